@@ -1,0 +1,124 @@
+/* What the commands of the varve program share. A command is one constant descriptor, from which
+ * come its parsing, its --help, the man page and the shell completion. */
+#ifndef HARNESS_CLI_H
+#define HARNESS_CLI_H
+
+#include <varve/scenario.h>
+
+#include <stdio.h>
+
+enum { EXIT_PASSED = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_SYSTEM = 3 };
+
+typedef struct cli_option {
+    const char *name;     /* without the dashes */
+    const char *argument; /* as in "FILE"; NULL for a switch */
+    const char *help;
+} cli_option;
+
+/* The flags that several commands take. */
+enum {
+    CLI_SEED = 1,
+    CLI_FRAMES = 2,
+    CLI_SET = 4,
+    CLI_THREADS = 8,
+    CLI_KERNEL = 16,
+    CLI_PLUGIN = 32,
+    CLI_WORLD = 64, /* --world FILE, never written unless the command sets store_writable */
+    CLI_SIMULATES = CLI_SEED | CLI_FRAMES | CLI_SET | CLI_THREADS | CLI_KERNEL | CLI_PLUGIN,
+};
+
+typedef struct cli_flag {
+    const char *name;
+    const char *value; /* "" for a switch */
+} cli_flag;
+
+/* A parsed command line. */
+typedef struct cli_args {
+    varve_memory *memory; /* lasts as long as the command */
+    char *const *operands;
+    size_t operand_count;
+    VARVE_LIST(cli_flag) flags; /* all of them, in order */
+    varve_options options; /* with the threads, the kernel, the plugins, and warnings printed */
+    int32_t frames;        /* -1 unless given */
+} cli_args;
+
+typedef struct cli_command {
+    const char *name;
+    const char *operands; /* as in "SCENARIO..." */
+    size_t min_operands, max_operands;
+    const char *summary;     /* one line, with no full stop */
+    const char *description; /* paragraphs, wrapped at 80 columns */
+    const char *examples;    /* command lines, each ending in "\n" */
+    unsigned shared;
+    const cli_option *options;
+    size_t option_count;
+    int (*main)(cli_args *args); /* returns the exit status */
+} cli_command;
+
+#define CLI_OPTIONS(rows) .options = (rows), .option_count = VARVE_COUNT(rows)
+
+/* Every command, ending in NULL. */
+extern const cli_command *const cli_commands[];
+
+/* ---- args.c ---- */
+
+/* The last value given for a flag, or NULL. */
+const char *cli_value(const cli_args *args, const char *name);
+
+/* These leave *number alone if the flag was not given. */
+varve_status cli_integer(const cli_args *args, const char *name, int64_t min, int64_t max,
+                         int64_t *number, varve_error *error);
+varve_status cli_real(const cli_args *args, const char *name, double min, double max,
+                      double *number, varve_error *error);
+
+/* Loads a scenario, or the built-in demo for a NULL file, and applies --seed and --set. */
+varve_status cli_load(const cli_args *args, const char *file, varve_scenario **scenario,
+                      varve_error *error);
+
+/* ---- console.c ---- */
+
+/* Prints the error to stderr and returns its exit status. */
+int cli_fail(const varve_error *error);
+void cli_note(const char *format, ...) VARVE_PRINTF(1, 2);
+
+/* Prints users' text with its control characters escaped, so that it cannot steer a terminal. */
+void cli_print_text(FILE *stream, const char *text);
+
+/* "ok" or "FAIL", padded alike, and coloured if stdout is a terminal. */
+const char *cli_verdict(bool passed);
+
+/* A bar on stderr, if that is a terminal. It clears itself when `done` reaches `total`. */
+void cli_progress(const char *task, size_t done, size_t total);
+
+/* Makes Ctrl-C and SIGTERM set a flag, so that a command can stop between frames. */
+void cli_catch_interrupts(void);
+bool cli_interrupted(void);
+
+varve_status cli_print_json(const varve_value *value, varve_error *error);
+
+/* ---- output.c ---- */
+
+/* A file that replaces the one at `path` only once it is whole. */
+typedef struct cli_output {
+    FILE *stream;
+    char path[4096];
+    char temporary[4128];
+} cli_output;
+
+/* Open makes the missing folders. Close reports any failed write, and then keeps the old file. */
+varve_status cli_output_open(cli_output *output, const char *path, varve_error *error);
+varve_status cli_output_close(cli_output *output, varve_error *error);
+void cli_output_discard(cli_output *output);
+
+varve_status cli_write_json(const char *path, const varve_value *value, varve_error *error);
+varve_status cli_make_folders(const char *folder, varve_error *error);
+
+/* Writes text for XML or HTML, in an element or between quotes. */
+void cli_write_markup(FILE *stream, const char *text);
+
+/* One path component that stands for users' text: bytes that are not safe in a file's name become
+ * %XX, so different texts never share one. Returns `name`. */
+enum { CLI_NAME_SIZE = 200 };
+const char *cli_file_name(const char *text, char name[CLI_NAME_SIZE]);
+
+#endif

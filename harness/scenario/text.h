@@ -1,0 +1,23 @@
+/* Files and text as people save them. */
+#ifndef HARNESS_TEXT_H
+#define HARNESS_TEXT_H
+
+#include <varve/memory.h>
+
+/* Reads a whole file into `memory`, with a zero byte after it. One over `limit` is refused. */
+varve_status text_read_file(varve_memory *memory, const char *path, size_t limit, uint8_t **bytes,
+                            size_t *size, varve_error *error);
+
+/* A terminated copy in UTF-8, with no BOM and with "\n" for every line ending. UTF-16 is known by
+ * its BOM or its zeros. Bytes that are not UTF-8 are taken as Windows-1252. */
+varve_status text_decode(varve_memory *memory, const uint8_t *bytes, size_t size, char **text,
+                         size_t *length, varve_error *error);
+
+/* strtod, in any locale, with a full stop for the decimal point. */
+double text_to_number(const char *text, const char **end);
+
+/* The shortest digits that read back exactly, in any locale. Returns `text`. */
+enum { TEXT_NUMBER_SIZE = 32 };
+const char *text_from_number(double number, char text[TEXT_NUMBER_SIZE]);
+
+#endif

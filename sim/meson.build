@@ -1,0 +1,57 @@
+sim_public = include_directories('include')
+sim_private = include_directories('.')
+sim_deps = [
+  cc.find_library('m'),
+  dependency('threads'),
+  dependency('openmp'),
+  dependency('libxxhash'),
+]
+
+# A folder adds its files to these lists. Those of an instruction set are built only for the
+# processors that may have it, and are called only once the processor has been asked.
+sim_sources = files('builtin.c')
+sim_avx2 = []
+sim_avx512 = []
+sim_neon = []
+
+subdir('core')
+
+# gcc's vectoriser fuses products wherever FMA is enabled, whatever -ffp-contract says.
+avx2_args = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt', '-fno-tree-vectorize']
+avx512_args = avx2_args + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl']
+wide_kernels = []
+if host_machine.cpu_family() == 'x86_64'
+  foreach name, set : {'avx2': [sim_avx2, avx2_args], 'avx512': [sim_avx512, avx512_args]}
+    if set[0].length() > 0
+      wide_kernels += static_library(name, set[0],
+        c_args: set[1],
+        include_directories: [sim_public, sim_private],
+        gnu_symbol_visibility: 'hidden',
+        pic: true).extract_all_objects(recursive: false)
+    endif
+  endforeach
+elif host_machine.cpu_family() == 'aarch64'
+  sim_sources += sim_neon
+endif
+
+libvarve = both_libraries('varve', sim_sources,
+  objects: wide_kernels,
+  c_args: ['-DVARVE_VERSION="@0@"'.format(meson.project_version()), '-fno-semantic-interposition'],
+  include_directories: [sim_public, sim_private],
+  dependencies: sim_deps,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true)
+install_subdir('include/varve', install_dir: get_option('includedir'))
+
+varve_static = declare_dependency(link_with: libvarve.get_static_lib(),
+  include_directories: sim_public, dependencies: sim_deps)
+varve_dep = declare_dependency(link_with: libvarve, include_directories: sim_public,
+  compile_args: '-ffp-contract=off', dependencies: sim_deps[0])
+meson.override_dependency('varve', varve_dep)
+
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(libvarve,
+  description: 'Deterministic game-world simulations',
+  libraries: '-lm',
+  extra_cflags: '-ffp-contract=off')
