@@ -1,0 +1,129 @@
+/* The sediment subsystem's parameters and state, and the indices of its descriptor's tables. */
+#ifndef SEDIMENT_SEDIMENT_H
+#define SEDIMENT_SEDIMENT_H
+
+#include "sediment/chunk.h"
+
+enum {
+    SEDIMENT_METRIC_FILLED, /* of chunks, webs and queries */
+    SEDIMENT_METRIC_VOLUME,
+    SEDIMENT_METRIC_FROZEN,
+    SEDIMENT_METRIC_MELTED,
+    SEDIMENT_METRIC_COLLIDERS,
+    SEDIMENT_METRIC_COLLIDER_VOLUME,
+    SEDIMENT_METRIC_PARTICLES,
+    SEDIMENT_METRIC_ALL_COLLIDERS,
+    SEDIMENT_METRIC_AUDIO_LEVEL,
+};
+
+enum {
+    SEDIMENT_EVENT_FILL_CHANGED,
+    SEDIMENT_EVENT_FROZE,
+    SEDIMENT_EVENT_QUERY_CHANGED,
+    SEDIMENT_EVENT_PARTICLE,
+    SEDIMENT_EVENT_AUDIO,
+};
+
+enum {
+    SEDIMENT_ARRAY_FILL,
+    SEDIMENT_ARRAY_FROZEN,
+    SEDIMENT_ARRAY_PIECE,
+    SEDIMENT_ARRAY_SDF,
+    SEDIMENT_ARRAY_INSTANCES,
+    SEDIMENT_ARRAY_COLLIDERS,
+};
+
+enum {
+    SEDIMENT_TIMER_MELT,
+    SEDIMENT_TIMER_REGROW,
+    SEDIMENT_TIMER_SDF,
+    SEDIMENT_TIMER_INSTANCES,
+    SEDIMENT_TIMER_COLLIDERS,
+    SEDIMENT_TIMER_QUERIES,
+    SEDIMENT_TIMER_EFFECTS,
+};
+
+enum {
+    SEDIMENT_COUNTER_RAYS,
+    SEDIMENT_COUNTER_WORLD_RAYS,
+    SEDIMENT_COUNTER_CHANGES,
+};
+
+#define SEDIMENT_CHUNK_KINDS "sediment.chunk sediment.web"
+
+enum { SEDIMENT_POINT, SEDIMENT_SPOT };
+
+typedef struct sediment_light_def {
+    varve_id id;
+    int32_t kind;
+    varve_motion motion;
+    varve_vec3 direction;
+    double angle;
+    double range;
+    double rate;
+    bool on;
+    bool melts;
+} sediment_light_def;
+
+typedef struct sediment_light {
+    sediment_light_def def;
+    varve_vec3 position, direction; /* in this frame */
+} sediment_light;
+
+typedef struct sediment_web_def {
+    sediment_chunk_def chunk; /* but for its size */
+    varve_vec2 size;
+    double height;
+} sediment_web_def;
+
+typedef struct sediment_query_def {
+    varve_id id;
+    varve_shape shape;
+    bool on_ground;
+} sediment_query_def;
+
+typedef struct sediment_params {
+    VARVE_LIST(sediment_chunk_def) chunks;
+    VARVE_LIST(sediment_web_def) webs;
+    VARVE_LIST(sediment_light_def) lights;
+    VARVE_LIST(sediment_query_def) queries;
+} sediment_params;
+
+typedef struct sediment_state {
+    varve_context *context;
+    const sediment_params *params;
+    VARVE_LIST(sediment_chunk *) chunks; /* webs too, in the order that they were added */
+    VARVE_LIST(sediment_light) lights;
+    struct sediment_melter *melter;
+    struct sediment_outputs *outputs; /* the derived side's own: queries, effects and scratch */
+} sediment_state;
+
+extern const varve_subsystem varve_sediment_subsystem;
+
+/* ---- What is derived from the fill (derived/) ------------------------------------------------ */
+
+extern const varve_table sediment_query_table;
+extern const varve_solids sediment_solids;
+
+/* Once, before any chunk is made: sets up `outputs` and the queries of the parameters. */
+varve_status sediment_outputs_create(sediment_state *state);
+
+/* Works out a chunk's derived data from its fill, in chunk->memory, and raises no events. It is
+ * called once a chunk is made, edited or loaded, with chunk->derived NULL, and by a rebuild, when
+ * it must free what is there. */
+varve_status sediment_derived_build(sediment_state *state, sediment_chunk *chunk);
+
+/* Ends every frame, frame 0 too: brings derived data and queries up to date with what the chunks
+ * say that the frame did, raises their events and sets their metrics. */
+varve_status sediment_outputs_update(sediment_state *state);
+
+/* After sediment_derived_build of every chunk, in a rebuild. Raises no events. */
+varve_status sediment_outputs_rebuild(sediment_state *state);
+
+/* After the chunks' own state. While loading, their derived data is NULL until the rebuild. */
+void sediment_outputs_visit(sediment_state *state, varve_visitor *visitor);
+
+void sediment_derived_publish(const sediment_chunk *chunk, varve_publisher *publisher);
+varve_status sediment_outputs_check(const sediment_state *state);
+
+#endif
