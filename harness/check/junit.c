@@ -1,0 +1,62 @@
+/* Writes JUnit XML. */
+#include "check/junit.h"
+
+#include "cli/cli.h"
+
+#include <string.h>
+
+static void write_attribute(FILE *stream, const char *name, const char *text) {
+    fprintf(stream, " %s=\"", name);
+    cli_write_markup(stream, text);
+    fputc('"', stream);
+}
+
+static void write_totals(FILE *stream, const char *suite, const junit_case *cases, size_t count) {
+    size_t totals[JUNIT_SKIPPED + 1] = {0};
+    double seconds = 0;
+    for (size_t i = 0; i < count; i++) {
+        totals[cases[i].outcome]++;
+        seconds += cases[i].seconds;
+    }
+    write_attribute(stream, "name", suite);
+    fprintf(stream, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%.3f\"",
+            count, totals[JUNIT_FAILED], totals[JUNIT_ERROR], totals[JUNIT_SKIPPED], seconds);
+}
+
+static void write_case(FILE *stream, const char *suite, const junit_case *test) {
+    fputs("    <testcase", stream);
+    write_attribute(stream, "name", test->name);
+    write_attribute(stream, "classname", test->group ? test->group : suite);
+    if (test->file) {
+        write_attribute(stream, "file", test->file);
+    }
+    fprintf(stream, " time=\"%.3f\"", test->seconds);
+    if (test->outcome == JUNIT_PASSED) {
+        fputs("/>\n", stream);
+        return;
+    }
+    static const char *const elements[] = {
+        [JUNIT_FAILED] = "failure", [JUNIT_ERROR] = "error", [JUNIT_SKIPPED] = "skipped"};
+    const char *message = test->message ? test->message : "";
+    char summary[2048];
+    snprintf(summary, sizeof summary, "%.*s", (int)strcspn(message, "\n"), message);
+    fprintf(stream, ">\n      <%s", elements[test->outcome]);
+    write_attribute(stream, "message", summary);
+    fputc('>', stream);
+    cli_write_markup(stream, message);
+    fprintf(stream, "</%s>\n    </testcase>\n", elements[test->outcome]);
+}
+
+varve_status junit_write(const char *path, const char *suite, const junit_case *cases, size_t count,
+                         varve_error *error) {
+    cli_output output;
+    VARVE_TRY(cli_output_open(&output, path, error));
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite", output.stream);
+    write_totals(output.stream, suite, cases, count);
+    fputs(">\n", output.stream);
+    for (size_t i = 0; i < count; i++) {
+        write_case(output.stream, suite, &cases[i]);
+    }
+    fputs("  </testsuite>\n</testsuites>\n", output.stream);
+    return cli_output_close(&output, error);
+}
