@@ -340,7 +340,7 @@ VARVE_API const varve_table varve_planar_key_table;
      .table = (flat) ? &varve_planar_key_table : &varve_path_key_table,                            \
      .help = "Keys to move between in straight lines, in place of position"},                      \
     {VARVE_FIELD_AS("follow", record, member.follow), .refers = VARVE_MOVER_KINDS,                 \
-     .help = "A body or an actor to move with"},                                                   \
+     .help = "A body or an actor to move with; null for none"},                                                   \
     {VARVE_FIELD_AS("on_ground", record, member.on_ground), VARVE_ON_GROUND}
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */

@@ -72,10 +72,9 @@ VARVE_API varve_status varve_world_command(varve_world *world, const char *name,
                                            const varve_value *args, varve_error *error);
 
 /* Checks a command without queueing it. The id of an entity that it would add becomes known, with
- * its metrics. If `resolved` is not NULL it gets the arguments, defaults included. */
+ * its metrics. */
 VARVE_API varve_status varve_world_prepare(varve_world *world, const char *name,
-                                           const varve_value *args, varve_value *resolved,
-                                           varve_error *error);
+                                           const varve_value *args, varve_error *error);
 
 /* NULL if the world has no such command. */
 VARVE_API const varve_command_type *varve_world_command_type(const varve_world *world,

@@ -1,0 +1,17 @@
+/* The subsystems that come with the library, in the order of their names. */
+#include <varve/varve.h>
+
+/* clang-format off */
+#define BUILTINS(X) \
+    /* one line each, as X(name), for a descriptor called varve_name_subsystem */
+/* clang-format on */
+
+#define DECLARE(name) extern const varve_subsystem varve_##name##_subsystem;
+#define ADDRESS(name) &varve_##name##_subsystem,
+
+BUILTINS(DECLARE)
+
+const varve_subsystem *varve_builtin(size_t index) {
+    static const varve_subsystem *const all[] = {BUILTINS(ADDRESS) NULL};
+    return index < VARVE_COUNT(all) ? all[index] : NULL;
+}

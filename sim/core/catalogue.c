@@ -1,0 +1,165 @@
+/* The lists of named things that a host reads a world through. */
+#include "core/world.h"
+
+#include <stdio.h>
+
+static const varve_quantity setup_timer = {VARVE_QUANTITY("setup"), .unit = "ms",
+                                           .help = "Building the world, up to the end of frame 0"};
+static const varve_quantity frame_timer = {VARVE_QUANTITY("frame"), .unit = "ms",
+                                           .help = "A frame, with its commands and derived data"};
+static const varve_quantity subsystem_timer = {VARVE_QUANTITY("subsystem"), .unit = "ms",
+                                               .help = "The subsystem's commands and step"};
+
+const char *core_join_name(varve_world *world, const char *owner, const char *name) {
+    size_t size = strlen(owner) + strlen(name) + 2;
+    char *joined = varve_alloc(world->memory, size, 1);
+    if (joined) {
+        snprintf(joined, size, "%s.%s", owner, name);
+    }
+    return joined;
+}
+
+static bool add_timer(varve_world *world, const char *name, const varve_quantity *quantity) {
+    return name &&
+           VARVE_PUSH(world->memory, &world->timers, (core_timer){name, quantity, .wall = 0, 0});
+}
+
+static bool add_instance(varve_world *world, core_instance *instance) {
+    const varve_subsystem *descriptor = instance->descriptor;
+    instance->first_event = world->events.count;
+    instance->first_counter = world->counters.count;
+    instance->timer = world->timers.count;
+    bool whole = core_entity_add(instance, descriptor->name, NULL) &&
+                 add_timer(world, descriptor->name, &subsystem_timer);
+    for (size_t i = 0; whole && i < descriptor->timer_count; i++) {
+        const varve_quantity *timer = &descriptor->timers[i];
+        whole = add_timer(world, core_join_name(world, descriptor->name, timer->name), timer);
+    }
+    for (size_t i = 0; whole && i < descriptor->counter_count; i++) {
+        core_counter counter = {.quantity = &descriptor->counters[i]};
+        counter.name = core_join_name(world, descriptor->name, counter.quantity->name);
+        whole = counter.name && VARVE_PUSH(world->memory, &world->counters, counter);
+    }
+    for (size_t i = 0; whole && i < descriptor->event_count; i++) {
+        core_event event = {.instance = instance, .type = &descriptor->events[i]};
+        event.name = core_join_name(world, descriptor->name, event.type->name);
+        event.wanted = !event.type->on_request;
+        core_show_events(&event.now, event.type);
+        core_show_events(&event.last, event.type);
+        whole = event.name && VARVE_PUSH(world->memory, &world->events, event);
+    }
+    return whole;
+}
+
+bool core_fill_catalogues(varve_world *world) {
+    bool whole = add_timer(world, setup_timer.name, &setup_timer) &&
+                 add_timer(world, frame_timer.name, &frame_timer);
+    CORE_EACH_INSTANCE(instance, world) {
+        whole = whole && add_instance(world, instance);
+    }
+    return whole;
+}
+
+/* What all the catalogues have in common. */
+typedef struct entry {
+    const char *name;
+    const varve_quantity *quantity;
+    double value;
+} entry;
+
+size_t varve_world_count(const varve_world *world, varve_catalogue catalogue) {
+    const size_t counts[] = {world->instances.count, world->entities.count - world->instances.count,
+                             world->metrics.count,   world->events.count,
+                             world->counters.count,  world->timers.count,
+                             world->timers.count};
+    return (size_t)catalogue < VARVE_COUNT(counts) ? counts[catalogue] : 0;
+}
+
+static entry entry_at(const varve_world *world, varve_catalogue catalogue, size_t index) {
+    if (index >= varve_world_count(world, catalogue)) {
+        return (entry){0};
+    }
+    switch (catalogue) {
+    case VARVE_ALL_SUBSYSTEMS:
+        return (entry){.name = world->entities.items[index].name};
+    case VARVE_ALL_ENTITIES: {
+        const core_entity *entity = &world->entities.items[world->instances.count + index];
+        return (entry){entity->name, NULL, entity->present};
+    }
+    case VARVE_ALL_METRICS: {
+        const core_metric *metric = &world->metrics.items[index];
+        return (entry){metric->name, metric->quantity, metric->value};
+    }
+    case VARVE_ALL_EVENTS: {
+        const core_event *event = &world->events.items[index];
+        return (entry){event->name, NULL, (double)event->now.ids.count};
+    }
+    case VARVE_ALL_COUNTERS: {
+        const core_counter *counter = &world->counters.items[index];
+        return (entry){counter->name, counter->quantity, (double)counter->value};
+    }
+    default: {
+        const core_timer *timer = &world->timers.items[index];
+        uint64_t nanoseconds = catalogue == VARVE_ALL_TIMERS ? timer->wall : timer->cpu;
+        return (entry){timer->name, timer->quantity, (double)nanoseconds / 1e6};
+    }
+    }
+}
+
+const char *varve_world_name(const varve_world *world, varve_catalogue catalogue, size_t index) {
+    return entry_at(world, catalogue, index).name;
+}
+
+double varve_world_value(const varve_world *world, varve_catalogue catalogue, size_t index) {
+    return entry_at(world, catalogue, index).value;
+}
+
+const varve_quantity *varve_world_quantity(const varve_world *world, varve_catalogue catalogue,
+                                           size_t index) {
+    return entry_at(world, catalogue, index).quantity;
+}
+
+/* Where in a catalogue a name must be if it is there: the long ones are indexed by id. */
+static size_t first_candidate(const varve_world *world, varve_catalogue catalogue,
+                              const char *name) {
+    const core_entity *owner = core_entity_find(world, varve_hash(name, strcspn(name, "."), 0));
+    if (catalogue == VARVE_ALL_METRICS) {
+        return owner ? owner->first_metric : SIZE_MAX;
+    }
+    if (catalogue == VARVE_ALL_ENTITIES) {
+        bool entity = owner && owner->kind->name;
+        return entity ? (size_t)(owner - world->entities.items) - world->instances.count : SIZE_MAX;
+    }
+    return 0;
+}
+
+varve_status varve_world_find(const varve_world *world, varve_catalogue catalogue, const char *name,
+                              size_t *index, varve_error *error) {
+    static const char *const nouns[] = {"subsystem", "id",    "metric", "event",
+                                        "counter",   "timer", "timer"};
+    size_t count = varve_world_count(world, catalogue);
+    for (size_t i = first_candidate(world, catalogue, name); i < count; i++) {
+        if (strcmp(varve_world_name(world, catalogue, i), name) == 0) {
+            *index = i;
+            return VARVE_OK;
+        }
+    }
+    if (error == NULL) {
+        return VARVE_BAD_INPUT;
+    }
+    varve_nearest nearest = {.wanted = name};
+    for (size_t i = 0; i < count; i++) {
+        varve_nearest_offer(&nearest, varve_world_name(world, catalogue, i));
+    }
+    return core_refuse_unknown(NULL, nouns[catalogue % VARVE_COUNT(nouns)], &nearest, error);
+}
+
+const varve_subsystem *varve_world_subsystem(const varve_world *world, size_t index) {
+    return index < world->instances.count ? world->instances.items[index].descriptor : NULL;
+}
+
+const char *varve_world_entity_kind(const varve_world *world, size_t index) {
+    return index < varve_world_count(world, VARVE_ALL_ENTITIES)
+               ? world->entities.items[world->instances.count + index].kind->name
+               : NULL;
+}

@@ -1,0 +1,130 @@
+/* Movers, and what moves by a path or follows one of them. */
+#include "core/world.h"
+
+void varve_set_movers(varve_context *context, const varve_mover *movers, size_t count) {
+    core_instance_of(context)->movers = movers;
+    core_instance_of(context)->mover_count = count;
+}
+
+size_t varve_mover_count(const varve_context *context) {
+    size_t count = 0;
+    CORE_EACH_INSTANCE(instance, core_instance_of(context)->world) {
+        count += instance->mover_count;
+    }
+    return count;
+}
+
+const varve_mover *varve_mover_at(const varve_context *context, size_t index) {
+    CORE_EACH_INSTANCE(instance, core_instance_of(context)->world) {
+        if (index < instance->mover_count) {
+            return &instance->movers[index];
+        }
+        index -= instance->mover_count;
+    }
+    return NULL;
+}
+
+const varve_mover *varve_mover_find(const varve_context *context, varve_id id) {
+    const core_entity *entity = core_entity_find(core_instance_of(context)->world, id);
+    const core_instance *owner = entity ? entity->kind->instance : NULL;
+    for (size_t i = 0; owner && i < owner->mover_count; i++) {
+        if (owner->movers[i].id == id) {
+            return &owner->movers[i];
+        }
+    }
+    return NULL;
+}
+
+/* ---- Paths ---- */
+
+#define KEY_TIME                                                                                   \
+    VARVE_FIELD(varve_path_key, at), .required = true, .unit = "s", .min = 0, .max = 1e7,          \
+                                     .help = "When the key is reached"
+#define KEY_POSITION                                                                               \
+    VARVE_FIELD(varve_path_key, position), .required = true, VARVE_POSITION,                       \
+                                           .help = "Where it is then"
+#define KEY_DIRECTION                                                                              \
+    VARVE_FIELD(varve_path_key, direction), VARVE_DIRECTION, .help = "Where it points then"
+
+static const varve_field key_fields[] = {{KEY_TIME}, {KEY_POSITION}, {KEY_DIRECTION}};
+static const varve_field planar_key_fields[] = {
+    {KEY_TIME}, {KEY_POSITION, .planar = true}, {KEY_DIRECTION, .planar = true}};
+
+const varve_table varve_path_key_table = {VARVE_TABLE(varve_path_key, key_fields)};
+const varve_table varve_planar_key_table = {VARVE_TABLE(varve_path_key, planar_key_fields)};
+
+bool varve_motion_check(const varve_motion *motion, varve_complaint *complaint) {
+    for (size_t i = 1; i < motion->path.count; i++) {
+        const varve_path_key *key = &motion->path.items[i];
+        if (key->at < key[-1].at) {
+            return varve_complain(complaint, &key->at, "the keys of a path must be in time order");
+        }
+    }
+    return true;
+}
+
+/* How many keys have been reached. */
+static size_t keys_reached(const varve_motion *motion, double time) {
+    size_t low = 0, high = motion->path.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (motion->path.items[middle].at <= time) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+/* The path between a key that is reached and one that is not, of which one may be missing. */
+static varve_path_key between(const varve_path_key *before, const varve_path_key *after,
+                              double time) {
+    if (before == NULL || after == NULL) {
+        return before ? *before : *after;
+    }
+    double t = (time - before->at) / (after->at - before->at);
+    varve_vec3 direction = varve_lerp(before->direction, after->direction, t);
+    return (varve_path_key){time, varve_lerp(before->position, after->position, t),
+                            varve_dot(direction, direction) > 0 ? direction : before->direction};
+}
+
+static bool has_direction(const varve_path_key *key) {
+    return varve_dot(key->direction, key->direction) > 0;
+}
+
+static varve_vec3 follow_path(const varve_motion *motion, double time, varve_vec3 *direction) {
+    const varve_path_key *keys = motion->path.items;
+    size_t count = motion->path.count, low = keys_reached(motion, time), high = low;
+    varve_vec3 position =
+        between(low ? &keys[low - 1] : NULL, high < count ? &keys[high] : NULL, time).position;
+    if (direction == NULL) {
+        return position;
+    }
+    while (low > 0 && !has_direction(&keys[low - 1])) {
+        low--;
+    }
+    while (high < count && !has_direction(&keys[high])) {
+        high++;
+    }
+    if (low > 0 || high < count) {
+        *direction =
+            between(low ? &keys[low - 1] : NULL, high < count ? &keys[high] : NULL, time).direction;
+    }
+    return position;
+}
+
+bool varve_locate(varve_context *context, const varve_motion *motion, varve_vec3 *position,
+                  varve_vec3 *direction) {
+    const varve_mover *leader = motion->follow ? varve_mover_find(context, motion->follow) : NULL;
+    if (motion->follow && leader == NULL) {
+        return false;
+    }
+    varve_vec3 own =
+        motion->path.count ? follow_path(motion, context->time, direction) : motion->position;
+    *position = leader ? varve_add(leader->shape.centre, own) : own;
+    if (motion->on_ground) {
+        position->y = own.y + varve_ground(context, position->x, position->z);
+    }
+    return true;
+}

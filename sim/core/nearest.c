@@ -1,0 +1,44 @@
+/* "Did you mean": the known name with the least edit distance from a misspelt one. */
+#include <varve/value.h>
+
+#include <string.h>
+
+enum { LONGEST = 96 };
+
+static size_t least(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static char lower(char c) {
+    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
+/* Insertions, deletions, substitutions and swaps of neighbours each count once; case does not. */
+static size_t edit_distance(const char *a, const char *b) {
+    size_t a_length = strnlen(a, LONGEST), b_length = strnlen(b, LONGEST);
+    size_t rows[3][LONGEST + 1];
+    for (size_t i = 0; i <= a_length; i++) {
+        size_t *row = rows[i % 3];
+        const size_t *above = rows[(i + 2) % 3], *higher = rows[(i + 1) % 3];
+        for (size_t j = 0; j <= b_length; j++) {
+            if (i == 0 || j == 0) {
+                row[j] = i + j;
+                continue;
+            }
+            row[j] = least(least(above[j], row[j - 1]) + 1,
+                           above[j - 1] + (lower(a[i - 1]) != lower(b[j - 1])));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+                row[j] = least(row[j], higher[j - 2] + 1);
+            }
+        }
+    }
+    return rows[a_length % 3][b_length];
+}
+
+void varve_nearest_offer(varve_nearest *nearest, const char *name) {
+    size_t distance = edit_distance(nearest->wanted, name);
+    if (nearest->best == NULL || distance < nearest->distance) {
+        nearest->best = name;
+        nearest->distance = distance;
+    }
+}

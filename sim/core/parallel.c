@@ -1,0 +1,41 @@
+/* Parallel loops. Each worker takes the next index until none is left, on OpenMP's threads or on
+ * the host's. */
+#include "core/processor.h"
+#include "core/world.h"
+
+typedef struct loop {
+    varve_task *task;
+    void *user;
+    size_t count;
+    _Alignas(64) atomic_size_t next;
+} loop;
+
+static void work(void *data, uint32_t worker) {
+    loop *shared = data;
+    uint64_t mode = core_float_enter();
+    size_t index;
+    while ((index = atomic_fetch_add_explicit(&shared->next, 1, memory_order_relaxed)) <
+           shared->count) {
+        shared->task(shared->user, index, worker);
+    }
+    core_float_leave(mode);
+}
+
+void varve_parallel(varve_context *context, size_t count, varve_task *task, void *user) {
+    const varve_options *options = &core_instance_of(context)->world->options;
+    uint32_t workers = count < context->workers ? (uint32_t)count : context->workers;
+    loop shared = {.task = task, .user = user, .count = count};
+    if (workers <= 1) {
+        for (size_t i = 0; i < count; i++) {
+            task(user, i, 0);
+        }
+    } else if (options->parallel_for) {
+        options->parallel_for(options->user, workers, work, &shared);
+    } else {
+        /* A team of one size throughout: libgomp ends the threads that a smaller one leaves out. */
+#pragma omp parallel for schedule(static, 1) num_threads(context->workers)
+        for (uint32_t worker = 0; worker < workers; worker++) {
+            work(&shared, worker);
+        }
+    }
+}

@@ -1,0 +1,260 @@
+/* Snapshots: a header, then for each subsystem its entities, events and visited state, and last a
+ * checksum of all that. docs/formats.md has the layout. */
+#include "core/processor.h"
+#include "core/visit.h"
+
+enum { FORMAT_VERSION = 1 };
+
+typedef struct header {
+    char magic[8];
+    uint32_t version;
+    int32_t frame;
+    uint64_t layout;
+} header;
+
+static const char magic[8] = {'V', 'A', 'R', 'V', 'E', 'S', 'N', 'P'};
+
+/* A change has padding, so it is visited by a table like any other state. */
+static const varve_field change_fields[] = {
+    {VARVE_FIELD_AS("low", varve_change, box.low)},
+    {VARVE_FIELD_AS("high", varve_change, box.high)},
+    {VARVE_ROW("mask", offsetof(varve_change, mask), (int32_t)0)},
+    {VARVE_FIELD(varve_change, grew)},
+};
+static const varve_table change_table = {VARVE_TABLE(varve_change, change_fields)};
+
+/* ---- Entities ---- */
+
+static void visit_metrics(varve_visitor *visitor, const core_entity *entity) {
+    core_metric *metrics = visitor->instance->world->metrics.items;
+    size_t own = entity->kind->metric_count, count = own;
+    varve_visit_count(visitor, "metrics", &count, own);
+    for (size_t i = 0; i < count; i++) {
+        core_metric *metric = &metrics[entity->first_metric + i];
+        varve_visit_values(visitor, metric->quantity->name, VARVE_F64, &metric->value, 1);
+    }
+}
+
+static void visit_entity(varve_visitor *visitor, core_entity *entity) {
+    const char *name = entity ? entity->name : NULL, *kind = entity ? entity->kind->name : NULL;
+    size_t present = entity && entity->present;
+    core_visit_text(visitor, &name);
+    core_visit_text(visitor, &kind);
+    if (!varve_visit_count(visitor, "present", &present, 1)) {
+        return;
+    }
+    if (entity == NULL && name) {
+        entity = core_entity_find(visitor->instance->world, varve_id_of(name));
+        if (entity == NULL && kind && !(entity = core_entity_add(visitor->instance, name, kind))) {
+            visitor->status = VARVE_NO_MEMORY;
+            return;
+        }
+    }
+    if (entity == NULL || entity->kind->instance != visitor->instance) {
+        core_visit_refuse(visitor, "an entity");
+        return;
+    }
+    entity->present = present;
+    visit_metrics(visitor, entity);
+}
+
+static void visit_entities(varve_visitor *visitor) {
+    varve_world *world = visitor->instance->world;
+    bool loading = visitor->mode == VARVE_LOADING;
+    size_t count = 0;
+    for (size_t i = 0; i < world->entities.count; i++) {
+        count += world->entities.items[i].kind->instance == visitor->instance;
+    }
+    varve_visit_count(visitor, "entities", &count, SIZE_MAX);
+    for (size_t i = 0; i < (loading ? count : world->entities.count) && !visitor->status; i++) {
+        if (loading) {
+            visit_entity(visitor, NULL);
+        } else if (world->entities.items[i].kind->instance == visitor->instance) {
+            visit_entity(visitor, &world->entities.items[i]);
+        }
+    }
+}
+
+/* ---- Events ---- */
+
+/* Only the types that have events are saved, by name, so that a subsystem can gain others. */
+static void visit_events(varve_visitor *visitor) {
+    const core_instance *instance = visitor->instance;
+    bool loading = visitor->mode == VARVE_LOADING;
+    const char *name = NULL;
+    if (loading) {
+        core_visit_text(visitor, &name);
+    }
+    for (size_t i = 0; i < instance->descriptor->event_count; i++) {
+        core_event *event = &instance->world->events.items[instance->first_event + i];
+        const varve_event_type *type = event->type;
+        if (loading ? !name || strcmp(name, type->name) != 0
+                    : type->on_request || event->now.ids.count == 0) {
+            continue;
+        }
+        if (!loading) {
+            core_visit_text(visitor, &(const char *){type->name});
+        }
+        varve_visit_list(visitor, "ids", VARVE_U64, 1, &event->now.ids);
+        if (type->table) {
+            varve_visit_records(visitor, "rows", type->table, &event->now.rows);
+        }
+        if (type->table && event->now.rows.count != event->now.ids.count) {
+            core_visit_refuse(visitor, type->name);
+        }
+        if (loading) {
+            core_show_events(&event->now, type);
+            core_visit_text(visitor, &name);
+        }
+    }
+    if (!loading) {
+        core_visit_text(visitor, &name);
+    } else if (name) {
+        core_visit_refuse(visitor, "an event");
+    }
+}
+
+static void visit_world(varve_world *world, varve_visitor *visitor) {
+    CORE_EACH_INSTANCE(instance, world) {
+        uint32_t behaviour = instance->descriptor->behaviour;
+        varve_visit_values(visitor, instance->descriptor->name, VARVE_U32, &behaviour, 1);
+        if (behaviour != instance->descriptor->behaviour) {
+            core_visit_refuse(visitor, "a behaviour version");
+        }
+    }
+    visitor->instance = &world->host;
+    varve_visit_records(visitor, "changes", &change_table, &world->changes);
+    CORE_EACH_INSTANCE(instance, world) {
+        if (!varve_visit_count(visitor, "seen", &instance->seen_changes, world->changes.count)) {
+            return;
+        }
+        visitor->instance = instance;
+        visitor->scope = 0;
+        if (instance->seen_changes < world->instances.items->seen_changes) {
+            core_visit_refuse(visitor, "seen");
+        }
+        visit_entities(visitor);
+        visit_events(visitor);
+        if (visitor->status == VARVE_OK) {
+            instance->descriptor->visit(instance->state, visitor);
+            varve_status outcome = core_outcome(instance, VARVE_OK);
+            visitor->status = outcome ? outcome : visitor->status;
+        }
+    }
+}
+
+/* ---- Saving ---- */
+
+static varve_status save(varve_world *world, varve_memory *memory, void **bytes, size_t *size,
+                         varve_error *error) {
+    header head = {
+        .version = FORMAT_VERSION, .frame = world->host.context.frame, .layout = world->layout};
+    memcpy(head.magic, magic, sizeof magic);
+    varve_visitor visitor = {.mode = VARVE_SAVING, .memory = memory};
+    core_visit_bytes(&visitor, &head, sizeof head);
+    uint64_t mode = core_float_enter();
+    visit_world(world, &visitor);
+    core_float_leave(mode);
+    uint64_t checksum = varve_hash(visitor.saved.items, visitor.saved.count, 0);
+    core_visit_bytes(&visitor, &checksum, sizeof checksum);
+    if (visitor.status != VARVE_OK) {
+        varve_list_free(&visitor.saved);
+        VARVE_TRY(core_failure(world, error));
+        return core_no_memory(error);
+    }
+    *bytes = visitor.saved.items;
+    *size = visitor.saved.count;
+    return VARVE_OK;
+}
+
+varve_status varve_world_snapshot(varve_world *world, varve_memory *memory, void **bytes,
+                                  size_t *size, varve_error *error) {
+    VARVE_TRY(core_require_running(world, error));
+    if (world->queue.count) {
+        return varve_error_set(error, VARVE_BAD_INPUT,
+                               "a snapshot cannot hold queued commands: take it after a step");
+    }
+    return save(world, memory, bytes, size, error);
+}
+
+/* ---- Loading ---- */
+
+static const char *fault_of_envelope(const varve_world *world, const uint8_t *bytes, size_t size) {
+    header head;
+    uint64_t checksum;
+    if (size < sizeof head + sizeof checksum || memcmp(bytes, magic, sizeof magic) != 0) {
+        return "this is not a snapshot";
+    }
+    memcpy(&head, bytes, sizeof head);
+    memcpy(&checksum, bytes + size - sizeof checksum, sizeof checksum);
+    if (checksum != varve_hash(bytes, size - sizeof checksum, 0) || head.frame < 0 ||
+        head.frame == INT32_MAX) {
+        return "the snapshot is damaged: it does not match its checksum";
+    }
+    if (head.version != FORMAT_VERSION) {
+        return "the snapshot was written by a later version of Varve";
+    }
+    return head.layout == world->layout
+               ? NULL
+               : "the snapshot is of another world: its seed, parameters or assets differ";
+}
+
+static void forget_frame(varve_world *world) {
+    for (size_t i = 0; i < world->entities.count; i++) {
+        world->entities.items[i].present = false;
+        world->entities.items[i].table = NULL;
+    }
+    for (size_t i = 0; i < world->metrics.count; i++) {
+        world->metrics.items[i].value = 0;
+    }
+    core_turn_events(world);
+    core_turn_events(world);
+}
+
+static varve_status load(varve_world *world, const uint8_t *bytes, size_t size,
+                         varve_error *error) {
+    header head;
+    memcpy(&head, bytes, sizeof head);
+    varve_visitor visitor = {
+        .mode = VARVE_LOADING, .next = bytes + sizeof head, .end = bytes + size - sizeof(uint64_t)};
+    forget_frame(world);
+    core_set_frame(world, head.frame);
+    visit_world(world, &visitor);
+    if (visitor.status == VARVE_OK && visitor.next == visitor.end) {
+        core_rebuild(world);
+        return core_failure(world, error);
+    }
+    VARVE_TRY(core_failure(world, error));
+    if (visitor.status == VARVE_NO_MEMORY) {
+        return core_no_memory(error);
+    }
+    return varve_error_set(error, VARVE_BAD_INPUT, "the snapshot has another layout, at %s",
+                           visitor.fault ? visitor.fault : "its end");
+}
+
+varve_status varve_world_restore(varve_world *world, const void *bytes, size_t size,
+                                 varve_error *error) {
+    VARVE_TRY(core_require_running(world, error));
+    const char *fault = fault_of_envelope(world, bytes, size);
+    if (fault) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "%s", fault);
+    }
+    /* A wrong layout shows only part of the way through, so keep a way back. */
+    void *backup = NULL;
+    size_t backup_size = 0;
+    VARVE_TRY(save(world, world->memory, &backup, &backup_size, error));
+    uint64_t mode = core_float_enter();
+    varve_status status = load(world, bytes, size, error);
+    if (status == VARVE_OK) {
+        core_drop_commands(world);
+    } else {
+        varve_error second;
+        world->failure.status = VARVE_OK;
+        if (load(world, backup, backup_size, &second) != VARVE_OK) {
+            world->failure = second;
+        }
+    }
+    core_float_leave(mode);
+    varve_free(backup);
+    return status;
+}

@@ -1,0 +1,35 @@
+/* The visitor that hashes, saves or loads what a subsystem names. */
+#ifndef CORE_VISIT_H
+#define CORE_VISIT_H
+
+#include "core/world.h"
+
+struct varve_visitor {
+    varve_visit mode;
+    core_instance *instance; /* whose pool loaded lists come from */
+    uint64_t scope;
+    varve_status status;
+    const char *fault; /* the name of the value that would not load */
+
+    /* Hashing: takes the hash of each value that counts. */
+    void (*term)(void *user, uint64_t scope, const char *name, uint64_t hash);
+    void *user;
+
+    /* Saving */
+    varve_memory *memory;
+    VARVE_LIST(uint8_t) saved;
+
+    /* Loading */
+    const uint8_t *next, *end;
+};
+
+/* Saves or loads some bytes as they are. */
+void core_visit_bytes(varve_visitor *visitor, void *bytes, size_t size);
+
+/* Saves *text, or loads it as a pointer into the snapshot. NULL is a value too. */
+void core_visit_text(varve_visitor *visitor, const char **text);
+
+/* Stops the load, blaming the value of a name. */
+void core_visit_refuse(varve_visitor *visitor, const char *name);
+
+#endif

@@ -1,0 +1,220 @@
+/* The inside of a world, shared by the files of the core. */
+#ifndef CORE_WORLD_H
+#define CORE_WORLD_H
+
+#include "core/map.h"
+#include "core/record.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct core_instance core_instance;
+
+/* A kind of entity, and where its metrics lie among an entity's. */
+typedef struct core_kind {
+    const char *name; /* NULL for a subsystem itself */
+    core_instance *instance;
+    size_t metric_count;
+    size_t *slots; /* by the subsystem's metric; CORE_ABSENT for those that it lacks */
+} core_kind;
+
+/* Every known id. The subsystems come first, as the owners of their own metrics. */
+typedef struct core_entity {
+    varve_id id;
+    const char *name;
+    const core_kind *kind;
+    const void *record; /* in the parameters, if that is where it was declared */
+    void *patched;      /* a copy of that, with the patches that have been checked */
+    const varve_table *table;
+    size_t first_metric;
+    bool present;
+} core_entity;
+
+typedef struct core_metric {
+    const char *name;
+    const varve_quantity *quantity;
+    double value;
+} core_metric;
+
+typedef struct core_event_rows {
+    varve_events shown;
+    VARVE_LIST(varve_id) ids;
+    core_list rows; /* counted in records */
+} core_event_rows;
+
+typedef struct core_event {
+    const char *name;
+    core_instance *instance;
+    const varve_event_type *type;
+    bool wanted;
+    core_event_rows now, last;
+} core_event;
+
+typedef struct core_counter {
+    const char *name;
+    const varve_quantity *quantity;
+    _Atomic uint64_t value;
+} core_counter;
+
+typedef struct core_timer {
+    const char *name;
+    const varve_quantity *quantity;
+    uint64_t wall, cpu; /* less the starting time while it runs */
+} core_timer;
+
+enum { CORE_SETUP_TIMER, CORE_FRAME_TIMER };
+
+/* A subsystem at work in a world; or, with no descriptor, the host. */
+struct core_instance {
+    varve_context context; /* first, so that a service can find the rest */
+    varve_world *world;
+    const varve_subsystem *descriptor;
+    varve_id id;
+    void *params, *state;
+    bool created;
+    size_t first_event, first_counter;
+    size_t timer; /* its own; those of its phases follow */
+    size_t seen_changes;
+    const varve_mover *movers;
+    size_t mover_count;
+};
+
+typedef struct core_command {
+    core_instance *instance;
+    const varve_command_type *type;
+    void *args;
+    uint64_t given;
+} core_command;
+
+typedef struct core_asset {
+    varve_asset asset;
+    uint64_t hash;
+} core_asset;
+
+typedef struct core_settings {
+    double tick_rate;
+    varve_vec3 gravity;
+} core_settings;
+
+struct varve_world {
+    core_instance host;
+    varve_memory *memory;
+    varve_options options;
+    core_settings settings;
+    uint64_t layout; /* of the description, for snapshots */
+
+    VARVE_LIST(core_instance) instances; /* in the order that they step */
+    core_instance **by_name;             /* and the host last */
+
+    VARVE_LIST(core_kind *) kinds;
+    VARVE_LIST(core_entity) entities;
+    core_map entity_of_id;
+    VARVE_LIST(core_metric) metrics;
+    VARVE_LIST(core_event) events;
+    VARVE_LIST(core_counter) counters;
+    VARVE_LIST(core_timer) timers;
+    VARVE_LIST(core_asset *) assets;
+
+    VARVE_LIST(core_command) queue;
+    VARVE_LIST(varve_change) changes; /* those that some subsystem has yet to see */
+    bool started;
+    uint64_t reset_stamp;
+
+    pthread_mutex_t failure_lock;
+    varve_error failure; /* sticks, unless the call that it ends changed nothing */
+
+    struct core_hash_cache *hash_cache;
+    struct core_background *background;
+};
+
+#define CORE_EACH_INSTANCE(instance, world)                                                        \
+    for (core_instance *instance = (world)->instances.items; /* NOLINT(bugprone-macro-*) */        \
+         (size_t)((instance) - (world)->instances.items) < (world)->instances.count; (instance)++)
+
+static inline core_instance *core_instance_of(const varve_context *context) {
+    return (core_instance *)context;
+}
+
+static inline varve_status core_no_memory(varve_error *error) {
+    varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+    return VARVE_NO_MEMORY;
+}
+
+/* ---- descriptor.c ---- */
+
+/* The built-in subsystems and then the plugins; NULL past the last. */
+const varve_subsystem *core_descriptor(const varve_options *options, size_t index);
+varve_status core_check_plugins(const varve_options *options, varve_error *error);
+
+/* ---- assets.c ---- */
+
+varve_status core_load_asset(varve_world *world, varve_asset_kind kind, const char *name,
+                             const varve_asset **asset, varve_error *error);
+
+/* ---- entities.c ---- */
+
+core_entity *core_entity_find(const varve_world *world, varve_id id);
+
+/* Makes an id known, as not yet present. `kind` is NULL for the subsystem's own name. */
+core_entity *core_entity_add(core_instance *instance, const char *name, const char *kind);
+
+/* Checks an id that is to be declared: its form, and that no entity of another kind has it. */
+varve_status core_check_new_id(const varve_world *world, const core_id_use *use,
+                               varve_error *error);
+varve_status core_check_reference(const varve_world *world, const core_id_use *use,
+                                  const char *kinds, varve_error *error);
+
+/* ---- catalogue.c ---- */
+
+/* Lists the instances' events, counters and timers, and their names as entities. */
+bool core_fill_catalogues(varve_world *world);
+
+/* "owner.name", from the world's pool. */
+const char *core_join_name(varve_world *world, const char *owner, const char *name);
+
+/* ---- report.c ---- */
+
+/* What a callback's status comes to, given what it reported and any allocation that failed. */
+varve_status core_outcome(core_instance *instance, varve_status returned);
+
+/* Hands on the world's failure, if it has one. */
+varve_status core_failure(const varve_world *world, varve_error *error);
+
+/* Refuses a world that has not started or has failed. */
+varve_status core_require_running(const varve_world *world, varve_error *error);
+
+void core_timer_start(varve_world *world, size_t timer);
+void core_timer_stop(varve_world *world, size_t timer);
+
+/* ---- events.c ---- */
+
+/* This frame's events become the last frame's. */
+void core_turn_events(varve_world *world);
+
+/* Makes `shown` agree with the lists. */
+void core_show_events(core_event_rows *rows, const varve_event_type *type);
+
+/* ---- commands.c ---- */
+
+varve_status core_run_commands(varve_world *world);
+void core_drop_commands(varve_world *world);
+
+/* ---- frame.c ---- */
+
+/* Moves every context to a frame, with a new stamp. */
+void core_set_frame(varve_world *world, int32_t frame);
+varve_status core_rebuild(varve_world *world);
+
+/* ---- solids.c ---- */
+
+void core_forget_seen_changes(varve_world *world);
+
+/* ---- view.c ---- */
+
+bool core_publish(const core_instance *instance, varve_view_sink *sink, void *user);
+
+/* ---- background.c ---- */
+
+void core_stop_background(varve_world *world);
+
+#endif
