@@ -31,6 +31,7 @@ enum {
     SEDIMENT_ARRAY_SDF,
     SEDIMENT_ARRAY_INSTANCES,
     SEDIMENT_ARRAY_COLLIDERS,
+    SEDIMENT_ARRAY_INSTANCE_PIECE,
 };
 
 enum {
@@ -103,7 +104,14 @@ extern const varve_subsystem varve_sediment_subsystem;
 /* ---- What is derived from the fill (derived/) ------------------------------------------------ */
 
 extern const varve_table sediment_query_table;
+extern const varve_table sediment_query_changed_table;
+extern const varve_table sediment_particle_table;
+extern const varve_table sediment_audio_table;
 extern const varve_solids sediment_solids;
+
+/* The commands that add a query and that patch one. Both take sediment_query_table. */
+varve_status sediment_apply_add_query(void *state, const varve_call *call);
+varve_status sediment_apply_query(void *self, const varve_call *call);
 
 /* Once, before any chunk is made: sets up `outputs` and the queries of the parameters. */
 varve_status sediment_outputs_create(sediment_state *state);

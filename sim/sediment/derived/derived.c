@@ -1,0 +1,155 @@
+/* Builds what is derived from the fill, and brings it up to date at the end of each frame. */
+#include "sediment/derived/derived.h"
+
+typedef varve_status phase(varve_context *context, sediment_chunk *chunk);
+
+varve_status sediment_outputs_create(sediment_state *state) {
+    state->outputs = varve_alloc(state->context->memory, 1, sizeof *state->outputs);
+    if (!state->outputs) {
+        return VARVE_NO_MEMORY;
+    }
+    for (size_t i = 0; i < state->params->queries.count; i++) {
+        VARVE_TRY(sediment_queries_add(state, &state->params->queries.items[i]));
+    }
+    return VARVE_OK;
+}
+
+static varve_status build(varve_context *context, sediment_chunk *chunk) {
+    sediment_derived *derived = chunk->derived;
+    derived->slots = varve_alloc(derived->memory, chunk->block_count, sizeof *derived->slots);
+    if (!derived->slots) {
+        return VARVE_NO_MEMORY;
+    }
+    VARVE_TRY(sediment_sdf_build(context, chunk));
+    VARVE_TRY(sediment_instances_build(context, chunk));
+    VARVE_TRY(sediment_octree_build(chunk));
+    return sediment_colliders_choose(context, chunk);
+}
+
+varve_status sediment_derived_build(sediment_state *state, sediment_chunk *chunk) {
+    if (chunk->derived) {
+        varve_memory_destroy(chunk->derived->memory);
+    }
+    varve_memory *memory = varve_memory_child(chunk->memory);
+    chunk->derived = memory ? varve_alloc(memory, 1, sizeof *chunk->derived) : NULL;
+    if (!chunk->derived) {
+        return VARVE_NO_MEMORY;
+    }
+    chunk->derived->memory = memory;
+    varve_status status = build(state->context, chunk);
+    if (status != VARVE_OK) {
+        chunk->derived = NULL;
+    }
+    return status;
+}
+
+static void set_collider_metrics(varve_context *context, const sediment_chunk *chunk) {
+    const sediment_colliders *colliders = &chunk->derived->colliders;
+    varve_set_metric(context, chunk->def.id, SEDIMENT_METRIC_COLLIDERS,
+                     (double)colliders->boxes.count);
+    varve_set_metric(context, chunk->def.id, SEDIMENT_METRIC_COLLIDER_VOLUME,
+                     (double)colliders->volume * chunk->voxel_volume);
+}
+
+static varve_status update_colliders(varve_context *context, sediment_chunk *chunk) {
+    sediment_wake_voxels(context, chunk);
+    if (chunk->occupancy_changed.count > 0) {
+        sediment_octree_update(chunk);
+        VARVE_TRY(sediment_colliders_choose(context, chunk));
+        sediment_wake_colliders(context, chunk);
+        set_collider_metrics(context, chunk);
+    }
+    return VARVE_OK;
+}
+
+static varve_status run_phase(sediment_state *state, size_t timer, phase *update) {
+    varve_status status = VARVE_OK;
+    varve_timer_start(state->context, timer);
+    for (size_t i = 0; i < state->outputs->touched.count && status == VARVE_OK; i++) {
+        status = update(state->context, state->outputs->touched.items[i]);
+    }
+    varve_timer_stop(state->context, timer);
+    return status;
+}
+
+static varve_status find_touched(sediment_state *state) {
+    sediment_outputs *outputs = state->outputs;
+    outputs->touched.count = 0;
+    outputs->remade = false;
+    for (size_t i = 0; i < state->chunks.count; i++) {
+        sediment_chunk *chunk = state->chunks.items[i];
+        if (chunk->remade) {
+            outputs->remade = true;
+            set_collider_metrics(state->context, chunk);
+        }
+        VARVE_TRY(sediment_find_touches(chunk));
+        if (chunk->derived->touches.count > 0 &&
+            !VARVE_PUSH(state->context->memory, &outputs->touched, chunk)) {
+            return VARVE_NO_MEMORY;
+        }
+    }
+    return VARVE_OK;
+}
+
+static void emit_effects(sediment_state *state) {
+    double melted = 0;
+    for (size_t i = 0; i < state->chunks.count; i++) {
+        sediment_chunk *chunk = state->chunks.items[i];
+        if (chunk->changes.count > 0 || chunk->freezes.count > 0) {
+            melted += sediment_effects_emit(state->context, chunk);
+        }
+    }
+    varve_set_metric(state->context, 0, SEDIMENT_METRIC_AUDIO_LEVEL, melted);
+}
+
+varve_status sediment_outputs_update(sediment_state *state) {
+    varve_context *context = state->context;
+    VARVE_TRY(find_touched(state));
+    if (state->outputs->touched.count > 0) {
+        VARVE_TRY(run_phase(state, SEDIMENT_TIMER_SDF, sediment_sdf_update));
+        VARVE_TRY(run_phase(state, SEDIMENT_TIMER_INSTANCES, sediment_instances_update));
+        VARVE_TRY(run_phase(state, SEDIMENT_TIMER_COLLIDERS, update_colliders));
+    }
+    size_t colliders = 0;
+    for (size_t i = 0; i < state->chunks.count; i++) {
+        colliders += state->chunks.items[i]->derived->colliders.boxes.count;
+    }
+    varve_set_metric(context, 0, SEDIMENT_METRIC_ALL_COLLIDERS, (double)colliders);
+
+    varve_timer_start(context, SEDIMENT_TIMER_QUERIES);
+    sediment_queries_update(state);
+    varve_timer_stop(context, SEDIMENT_TIMER_QUERIES);
+    varve_timer_start(context, SEDIMENT_TIMER_EFFECTS);
+    emit_effects(state);
+    varve_timer_stop(context, SEDIMENT_TIMER_EFFECTS);
+    return VARVE_OK;
+}
+
+varve_status sediment_outputs_rebuild(sediment_state *state) {
+    sediment_queries_rebuild(state);
+    return VARVE_OK;
+}
+
+void sediment_outputs_visit(sediment_state *state, varve_visitor *visitor) {
+    sediment_queries_visit(state, visitor);
+    for (size_t i = 0; i < state->chunks.count && varve_visiting(visitor) == VARVE_HASHING; i++) {
+        const sediment_chunk *chunk = state->chunks.items[i];
+        varve_visit_scope(visitor, chunk->def.id);
+        varve_visit_hash(visitor, "instances", chunk->derived ? chunk->derived->instances.hash : 0);
+    }
+}
+
+void sediment_derived_publish(const sediment_chunk *chunk, varve_publisher *publisher) {
+    if (chunk->derived) {
+        sediment_sdf_publish(chunk, publisher);
+        sediment_instances_publish(chunk, publisher);
+        sediment_colliders_publish(chunk, publisher);
+    }
+}
+
+varve_status sediment_outputs_check(const sediment_state *state) {
+    for (size_t i = 0; i < state->chunks.count; i++) {
+        VARVE_TRY(sediment_colliders_check(state->context, state->chunks.items[i]));
+    }
+    return sediment_queries_check(state);
+}

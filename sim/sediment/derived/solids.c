@@ -1,0 +1,156 @@
+/* Sediment as a solid of the world. Rays meet the voxels; what moves meets the colliders; and the
+ * voxels, merged into boxes where they fill one exactly, are what holds. */
+#include "sediment/derived/derived.h"
+
+enum { RAYS_A_TASK = 1024, NEAR_ENOUGH_LEVEL = 2 };
+
+typedef struct cast_job {
+    const sediment_state *state;
+    const varve_ray *rays;
+    varve_hit *hits;
+    size_t count;
+} cast_job;
+
+typedef struct gathering {
+    const sediment_chunk *chunk;
+    sediment_box box;
+    varve_part_sink *sink;
+    void *user;
+} gathering;
+
+static bool is_there(const sediment_chunk *chunk) {
+    return chunk->derived && chunk->filled_count > 0;
+}
+
+/* The voxels that may touch some bounds. */
+static bool find_box(const sediment_chunk *chunk, varve_bounds bounds, sediment_box *box) {
+    varve_bounds own = varve_bounds_grow(chunk->bounds, 1e-6);
+    if (!is_there(chunk) || !varve_bounds_touch(own, bounds)) {
+        return false;
+    }
+    /* Cut to the chunk first, since the bounds may be infinite. */
+    *box = sediment_box_near(chunk, (varve_bounds){varve_highest(own.low, bounds.low),
+                                                   varve_lowest(own.high, bounds.high)});
+    return !sediment_box_empty(*box);
+}
+
+static void cast_some(void *user, size_t index, uint32_t worker) {
+    (void)worker;
+    const cast_job *job = user;
+    size_t first = index * RAYS_A_TASK;
+    size_t end = job->count - first < RAYS_A_TASK ? job->count : first + RAYS_A_TASK;
+    for (size_t c = 0; c < job->state->chunks.count; c++) {
+        const sediment_chunk *chunk = job->state->chunks.items[c];
+        varve_bounds bounds = varve_bounds_grow(chunk->bounds, 1e-6);
+        for (size_t i = first; i < end && is_there(chunk); i++) {
+            const varve_ray *ray = &job->rays[i];
+            varve_hit *hit = &job->hits[i];
+            if (varve_bounds_touch(
+                    bounds, varve_bounds_between(ray->from, varve_add(ray->from, ray->along)))) {
+                sediment_cast_ray(chunk, ray, hit);
+            }
+        }
+    }
+}
+
+static void cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hits, size_t count) {
+    (void)mask;
+    const sediment_state *state = self;
+    cast_job job = {state, rays, hits, count};
+    varve_parallel(state->context, (count + RAYS_A_TASK - 1) / RAYS_A_TASK, cast_some, &job);
+}
+
+static bool give_voxels(const gathering *job, sediment_box box) {
+    const sediment_chunk *chunk = job->chunk;
+    varve_part part = {.shape = sediment_box_shape(chunk, box),
+                       .id = chunk->def.id,
+                       .part = sediment_voxel_at(box.low.x, box.low.y, box.low.z)};
+    if (chunk->web) {
+        double cut = part.shape.half.y * (1 - sediment_column_height(chunk, box.low.x, box.low.z));
+        part.shape.half.y -= cut;
+        part.shape.centre = varve_advance(part.shape.centre, chunk->axes.y, -cut);
+    }
+    return job->sink(job->user, &part);
+}
+
+static bool gather_node(const gathering *job, const sediment_node *node, int level) {
+    sediment_box box = sediment_node_box(node);
+    if (!sediment_boxes_meet(box, job->box)) {
+        return true;
+    }
+    /* A web's columns differ in height, so they come singly. */
+    if (node->filled == (job->chunk->web ? 1 : sediment_box_voxels(box))) {
+        return give_voxels(job, box);
+    }
+    sediment_node children[8];
+    int count = sediment_octree_children(job->chunk, node, level, children);
+    for (int i = 0; i < count; i++) {
+        if (!gather_node(job, &children[i], level - 1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool gather(void *self, uint32_t mask, varve_bounds bounds, varve_part_sink *sink,
+                   void *user) {
+    const sediment_state *state = self;
+    for (size_t i = 0; i < state->chunks.count; i++) {
+        sediment_chunk *chunk = state->chunks.items[i];
+        gathering job = {.chunk = chunk, .sink = sink, .user = user};
+        if (!find_box(chunk, bounds, &job.box)) {
+            continue;
+        }
+        sediment_node root = sediment_octree_root(chunk);
+        if (mask & VARVE_BLOCKS_MOTION ? !sediment_colliders_gather(chunk, job.box, sink, user)
+                                       : !gather_node(&job, &root, chunk->derived->octree.root)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool node_near(const sediment_chunk *chunk, const sediment_node *node, int level,
+                      sediment_box box) {
+    sediment_box own = sediment_node_box(node);
+    uint32_t shared = sediment_box_voxels(sediment_box_cut(own, box));
+    /* If the box has more of the node than is empty, some of what it has is filled. */
+    if (shared == 0 || shared > sediment_box_voxels(own) - node->filled ||
+        level <= NEAR_ENOUGH_LEVEL) {
+        return shared > 0;
+    }
+    sediment_node children[8];
+    int count = sediment_octree_children(chunk, node, level, children);
+    for (int i = 0; i < count; i++) {
+        if (node_near(chunk, &children[i], level - 1, box)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool near(void *self, uint32_t mask, varve_bounds bounds) {
+    const sediment_state *state = self;
+    for (size_t i = 0; i < state->chunks.count; i++) {
+        const sediment_chunk *chunk = state->chunks.items[i];
+        sediment_box box;
+        if (!find_box(chunk, bounds, &box)) {
+            continue;
+        }
+        sediment_node root = sediment_octree_root(chunk);
+        if (mask & VARVE_BLOCKS_MOTION
+                ? sediment_colliders_near(chunk, box)
+                : node_near(chunk, &root, chunk->derived->octree.root, box)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const varve_solids sediment_solids = {
+    .size = sizeof(varve_solids),
+    .mask = VARVE_BLOCKS_LIGHT | VARVE_BLOCKS_MOTION | VARVE_HOLDS,
+    .cast = cast,
+    .gather = gather,
+    .near = near,
+};
