@@ -15,6 +15,7 @@ sim_avx512 = []
 sim_neon = []
 
 subdir('core')
+subdir('physics')
 
 # gcc's vectoriser fuses products wherever FMA is enabled, whatever -ffp-contract says.
 avx2_args = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt', '-fno-tree-vectorize']

@@ -1,0 +1,212 @@
+/* Moves the actors, after the bodies. Every part of a move is swept against solids and movers
+ * alike, so an actor never clips. */
+#include "physics/physics.h"
+
+enum { MOST_SLIDES = 6 };
+
+/* The cosine and the tangent of the steepest slope that can be walked, which is 50 degrees. */
+#define WALKABLE 0.64
+#define STEEPEST 1.2
+
+/* The friction that takes a push away from an actor on the ground. */
+#define SKID 1.0
+
+/* A move that is being tried. */
+typedef struct stride {
+    physics_state *physics;
+    physics_mover *actor;
+    varve_convex shape;
+    physics_hit walls[MOST_SLIDES];
+    size_t wall_count;
+} stride;
+
+static varve_vec3 level(varve_vec3 v) {
+    return varve_v3(v.x, 0, v.z);
+}
+
+static bool is_pushable(const physics_hit *hit) {
+    return hit->mover != NULL && hit->mover->status != PHYSICS_HELD;
+}
+
+/* Goes along a vector until the capsule touches something. Returns the share that it went. */
+static double travel(stride *move, varve_vec3 along, physics_hit *hit) {
+    double share = 1;
+    hit->t = VARVE_MISS;
+    along = varve_scale(along, physics_share_in_world(move->shape.centre, along));
+    if (varve_dot(along, along) > 0 &&
+        physics_trace(move->physics, move->actor, &move->shape, along, hit)) {
+        share = varve_clamp(hit->distance / -varve_dot(along, hit->normal), 0, hit->t);
+        /* Undoes what the slop let it sink by, so that it does not add up. */
+        if (hit->distance < 0 && hit->mover == NULL) {
+            move->shape.centre = varve_advance(move->shape.centre, hit->normal,
+                                               varve_min(-hit->distance, move->actor->slop));
+        }
+    }
+    move->shape.centre = varve_advance(move->shape.centre, along, share);
+    return share;
+}
+
+/* Walks up ramps at full speed and slides along all else as if it were upright. */
+static void slide(stride *move, varve_vec3 wanted) {
+    varve_vec3 along = wanted;
+    varve_vec3 last_wall = {0};
+    for (int i = 0; i < MOST_SLIDES; i++) {
+        physics_hit hit;
+        along = varve_scale(level(along), 1 - travel(move, along, &hit));
+        if (hit.t > 1) {
+            return;
+        }
+        if (hit.normal.y >= WALKABLE && !is_pushable(&hit)) {
+            along.y = -varve_dot(along, hit.normal) / hit.normal.y;
+            continue;
+        }
+        move->walls[move->wall_count++] = hit;
+        varve_vec3 wall = varve_normalize(level(hit.normal));
+        along = varve_advance(along, wall, -varve_dot(along, wall));
+        if (varve_dot(along, wanted) <= 0 || varve_dot(along, last_wall) < -1e-12) {
+            return;
+        }
+        last_wall = wall;
+    }
+}
+
+/* On the edge of a step the capsule's own normal is steep, so the surface just beyond the edge is
+ * what decides. */
+static bool gives_footing(const stride *move, const physics_hit *hit) {
+    if (hit->t > 1 || hit->normal.y < 0.01) {
+        return false;
+    }
+    if (hit->normal.y >= WALKABLE || is_pushable(hit)) {
+        return hit->normal.y >= WALKABLE;
+    }
+    double unit = 10 * move->actor->slop;
+    varve_vec3 beyond = varve_advance(hit->point, varve_normalize(level(hit->normal)), -3 * unit);
+    varve_convex toe = move->shape;
+    toe.centre = varve_add(beyond, varve_v3(0, 10 * unit, 0));
+    toe.half.y = 0;
+    toe.radius = unit;
+    physics_hit ground;
+    return physics_trace(move->physics, move->actor, &toe, varve_v3(0, -20 * unit, 0), &ground) &&
+           ground.t > 0 && ground.normal.y >= WALKABLE;
+}
+
+/* Tries the same walk from a step higher, and takes it if it gets farther and ends on its feet. */
+static void climb(stride *move, varve_vec3 wanted) {
+    const physics_mover *actor = move->actor;
+    stride over = {move->physics, move->actor, actor->shape, .wall_count = 0};
+    physics_hit hit;
+    double rise =
+        actor->def.step_height * travel(&over, varve_v3(0, actor->def.step_height, 0), &hit);
+    slide(&over, wanted);
+    travel(&over, varve_v3(0, -rise - 2 * actor->slop, 0), &hit);
+    double gain =
+        varve_dot(varve_sub(over.shape.centre, move->shape.centre), varve_normalize(wanted));
+    bool passed_over = hit.t > 1;
+    bool stands = gives_footing(&over, &hit) && !is_pushable(&hit) &&
+                  hit.point.y <= actor->box.low.y + actor->def.step_height + 2 * actor->slop;
+    if (gain > 1e-9 && (passed_over || stands)) {
+        *move = over;
+    }
+}
+
+static varve_status note_hit(const stride *move, const physics_hit *hit, varve_vec3 velocity) {
+    physics_mover *other = hit->mover != NULL ? hit->mover : &move->physics->fixed;
+    physics_contact contact = {.pair = {move->actor, other, hit->normal, 0},
+                               .impact =
+                                   -varve_dot(varve_sub(velocity, other->velocity), hit->normal),
+                               .other = hit->id,
+                               .point = hit->point};
+    return physics_remember(move->physics, &contact);
+}
+
+/* Keeps an actor on the ground as that falls away by up to `drop`. */
+static bool keep_footing(stride *move, double drop, physics_hit *hit) {
+    varve_vec3 before = move->shape.centre;
+    travel(move, varve_v3(0, -drop, 0), hit);
+    if (gives_footing(move, hit)) {
+        return true;
+    }
+    move->shape.centre = before;
+    return false;
+}
+
+static varve_status fall(stride *move, double walked) {
+    physics_mover *actor = move->actor;
+    const varve_context *context = move->physics->context;
+    double speed = actor->drift.y + context->gravity.y * context->dt;
+    varve_vec3 along = {0, (actor->drift.y + speed) / 2 * context->dt, 0};
+    physics_hit hit;
+    double drop = 4 * actor->slop + varve_min(walked * STEEPEST, actor->def.step_height);
+    if (along.y <= 0 && (actor->grounded || actor->drift.y == 0) &&
+        keep_footing(move, actor->grounded ? drop : 4 * actor->slop, &hit)) {
+        actor->grounded = true;
+        actor->drift.y = 0;
+        return note_hit(move, &hit, varve_v3(0, 0, 0));
+    }
+    actor->grounded = false;
+    actor->drift.y = speed;
+    varve_vec3 last = {0};
+    for (int i = 0; i < MOST_SLIDES; i++) {
+        along = varve_scale(along, 1 - travel(move, along, &hit));
+        if (hit.t > 1) {
+            return VARVE_OK;
+        }
+        VARVE_TRY(note_hit(move, &hit, varve_v3(0, speed, 0)));
+        if (gives_footing(move, &hit) || hit.normal.y <= -WALKABLE) {
+            break;
+        }
+        along = varve_advance(along, hit.normal, -varve_dot(along, hit.normal));
+        if (varve_dot(along, last) < 0) {
+            varve_vec3 crease = varve_normalize(varve_cross(hit.normal, last));
+            along = varve_scale(crease, varve_dot(along, crease));
+        }
+        if (along.y * speed <= 1e-12) {
+            break;
+        }
+        last = hit.normal;
+    }
+    actor->grounded = speed < 0;
+    actor->drift.y = 0;
+    return VARVE_OK;
+}
+
+static void skid(const varve_context *context, physics_mover *actor) {
+    double speed = varve_length(level(actor->drift));
+    double lost = SKID * fabs(context->gravity.y) * context->dt;
+    double share = speed > lost ? 1 - lost / speed : 0;
+    actor->drift = varve_mul(actor->drift, varve_v3(share, 1, share));
+}
+
+static varve_status move_actor(physics_state *physics, physics_mover *actor) {
+    const varve_context *context = physics->context;
+    varve_vec3 velocity = level(varve_add(actor->walk, actor->drift));
+    varve_vec3 wanted = varve_scale(velocity, context->dt);
+    stride move = {physics, actor, actor->shape, .wall_count = 0};
+    slide(&move, wanted);
+    if (move.wall_count > 0 && actor->grounded && !is_pushable(&move.walls[0])) {
+        climb(&move, wanted);
+    }
+    for (size_t i = 0; i < move.wall_count; i++) {
+        VARVE_TRY(note_hit(&move, &move.walls[i], velocity));
+    }
+    VARVE_TRY(fall(&move, varve_length(wanted)));
+    if (actor->grounded) {
+        skid(context, actor);
+    }
+    actor->drift = physics_limit_speed(actor->drift);
+    actor->pace =
+        varve_scale(varve_sub(move.shape.centre, actor->shape.centre), context->tick_rate);
+    physics_place(actor, move.shape.centre);
+    physics_refit(physics, actor);
+    return VARVE_OK;
+}
+
+varve_status physics_move_actors(physics_state *physics) {
+    for (size_t i = 0; i < physics->walking.count; i++) {
+        physics_mover *actor = &physics->movers.items[physics->walking.items[i].item];
+        if (actor->status == PHYSICS_AWAKE) {
+            VARVE_TRY(move_actor(physics, actor));
+        }
+    }
+    return VARVE_OK;
+}

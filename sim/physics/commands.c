@@ -1,0 +1,170 @@
+/* The commands. Each leaves the movers current, for the subsystems that step before physics. */
+#include "physics/physics.h"
+
+typedef struct command_args {
+    varve_id id;
+    varve_vec3 vector;
+    bool on_ground, silent;
+    physics_shapes limbs;
+} command_args;
+
+/* Whatever slept against a mover has to notice that it has gone. */
+static varve_status vacate(physics_state *physics, const physics_mover *mover) {
+    varve_bounds box = varve_bounds_grow(mover->box, mover->margin);
+    return VARVE_PUSH(physics->context->memory, &physics->vacated, box) ? VARVE_OK
+                                                                        : VARVE_NO_MEMORY;
+}
+
+static varve_status push(void *state, const varve_call *call) {
+    const command_args *args = call->args;
+    physics_mover *mover = physics_find(state, args->id);
+    if (mover->status == PHYSICS_HELD || mover->status == PHYSICS_STUCK) {
+        return VARVE_OK;
+    }
+    varve_vec3 *velocity = mover->actor ? &mover->drift : &mover->velocity;
+    *velocity = physics_limit_speed(varve_add(*velocity, args->vector));
+    physics_wake(mover);
+    physics_show(state, mover);
+    return VARVE_OK;
+}
+
+static varve_status walk(void *state, const varve_call *call) {
+    const command_args *args = call->args;
+    physics_mover *actor = physics_find(state, args->id);
+    actor->walk = varve_v3(args->vector.x, 0, args->vector.z);
+    physics_show(state, actor);
+    return VARVE_OK;
+}
+
+static varve_status teleport(void *state, const varve_call *call) {
+    physics_state *physics = state;
+    const command_args *args = call->args;
+    physics_mover *mover = physics_find(physics, args->id);
+
+    VARVE_TRY(vacate(physics, mover));
+    physics_place(mover, physics_locate(physics, args->vector, args->on_ground));
+    mover->placed = true;
+    mover->grounded = false;
+    mover->touches.count = 0;
+    mover->silent =
+        args->silent || (mover->silent && mover->teleport_frame == physics->context->frame);
+    mover->teleported = true;
+    mover->teleport_frame = physics->context->frame;
+    physics_wake(mover);
+    physics_refit(physics, mover);
+    physics_show(physics, mover);
+    return VARVE_OK;
+}
+
+static varve_status pose(void *state, const varve_call *call) {
+    physics_state *physics = state;
+    const command_args *args = call->args;
+    physics_mover *actor = physics_find(physics, args->id);
+    if (!VARVE_RESIZE(physics->context->memory, &actor->def.limbs, args->limbs.count)) {
+        return VARVE_NO_MEMORY;
+    }
+    for (size_t i = 0; i < args->limbs.count; i++) {
+        actor->def.limbs.items[i] = args->limbs.items[i];
+    }
+    return physics_derive_mover(physics, actor);
+}
+
+static varve_status add_mover(physics_state *physics, const physics_mover_def *def, bool actor) {
+    if (physics->movers.count >= PHYSICS_MOST_BODIES) {
+        return varve_refuse(physics->context, NULL, "the world already has %d bodies and actors",
+                            PHYSICS_MOST_BODIES);
+    }
+    varve_status status = physics_add_mover(physics, def, actor);
+    varve_set_movers(physics->context, physics->shown.items, physics->shown.count);
+    return status;
+}
+
+static varve_status add_body(void *state, const varve_call *call) {
+    return add_mover(state, call->args, false);
+}
+
+static varve_status add_actor(void *state, const varve_call *call) {
+    return add_mover(state, call->args, true);
+}
+
+static varve_status add_solid(void *state, const varve_call *call) {
+    physics_state *physics = state;
+    if (physics->solids.count >= PHYSICS_MOST_SOLIDS) {
+        return varve_refuse(physics->context, NULL, "the world already has %d solids",
+                            PHYSICS_MOST_SOLIDS);
+    }
+    VARVE_TRY(physics_add_solid(physics, call->args));
+    varve_bounds box = varve_convex_bounds(&physics->solids.items[physics->solids.count - 1].shape);
+    varve_changed(physics->context, (varve_change){box, physics_solids.mask, true});
+    return VARVE_OK;
+}
+
+static varve_status remove_entity(void *state, const varve_call *call) {
+    const command_args *args = call->args;
+    physics_mover *mover = physics_find(state, args->id);
+    if (mover == NULL) {
+        physics_remove_solid(state, args->id);
+        return VARVE_OK;
+    }
+    VARVE_TRY(vacate(state, mover));
+    physics_remove_mover(state, mover);
+    return VARVE_OK;
+}
+
+#define TARGET(kinds, text)                                                                        \
+    { VARVE_FIELD(command_args, id), .refers = (kinds), .required = true, .help = (text) }
+
+static const varve_field push_fields[] = {
+    TARGET(VARVE_MOVER_KINDS, "The body or the actor"),
+    {VARVE_FIELD_AS("velocity", command_args, vector), PHYSICS_VELOCITY, .required = true,
+     .help = "The velocity to add"},
+};
+
+static const varve_field walk_fields[] = {
+    TARGET("physics.actor", "The actor"),
+    {VARVE_FIELD_AS("velocity", command_args, vector), PHYSICS_VELOCITY, .required = true,
+     .help = "The velocity to walk at; y is ignored"},
+};
+
+static const varve_field teleport_fields[] = {
+    TARGET(VARVE_MOVER_KINDS, "The body or the actor"),
+    {VARVE_FIELD_AS("position", command_args, vector), VARVE_POSITION, .required = true,
+     .help = "Its new centre"},
+    {VARVE_FIELD(command_args, on_ground), VARVE_ON_GROUND},
+    {VARVE_FIELD(command_args, silent), .help = "Whether the triggers that it leaves are not told"},
+};
+
+static const varve_field pose_fields[] = {
+    TARGET("physics.actor", "The actor"),
+    {VARVE_LIST_FIELD(command_args, limbs), .table = &physics_limb_table,
+     .max_count = PHYSICS_MOST_LIMBS,
+     .help = "Its limbs from now on, about its centre; if none, the default ones"},
+};
+
+static const varve_field remove_fields[] = {
+    TARGET(VARVE_MOVER_KINDS " physics.solid", "The body, the actor or the solid"),
+};
+
+static const varve_table push_table = {VARVE_TABLE(command_args, push_fields)};
+static const varve_table walk_table = {VARVE_TABLE(command_args, walk_fields)};
+static const varve_table teleport_table = {VARVE_TABLE(command_args, teleport_fields)};
+static const varve_table pose_table = {VARVE_TABLE(command_args, pose_fields)};
+static const varve_table remove_table = {VARVE_TABLE(command_args, remove_fields)};
+
+const varve_command_type physics_commands[PHYSICS_COMMAND_COUNT] = {
+    {VARVE_COMMAND("push"), .table = &push_table, .apply = push,
+     .help = "Adds to a velocity; a body that is held ignores it"},
+    {VARVE_COMMAND("walk"), .table = &walk_table, .apply = walk,
+     .help = "Sets the velocity that an actor walks at"},
+    {VARVE_COMMAND("teleport"), .table = &teleport_table, .apply = teleport,
+     .help = "Puts a body or an actor somewhere else, at the same velocity"},
+    {VARVE_COMMAND("pose"), .table = &pose_table, .apply = pose,
+     .help = "Replaces an actor's limbs"},
+    {VARVE_COMMAND("add"), .table = &physics_body_table, .apply = add_body, .help = "Adds a body"},
+    {VARVE_COMMAND("add_actor"), .table = &physics_actor_table, .apply = add_actor,
+     .help = "Adds an actor"},
+    {VARVE_COMMAND("add_solid"), .table = &physics_solid_table, .apply = add_solid,
+     .help = "Adds a solid"},
+    {VARVE_COMMAND("remove"), .table = &remove_table, .apply = remove_entity, .removes = true,
+     .help = "Takes a body, an actor or a solid out of the world"},
+};

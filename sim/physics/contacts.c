@@ -1,0 +1,207 @@
+/* Finds what each mover touches at the start of a frame, and which others it could reach. */
+#include "physics/physics.h"
+
+varve_status physics_add_contact(physics_state *physics, physics_pair pair, varve_id other,
+                                 varve_vec3 point) {
+    if (pair.b->rank != PHYSICS_NONE &&
+        (pair.a->rank == PHYSICS_NONE || pair.a->rank < pair.b->rank)) {
+        pair = (physics_pair){pair.b, pair.a, varve_scale(pair.normal, -1), pair.distance};
+        other = pair.b->def.id;
+    }
+    double friction = pair.a->def.friction;
+    if (pair.b != &physics->fixed && !pair.b->actor) {
+        friction = sqrt(friction * pair.b->def.friction);
+    }
+    physics_contact contact = {.pair = pair,
+                               .friction = friction,
+                               .next = pair.a->contacts,
+                               .other = other,
+                               .point = point};
+    pair.a->contacts = (uint32_t)physics->contacts.count;
+    return VARVE_PUSH(physics->context->memory, &physics->contacts, contact) ? VARVE_OK
+                                                                             : VARVE_NO_MEMORY;
+}
+
+/* By how much two boxes are apart on each axis; negative where they overlap. */
+static varve_vec3 box_gaps(varve_bounds a, varve_bounds b) {
+    return varve_highest(varve_sub(a.low, b.high), varve_sub(b.low, a.high));
+}
+
+/* Shapes that meet only edge to edge can pass each other, whichever normal their gap has. */
+static bool only_graze(varve_vec3 gaps, double slop) {
+    return (gaps.x > -slop) + (gaps.y > -slop) + (gaps.z > -slop) >= 2;
+}
+
+/* A contact that has opened a little, and is not opening further, has not ended. */
+static void keep_in_touch(const physics_state *physics, const physics_pair *pair, varve_id other) {
+    double parting = varve_dot(pair->normal, varve_sub(pair->a->velocity, pair->b->velocity));
+    double distance = pair->distance + varve_max(parting, 0) * physics->context->dt;
+    if (distance <= PHYSICS_PARTED * physics_pair_slop(pair)) {
+        double sign;
+        physics_touch *touch = physics_recall(pair->a, pair->b, other, pair->normal, &sign);
+        if (touch != NULL) {
+            touch->frame = physics->context->frame;
+            touch->impulse = varve_v3(0, 0, 0);
+        }
+    }
+}
+
+/* Whether a part lies wholly behind the plane of some other part that the body touches. The body
+ * cannot reach it then, and this is what keeps it from catching on the seams of a floor. */
+static bool is_hidden(const physics_state *physics, const physics_nearby *near, double slop) {
+    for (size_t i = 0; i < physics->nearby.count; i++) {
+        const physics_nearby *front = &physics->nearby.items[i];
+        if (front != near && front->touching &&
+            physics_extent(&near->part.shape, front->gap.normal) <=
+                physics_extent(&front->part.shape, front->gap.normal) + slop / 4) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static varve_status touch_solids(physics_state *physics, physics_mover *body) {
+    VARVE_TRY(physics_gather_nearby(physics, body, body->margin));
+    physics_nearby *nearby = physics->nearby.items;
+    size_t count = physics->nearby.count;
+    for (size_t i = 0; i < count; i++) {
+        nearby[i].touching =
+            nearby[i].gap.distance <= PHYSICS_TOUCHING * body->slop &&
+            !only_graze(box_gaps(body->box, varve_convex_bounds(&nearby[i].part.shape)),
+                        body->slop);
+    }
+    for (size_t i = 0; i < count; i++) {
+        nearby[i].touching = nearby[i].touching && !is_hidden(physics, &nearby[i], body->slop);
+    }
+    body->clearance = body->margin;
+    for (size_t i = 0; i < count; i++) {
+        const physics_nearby *near = &nearby[i];
+        physics_pair pair = {body, &physics->fixed, near->gap.normal, near->gap.distance};
+        if (near->touching) {
+            VARVE_TRY(physics_add_contact(physics, pair, near->part.id, near->gap.point));
+        } else if (pair.distance < body->clearance && !is_hidden(physics, near, body->slop)) {
+            body->clearance = pair.distance;
+            keep_in_touch(physics, &pair, near->part.id);
+        }
+    }
+    return VARVE_OK;
+}
+
+/* The plane across the axis on which two movers' boxes are farthest apart. */
+static physics_pair pair_by_boxes(physics_mover *a, physics_mover *b, varve_vec3 gaps) {
+    varve_vec3 apart = varve_sub(a->shape.centre, b->shape.centre);
+    if (gaps.x >= gaps.y && gaps.x >= gaps.z) {
+        return (physics_pair){a, b, {apart.x < 0 ? -1 : 1, 0, 0}, gaps.x};
+    }
+    if (gaps.y >= gaps.z) {
+        return (physics_pair){a, b, {0, apart.y < 0 ? -1 : 1, 0}, gaps.y};
+    }
+    return (physics_pair){a, b, {0, 0, apart.z < 0 ? -1 : 1}, gaps.z};
+}
+
+static bool is_stirring(const physics_mover *mover) {
+    return !mover->actor || varve_length(mover->walk) > 0 || varve_length(mover->drift) > 0 ||
+           varve_length(mover->pace) > 0;
+}
+
+static varve_status touch_mover(physics_state *physics, physics_mover *a, physics_mover *b) {
+    varve_vec3 gaps = box_gaps(a->box, b->box);
+    physics_pair pair = pair_by_boxes(a, b, gaps);
+    double slop = physics_pair_slop(&pair);
+    if (pair.distance <= PHYSICS_PARTED * slop && !only_graze(gaps, slop)) {
+        varve_gap gap = varve_convex_gap(&a->shape, &b->shape);
+        pair.normal = gap.normal;
+        pair.distance = gap.distance;
+        if (gap.distance <= PHYSICS_TOUCHING * slop) {
+            if (b->status == PHYSICS_ASLEEP) {
+                physics_wake(b);
+                physics_enlist(physics, b);
+            }
+            return physics_add_contact(physics, pair, b->def.id, gap.point);
+        }
+        keep_in_touch(physics, &pair, b->def.id);
+    }
+    return VARVE_PUSH(physics->context->memory, &physics->pairs, pair) ? VARVE_OK : VARVE_NO_MEMORY;
+}
+
+/* A pair is found by the one of the two that is stepped first. */
+static varve_status touch_movers(physics_state *physics, physics_mover *body) {
+    physics->found.count = 0;
+    uint32_t cursor = 0;
+    uint32_t item;
+    while ((item = physics_tree_next(&physics->mover_tree, &body->reach, &cursor)) !=
+           PHYSICS_NONE) {
+        if (physics->movers.items[item].rank > body->rank) {
+            physics->found.items[physics->found.count++] = (physics_ranked){.item = item};
+        }
+    }
+    physics_sort(physics->found.items, physics->found.count);
+    for (size_t i = 0; i < physics->found.count; i++) {
+        VARVE_TRY(touch_mover(physics, body, &physics->movers.items[physics->found.items[i].item]));
+    }
+    return VARVE_OK;
+}
+
+/* An actor that stands still lets the bodies against it sleep. */
+static void wake_around(physics_state *physics, const physics_mover *actor) {
+    uint32_t cursor = 0;
+    uint32_t item;
+    while ((item = physics_tree_next(&physics->mover_tree, &actor->reach, &cursor)) !=
+           PHYSICS_NONE) {
+        physics_mover *body = &physics->movers.items[item];
+        if (body->status == PHYSICS_ASLEEP &&
+            varve_convex_gap(&actor->shape, &body->shape).distance <=
+                PHYSICS_TOUCHING * actor->slop) {
+            physics_wake(body);
+        }
+    }
+}
+
+/* Bodies are stepped from the bottom up, so that weight passes down a stack in one pass. */
+static void list_awake(physics_state *physics) {
+    physics->walking.count = 0;
+    for (size_t i = 0; i < physics->movers.count; i++) {
+        physics_mover *actor = &physics->movers.items[i];
+        if (actor->actor) {
+            physics->walking.items[physics->walking.count++] =
+                (physics_ranked){.item = (uint32_t)i};
+            physics_refit(physics, actor);
+            if (is_stirring(actor)) {
+                wake_around(physics, actor);
+            }
+        }
+    }
+    physics->found.count = 0;
+    for (size_t i = 0; i < physics->movers.count; i++) {
+        physics_mover *body = &physics->movers.items[i];
+        if (body->status == PHYSICS_AWAKE && !body->actor) {
+            physics_refit(physics, body);
+            physics->found.items[physics->found.count++] = (physics_ranked){
+                -varve_dot(body->shape.centre, physics->context->gravity), (uint32_t)i};
+        }
+    }
+    physics_sort(physics->found.items, physics->found.count);
+    physics->stepped.count = 0;
+    for (size_t i = 0; i < physics->found.count; i++) {
+        physics_enlist(physics, &physics->movers.items[physics->found.items[i].item]);
+    }
+}
+
+varve_status physics_find_contacts(physics_state *physics) {
+    varve_memory *memory = physics->context->memory;
+    size_t count = physics->movers.count;
+    if (!VARVE_RESERVE(memory, &physics->stepped, count) ||
+        !VARVE_RESERVE(memory, &physics->walking, count) ||
+        !VARVE_RESERVE(memory, &physics->found, count)) {
+        return VARVE_NO_MEMORY;
+    }
+    physics->pairs.count = 0;
+    physics->contacts.count = 0;
+    list_awake(physics);
+    /* The list grows as sleepers are touched, until whole piles are awake. */
+    for (size_t rank = 0; rank < physics->stepped.count; rank++) {
+        VARVE_TRY(touch_solids(physics, physics_stepped(physics, rank)));
+        VARVE_TRY(touch_movers(physics, physics_stepped(physics, rank)));
+    }
+    return VARVE_OK;
+}

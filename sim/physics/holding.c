@@ -1,0 +1,88 @@
+/* What changes in the solids do to movers: they wake them, hold or release them, or push them out.
+ */
+#include "physics/physics.h"
+
+static bool stop_at_centre(void *user, const varve_part *part) {
+    const varve_vec3 *centre = user;
+    return !varve_convex_contains(&part->shape, *centre);
+}
+
+static bool centre_is_covered(varve_context *context, varve_vec3 centre) {
+    return !varve_gather(context, VARVE_HOLDS, (varve_bounds){centre, centre}, stop_at_centre,
+                         &centre);
+}
+
+/* A body that lies on sediment may have sunk in by its slop, which is not being in it. */
+static bool is_overlapped(varve_context *context, const physics_mover *body) {
+    bool overlapped;
+    varve_overlap(context, VARVE_HOLDS, &body->shape, 3 * body->slop, &overlapped, 1);
+    return overlapped;
+}
+
+void physics_update_hold(physics_state *physics, physics_mover *body) {
+    varve_context *context = physics->context;
+    bool was_held = body->status == PHYSICS_HELD;
+    bool held = centre_is_covered(context, body->shape.centre) ||
+                ((was_held || body->regrown) && is_overlapped(context, body));
+    body->regrown = false;
+    if (held == was_held) {
+        return;
+    }
+    body->status = held ? PHYSICS_HELD : PHYSICS_AWAKE;
+    body->velocity = varve_v3(0, 0, 0);
+    body->rest = 0;
+    varve_emit(context, held ? PHYSICS_HELD_EVENT : PHYSICS_RELEASED_EVENT, body->def.id,
+               &body->shape.centre);
+}
+
+static void disturb(physics_state *physics, varve_change change) {
+    uint32_t cursor = 0;
+    uint32_t item;
+    while ((item = physics_tree_next(&physics->mover_tree, &change.box, &cursor)) != PHYSICS_NONE) {
+        physics_mover *mover = &physics->movers.items[item];
+        if (!varve_bounds_touch(varve_bounds_grow(mover->box, PHYSICS_TOUCHING * mover->slop),
+                                change.box)) {
+            continue;
+        }
+        if (mover->status == PHYSICS_ASLEEP) {
+            physics_wake(mover);
+        }
+        mover->placed |= change.mask != 0;
+        mover->regrown |= change.grew && (change.mask & VARVE_HOLDS) != 0;
+    }
+}
+
+static varve_status examine(physics_state *physics, physics_mover *mover) {
+    if (!mover->actor) {
+        physics_update_hold(physics, mover);
+    }
+    if (mover->status != PHYSICS_HELD) {
+        VARVE_TRY(physics_escape(physics, mover));
+    }
+    mover->placed = false;
+    if (mover->status != PHYSICS_AWAKE) {
+        physics_refit(physics, mover);
+        physics_show(physics, mover);
+    }
+    return VARVE_OK;
+}
+
+varve_status physics_take_changes(physics_state *physics) {
+    size_t count;
+    const varve_change *changes = varve_changes(physics->context, &count);
+    for (size_t i = 0; i < count; i++) {
+        if ((changes[i].mask & (VARVE_BLOCKS_MOTION | VARVE_HOLDS)) != 0) {
+            disturb(physics, changes[i]);
+        }
+    }
+    for (size_t i = 0; i < physics->vacated.count; i++) {
+        disturb(physics, (varve_change){.box = physics->vacated.items[i]});
+    }
+    physics->vacated.count = 0;
+    for (size_t i = 0; i < physics->movers.count; i++) {
+        if (physics->movers.items[i].placed) {
+            VARVE_TRY(examine(physics, &physics->movers.items[i]));
+        }
+    }
+    return VARVE_OK;
+}

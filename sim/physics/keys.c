@@ -1,0 +1,133 @@
+/* The keys of solids, bodies and actors. */
+#include "physics/physics.h"
+
+/* A thinner mover would be lost in rounding far from the origin, and a longer one would touch too
+ * many blocks of terrain. */
+#define THINNEST 1e-3
+#define LONGEST 100.0
+
+double physics_inner_radius(const varve_convex *shape) {
+    return shape->radius + varve_min(shape->half.x, varve_min(shape->half.y, shape->half.z));
+}
+
+static bool check_solid(const void *record, varve_complaint *complaint) {
+    const physics_solid_def *solid = record;
+    return varve_shape_check(&solid->shape, complaint);
+}
+
+static bool check_moving_shape(const void *record, varve_complaint *complaint) {
+    const varve_shape *shape = record;
+    if (!varve_shape_check(shape, complaint)) {
+        return false;
+    }
+    varve_convex convex = varve_convex_of(shape);
+    const void *blamed = shape->kind == VARVE_BOX ? (const void *)&shape->size : &shape->radius;
+    double longest =
+        convex.radius + varve_max(convex.half.x, varve_max(convex.half.y, convex.half.z));
+    if (2 * physics_inner_radius(&convex) < THINNEST || 2 * longest > LONGEST) {
+        return varve_complain(complaint, blamed, "a shape that moves must be %g to %g m across",
+                              THINNEST, LONGEST);
+    }
+    return true;
+}
+
+static bool check_limb(const void *record, varve_complaint *complaint) {
+    const varve_shape *limb = record;
+    if (varve_length(limb->position) > LONGEST) {
+        return varve_complain(complaint, &limb->position,
+                              "a limb must be within %g m of its actor's centre", LONGEST);
+    }
+    return check_moving_shape(limb, complaint);
+}
+
+static bool check_body(const void *record, varve_complaint *complaint) {
+    const physics_mover_def *body = record;
+    return check_moving_shape(&body->shape, complaint);
+}
+
+static bool check_actor(const void *record, varve_complaint *complaint) {
+    const physics_mover_def *actor = record;
+    if (actor->shape.height < 2 * actor->shape.radius) {
+        return varve_complain(complaint, &actor->shape.height,
+                              "an actor's height must be at least twice its radius");
+    }
+    return true;
+}
+
+static const varve_field solid_fields[] = {
+    {VARVE_FIELD(physics_solid_def, id), .declares = "physics.solid", .required = true,
+     .help = "The solid's name"},
+    VARVE_SHAPE_FIELDS(physics_solid_def, shape),
+    {VARVE_FIELD(physics_solid_def, on_ground), VARVE_ON_GROUND},
+};
+
+const varve_table physics_solid_table = {VARVE_TABLE(physics_solid_def, solid_fields),
+                                         .check = check_solid};
+
+static const varve_field body_fields[] = {
+    {VARVE_FIELD(physics_mover_def, id), .declares = "physics.body", .required = true,
+     .help = "The body's name"},
+    VARVE_SHAPE_FIELDS(physics_mover_def, shape),
+    {VARVE_FIELD(physics_mover_def, on_ground), VARVE_ON_GROUND},
+    {VARVE_FIELD(physics_mover_def, velocity), PHYSICS_VELOCITY, .help = "Its velocity at first"},
+    {VARVE_FIELD(physics_mover_def, mass), .unit = "kg", .initial = 1, .min = 1e-6, .max = 1e9,
+     .help = "Its mass"},
+    {VARVE_FIELD(physics_mover_def, bounce), .initial = 0.3, .min = 0, .max = 1,
+     .help = "The share of its speed that it keeps in a head-on hit; two bodies use the smaller"},
+    {VARVE_FIELD(physics_mover_def, friction), .initial = 0.5, .min = 0, .max = 10,
+     .help = "Its coefficient of friction; two bodies use the geometric mean"},
+    {VARVE_FIELD(physics_mover_def, blocks_light), .help = "Whether it shades sediment"},
+};
+
+const varve_table physics_body_table = {VARVE_TABLE(physics_mover_def, body_fields),
+                                        .check = check_body};
+
+/* VARVE_SHAPE_FIELDS wants a member, and a limb is a shape and nothing else. */
+typedef struct limb_def {
+    varve_shape shape;
+} limb_def;
+
+static const varve_field limb_fields[] = {VARVE_SHAPE_FIELDS(limb_def, shape)};
+
+const varve_table physics_limb_table = {VARVE_TABLE(limb_def, limb_fields), .check = check_limb};
+
+static const varve_field actor_fields[] = {
+    {VARVE_FIELD(physics_mover_def, id), .declares = "physics.actor", .required = true,
+     .help = "The actor's name"},
+    {VARVE_FIELD_AS("position", physics_mover_def, shape.position), VARVE_POSITION,
+     .help = "The centre of its capsule"},
+    {VARVE_FIELD(physics_mover_def, on_ground), VARVE_ON_GROUND},
+    {VARVE_FIELD_AS("radius", physics_mover_def, shape.radius), .unit = "m", .initial = 0.3,
+     .min = 0.01, .max = 10, .help = "Its capsule's radius"},
+    {VARVE_FIELD_AS("height", physics_mover_def, shape.height), .unit = "m", .initial = 1.8,
+     .min = 0.02, .max = 50, .help = "Its capsule's length from end to end"},
+    {VARVE_FIELD(physics_mover_def, velocity), PHYSICS_VELOCITY,
+     .help = "The velocity that it walks at; y is only how fast it rises at first"},
+    {VARVE_FIELD(physics_mover_def, mass), .unit = "kg", .initial = 80, .min = 1e-6, .max = 1e9,
+     .help = "Its mass, which sets how hard it pushes bodies"},
+    {VARVE_FIELD(physics_mover_def, step_height), .unit = "m", .initial = 0.4, .min = 0, .max = 10,
+     .help = "The highest step that it climbs"},
+    {VARVE_LIST_FIELD(physics_mover_def, limbs), .table = &physics_limb_table,
+     .max_count = PHYSICS_MOST_LIMBS,
+     .help = "Shapes about its centre that push plants; if none, a head, chest, waist and legs"},
+    {VARVE_FIELD(physics_mover_def, sway), .unit = "m", .initial = 0.02, .min = 0, .max = 10,
+     .help = "How far the top of it sways to either side; lower limbs sway less"},
+    {VARVE_FIELD(physics_mover_def, sway_frequency), .unit = "Hz", .initial = 0.5, .min = 0,
+     .max = 100, .help = "How often it sways"},
+};
+
+const varve_table physics_actor_table = {VARVE_TABLE(physics_mover_def, actor_fields),
+                                         .check = check_actor};
+
+static const varve_field params_fields[] = {
+    {VARVE_LIST_FIELD(physics_params, solids), .table = &physics_solid_table,
+     .max_count = PHYSICS_MOST_SOLIDS,
+     .help = "Fixed shapes, which block light, bodies, actors and blood"},
+    {VARVE_LIST_FIELD(physics_params, bodies), .table = &physics_body_table,
+     .max_count = PHYSICS_MOST_BODIES,
+     .help = "Shapes that fall, slide and bounce, but never spin"},
+    {VARVE_LIST_FIELD(physics_params, actors), .table = &physics_actor_table, .max_count = 10000,
+     .help = "Upright capsules that walk"},
+};
+
+const varve_table physics_params_table = {VARVE_TABLE(physics_params, params_fields)};

@@ -1,0 +1,18 @@
+sim_sources += files(
+  'actors.c',
+  'advance.c',
+  'commands.c',
+  'contacts.c',
+  'holding.c',
+  'keys.c',
+  'limbs.c',
+  'movers.c',
+  'obstacles.c',
+  'physics.c',
+  'sleep.c',
+  'solids.c',
+  'solver.c',
+  'state.c',
+  'touches.c',
+  'tree.c',
+)

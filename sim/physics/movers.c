@@ -1,0 +1,152 @@
+/* The list of bodies and actors, its index, and what the rest of the world sees of it. */
+#include "physics/physics.h"
+
+static size_t index_of(const physics_state *physics, const physics_mover *mover) {
+    return (size_t)(mover - physics->movers.items);
+}
+
+varve_vec3 physics_locate(physics_state *physics, varve_vec3 position, bool on_ground) {
+    if (on_ground) {
+        position.y += varve_ground(physics->context, position.x, position.z);
+        position.y = varve_clamp(position.y, -VARVE_WORLD_EXTENT, VARVE_WORLD_EXTENT);
+    }
+    return position;
+}
+
+physics_mover *physics_find(const physics_state *physics, varve_id id) {
+    const varve_mover *shown = varve_mover_find(physics->context, id);
+    return shown == NULL ? NULL : &physics->movers.items[shown - physics->shown.items];
+}
+
+void physics_place(physics_mover *mover, varve_vec3 centre) {
+    mover->shape.centre = centre;
+    mover->box = varve_convex_bounds(&mover->shape);
+}
+
+/* A flight that is turned aside stays within half its length of where it was going. The reach
+ * depends on the state alone, so a sleeper's is already right when it wakes. */
+void physics_refit(physics_state *physics, physics_mover *mover) {
+    const varve_context *context = physics->context;
+    varve_vec3 flight = {0};
+    if (!mover->actor) {
+        flight = varve_scale(varve_advance(mover->velocity, context->gravity, context->dt / 2),
+                             context->dt);
+    }
+    double aside = varve_min(varve_length(flight) / 2, 0.25);
+    mover->reach = varve_bounds_grow(physics_swept(mover->box, flight), mover->margin + aside);
+    if (!physics->mover_tree_stale) {
+        physics_tree_move(&physics->mover_tree, index_of(physics, mover), mover->reach);
+    }
+}
+
+static varve_bounds reach_of(const void *user, size_t item) {
+    const physics_state *physics = user;
+    return physics->movers.items[item].reach;
+}
+
+/* When the tree is built changes no result: whatever is found in it is put in order first. */
+void physics_index_movers(physics_state *physics) {
+    if (physics->mover_tree_stale || physics->mover_tree.moves > 32 * physics->movers.count) {
+        physics_tree_build(&physics->mover_tree, physics->movers.count, reach_of, physics);
+        physics->mover_tree_stale = false;
+    }
+}
+
+void physics_show(physics_state *physics, physics_mover *mover) {
+    varve_context *context = physics->context;
+    varve_mover *shown = &physics->shown.items[index_of(physics, mover)];
+    varve_id id = mover->def.id;
+    if (mover->actor) {
+        physics_place_limbs(physics, mover);
+        varve_set_metric(context, id, PHYSICS_GROUNDED_METRIC, mover->grounded);
+    }
+    shown->shape.centre = mover->shape.centre;
+    shown->velocity = mover->actor ? mover->pace : mover->velocity;
+    shown->teleported = mover->teleported;
+    shown->silent = mover->silent;
+    mover->outline.centre = mover->shape.centre;
+    mover->look =
+        mover->actor && mover->status == PHYSICS_AWAKE ? PHYSICS_STUCK + 1 : mover->status;
+    if (mover->status != PHYSICS_AWAKE) {
+        mover->hash = physics_hash_mover(mover);
+    }
+    physics->mover_stamp = context->stamp;
+
+    varve_set_metric(context, id, PHYSICS_X_METRIC, mover->shape.centre.x);
+    varve_set_metric(context, id, PHYSICS_Y_METRIC, mover->shape.centre.y);
+    varve_set_metric(context, id, PHYSICS_Z_METRIC, mover->shape.centre.z);
+    varve_set_metric(context, id, PHYSICS_SPEED_METRIC, varve_length(shown->velocity));
+    varve_set_metric(context, id, PHYSICS_HELD_METRIC, mover->status == PHYSICS_HELD);
+}
+
+/* Works out all that follows from a mover's keys and its centre. */
+varve_status physics_derive_mover(physics_state *physics, physics_mover *mover) {
+    varve_vec3 centre = mover->shape.centre;
+    if (mover->actor) {
+        mover->def.shape.kind = VARVE_CAPSULE;
+        VARVE_TRY(physics_make_limbs(physics, mover));
+    }
+    mover->shape = varve_convex_of(&mover->def.shape);
+    physics_place(mover, centre);
+    double inner = physics_inner_radius(&mover->shape);
+    mover->slop = varve_min(inner / 500, 1e-4);
+    mover->margin = varve_min(inner / 5, 0.05);
+    mover->rank = PHYSICS_NONE;
+    mover->outline = (physics_outline){centre, mover->def.shape.rotation, mover->shape.half,
+                                       mover->shape.radius};
+    mover->def_hash = physics_hash_def(&mover->def);
+    physics_refit(physics, mover);
+
+    varve_mover *shown = &physics->shown.items[index_of(physics, mover)];
+    shown->size = sizeof(varve_mover);
+    shown->id = mover->def.id;
+    shown->shape = mover->shape;
+    shown->limbs = mover->limbs.items;
+    shown->limb_count = mover->limbs.count;
+    shown->actor = mover->actor;
+    shown->blocks_light = mover->def.blocks_light;
+    physics_show(physics, mover);
+    return VARVE_OK;
+}
+
+/* The caller shows the longer list to the core. */
+varve_status physics_add_mover(physics_state *physics, const physics_mover_def *def, bool actor) {
+    varve_memory *memory = physics->context->memory;
+    size_t count = physics->movers.count + 1;
+    if (!physics_tree_reserve(&physics->mover_tree, memory, count) ||
+        !VARVE_RESIZE(memory, &physics->movers, count) ||
+        !VARVE_RESIZE(memory, &physics->shown, count)) {
+        return VARVE_NO_MEMORY;
+    }
+    physics->mover_tree_stale = true;
+    physics_mover *mover = &physics->movers.items[count - 1];
+    VARVE_TRY(varve_record_copy(memory, actor ? &physics_actor_table : &physics_body_table,
+                                &mover->def, def));
+    mover->actor = actor;
+    mover->placed = true;
+    mover->shape.centre = physics_locate(physics, def->shape.position, def->on_ground);
+    if (actor) {
+        mover->walk = varve_v3(def->velocity.x, 0, def->velocity.z);
+        mover->drift.y = def->velocity.y;
+        mover->pace = def->velocity;
+    } else {
+        mover->velocity = def->velocity;
+    }
+    return physics_derive_mover(physics, mover);
+}
+
+void physics_free_mover(physics_mover *mover) {
+    varve_list_free(&mover->def.limbs);
+    varve_list_free(&mover->touches);
+    varve_list_free(&mover->limbs);
+    varve_list_free(&mover->limb_outlines);
+}
+
+void physics_remove_mover(physics_state *physics, physics_mover *mover) {
+    physics_free_mover(mover);
+    physics->shown.items[index_of(physics, mover)] = physics->shown.items[--physics->shown.count];
+    *mover = physics->movers.items[--physics->movers.count];
+    physics->mover_tree_stale = true;
+    physics->mover_stamp = physics->context->stamp;
+    varve_set_movers(physics->context, physics->shown.items, physics->shown.count);
+}

@@ -1,0 +1,214 @@
+/* How one mover stands to all that is solid: what is beside it, what lies in its way, and how it
+ * gets out of what it is in. */
+#include "physics/physics.h"
+
+/* A longer way is searched in pieces, or its box would take in far more than the way does. */
+#define LONGEST_PIECE 2.0
+
+/* How far a shape extends along a unit direction, from the world's origin. */
+double physics_extent(const varve_convex *shape, varve_vec3 direction) {
+    if (shape->kind == VARVE_TRIANGLE) {
+        return varve_max(varve_dot(shape->corners[0], direction),
+                         varve_max(varve_dot(shape->corners[1], direction),
+                                   varve_dot(shape->corners[2], direction)));
+    }
+    varve_vec3 local = varve_mul(varve_unrotate(&shape->axes, direction), shape->half);
+    return varve_dot(shape->centre, direction) +
+           (fabs(local.x) + fabs(local.y) + fabs(local.z) + shape->radius);
+}
+
+static double distance_along(const varve_convex *shape, const varve_convex *other,
+                             varve_vec3 normal) {
+    return -physics_extent(shape, varve_scale(normal, -1)) - physics_extent(other, normal);
+}
+
+static varve_convex shrunk(const varve_convex *shape, double slop) {
+    varve_convex core = *shape;
+    if (core.kind == VARVE_BOX) {
+        core.half = varve_sub(core.half, varve_v3(slop, slop, slop));
+    } else {
+        core.radius -= slop;
+    }
+    return core;
+}
+
+/* Sweeps a slightly smaller shape, so that what is only grazed, such as the next tile of a floor,
+ * is not met. */
+bool physics_meet(const varve_convex *shape, double slop, varve_vec3 along,
+                  const varve_convex *fixed, physics_hit *hit) {
+    varve_convex core = shrunk(shape, slop);
+    varve_gap gap;
+    if (!varve_convex_sweep(&core, along, fixed, &hit->t, &gap)) {
+        return false;
+    }
+    hit->normal = gap.normal;
+    hit->point = gap.point;
+    hit->distance = distance_along(shape, fixed, gap.normal);
+    return true;
+}
+
+typedef struct tracer {
+    varve_context *context;
+    const varve_convex *shape;
+    varve_bounds box;
+    varve_vec3 along;
+    double slop;
+    bool leaving; /* what the shape is already in does not count */
+    physics_hit hit;
+} tracer;
+
+static bool trace_part(void *user, const varve_part *part) {
+    tracer *trace = user;
+    physics_hit hit = {.id = part->id};
+    if (physics_meet(trace->shape, trace->slop, trace->along, &part->shape, &hit) &&
+        hit.t < trace->hit.t &&
+        !(trace->leaving && varve_convex_gap(trace->shape, &part->shape).distance < -trace->slop)) {
+        trace->hit = hit;
+    }
+    return true;
+}
+
+static void trace_solids(tracer *trace, double from, double to) {
+    if (trace->hit.t <= from) {
+        return;
+    }
+    varve_vec3 start = varve_scale(trace->along, from);
+    varve_vec3 piece = varve_scale(trace->along, to - from);
+    varve_bounds box = physics_swept(
+        (varve_bounds){varve_add(trace->box.low, start), varve_add(trace->box.high, start)}, piece);
+    double width = varve_length(varve_sub(trace->box.high, trace->box.low));
+    if (varve_length(piece) <= LONGEST_PIECE + width) {
+        varve_gather(trace->context, VARVE_BLOCKS_MOTION, box, trace_part, trace);
+    } else if (varve_near(trace->context, VARVE_BLOCKS_MOTION, box)) {
+        trace_solids(trace, from, (from + to) / 2);
+        trace_solids(trace, (from + to) / 2, to);
+    }
+}
+
+static void trace_movers(tracer *trace, const physics_state *physics, const physics_mover *self) {
+    varve_bounds box = physics_swept(trace->box, trace->along);
+    uint32_t cursor = 0;
+    uint32_t item;
+    while ((item = physics_tree_next(&physics->mover_tree, &box, &cursor)) != PHYSICS_NONE) {
+        physics_mover *other = &physics->movers.items[item];
+        physics_hit hit = {.id = other->def.id, .mover = other};
+        if (other != self && varve_bounds_touch(box, other->box) &&
+            physics_meet(trace->shape, trace->slop, trace->along, &other->shape, &hit) &&
+            (hit.t < trace->hit.t ||
+             (hit.t == trace->hit.t && trace->hit.mover != NULL && other < trace->hit.mover))) {
+            trace->hit = hit;
+        }
+    }
+}
+
+static tracer tracer_of(const physics_state *physics, const varve_convex *shape, double slop,
+                        varve_vec3 along) {
+    return (tracer){.context = physics->context,
+                    .shape = shape,
+                    .box = varve_bounds_grow(varve_convex_bounds(shape), -slop / 2),
+                    .along = along,
+                    .slop = slop,
+                    .hit.t = VARVE_MISS};
+}
+
+/* The first solid that a shape meets on its way. For an actor, movers are in the way too. */
+bool physics_trace(physics_state *physics, const physics_mover *mover, const varve_convex *shape,
+                   varve_vec3 along, physics_hit *hit) {
+    tracer trace = tracer_of(physics, shape, mover->slop, along);
+    trace_solids(&trace, 0, 1);
+    if (mover->actor) {
+        trace_movers(&trace, physics, mover);
+    }
+    *hit = trace.hit;
+    return hit->t <= 1;
+}
+
+static bool collect_part(void *user, const varve_part *part) {
+    physics_state *physics = user;
+    return VARVE_PUSH(physics->context->memory, &physics->nearby, (physics_nearby){.part = *part});
+}
+
+varve_status physics_gather_nearby(physics_state *physics, const physics_mover *mover,
+                                   double margin) {
+    physics->nearby.count = 0;
+    if (!varve_gather(physics->context, VARVE_BLOCKS_MOTION, varve_bounds_grow(mover->box, margin),
+                      collect_part, physics)) {
+        return VARVE_NO_MEMORY;
+    }
+    for (size_t i = 0; i < physics->nearby.count; i++) {
+        physics_nearby *near = &physics->nearby.items[i];
+        near->gap = varve_convex_gap(&mover->shape, &near->part.shape);
+    }
+    return VARVE_OK;
+}
+
+/* The shortest way out of each part in turn. False if the parts push against each other. */
+static bool way_by_normals(const physics_state *physics, double slop, varve_vec3 *way) {
+    *way = varve_v3(0, 0, 0);
+    for (int pass = 0; pass < 32; pass++) {
+        double worst = 0;
+        for (size_t i = 0; i < physics->nearby.count; i++) {
+            const varve_gap *gap = &physics->nearby.items[i].gap;
+            double depth = -gap->distance - varve_dot(gap->normal, *way);
+            if (gap->distance < -slop && depth > 0) {
+                *way = varve_advance(*way, gap->normal, depth);
+                worst = varve_max(worst, depth);
+            }
+        }
+        if (worst < slop / 2) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* False if the direction leads on through a wall that the mover is only partly in. */
+static bool way_by_axis(const physics_state *physics, const physics_mover *mover, varve_vec3 axis,
+                        varve_vec3 *way) {
+    double length = 0;
+    for (size_t i = 0; i < physics->nearby.count; i++) {
+        const physics_nearby *near = &physics->nearby.items[i];
+        if (near->gap.distance >= -mover->slop) {
+            continue;
+        }
+        if (varve_dot(near->gap.normal, axis) < -0.1 && near->part.buried == 0) {
+            return false;
+        }
+        length = varve_max(length, -distance_along(&mover->shape, &near->part.shape, axis));
+    }
+    *way = varve_scale(axis, length);
+    return length <= 1 + varve_length(varve_sub(mover->box.high, mover->box.low));
+}
+
+static bool is_open(const physics_state *physics, const physics_mover *mover, varve_vec3 way) {
+    tracer trace = tracer_of(physics, &mover->shape, mover->slop, way);
+    trace.leaving = true;
+    trace_solids(&trace, 0, 1);
+    return trace.hit.t > 1 && physics_share_in_world(mover->shape.centre, way) == 1;
+}
+
+/* Moves a mover out of the solids that it is in, by the shortest way that passes through no other.
+ * If there is none it is stuck. */
+varve_status physics_escape(physics_state *physics, physics_mover *mover) {
+    static const varve_vec3 axes[] = {{0, 1, 0}, {1, 0, 0},  {-1, 0, 0},
+                                      {0, 0, 1}, {0, 0, -1}, {0, -1, 0}};
+    VARVE_TRY(physics_gather_nearby(physics, mover, 0));
+    varve_vec3 best;
+    bool found = way_by_normals(physics, 2 * mover->slop, &best) &&
+                 (varve_length(best) == 0 || is_open(physics, mover, best));
+    for (size_t i = 0; i < VARVE_COUNT(axes) && !(found && varve_length(best) == 0); i++) {
+        varve_vec3 way;
+        if (way_by_axis(physics, mover, axes[i], &way) &&
+            (!found || varve_length(way) < varve_length(best)) && is_open(physics, mover, way)) {
+            best = way;
+            found = true;
+        }
+    }
+    mover->status = found ? PHYSICS_AWAKE : PHYSICS_STUCK;
+    if (found) {
+        physics_place(mover, varve_add(mover->shape.centre, best));
+    } else {
+        mover->velocity = mover->drift = mover->pace = varve_v3(0, 0, 0);
+    }
+    return VARVE_OK;
+}

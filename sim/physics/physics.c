@@ -1,0 +1,219 @@
+/* The physics subsystem: its descriptor, its set-up and the phases of its step. */
+#include "physics/physics.h"
+
+enum { CHANGES_TIMER, CONTACTS_TIMER, SOLVE_TIMER, ADVANCE_TIMER, ACTORS_TIMER };
+
+static varve_status create(varve_context *context, const void *keys, void **state) {
+    const physics_params *params = keys;
+    physics_state *physics = varve_alloc(context->memory, 1, sizeof *physics);
+    if (physics == NULL) {
+        return VARVE_NO_MEMORY;
+    }
+    *state = physics;
+    physics->context = context;
+    physics->solid_stamp = physics->mover_stamp = context->stamp;
+    /* It stands for every solid in a pair, and leaves the limits there to the body. */
+    physics->fixed = (physics_mover){
+        .status = PHYSICS_STUCK, .rank = PHYSICS_NONE, .slop = 1, .margin = 1, .def.bounce = 1};
+    for (size_t i = 0; i < params->solids.count; i++) {
+        VARVE_TRY(physics_add_solid(physics, &params->solids.items[i]));
+    }
+    for (size_t i = 0; i < params->bodies.count; i++) {
+        VARVE_TRY(physics_add_mover(physics, &params->bodies.items[i], false));
+    }
+    for (size_t i = 0; i < params->actors.count; i++) {
+        VARVE_TRY(physics_add_mover(physics, &params->actors.items[i], true));
+    }
+    varve_set_movers(context, physics->shown.items, physics->shown.count);
+    return VARVE_OK;
+}
+
+static varve_status start(void *state) {
+    physics_state *physics = state;
+    size_t awake = 0;
+    physics_index_solids(physics);
+    physics_index_movers(physics);
+    physics->vacated.count = 0;
+    for (size_t i = 0; i < physics->movers.count; i++) {
+        physics_mover *body = &physics->movers.items[i];
+        if (!body->actor) {
+            physics_update_hold(physics, body);
+            physics_refit(physics, body);
+            physics_show(physics, body);
+            awake += body->status == PHYSICS_AWAKE;
+        }
+    }
+    varve_set_metric(physics->context, 0, PHYSICS_AWAKE_METRIC, (double)awake);
+    return VARVE_OK;
+}
+
+static varve_status step_bodies(physics_state *physics) {
+    varve_context *context = physics->context;
+    varve_timer_start(context, CONTACTS_TIMER);
+    varve_status status = physics_find_contacts(physics);
+    varve_timer_stop(context, CONTACTS_TIMER);
+    VARVE_TRY(status);
+
+    varve_timer_start(context, SOLVE_TIMER);
+    physics_solve_impacts(physics);
+    physics_solve_velocities(physics);
+    varve_timer_stop(context, SOLVE_TIMER);
+
+    varve_timer_start(context, ADVANCE_TIMER);
+    status = physics_advance(physics);
+    varve_timer_stop(context, ADVANCE_TIMER);
+    VARVE_TRY(status);
+
+    varve_timer_start(context, SOLVE_TIMER);
+    physics_solve_impacts(physics);
+    status = physics_remember_contacts(physics);
+    physics_sleep(physics);
+    varve_timer_stop(context, SOLVE_TIMER);
+
+    varve_count(context, PHYSICS_STEPPED_COUNTER, physics->stepped.count);
+    varve_count(context, PHYSICS_PAIRS_COUNTER, physics->pairs.count);
+    varve_count(context, PHYSICS_CONTACTS_COUNTER, physics->contacts.count);
+    return status;
+}
+
+static void show_frame(physics_state *physics) {
+    size_t awake = 0;
+    for (size_t rank = 0; rank < physics->stepped.count; rank++) {
+        physics_mover *body = physics_stepped(physics, rank);
+        if (body->status == PHYSICS_ASLEEP) {
+            physics_forget(physics, body);
+            physics_show(physics, body);
+        }
+    }
+    /* These include the sleepers that were struck, which were not stepped. */
+    for (size_t i = 0; i < physics->movers.count; i++) {
+        physics_mover *mover = &physics->movers.items[i];
+        if (mover->teleported && mover->teleport_frame != physics->context->frame) {
+            mover->teleported = mover->silent = false;
+            physics_show(physics, mover);
+        }
+        if (mover->status == PHYSICS_AWAKE || mover->actor) {
+            mover->velocity = physics_limit_speed(mover->velocity);
+            physics_forget(physics, mover);
+            physics_show(physics, mover);
+            awake += !mover->actor;
+        }
+    }
+    varve_set_metric(physics->context, 0, PHYSICS_AWAKE_METRIC, (double)awake);
+}
+
+static varve_status step(void *state) {
+    physics_state *physics = state;
+    varve_context *context = physics->context;
+    varve_timer_start(context, CHANGES_TIMER);
+    physics_index_solids(physics);
+    physics_index_movers(physics);
+    varve_status status = physics_take_changes(physics);
+    varve_timer_stop(context, CHANGES_TIMER);
+    VARVE_TRY(status);
+
+    VARVE_TRY(step_bodies(physics));
+
+    varve_timer_start(context, ACTORS_TIMER);
+    status = physics_move_actors(physics);
+    varve_timer_stop(context, ACTORS_TIMER);
+    show_frame(physics);
+    return status;
+}
+
+static varve_status rebuild(void *state) {
+    physics_state *physics = state;
+    VARVE_TRY(physics_derive_solids(physics));
+    physics->mover_tree_stale = true;
+    physics->mover_stamp = physics->context->stamp;
+    for (size_t i = 0; i < physics->movers.count; i++) {
+        VARVE_TRY(physics_derive_mover(physics, &physics->movers.items[i]));
+    }
+    physics_index_movers(physics);
+    varve_set_movers(physics->context, physics->shown.items, physics->shown.count);
+    return VARVE_OK;
+}
+
+static const varve_field collision_fields[] = {
+    {VARVE_FIELD(physics_collision, other), .refers = VARVE_MOVER_KINDS " physics.solid",
+     .help = "What it met: an entity, or the subsystem whose solid it is"},
+    {VARVE_FIELD(physics_collision, point), .unit = "m", .help = "Where they met"},
+    {VARVE_FIELD(physics_collision, normal), .help = "The direction away from the other"},
+    {VARVE_FIELD(physics_collision, speed), .unit = "m/s",
+     .help = "How fast they closed along the normal"},
+};
+
+typedef struct hold_row {
+    varve_vec3 position;
+} hold_row;
+
+static const varve_field hold_fields[] = {
+    {VARVE_FIELD(hold_row, position), .unit = "m", .help = "The body's centre"},
+};
+
+static const varve_table collision_table = {VARVE_TABLE(physics_collision, collision_fields)};
+static const varve_table hold_table = {VARVE_TABLE(hold_row, hold_fields)};
+
+static const varve_event_type events[] = {
+    [PHYSICS_COLLISION_EVENT] = {VARVE_EVENT("collision"), .table = &collision_table,
+                                 .help = "A contact began; one event stands for both parties"},
+    [PHYSICS_HELD_EVENT] = {VARVE_EVENT("held"), .table = &hold_table,
+                            .help = "Sediment took hold of a body"},
+    [PHYSICS_RELEASED_EVENT] = {VARVE_EVENT("released"), .table = &hold_table,
+                                .help = "A body came free of the sediment"},
+};
+
+static const varve_quantity metrics[] = {
+    [PHYSICS_X_METRIC] = {VARVE_QUANTITY("x"), .of = VARVE_MOVER_KINDS, .unit = "m",
+                          .help = "Its centre's x"},
+    [PHYSICS_Y_METRIC] = {VARVE_QUANTITY("y"), .of = VARVE_MOVER_KINDS, .unit = "m",
+                          .help = "Its centre's y"},
+    [PHYSICS_Z_METRIC] = {VARVE_QUANTITY("z"), .of = VARVE_MOVER_KINDS, .unit = "m",
+                          .help = "Its centre's z"},
+    [PHYSICS_SPEED_METRIC] = {VARVE_QUANTITY("speed"), .of = VARVE_MOVER_KINDS, .unit = "m/s",
+                              .help = "How fast it moves; an actor against a wall does not"},
+    [PHYSICS_HELD_METRIC] = {VARVE_QUANTITY("held"), .of = VARVE_MOVER_KINDS,
+                             .help = "1 while sediment holds it, which it never does an actor"},
+    [PHYSICS_GROUNDED_METRIC] = {VARVE_QUANTITY("grounded"), .of = "physics.actor",
+                                 .help = "1 while it stands on something"},
+    [PHYSICS_AWAKE_METRIC] = {VARVE_QUANTITY("awake"),
+                              .help = "Bodies that are not asleep, held or stuck"},
+};
+
+static const varve_quantity timers[] = {
+    [CHANGES_TIMER] = {VARVE_QUANTITY("changes"),
+                       .help = "Waking, holding and freeing the movers where solids changed"},
+    [CONTACTS_TIMER] = {VARVE_QUANTITY("collide"), .help = "Finding what the bodies touch"},
+    [SOLVE_TIMER] = {VARVE_QUANTITY("solve"), .help = "Impacts, weight, friction and sleep"},
+    [ADVANCE_TIMER] = {VARVE_QUANTITY("advance"), .help = "Sweeping the bodies along"},
+    [ACTORS_TIMER] = {VARVE_QUANTITY("actors"), .help = "Moving the actors"},
+};
+
+static const varve_quantity counters[] = {
+    [PHYSICS_STEPPED_COUNTER] = {VARVE_QUANTITY("stepped"), .help = "Bodies stepped"},
+    [PHYSICS_PAIRS_COUNTER] = {VARVE_QUANTITY("pairs"),
+                               .help = "Pairs of movers within reach but not in contact"},
+    [PHYSICS_CONTACTS_COUNTER] = {VARVE_QUANTITY("contacts"), .help = "Contacts solved"},
+};
+
+const varve_subsystem varve_physics_subsystem = {
+    VARVE_SUBSYSTEM("physics"),
+    .help = "Fixed solids, bodies that move without spinning, and actors that walk",
+    .stage = VARVE_MOVE,
+    .behaviour = 1,
+    .params = &physics_params_table,
+    VARVE_COMMANDS(physics_commands),
+    VARVE_EVENTS(events),
+    VARVE_METRICS(metrics),
+    VARVE_ARRAYS(physics_arrays),
+    VARVE_TIMERS(timers),
+    VARVE_COUNTERS(counters),
+    .solids = &physics_solids,
+    .create = create,
+    .start = start,
+    .step = step,
+    .visit = physics_visit,
+    .rebuild = rebuild,
+    .publish = physics_publish,
+    .check = physics_check,
+};

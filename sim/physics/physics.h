@@ -1,0 +1,305 @@
+/* The state of the physics subsystem, and what its files offer one another. */
+#ifndef PHYSICS_PHYSICS_H
+#define PHYSICS_PHYSICS_H
+
+#include "physics/tree.h"
+
+#define PHYSICS_TOP_SPEED 1e6
+#define PHYSICS_VELOCITY .unit = "m/s", .min = -PHYSICS_TOP_SPEED, .max = PHYSICS_TOP_SPEED
+
+enum { PHYSICS_MOST_SOLIDS = 1000000, PHYSICS_MOST_BODIES = 1000000, PHYSICS_MOST_LIMBS = 64 };
+
+/* Distances, in a mover's `slop`. Within the first it touches; a contact ends beyond the second. */
+enum { PHYSICS_TOUCHING = 5, PHYSICS_PARTED = 40 };
+
+/* Slower than this, in m/s, a meeting is no impact: it neither bounces nor raises an event. */
+#define PHYSICS_GENTLE 1e-3
+
+enum { PHYSICS_COLLISION_EVENT, PHYSICS_HELD_EVENT, PHYSICS_RELEASED_EVENT };
+enum {
+    PHYSICS_X_METRIC,
+    PHYSICS_Y_METRIC,
+    PHYSICS_Z_METRIC,
+    PHYSICS_SPEED_METRIC,
+    PHYSICS_HELD_METRIC,
+    PHYSICS_GROUNDED_METRIC,
+    PHYSICS_AWAKE_METRIC,
+};
+enum { PHYSICS_STEPPED_COUNTER, PHYSICS_PAIRS_COUNTER, PHYSICS_CONTACTS_COUNTER };
+
+/* ---- What scenarios write ------------------------------------------------------------------- */
+
+typedef struct physics_solid_def {
+    varve_id id;
+    varve_shape shape;
+    bool on_ground;
+} physics_solid_def;
+
+typedef VARVE_LIST(varve_shape) physics_shapes;
+
+/* A body's keys or an actor's: each has a table that names its share. */
+typedef struct physics_mover_def {
+    varve_id id;
+    varve_shape shape;
+    bool on_ground;
+    varve_vec3 velocity;
+    double mass;
+
+    double bounce, friction;
+    bool blocks_light;
+
+    double step_height, sway, sway_frequency;
+    physics_shapes limbs;
+} physics_mover_def;
+
+typedef struct physics_params {
+    VARVE_LIST(physics_solid_def) solids;
+    VARVE_LIST(physics_mover_def) bodies, actors;
+} physics_params;
+
+typedef struct physics_collision {
+    varve_id other;
+    varve_vec3 point, normal;
+    double speed;
+} physics_collision;
+
+extern const varve_table physics_solid_table, physics_body_table, physics_actor_table,
+    physics_limb_table, physics_params_table;
+
+/* ---- State ---------------------------------------------------------------------------------- */
+
+/* A row of an array of VARVE_SHAPES. */
+typedef struct physics_outline {
+    varve_vec3 centre, rotation, half;
+    double radius;
+} physics_outline;
+
+typedef struct physics_solid {
+    varve_convex shape;
+    physics_outline outline;
+} physics_solid;
+
+/* A contact as it is remembered from frame to frame, by one of its two parties. It is hashed and
+ * saved as 64-bit words. */
+typedef struct physics_touch {
+    varve_id other;
+    int64_t frame;      /* when it was last seen */
+    varve_vec3 normal;  /* towards the mover that remembers it */
+    varve_vec3 impulse; /* on that mover, in that frame: where the next solve starts from */
+} physics_touch;
+
+typedef enum physics_status {
+    PHYSICS_AWAKE,
+    PHYSICS_ASLEEP,
+    PHYSICS_HELD,
+    PHYSICS_STUCK, /* inside a solid, with no way out */
+} physics_status;
+
+typedef struct physics_mover {
+    /* The solver's share. To it an actor stands still, so these stay zero for one. */
+    varve_vec3 velocity;
+    varve_vec3 shift; /* how far it is to go in this frame */
+    double give;      /* 1 / mass while it is being stepped, and otherwise 0 */
+
+    int32_t status;
+    bool actor;
+    bool placed; /* it has not yet been checked against the solids where it is */
+    bool grounded;
+    bool teleported, silent;
+    int32_t teleport_frame;
+    double rest;      /* seconds for which a body has been still */
+    varve_vec3 walk;  /* an actor's own velocity, */
+    varve_vec3 drift; /* what gravity and pushes add, */
+    varve_vec3 pace;  /* and how fast it really went */
+    varve_convex shape;
+    VARVE_LIST(physics_touch) touches;
+    physics_mover_def def;
+
+    /* Derived. */
+    double slop;   /* how far it may sink into a solid, which lets it cross seams */
+    double margin; /* how far around it looks */
+    varve_bounds box;
+    varve_bounds reach; /* it stays within this for the frame */
+    physics_outline outline;
+    int32_t look; /* its row of the `state` array */
+    uint64_t def_hash, hash;
+    VARVE_LIST(varve_convex) limbs;
+    VARVE_LIST(physics_outline) limb_outlines;
+
+    /* Good for one step. */
+    uint32_t rank;     /* its place in `stepped`, or PHYSICS_NONE */
+    uint32_t contacts; /* the first of those in which it yields */
+    uint32_t island;
+    bool supported, regrown;
+    double clearance; /* it can go this far and meet no solid that is not behind a contact */
+    varve_vec3 first_velocity;
+    varve_vec3 traced; /* a shift that is known to meet no solid */
+} physics_mover;
+
+/* Nothing turns and every shape is convex, so two movers that stay on their own sides of a plane
+ * for a frame cannot meet in it. */
+typedef struct physics_pair {
+    physics_mover *a, *b; /* `b` is the world's `fixed` mover for a solid */
+    varve_vec3 normal;    /* from b towards a */
+    double distance;      /* at the start of the frame */
+} physics_pair;
+
+typedef struct physics_contact {
+    physics_pair pair; /* `a` is the one that yields: the later to be stepped */
+    double friction;
+    double push;      /* the impulse along the normal so far, */
+    varve_vec3 drag;  /* and across it */
+    uint32_t next;    /* of a's contacts */
+    double overshoot; /* the squared speed that a fall gains after it should have ended */
+    double impact;    /* the speed of its first impact in this frame */
+    varve_id other;
+    varve_vec3 point;
+} physics_contact;
+
+/* A part of a solid beside a mover. */
+typedef struct physics_nearby {
+    varve_part part;
+    varve_gap gap;
+    bool touching;
+} physics_nearby;
+
+typedef struct physics_state {
+    varve_context *context;
+
+    VARVE_LIST(physics_solid_def) solid_defs;
+    VARVE_LIST(physics_solid) solids;
+    physics_tree solid_tree;
+    bool solid_tree_stale;
+    uint64_t solid_stamp;
+
+    VARVE_LIST(physics_mover) movers;
+    VARVE_LIST(varve_mover) shown; /* the same, as other subsystems see them */
+    physics_tree mover_tree;       /* of their reaches */
+    bool mover_tree_stale;
+    uint64_t mover_stamp;
+    physics_mover fixed;
+
+    /* Good for one frame. */
+    VARVE_LIST(varve_bounds) vacated;   /* by commands */
+    VARVE_LIST(physics_ranked) stepped; /* the bodies that are awake, lowest first */
+    VARVE_LIST(physics_ranked) walking; /* the actors */
+    VARVE_LIST(physics_ranked) found;
+    VARVE_LIST(physics_nearby) nearby;
+    VARVE_LIST(physics_pair) pairs; /* within reach of each other, but not in contact */
+    VARVE_LIST(physics_contact) contacts;
+} physics_state;
+
+static inline physics_mover *physics_stepped(const physics_state *physics, size_t rank) {
+    return &physics->movers.items[physics->stepped.items[rank].item];
+}
+
+/* The distance between a pair's planes once both have moved. */
+static inline double physics_final_distance(const physics_pair *pair) {
+    return pair->distance + varve_dot(pair->normal, varve_sub(pair->a->shift, pair->b->shift));
+}
+
+static inline double physics_pair_slop(const physics_pair *pair) {
+    return varve_min(pair->a->slop, pair->b->slop);
+}
+
+static inline varve_bounds physics_swept(varve_bounds box, varve_vec3 along) {
+    return varve_bounds_union(
+        box, (varve_bounds){varve_add(box.low, along), varve_add(box.high, along)});
+}
+
+static inline varve_vec3 physics_limit_speed(varve_vec3 velocity) {
+    varve_vec3 top = {PHYSICS_TOP_SPEED, PHYSICS_TOP_SPEED, PHYSICS_TOP_SPEED};
+    return varve_highest(varve_lowest(velocity, top), varve_scale(top, -1));
+}
+
+/* keys.c */
+double physics_inner_radius(const varve_convex *shape);
+
+/* commands.c */
+enum { PHYSICS_COMMAND_COUNT = 8 };
+extern const varve_command_type physics_commands[PHYSICS_COMMAND_COUNT];
+
+/* solids.c */
+extern const varve_solids physics_solids;
+varve_status physics_add_solid(physics_state *physics, const physics_solid_def *def);
+void physics_remove_solid(physics_state *physics, varve_id id);
+varve_status physics_derive_solids(physics_state *physics);
+void physics_index_solids(physics_state *physics);
+
+/* movers.c */
+varve_vec3 physics_locate(physics_state *physics, varve_vec3 position, bool on_ground);
+varve_status physics_add_mover(physics_state *physics, const physics_mover_def *def, bool actor);
+void physics_remove_mover(physics_state *physics, physics_mover *mover);
+void physics_free_mover(physics_mover *mover);
+physics_mover *physics_find(const physics_state *physics, varve_id id);
+varve_status physics_derive_mover(physics_state *physics, physics_mover *mover);
+void physics_place(physics_mover *mover, varve_vec3 centre);
+void physics_refit(physics_state *physics, physics_mover *mover);
+void physics_index_movers(physics_state *physics);
+void physics_show(physics_state *physics, physics_mover *mover);
+
+/* limbs.c */
+varve_status physics_make_limbs(physics_state *physics, physics_mover *actor);
+void physics_place_limbs(const physics_state *physics, physics_mover *actor);
+
+/* obstacles.c */
+typedef struct physics_hit {
+    double t;        /* when the shape has sunk in by its slop */
+    double distance; /* at the start, along the normal */
+    varve_vec3 normal, point;
+    varve_id id;
+    physics_mover *mover; /* NULL for a solid */
+} physics_hit;
+
+double physics_extent(const varve_convex *shape, varve_vec3 direction);
+bool physics_meet(const varve_convex *shape, double slop, varve_vec3 along,
+                  const varve_convex *fixed, physics_hit *hit);
+bool physics_trace(physics_state *physics, const physics_mover *mover, const varve_convex *shape,
+                   varve_vec3 along, physics_hit *hit);
+varve_status physics_gather_nearby(physics_state *physics, const physics_mover *mover,
+                                   double margin);
+varve_status physics_escape(physics_state *physics, physics_mover *mover);
+
+/* holding.c */
+void physics_update_hold(physics_state *physics, physics_mover *body);
+varve_status physics_take_changes(physics_state *physics);
+
+/* contacts.c */
+varve_status physics_find_contacts(physics_state *physics);
+varve_status physics_add_contact(physics_state *physics, physics_pair pair, varve_id other,
+                                 varve_vec3 point);
+
+/* touches.c */
+physics_touch *physics_recall(physics_mover *a, physics_mover *b, varve_id other, varve_vec3 normal,
+                              double *sign);
+varve_status physics_remember(physics_state *physics, const physics_contact *contact);
+varve_status physics_remember_contacts(physics_state *physics);
+void physics_forget(const physics_state *physics, physics_mover *mover);
+
+/* solver.c */
+void physics_solve_impacts(physics_state *physics);
+void physics_solve_velocities(physics_state *physics);
+
+/* advance.c */
+double physics_share_within(varve_bounds box, varve_vec3 along, varve_bounds limit);
+double physics_share_in_world(varve_vec3 centre, varve_vec3 along);
+varve_status physics_advance(physics_state *physics);
+
+/* actors.c */
+varve_status physics_move_actors(physics_state *physics);
+
+/* sleep.c */
+void physics_wake(physics_mover *mover);
+void physics_enlist(physics_state *physics, physics_mover *body);
+void physics_sleep(physics_state *physics);
+
+/* state.c */
+enum { PHYSICS_ARRAY_COUNT = 7 };
+extern const varve_array physics_arrays[PHYSICS_ARRAY_COUNT];
+uint64_t physics_hash_def(const physics_mover_def *def);
+uint64_t physics_hash_mover(const physics_mover *mover);
+void physics_visit(void *state, varve_visitor *visitor);
+void physics_publish(const void *state, varve_publisher *publisher);
+varve_status physics_check(const void *state);
+
+#endif
