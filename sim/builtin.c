@@ -3,6 +3,7 @@
 
 /* clang-format off */
 #define BUILTINS(X) \
+    X(blood) \
     X(physics) \
     /* one line each, as X(name), for a descriptor called varve_name_subsystem */
 /* clang-format on */

@@ -15,6 +15,7 @@ sim_avx512 = []
 sim_neon = []
 
 subdir('core')
+subdir('blood')
 subdir('physics')
 
 # gcc's vectoriser fuses products wherever FMA is enabled, whatever -ffp-contract says.

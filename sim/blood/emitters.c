@@ -1,0 +1,114 @@
+/* Emitters and bursts. They only emit: a drop knows nothing of where it came from. */
+#include "blood/flight.h"
+
+#include <string.h>
+
+varve_status blood_add_emitter(blood_state *blood, const blood_emitter *emitter) {
+    varve_context *context = blood->context;
+    size_t count = blood->emitters.count;
+    if (count == BLOOD_MAX_EMITTERS) {
+        return varve_refuse(context, NULL, "blood may have %d emitters at once",
+                            BLOOD_MAX_EMITTERS);
+    }
+    if (!VARVE_RESERVE(context->memory, &blood->emitters, count + 1) ||
+        !VARVE_RESERVE(context->memory, &blood->flows, count + 1)) {
+        return VARVE_NO_MEMORY;
+    }
+    VARVE_TRY(varve_record_copy(context->memory, &blood_emitter_table,
+                                &blood->emitters.items[count], emitter));
+    uint64_t stream = varve_stream(context, emitter->id, "emitter");
+    blood->flows.items[count] = (blood_flow){
+        .stream = emitter->id ? stream : varve_mix(stream, blood->unnamed_emitters++),
+    };
+    blood->emitters.count = blood->flows.count = count + 1;
+    return VARVE_OK;
+}
+
+bool blood_remove_emitter(blood_state *blood, varve_id id) {
+    for (size_t i = 0; i < blood->emitters.count; i++) {
+        blood_emitter *emitter = &blood->emitters.items[i];
+        if (emitter->id == id) {
+            size_t after = blood->emitters.count - i - 1;
+            varve_record_free(&blood_emitter_table, emitter);
+            memmove(emitter, emitter + 1, after * sizeof(*emitter));
+            memmove(&blood->flows.items[i], &blood->flows.items[i + 1], after * sizeof(blood_flow));
+            blood->flows.count = --blood->emitters.count;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void emit(blood_state *blood, blood_spray spray) {
+    if (spray.count > 0) {
+        spray.origin = blood_world_surface(blood, spray.origin);
+        blood_pool_add(&blood->pool, blood->context, &spray, (uint32_t)blood->params->stride);
+    }
+}
+
+/* An emitter is in the plane, so the ground under it is the plane's too. */
+static bool locate(blood_state *blood, const blood_emitter *emitter, varve_vec2 *at) {
+    varve_motion motion = emitter->motion;
+    motion.on_ground = false;
+    varve_vec3 position;
+    if (!varve_locate(blood->context, &motion, &position, NULL)) {
+        return false;
+    }
+    *at = (varve_vec2){position.x, position.y};
+    motion.follow = 0;
+    if (emitter->motion.on_ground && varve_locate(blood->context, &motion, &position, NULL)) {
+        at->y = position.y + varve_ground(blood->context, at->x, blood->params->plane_z);
+    }
+    return true;
+}
+
+/* False once its duration is over. */
+static bool run_emitter(blood_state *blood, const blood_emitter *emitter, blood_flow *flow) {
+    double tick_rate = blood->context->tick_rate;
+    if (emitter->duration > 0 &&
+        (double)flow->frames >= varve_max(rint(emitter->duration * tick_rate), 1)) {
+        return false;
+    }
+    flow->frames++;
+    flow->located |= locate(blood, emitter, &flow->at);
+    if (flow->located) {
+        flow->owed += emitter->rate;
+        uint64_t count = (uint64_t)varve_max(flow->owed / tick_rate, 0);
+        flow->owed -= (double)count * tick_rate;
+        emit(blood, (blood_spray){flow->at, emitter->velocity, emitter->spread, count, flow->stream,
+                                  flow->emitted});
+        flow->emitted += count;
+    }
+    return true;
+}
+
+void blood_run_emitters(blood_state *blood) {
+    size_t kept = 0;
+    for (size_t i = 0; i < blood->emitters.count; i++) {
+        blood_emitter *emitter = &blood->emitters.items[i];
+        /* No command could ever remove a spent emitter that has no id. */
+        if (run_emitter(blood, emitter, &blood->flows.items[i]) || emitter->id) {
+            blood->emitters.items[kept] = *emitter;
+            blood->flows.items[kept++] = blood->flows.items[i];
+        } else {
+            varve_record_free(&blood_emitter_table, emitter);
+        }
+    }
+    blood->emitters.count = blood->flows.count = kept;
+}
+
+void blood_run_burst(blood_state *blood, const blood_burst *burst) {
+    varve_context *context = blood->context;
+    uint64_t of_frame = varve_mix(varve_stream(context, 0, "burst"), (uint64_t)context->frame);
+    blood_spray spray = {
+        .origin = burst->position,
+        .velocity = burst->velocity,
+        .spread = burst->spread,
+        .count = (uint64_t)burst->count,
+        .stream = varve_mix(of_frame, blood->bursts++),
+    };
+    if (burst->on_ground) {
+        spray.origin.y += varve_ground(context, spray.origin.x, blood->params->plane_z);
+    }
+    emit(blood, spray);
+}
