@@ -5,6 +5,7 @@
 #define BUILTINS(X) \
     X(blood) \
     X(physics) \
+    X(sediment) \
     /* one line each, as X(name), for a descriptor called varve_name_subsystem */
 /* clang-format on */
 

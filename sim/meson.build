@@ -17,6 +17,7 @@ sim_neon = []
 subdir('core')
 subdir('blood')
 subdir('physics')
+subdir('sediment')
 
 # gcc's vectoriser fuses products wherever FMA is enabled, whatever -ffp-contract says.
 avx2_args = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt', '-fno-tree-vectorize']

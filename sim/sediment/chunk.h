@@ -60,6 +60,7 @@ typedef struct sediment_chunk {
     /* These outlive an edit, and are authoritative. */
     sediment_chunk_def def;
     bool web;
+    double ground;            /* what `on_ground` added to its y when it was made */
     double melted;            /* cubic metres so far */
     uint64_t particles;       /* spawned so far */
     double particles_owed[2]; /* the remainders of melting's emission, and of freezing's */
@@ -97,6 +98,7 @@ typedef struct sediment_chunk {
     bool remade; /* added or edited: derived data is built afresh, before any of these changes */
     VARVE_LIST(sediment_change) changes; /* each voxel at most once: melting, then regrowth */
     VARVE_LIST(sediment_change) freezes; /* newly frozen; `before` and `after` are both its fill */
+    uint64_t fill_lost;                  /* to melting */
     sediment_block_set fill_changed;
     sediment_block_set occupancy_changed;
 
@@ -187,6 +189,13 @@ sediment_box sediment_box_near(const sediment_chunk *chunk, varve_bounds bounds)
 
 /* A box of voxels as a shape in the world. */
 varve_convex sediment_box_shape(const sediment_chunk *chunk, sediment_box box);
+varve_bounds sediment_box_bounds(const sediment_chunk *chunk, sediment_box box);
+
+/* What the centres of a box's voxels span, in grid coordinates. */
+varve_bounds sediment_box_centres(sediment_box box);
+
+/* Cuts a box across its longest side. */
+void sediment_halve_box(sediment_box box, sediment_box halves[2]);
 
 /* A view with the chunk's id, placement and grid shape, for the caller to finish. */
 varve_view sediment_grid_view(const sediment_chunk *chunk, const varve_array *array);

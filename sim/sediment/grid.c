@@ -57,3 +57,25 @@ varve_view sediment_grid_view(const sediment_chunk *chunk, const varve_array *ar
         .rotation = chunk->def.rotation,
     };
 }
+
+void sediment_halve_box(sediment_box box, sediment_box halves[2]) {
+    varve_ivec3 size = {box.high.x - box.low.x, box.high.y - box.low.y, box.high.z - box.low.z};
+    halves[0] = halves[1] = box;
+    if (size.z >= size.y && size.z >= size.x) {
+        halves[0].high.z = halves[1].low.z = box.low.z + size.z / 2;
+    } else if (size.y >= size.x) {
+        halves[0].high.y = halves[1].low.y = box.low.y + size.y / 2;
+    } else {
+        halves[0].high.x = halves[1].low.x = box.low.x + size.x / 2;
+    }
+}
+
+varve_bounds sediment_box_centres(sediment_box box) {
+    return (varve_bounds){{box.low.x + 0.5, box.low.y + 0.5, box.low.z + 0.5},
+                          {box.high.x - 0.5, box.high.y - 0.5, box.high.z - 0.5}};
+}
+
+varve_bounds sediment_box_bounds(const sediment_chunk *chunk, sediment_box box) {
+    varve_convex shape = sediment_box_shape(chunk, box);
+    return varve_convex_bounds(&shape);
+}

@@ -99,7 +99,46 @@ typedef struct sediment_state {
     struct sediment_outputs *outputs; /* the derived side's own: queries, effects and scratch */
 } sediment_state;
 
+enum { SEDIMENT_MAX_CHUNKS = 4096, SEDIMENT_MAX_LIGHTS = 1024 };
+
+/* The arguments of a freeze or a thaw. */
+typedef struct sediment_sphere {
+    varve_vec3 position;
+    double radius;
+    bool on_ground;
+} sediment_sphere;
+
 extern const varve_subsystem varve_sediment_subsystem;
+extern const varve_table sediment_params_table, sediment_chunk_table, sediment_web_table;
+extern const varve_table sediment_light_table, sediment_sphere_table;
+
+/* ---- The descriptor's callbacks (commands.c, step.c, state.c) -------------------------------- */
+
+varve_status sediment_create(varve_context *context, const void *params, void **self);
+varve_status sediment_apply_add(void *self, const varve_call *call);
+varve_status sediment_apply_add_web(void *self, const varve_call *call);
+varve_status sediment_apply_add_light(void *self, const varve_call *call);
+varve_status sediment_apply_edit(void *self, const varve_call *call);
+varve_status sediment_apply_light(void *self, const varve_call *call);
+varve_status sediment_apply_freeze(void *self, const varve_call *call);
+varve_status sediment_apply_thaw(void *self, const varve_call *call);
+varve_status sediment_start(void *self);
+varve_status sediment_step(void *self);
+void sediment_visit(void *self, varve_visitor *visitor);
+varve_status sediment_rebuild(void *self);
+void sediment_publish(const void *self, varve_publisher *publisher);
+varve_status sediment_check(const void *self);
+
+/* A chunk's parameters as a web's, and back. Both share the list of shapes. */
+static inline sediment_web_def sediment_as_web(const sediment_chunk_def *def) {
+    return (sediment_web_def){*def, {def->size.x, def->size.z}, def->size.y};
+}
+
+static inline sediment_chunk_def sediment_as_chunk(const sediment_web_def *web) {
+    sediment_chunk_def def = web->chunk;
+    def.size = varve_v3(web->size.x, web->height, web->size.y);
+    return def;
+}
 
 /* ---- What is derived from the fill (derived/) ------------------------------------------------ */
 

@@ -1,0 +1,28 @@
+/* The scalar kernel, and the choice between kernels. */
+#include "sediment/melt/beam.h"
+
+static size_t list_one_by_one(const sediment_rows *bits, uint32_t tag, uint32_t *out) {
+    size_t count = 0;
+    for (sediment_places p = {.rows = bits}; sediment_next_place(&p);) {
+        out[count++] = tag + p.place;
+    }
+    return count;
+}
+
+static const sediment_kernel scalar_kernel = {.list = list_one_by_one};
+
+const sediment_kernel *sediment_kernel_for(varve_kernel kernel) {
+    switch (kernel) {
+#if defined(__x86_64__)
+    case VARVE_KERNEL_AVX2:
+        return &sediment_avx2_kernel;
+    case VARVE_KERNEL_AVX512:
+        return &sediment_avx512_kernel;
+#elif defined(__aarch64__)
+    case VARVE_KERNEL_NEON:
+        return &sediment_neon_kernel;
+#endif
+    default:
+        return &scalar_kernel;
+    }
+}

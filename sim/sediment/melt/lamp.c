@@ -1,0 +1,74 @@
+/* Brings a light into a chunk's frame, and tells which boxes of voxels it reaches. */
+#include "sediment/melt/lamp.h"
+
+#include "sediment/fill.h"
+
+/* A centre at exactly the range, or on the cone, is lit whichever way its decimals were rounded. */
+#define ALLOWANCE 1e-12
+
+bool sediment_lamp_of(const varve_context *context, const sediment_light *light,
+                      const sediment_chunk *chunk, sediment_lamp *lamp) {
+    const sediment_light_def *def = &light->def;
+    if (!def->on || !def->melts || def->rate == 0) {
+        return false;
+    }
+    varve_vec3 grid = sediment_to_grid(chunk, light->position);
+    varve_vec3 far = varve_v3(chunk->count.x, chunk->count.y, chunk->count.z);
+    varve_vec3 nearest = varve_highest(varve_lowest(grid, far), varve_v3(0, 0, 0));
+    /* This also bounds the fixed-point numbers, so that their products fit in 64 bits. */
+    if (varve_length(varve_mul(varve_sub(grid, nearest), chunk->spacing)) > def->range) {
+        return false;
+    }
+    varve_vec3 fixed = {rint(grid.x * SEDIMENT_UNIT), rint(grid.y * SEDIMENT_UNIT),
+                        rint(grid.z * SEDIMENT_UNIT)};
+    *lamp = (sediment_lamp){
+        .at = {(int64_t)fixed.x, (int64_t)fixed.y, (int64_t)fixed.z},
+        .grid = varve_scale(fixed, 1.0 / SEDIMENT_UNIT),
+        .range = def->range * (1 + ALLOWANCE),
+        .spot = def->kind == SEDIMENT_SPOT,
+        .loss = sediment_fill_per_frame(context, def->rate),
+        .world = light->position,
+    };
+    if (lamp->spot) {
+        lamp->aim = varve_unrotate(&chunk->axes, varve_normalize(light->direction));
+        lamp->cosine = varve_cos_degrees(def->angle / 2) - ALLOWANCE;
+        lamp->sine = varve_sin_degrees(def->angle / 2);
+    }
+    return sediment_reach_of(lamp, chunk, (sediment_box){.high = chunk->count}) != SEDIMENT_NONE;
+}
+
+/* How far a point, at an offset from the lamp, is outside the cone; negative within it. */
+static double beyond_cone(const sediment_lamp *lamp, varve_vec3 offset, double distance) {
+    double along = varve_dot(offset, lamp->aim);
+    double across = varve_length(varve_cross(offset, lamp->aim));
+    if (along * lamp->cosine + across * lamp->sine < 0) {
+        return along < 0 ? distance : -distance; /* the apex is the nearest of its surface */
+    }
+    return across * lamp->cosine - along * lamp->sine;
+}
+
+sediment_reach sediment_reach_of(const sediment_lamp *lamp, const sediment_chunk *chunk,
+                                 sediment_box box) {
+    varve_bounds centres = sediment_box_centres(box);
+    varve_vec3 low = varve_mul(varve_sub(centres.low, lamp->grid), chunk->spacing);
+    varve_vec3 high = varve_mul(varve_sub(centres.high, lamp->grid), chunk->spacing);
+    varve_vec3 nearest = varve_highest(low, varve_lowest(high, varve_v3(0, 0, 0)));
+    varve_vec3 farthest = varve_highest(varve_scale(low, -1), high);
+    /* Rounding is monotonic, so these two agree with sediment_reaches exactly. */
+    if (varve_dot(nearest, nearest) > lamp->range * lamp->range) {
+        return SEDIMENT_NONE;
+    }
+    bool all = varve_dot(farthest, farthest) <= lamp->range * lamp->range;
+    if (lamp->spot) {
+        varve_vec3 middle = varve_lerp(low, high, 0.5);
+        double distance = varve_length(middle);
+        double radius = varve_length(varve_sub(high, middle));
+        double margin = radius + 1e-5 * (radius + distance);
+        double beyond = beyond_cone(lamp, middle, distance);
+        if (beyond > margin) {
+            return SEDIMENT_NONE;
+        }
+        all = all && beyond < -margin;
+    }
+    return all ? SEDIMENT_ALL : SEDIMENT_SOME;
+}

@@ -1,0 +1,143 @@
+/* Lists the blocks that each light may melt, without looking at those that it cannot reach. */
+#include "sediment/melt/job.h"
+#include "sediment/regrow.h"
+
+static bool is_solid(const sediment_chunk *chunk, varve_ivec3 at) {
+    return sediment_inside(chunk, at.x, at.y, at.z) &&
+           chunk->block_filled[sediment_block_of(chunk, at.x, at.y, at.z)] == SEDIMENT_BLOCK_VOXELS;
+}
+
+static bool is_buried(const sediment_chunk *chunk, varve_ivec3 corner) {
+    bool buried = is_solid(chunk, corner);
+    varve_ivec3 last = {corner.x + 15, corner.y + 15, corner.z + 15};
+    for (int side = 0; buried && side < 6; side++) {
+        buried = is_solid(chunk, sediment_across(side & 1 ? last : corner, side));
+    }
+    return buried;
+}
+
+typedef struct planner {
+    varve_context *context;
+    sediment_chunk *chunk;
+    sediment_sight *sight;
+} planner;
+
+static varve_status add_patch(const planner *p, varve_ivec3 corner, bool all_reached) {
+    sediment_chunk *chunk = p->chunk;
+    sediment_sight *sight = p->sight;
+    uint32_t block = sediment_block_of(chunk, corner.x, corner.y, corner.z);
+    if ((chunk->block_filled[block] == 0 && !sediment_due_in(chunk, block)) ||
+        is_buried(chunk, corner)) {
+        return VARVE_OK;
+    }
+    sediment_lit_patch *patch = sediment_patch_of(sight, block);
+    if (!patch) {
+        if (!VARVE_RESERVE(chunk->memory, &sight->patches, sight->patches.count + 1)) {
+            return VARVE_NO_MEMORY;
+        }
+        patch = &sight->patches.items[sight->patches.count++];
+        sight->patch_index[block] = (uint32_t)sight->patches.count;
+        patch->block = block;
+        patch->all_reached = all_reached;
+        patch->any = false;
+        patch->traced = 0;
+    }
+    patch->world_near =
+        sight->shade.world &&
+        sediment_world_is_near(
+            p->context, sediment_ray_bounds(&sight->lamp, chunk, sediment_block_box(chunk, block)));
+    chunk->surface->wanted[block >> 6] |= UINT64_C(1) << (block & 63);
+    return VARVE_OK;
+}
+
+static varve_ivec3 first_voxel(varve_ivec3 block) {
+    return (varve_ivec3){block.x * VARVE_BLOCK, block.y * VARVE_BLOCK, block.z * VARVE_BLOCK};
+}
+
+/* `blocks` counts in blocks. */
+static varve_status add_patches(const planner *p, sediment_box blocks) {
+    sediment_box box = {first_voxel(blocks.low), first_voxel(blocks.high)};
+    sediment_reach reach = sediment_reach_of(&p->sight->lamp, p->chunk, box);
+    if (reach == SEDIMENT_NONE) {
+        return VARVE_OK;
+    }
+    if (reach == SEDIMENT_SOME && sediment_box_voxels(blocks) > 1) {
+        sediment_box halves[2];
+        sediment_halve_box(blocks, halves);
+        VARVE_TRY(add_patches(p, halves[0]));
+        return add_patches(p, halves[1]);
+    }
+    for (int32_t z = box.low.z; z < box.high.z; z += VARVE_BLOCK) {
+        for (int32_t y = box.low.y; y < box.high.y; y += VARVE_BLOCK) {
+            for (int32_t x = box.low.x; x < box.high.x; x += VARVE_BLOCK) {
+                VARVE_TRY(add_patch(p, (varve_ivec3){x, y, z}, reach == SEDIMENT_ALL));
+            }
+        }
+    }
+    return VARVE_OK;
+}
+
+static bool same_vector(varve_vec3 a, varve_vec3 b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static bool shine_alike(const sediment_lamp *a, const sediment_lamp *b) {
+    return same_vector(a->grid, b->grid) && same_vector(a->aim, b->aim) && a->range == b->range &&
+           a->cosine == b->cosine && a->spot == b->spot;
+}
+
+static varve_status plan_sight(const sediment_state *state, const planner *p,
+                               const sediment_lamp *lamp) {
+    sediment_chunk *chunk = p->chunk;
+    sediment_sight *sight = p->sight;
+    if (!sight->patch_index) {
+        sight->patch_index = varve_alloc(chunk->memory, chunk->block_count, sizeof(uint32_t));
+        if (!sight->patch_index) {
+            return VARVE_NO_MEMORY;
+        }
+    }
+    if (!shine_alike(lamp, &sight->lamp) || sight->growths != chunk->surface->growths) {
+        while (sight->patches.count > 0) {
+            sight->patch_index[sight->patches.items[--sight->patches.count].block] = 0;
+        }
+    }
+    sight->lamp = *lamp;
+    sight->growths = chunk->surface->growths;
+    varve_bounds rays = sediment_ray_bounds(lamp, chunk, (sediment_box){.high = chunk->count});
+    VARVE_TRY(sediment_shade_find(state, chunk, rays, &sight->shade));
+    return add_patches(p, (sediment_box){.high = chunk->blocks});
+}
+
+static varve_status add_jobs(varve_memory *memory, sediment_chunk *chunk, sediment_jobs *jobs) {
+    for (uint32_t first = 0; first < chunk->block_count; first += 64) {
+        for (uint64_t *left = &chunk->surface->wanted[first / 64]; *left != 0; *left &= *left - 1) {
+            if (!VARVE_RESERVE(memory, jobs, jobs->count + 1)) {
+                return VARVE_NO_MEMORY;
+            }
+            sediment_job *job = &jobs->items[jobs->count++];
+            job->chunk = chunk;
+            job->block = first + (uint32_t)__builtin_ctzll(*left);
+        }
+    }
+    return VARVE_OK;
+}
+
+varve_status sediment_plan_jobs(const sediment_state *state, sediment_chunk *chunk,
+                                sediment_jobs *jobs) {
+    sediment_surface *surface = chunk->surface;
+    if (surface->sights.count != state->lights.count &&
+        !VARVE_RESIZE(chunk->memory, &surface->sights, state->lights.count)) {
+        return VARVE_NO_MEMORY;
+    }
+    bool any = false;
+    for (size_t i = 0; i < state->lights.count; i++) {
+        planner p = {state->context, chunk, &surface->sights.items[i]};
+        sediment_lamp lamp;
+        p.sight->shining = sediment_lamp_of(state->context, &state->lights.items[i], chunk, &lamp);
+        if (p.sight->shining) {
+            VARVE_TRY(plan_sight(state, &p, &lamp));
+            any = true;
+        }
+    }
+    return any ? add_jobs(state->context->memory, chunk, jobs) : VARVE_OK;
+}

@@ -1,0 +1,176 @@
+/* Tests rays against what is outside their chunk. */
+#include "sediment/melt/shade.h"
+
+#include "sediment/derived/derived.h"
+
+#include <string.h>
+
+/* A ray starts this far off its face, in voxels, so that rounding cannot put it inside something
+ * that is flush with the face, nor outside something that lies against it. */
+#define NUDGE (1.0 / 1024)
+
+enum { BATCH = 128 };
+
+static varve_vec3 start_offset(const sediment_lamp *lamp, varve_ivec3 at) {
+    return varve_scale(varve_v3(sediment_facing(lamp, 0, at.x), sediment_facing(lamp, 1, at.y),
+                                sediment_facing(lamp, 2, at.z)),
+                       0.5 + NUDGE);
+}
+
+varve_bounds sediment_ray_bounds(const sediment_lamp *lamp, const sediment_chunk *chunk,
+                                 sediment_box box) {
+    /* The sides that are turned away start no rays. Leaving them out keeps the floor on which a
+     * chunk stands out of the bounds. */
+    varve_ivec3 last = {box.high.x - 1, box.high.y - 1, box.high.z - 1};
+    varve_bounds starts = varve_bounds_grow(sediment_box_centres(box), NUDGE);
+    varve_vec3 zero = {0, 0, 0};
+    starts.low = varve_add(starts.low, varve_lowest(start_offset(lamp, box.low), zero));
+    starts.high = varve_add(starts.high, varve_highest(start_offset(lamp, last), zero));
+    varve_convex shape = {
+        .kind = VARVE_BOX,
+        .centre = sediment_to_world(chunk, varve_lerp(starts.low, starts.high, 0.5)),
+        .half = varve_mul(varve_scale(varve_sub(starts.high, starts.low), 0.5), chunk->spacing),
+        .axes = chunk->axes};
+    return varve_bounds_union(varve_convex_bounds(&shape),
+                              (varve_bounds){lamp->world, lamp->world});
+}
+
+bool sediment_world_is_near(varve_context *context, varve_bounds bounds) {
+    return varve_near(context, VARVE_BLOCKS_LIGHT | VARVE_OTHERS, bounds);
+}
+
+bool sediment_obstacle_is_near(const sediment_shade *shade, const sediment_lamp *lamp,
+                               const sediment_chunk *chunk, uint32_t block) {
+    if (shade->obstacles.count == 0) {
+        return false;
+    }
+    varve_bounds bounds = sediment_ray_bounds(lamp, chunk, sediment_block_box(chunk, block));
+    for (size_t i = 0; i < shade->obstacles.count; i++) {
+        if (varve_bounds_touch(shade->obstacles.items[i].bounds, bounds)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+varve_status sediment_shade_find(const sediment_state *state, const sediment_chunk *chunk,
+                                 varve_bounds bounds, sediment_shade *shade) {
+    size_t chunks = state->chunks.count, movers = varve_mover_count(state->context);
+    shade->obstacles.count = 0;
+    shade->world = sediment_world_is_near(state->context, bounds);
+    for (size_t i = 0; i < chunks + movers; i++) {
+        sediment_obstacle obstacle = {0};
+        if (i < chunks) {
+            obstacle.chunk = state->chunks.items[i];
+            obstacle.bounds = obstacle.chunk->bounds;
+            if (obstacle.chunk == chunk || obstacle.chunk->filled_count == 0) {
+                continue;
+            }
+        } else {
+            const varve_mover *mover = varve_mover_at(state->context, i - chunks);
+            if (!mover->blocks_light) {
+                continue;
+            }
+            obstacle.mover = &mover->shape;
+            obstacle.bounds = varve_convex_bounds(obstacle.mover);
+        }
+        if (varve_bounds_touch(obstacle.bounds, bounds) &&
+            !VARVE_PUSH(chunk->memory, &shade->obstacles, obstacle)) {
+            return VARVE_NO_MEMORY;
+        }
+    }
+    return VARVE_OK;
+}
+
+varve_ray sediment_world_ray(const sediment_lamp *lamp, const sediment_chunk *chunk, varve_ivec3 at,
+                             int axis) {
+    varve_vec3 offset =
+        varve_mul(start_offset(lamp, at), varve_v3(axis == 0, axis == 1, axis == 2));
+    varve_vec3 from =
+        sediment_to_world(chunk, varve_add(varve_v3(at.x + 0.5, at.y + 0.5, at.z + 0.5), offset));
+    return (varve_ray){from, varve_sub(lamp->world, from)};
+}
+
+bool sediment_obstacle_blocks(const sediment_obstacle *obstacle, const sediment_chunk *chunk,
+                              varve_ivec3 at, const varve_ray *ray) {
+    varve_hit hit = {.t = VARVE_MISS};
+    if (!varve_bounds_touch(obstacle->bounds,
+                            varve_bounds_between(ray->from, varve_add(ray->from, ray->along)))) {
+        return false;
+    }
+    if (obstacle->chunk) {
+        sediment_cast_ray(obstacle->chunk, ray, &hit);
+        return sediment_hit_blocks(&hit);
+    }
+    if (!varve_convex_cast(obstacle->mover, ray->from, ray->along, &hit.t, &hit.normal) ||
+        !sediment_hit_blocks(&hit)) {
+        return false;
+    }
+    /* Or else a body could never be melted free. */
+    varve_convex voxel = sediment_box_shape(chunk, sediment_cube(at, 1));
+    return !varve_bounds_touch(obstacle->bounds, varve_convex_bounds(&voxel)) ||
+           varve_convex_gap(&voxel, obstacle->mover).distance >= 0;
+}
+
+typedef struct batch {
+    varve_ray rays[BATCH];
+    uint16_t places[BATCH];
+    size_t count;
+} batch;
+
+static void drop_blocked(batch *b, const sediment_obstacle *obstacle, const sediment_chunk *chunk,
+                         varve_ivec3 corner) {
+    size_t kept = 0;
+    for (size_t i = 0; i < b->count; i++) {
+        varve_ivec3 at = sediment_at_place(corner, b->places[i]);
+        if (!sediment_obstacle_blocks(obstacle, chunk, at, &b->rays[i])) {
+            b->rays[kept] = b->rays[i];
+            b->places[kept++] = b->places[i];
+        }
+    }
+    b->count = kept;
+}
+
+static void light_unblocked(varve_context *world, const batch *b, sediment_rows *lit) {
+    varve_hit hits[BATCH];
+    if (world && b->count > 0) {
+        varve_cast(world, VARVE_BLOCKS_LIGHT | VARVE_OTHERS, b->rays, hits, b->count);
+    }
+    for (size_t i = 0; i < b->count; i++) {
+        if (!world || !sediment_hit_blocks(&hits[i])) {
+            sediment_rows_add(lit, b->places[i]);
+        }
+    }
+}
+
+size_t sediment_shade_block(varve_context *world, const sediment_shade *shade,
+                            const sediment_lamp *lamp, const sediment_chunk *chunk, uint32_t block,
+                            const sediment_rows clear[3], sediment_rows *lit) {
+    sediment_box box = sediment_block_box(chunk, block);
+    varve_bounds bounds = sediment_ray_bounds(lamp, chunk, box);
+    size_t asked = 0;
+    memset(lit, 0, sizeof *lit);
+    for (int axis = 0; axis < 3; axis++) {
+        sediment_rows open; /* one face is enough to light a voxel */
+        for (size_t i = 0; i < VARVE_COUNT(open.words); i++) {
+            open.words[i] = clear[axis].words[i] & ~lit->words[i];
+        }
+        sediment_places p = {.rows = &open};
+        for (bool more = sediment_next_place(&p); more;) {
+            batch b;
+            for (b.count = 0; more && b.count < BATCH; more = sediment_next_place(&p)) {
+                varve_ivec3 at = sediment_at_place(box.low, p.place);
+                b.rays[b.count] = sediment_world_ray(lamp, chunk, at, axis);
+                b.places[b.count++] = (uint16_t)p.place;
+            }
+            for (size_t i = 0; i < shade->obstacles.count; i++) {
+                if (varve_bounds_touch(shade->obstacles.items[i].bounds, bounds)) {
+                    drop_blocked(&b, &shade->obstacles.items[i], chunk, box.low);
+                }
+            }
+            light_unblocked(world, &b, lit);
+            asked += world ? b.count : 0;
+        }
+    }
+    return asked;
+}

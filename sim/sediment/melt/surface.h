@@ -1,0 +1,84 @@
+/* What the tuned melt keeps of a chunk from frame to frame. No result depends on any of it. */
+#ifndef SEDIMENT_MELT_SURFACE_H
+#define SEDIMENT_MELT_SURFACE_H
+
+#include "sediment/melt/shade.h"
+
+/* A window is this many voxels square: a uint32_t for each of its rows. */
+enum { SEDIMENT_WINDOW = 32 };
+
+/* The filled voxels again, as slabs across one axis, w. Of the other two, u is the earlier in the
+ * order x, y, z. A slab is strips of 32 bits along u; a strip has a word for each v, and a window's
+ * worth of zeros before and after. */
+typedef struct sediment_slabs {
+    uint32_t *words;
+    int32_t strips;
+    size_t strip_stride, slab_stride;
+} sediment_slabs;
+
+static inline int sediment_u_axis(int w) {
+    return w == 0 ? 1 : 0;
+}
+
+static inline int sediment_v_axis(int w) {
+    return w == 2 ? 1 : 2;
+}
+
+/* Where v is 0 in a strip. */
+static inline size_t sediment_strip(const sediment_slabs *slabs, int32_t w, int32_t strip) {
+    return SEDIMENT_WINDOW + (size_t)w * slabs->slab_stride + (size_t)strip * slabs->strip_stride;
+}
+
+/* One lamp on one block. */
+typedef struct sediment_lit_patch {
+    uint32_t block;
+    bool all_reached;
+    bool world_near;
+    bool any;               /* if not, the bits below are unset and stand for zeros */
+    uint64_t traced;        /* the surface's `changes` when `clear` was complete, or 0 */
+    sediment_rows clear[3]; /* for each axis, the voxels whose ray the chunk itself lets pass */
+    sediment_rows lit;      /* in this frame */
+} sediment_lit_patch;
+
+/* One light on the chunk. While the lamp stays put and nothing grows, a clear ray stays clear, so
+ * the patches are kept. */
+typedef struct sediment_sight {
+    bool shining; /* in this frame */
+    sediment_lamp lamp;
+    uint64_t growths;
+    sediment_shade shade;
+    VARVE_LIST(sediment_lit_patch) patches;
+    uint32_t *patch_index; /* for each block: one more than its place in `patches`, or 0 */
+} sediment_sight;
+
+typedef struct sediment_surface {
+    sediment_slabs slabs[3];
+    uint64_t changes;                  /* goes up whenever a voxel is emptied or filled */
+    uint64_t growths;                  /* whenever one is filled */
+    VARVE_LIST(sediment_sight) sights; /* one for each light */
+    uint64_t *wanted;                  /* a bit for each block, while a frame's work is listed */
+} sediment_surface;
+
+/* Makes the chunk's `surface` afresh from its bitset. */
+varve_status sediment_surface_build(sediment_chunk *chunk);
+
+static inline size_t sediment_slab_bit(const sediment_slabs *slabs, int32_t u, int32_t v,
+                                       int32_t w) {
+    return (sediment_strip(slabs, w, u >> 5) + (size_t)v) * 32 + (size_t)(u & 31);
+}
+
+static inline void sediment_surface_flip(sediment_surface *surface, varve_ivec3 at) {
+    sediment_slabs *slabs = surface->slabs;
+    sediment_flip_bit(slabs[0].words, sediment_slab_bit(&slabs[0], at.y, at.z, at.x));
+    sediment_flip_bit(slabs[1].words, sediment_slab_bit(&slabs[1], at.x, at.z, at.y));
+    sediment_flip_bit(slabs[2].words, sediment_slab_bit(&slabs[2], at.x, at.y, at.z));
+}
+
+/* NULL unless the light shines on the block in this frame. */
+static inline sediment_lit_patch *sediment_patch_of(const sediment_sight *sight, uint32_t block) {
+    return sight->shining && sight->patch_index[block]
+               ? &sight->patches.items[sight->patch_index[block] - 1]
+               : NULL;
+}
+
+#endif

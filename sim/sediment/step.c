@@ -1,0 +1,85 @@
+/* A frame of sediment. */
+#include "sediment/fill.h"
+#include "sediment/melt/melt.h"
+#include "sediment/regrow.h"
+
+static void move_lights(sediment_state *state) {
+    for (size_t i = 0; i < state->lights.count; i++) {
+        sediment_light *light = &state->lights.items[i];
+        varve_vec3 direction = light->def.direction;
+        if (varve_locate(state->context, &light->def.motion, &light->position, &direction)) {
+            light->direction = direction;
+        }
+    }
+}
+
+typedef varve_status growth_phase(const varve_context *context, sediment_chunk *chunk);
+
+static varve_status run_growth(sediment_state *state, growth_phase *phase) {
+    varve_status status = VARVE_OK;
+    varve_timer_start(state->context, SEDIMENT_TIMER_REGROW);
+    for (size_t i = 0; i < state->chunks.count && status == VARVE_OK; i++) {
+        status = phase(state->context, state->chunks.items[i]);
+    }
+    varve_timer_stop(state->context, SEDIMENT_TIMER_REGROW);
+    return status;
+}
+
+static varve_status melt(sediment_state *state) {
+    varve_timer_start(state->context, SEDIMENT_TIMER_MELT);
+    varve_status status = state->context->kernel == VARVE_KERNEL_REFERENCE
+                              ? sediment_melt_reference(state)
+                              : sediment_melt_tuned(state);
+    varve_timer_stop(state->context, SEDIMENT_TIMER_MELT);
+    return status;
+}
+
+static double cubic_metres(const sediment_chunk *chunk, uint64_t fill) {
+    return (double)fill / SEDIMENT_FULL * chunk->voxel_volume;
+}
+
+static void report(varve_context *context, sediment_chunk *chunk) {
+    varve_id id = chunk->def.id;
+    chunk->melted += cubic_metres(chunk, chunk->fill_lost);
+    varve_set_metric(context, id, SEDIMENT_METRIC_FILLED, (double)chunk->filled_count);
+    varve_set_metric(context, id, SEDIMENT_METRIC_VOLUME, cubic_metres(chunk, chunk->fill_sum));
+    varve_set_metric(context, id, SEDIMENT_METRIC_FROZEN, (double)chunk->frozen_count);
+    varve_set_metric(context, id, SEDIMENT_METRIC_MELTED, chunk->melted);
+    varve_count(context, SEDIMENT_COUNTER_CHANGES, chunk->changes.count);
+    if (!varve_event_wanted(context, SEDIMENT_EVENT_FILL_CHANGED)) {
+        return;
+    }
+    for (size_t i = 0; i < chunk->changes.count; i++) {
+        sediment_change change = chunk->changes.items[i];
+        sediment_fill_changed row = {sediment_coordinates(change.voxel), change.before,
+                                     change.after};
+        varve_emit(context, SEDIMENT_EVENT_FILL_CHANGED, id, &row);
+    }
+}
+
+static varve_status end_frame(sediment_state *state) {
+    VARVE_TRY(sediment_outputs_update(state));
+    for (size_t i = 0; i < state->chunks.count; i++) {
+        sediment_chunk *chunk = state->chunks.items[i];
+        uint64_t now = state->context->stamp;
+        if (chunk->fill_stamp == now || chunk->frozen_stamp == now) {
+            report(state->context, chunk);
+            sediment_chunk_end_frame(chunk);
+        }
+    }
+    return VARVE_OK;
+}
+
+varve_status sediment_start(void *self) {
+    move_lights(self);
+    return end_frame(self);
+}
+
+varve_status sediment_step(void *self) {
+    sediment_state *state = self;
+    move_lights(state);
+    VARVE_TRY(run_growth(state, sediment_growth_find_due));
+    VARVE_TRY(melt(state));
+    VARVE_TRY(run_growth(state, sediment_regrow));
+    return end_frame(state);
+}
