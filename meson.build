@@ -23,6 +23,11 @@ endif
 subdir('sim')
 if get_option('harness')
   subdir('harness')
+  varve = executable('varve', varve_main,
+    dependencies: harness_dep,
+    link_whole: libvarve.get_static_lib(),
+    export_dynamic: true,
+    install: true)
   cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(meson.is_subproject()))
   if cmocka.found()
     subdir('tests')

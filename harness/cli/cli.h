@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { EXIT_PASSED = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_SYSTEM = 3 };
+enum { EXIT_PASSED = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_SYSTEM = 3, EXIT_INTERRUPTED = 130 };
 
 typedef struct cli_option {
     const char *name;     /* without the dashes */
@@ -60,7 +60,21 @@ typedef struct cli_command {
 /* Every command, ending in NULL. */
 extern const cli_command *const cli_commands[];
 
+/* The text of a file that is built into the program, such as "demo.json"; NULL if there is none. */
+const char *cli_embedded(const char *name);
+
+/* ---- help.c ---- */
+
+void cli_print_overview(FILE *stream);
+void cli_print_help(FILE *stream, const cli_command *command);
+
 /* ---- args.c ---- */
+
+/* A command's own options and then the shared ones that it takes; NULL past the last. */
+const cli_option *cli_option_at(const cli_command *command, size_t index);
+
+/* Parses the words from the command's name on, runs it, and returns its exit status. */
+int cli_execute(const cli_command *command, int argc, char **argv);
 
 /* The last value given for a flag, or NULL. */
 const char *cli_value(const cli_args *args, const char *name);
@@ -70,6 +84,8 @@ varve_status cli_integer(const cli_args *args, const char *name, int64_t min, in
                          int64_t *number, varve_error *error);
 varve_status cli_real(const cli_args *args, const char *name, double min, double max,
                       double *number, varve_error *error);
+
+varve_status cli_kernel(const char *name, varve_kernel *kernel, varve_error *error);
 
 /* Loads a scenario, or the built-in demo for a NULL file, and applies --seed and --set. */
 varve_status cli_load(const cli_args *args, const char *file, varve_scenario **scenario,
@@ -110,6 +126,7 @@ varve_status cli_output_open(cli_output *output, const char *path, varve_error *
 varve_status cli_output_close(cli_output *output, varve_error *error);
 void cli_output_discard(cli_output *output);
 
+varve_status cli_put_json(FILE *stream, const varve_value *value, varve_error *error);
 varve_status cli_write_json(const char *path, const varve_value *value, varve_error *error);
 varve_status cli_make_folders(const char *folder, varve_error *error);
 

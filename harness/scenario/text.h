@@ -4,6 +4,11 @@
 
 #include <varve/memory.h>
 
+#include <locale.h>
+
+/* Names the file in an error that names none yet. Returns `status`. */
+varve_status text_blame_file(varve_error *error, varve_status status, const char *file);
+
 /* Reads a whole file into `memory`, with a zero byte after it. One over `limit` is refused. */
 varve_status text_read_file(varve_memory *memory, const char *path, size_t limit, uint8_t **bytes,
                             size_t *size, varve_error *error);
@@ -12,6 +17,14 @@ varve_status text_read_file(varve_memory *memory, const char *path, size_t limit
  * its BOM or its zeros. Bytes that are not UTF-8 are taken as Windows-1252. */
 varve_status text_decode(varve_memory *memory, const uint8_t *bytes, size_t size, char **text,
                          size_t *length, varve_error *error);
+
+/* The first character of a text that is not empty, as terminated UTF-8, with a stray byte taken as
+ * in text_decode. Returns how many bytes of the text it took. */
+size_t text_character(const char *text, char character[5]);
+
+/* Gives this thread the C locale, whatever a host has set. Returns the one to go back to. */
+locale_t text_enter_plain_locale(void);
+void text_leave_plain_locale(locale_t previous);
 
 /* strtod, in any locale, with a full stop for the decimal point. */
 double text_to_number(const char *text, const char **end);

@@ -42,7 +42,8 @@ varve_status core_load_asset(varve_world *world, varve_asset_kind kind, const ch
     }
     const varve_asset *given = NULL;
     if (world->options.load_asset) {
-        VARVE_TRY(world->options.load_asset(world->options.user, kind, name, &given, error));
+        void *user = world->options.asset_user ? world->options.asset_user : world->options.user;
+        VARVE_TRY(world->options.load_asset(user, kind, name, &given, error));
     }
     if (given == NULL) {
         return varve_error_set(error, VARVE_BAD_INPUT, "the host has no asset \"%s\"", name);

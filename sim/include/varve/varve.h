@@ -40,6 +40,8 @@ typedef struct varve_options {
 
     const char *store; /* a world file to start from; made if it is writable and missing */
     bool store_writable;
+
+    void *asset_user; /* unless it is NULL, passed to `load_asset` in place of `user` */
 } varve_options;
 
 /* ---- Running -------------------------------------------------------------------------------- */

@@ -1,0 +1,35 @@
+/* Picks the decoder for a file. */
+#include "assets/assets.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+static const struct {
+    varve_asset_kind kind;
+    const char *extension;
+    asset_decoder *decode;
+} formats[] = {
+    {0, "",
+     NULL}, /* replace with the first real row: {VARVE_ASSET_MESH, ".obj", asset_decode_obj} */
+};
+
+varve_status asset_decoder_for(varve_asset_kind kind, const char *name, asset_decoder **decoder,
+                               varve_error *error) {
+    const char *extension = strrchr(name, '.');
+    char known[64] = "";
+    for (size_t i = 0; i < VARVE_COUNT(formats); i++) {
+        if (formats[i].kind != kind) {
+            continue;
+        }
+        /* strcasecmp follows the locale, but no extension here has an i, where they disagree. */
+        if (extension && strcasecmp(extension, formats[i].extension) == 0) {
+            *decoder = formats[i].decode;
+            return VARVE_OK;
+        }
+        size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s%s", used ? " or " : "",
+                 formats[i].extension);
+    }
+    return varve_error_set(error, VARVE_BAD_INPUT, "expected a %s file, found \"%s\"", known, name);
+}

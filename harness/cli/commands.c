@@ -1,0 +1,17 @@
+/* Every command of the program, in the order that --help lists them. */
+#include "cli/cli.h"
+
+/* clang-format off */
+#define COMMANDS(X) \
+    X(run) \
+    X(validate) \
+    X(list) \
+    /* one line each, as X(name), for a descriptor called cli_name_command */
+/* clang-format on */
+
+#define DECLARE(name) extern const cli_command cli_##name##_command;
+#define ADDRESS(name) &cli_##name##_command,
+
+COMMANDS(DECLARE)
+
+const cli_command *const cli_commands[] = {COMMANDS(ADDRESS) NULL};

@@ -1,0 +1,119 @@
+/* varve run: simulates one scenario and judges its expectations. */
+#include "cli/cli.h"
+
+#include <sys/stat.h>
+#include <time.h>
+
+#include "cli/summary.h"
+#include "scenario/scenario.h"
+
+static varve_status play(const cli_args *args, varve_run *run, varve_error *error) {
+    size_t frames = (size_t)varve_run_frames(run);
+    do {
+        VARVE_TRY(varve_run_step(run, error));
+        cli_progress(varve_run_name(run), (size_t)varve_run_frame(run), frames);
+    } while (varve_run_frame(run) < varve_run_frames(run) && !cli_interrupted());
+    if (varve_run_frame(run) < varve_run_frames(run)) {
+        cli_note("interrupted after frame %d", varve_run_frame(run));
+    } else {
+        VARVE_TRY(varve_world_finish(varve_run_world(run), error));
+    }
+    return summary_print(run, cli_value(args, "json"), error);
+}
+
+/* The caller destroys the scenario, which by then knows the files that it has read. */
+static int run_once(const cli_args *args, varve_scenario **scenario) {
+    varve_error error;
+    varve_run *run = NULL;
+    int status;
+    if (cli_load(args, args->operand_count ? args->operands[0] : NULL, scenario, &error) ||
+        varve_run_create(*scenario, &args->options, args->frames, &run, &error) ||
+        play(args, run, &error)) {
+        status = cli_fail(&error);
+    } else if (varve_run_frame(run) < varve_run_frames(run)) {
+        status = EXIT_INTERRUPTED;
+    } else {
+        status = varve_run_passed(run) ? EXIT_PASSED : EXIT_FAILED;
+    }
+    varve_run_destroy(run);
+    return status;
+}
+
+/* ---- --watch ---- */
+
+static uint64_t version_of_file(const char *path) {
+    struct stat facts;
+    if (path == NULL || stat(path, &facts) != 0) {
+        return 0;
+    }
+    return varve_mix(varve_mix(facts.st_ino, (uint64_t)facts.st_size),
+                     (uint64_t)facts.st_mtim.tv_sec * 1000000000 + (uint64_t)facts.st_mtim.tv_nsec);
+}
+
+static uint64_t version_of_assets(const varve_scenario *scenario) {
+    uint64_t version = 0;
+    for (size_t i = 0; scenario && i < scenario->files.count; i++) {
+        char *path =
+            scenario_locate(scenario->memory, scenario->path, scenario->files.items[i].name);
+        version += version_of_file(path);
+        varve_free(path);
+    }
+    return version;
+}
+
+/* Polls, because editors that save by renaming and folders on a network both defeat notification.
+ * Returns once the files differ from `seen` and have stopped changing. */
+static void wait_for_a_save(const char *file, const varve_scenario *scenario, uint64_t seen) {
+    for (uint64_t before = seen; !cli_interrupted();) {
+        nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+        uint64_t now = version_of_file(file) + version_of_assets(scenario);
+        if (now != seen && now == before) {
+            return;
+        }
+        before = now;
+    }
+}
+
+static int run_main(cli_args *args) {
+    bool watch = cli_value(args, "watch");
+    if (watch && args->operand_count == 0) {
+        cli_note("--watch needs a scenario file");
+        return EXIT_USAGE;
+    }
+    args->options.store_writable = true;
+    cli_catch_interrupts();
+    int status;
+    do {
+        varve_scenario *scenario = NULL;
+        uint64_t seen = watch ? version_of_file(args->operands[0]) : 0;
+        status = run_once(args, &scenario);
+        if (watch && !cli_interrupted()) {
+            seen += version_of_assets(scenario);
+            cli_note("watching %s; Ctrl-C stops", args->operands[0]);
+            wait_for_a_save(args->operands[0], scenario, seen);
+        }
+        varve_scenario_destroy(scenario);
+    } while (watch && !cli_interrupted());
+    return status;
+}
+
+static const cli_option options[] = {
+    {"json", NULL, "Print the results as one JSON object"},
+    {"watch", NULL, "Run again each time the scenario or one of its files is saved"},
+};
+
+const cli_command cli_run_command = {
+    .name = "run",
+    .operands = "[SCENARIO]",
+    .max_operands = 1,
+    .summary = "Simulate a scenario and judge its expectations",
+    .description =
+        "With no file, it runs a built-in demo. It exits with 1 if an expectation fails.\n"
+        "Ctrl-C stops it after the current frame, with status 130.\n",
+    .examples = "varve run\n"
+                "varve run shelf.json --trace shelf.h5\n"
+                "varve run shelf.json --set lamp.rate=30 --seed 7 --json\n",
+    .shared = CLI_SIMULATES | CLI_WORLD,
+    CLI_OPTIONS(options),
+    .main = run_main,
+};

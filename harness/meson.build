@@ -1,0 +1,48 @@
+harness_includes = include_directories('.', 'include')
+
+# A folder adds its files and libraries to these: the first two are libvarve-scenario's, and the
+# rest the program's. `embedded` maps a name for cli_embedded to a text file's path from here.
+scenario_sources = []
+scenario_deps = [dependency('libcjson'), dependency('libpng'), cc.find_library('m')]
+harness_sources = []
+harness_deps = [cc.find_library('dl', required: false)]
+embedded = {'demo.json': '../scenarios/demo.json'}
+
+subdir('assets')
+subdir('scenario')
+subdir('check')
+subdir('cli')
+
+libscenario = both_libraries('varve-scenario', scenario_sources,
+  include_directories: [harness_includes, sim_public],
+  link_with: libvarve,
+  dependencies: scenario_deps,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true)
+install_headers('include/varve/scenario.h', subdir: 'varve')
+varve_scenario_dep = declare_dependency(link_with: libscenario, include_directories: 'include',
+  dependencies: varve_dep)
+meson.override_dependency('varve-scenario', varve_scenario_dep)
+pkgconfig.generate(libscenario,
+  description: 'Reads Varve scenarios and their assets, and plays their scripts',
+  requires: 'varve')
+
+fs = import('fs')
+embedded_rows = ''
+foreach name, path : embedded
+  text = fs.read(path).replace('\\', '\\\\').replace('"', '\\"').replace('?', '\\?')
+  embedded_rows += '    {"' + name + '",\n     "' + text.replace('\n', '\\n"\n     "') + '"},\n'
+endforeach
+harness_sources += configure_file(input: 'cli/embedded.c.in', output: 'embedded.c',
+  format: 'cmake@', configuration: {'FILES': embedded_rows})
+
+# The program holds both libraries whole, so it can be copied anywhere and plugins find every symbol.
+libharness = static_library('harness', harness_sources,
+  objects: libscenario.get_shared_lib().extract_all_objects(recursive: false),
+  include_directories: [harness_includes, sim_public],
+  dependencies: harness_deps + scenario_deps,
+  gnu_symbol_visibility: 'hidden')
+harness_dep = declare_dependency(link_with: libharness, include_directories: harness_includes,
+  dependencies: harness_deps + scenario_deps + [varve_static])
+varve_main = files('cli/main.c')

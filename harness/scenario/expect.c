@@ -1,0 +1,172 @@
+/* Tests of metrics and of event counts, and the verdicts on a scenario's `expect`. */
+#include "scenario/run.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "scenario/text.h"
+
+varve_status run_read_id(const varve_run *run, const varve_value *value, varve_id *id,
+                         varve_error *error) {
+    const char *name = varve_value_text(varve_value_find(value, "id"));
+    *id = name ? varve_id_of(name) : 0;
+    if (name == NULL || varve_name(varve_world_context(run->world), *id)[0]) {
+        return VARVE_OK;
+    }
+    return run_find(run, VARVE_ALL_ENTITIES, value, "id", &(size_t){0}, error);
+}
+
+varve_status run_read_test(varve_run *run, const varve_value *value, run_test *test,
+                           varve_error *error) {
+    const keys_test *keys = &test->keys;
+    VARVE_TRY(varve_record_read(run->memory, &keys_test_table, value, &test->keys, error));
+    VARVE_TRY(keys->metric ? run_find(run, VARVE_ALL_METRICS, value, "metric", &test->index, error)
+                           : run_find(run, VARVE_ALL_EVENTS, value, "event", &test->index, error));
+    test->first = keys->frame >= 0 ? keys->frame : keys->from >= 0 ? keys->from : 0;
+    test->last = keys->frame >= 0 ? keys->frame : keys->to >= 0 ? keys->to : INT32_MAX;
+    return run_read_id(run, value, &test->id, error);
+}
+
+double run_observe(const varve_run *run, run_test *test) {
+    if (test->keys.metric) {
+        return varve_world_value(run->world, VARVE_ALL_METRICS, test->index);
+    }
+    const varve_events *events = varve_world_events(run->world, test->index);
+    test->count = test->keys.always ? 0 : test->count;
+    for (size_t i = 0; i < events->count && run->frame >= test->first && run->frame <= test->last;
+         i++) {
+        test->count += test->id == 0 || events->ids[i] == test->id;
+    }
+    return (double)test->count;
+}
+
+bool run_test_holds(const keys_test *test, double value) {
+    return (test->equals == KEYS_NO_BOUND ||
+            (value >= test->equals - test->tolerance && value <= test->equals + test->tolerance)) &&
+           (test->min == KEYS_NO_BOUND || value >= test->min) && value <= test->max;
+}
+
+/* ---- Expectations ---- */
+
+static void print_bound(FILE *text, const char *words, double bound) {
+    char digits[TEXT_NUMBER_SIZE];
+    if (bound != KEYS_NO_BOUND) {
+        fprintf(text, " %s %s", words, text_from_number(bound, digits));
+    }
+}
+
+static const char *describe(varve_memory *memory, const run_expect *expect) {
+    const keys_test *keys = &expect->test.keys;
+    char buffer[640] = "";
+    FILE *text = fmemopen(buffer, sizeof buffer - 1, "w");
+    if (text == NULL) {
+        return NULL;
+    }
+    fprintf(text, "%s%s", keys->event ? "the count of " : "", expect->shown.subject);
+    if (keys->id) {
+        fprintf(text, " for %s", keys->id);
+    }
+    if (expect->test.first == expect->test.last) {
+        fprintf(text, " at frame %d", expect->test.last);
+    } else if (keys->from >= 0 || keys->to >= 0) {
+        fprintf(text, " in frames %d to %d", expect->test.first, expect->test.last);
+    }
+    fputs(expect->each_frame ? " always" : "", text);
+    print_bound(text, "equals", keys->equals);
+    print_bound(text, "within", keys->tolerance > 0 ? keys->tolerance : KEYS_NO_BOUND);
+    bool equals = keys->equals != KEYS_NO_BOUND, min = keys->min != KEYS_NO_BOUND;
+    print_bound(text, equals ? "and is at least" : "is at least", keys->min);
+    print_bound(text, min ? "and at most" : equals ? "and is at most" : "is at most", keys->max);
+    fclose(text);
+    return varve_alloc_text(memory, buffer);
+}
+
+static varve_status refuse_if_late(const varve_run *run, const varve_value *value, int32_t end,
+                                   varve_error *error) {
+    static const char *const keys[] = {"frame", "from", "to"};
+    for (size_t i = 0; i < VARVE_COUNT(keys); i++) {
+        const varve_value *frame = varve_value_find(value, keys[i]);
+        if (varve_value_number(frame) > end) {
+            return varve_value_refuse(frame, error, "frame %.0f is past the last frame, %d",
+                                      varve_value_number(frame), run->written_frames);
+        }
+    }
+    return VARVE_OK;
+}
+
+static varve_status read_expectation(varve_run *run, const varve_value *value, run_expect *expect,
+                                     varve_error *error) {
+    run_test *test = &expect->test;
+    const keys_test *keys = &test->keys;
+    int32_t end = run->frames > run->written_frames ? run->frames : run->written_frames;
+    VARVE_TRY(run_read_test(run, value, test, error));
+    VARVE_TRY(refuse_if_late(run, value, end, error));
+    expect->each_frame = keys->always || (keys->metric && (keys->from >= 0 || keys->to >= 0));
+    test->last = test->last < end ? test->last : end;
+    test->first = keys->metric && !expect->each_frame ? test->last : test->first;
+
+    /* What must hold in each frame can be judged on those that are run; nothing else can. */
+    bool cut = expect->each_frame && test->first <= run->frames && test->last > run->frames;
+    test->last = cut ? run->frames : test->last;
+    bool skipped = test->last > run->frames;
+    if (skipped) {
+        run->skipped++;
+    } else {
+        varve_value *kept = varve_set_copy(run->resolved, "expect[]", value);
+        if (cut && keys->to >= 0) {
+            varve_set_number(kept, "to", test->last);
+        }
+    }
+    if (keys->event) {
+        varve_world_request_events(run->world, test->index);
+    }
+    varve_error place;
+    varve_value_refuse(varve_value_first(value), &place, "here");
+    expect->shown = (varve_expectation){.size = sizeof expect->shown,
+                                        .verdict = skipped ? VARVE_SKIPPED : VARVE_PENDING,
+                                        .subject = keys->metric ? keys->metric : keys->event,
+                                        .line = place.line,
+                                        .column = place.column};
+    expect->shown.text = describe(run->memory, expect);
+    return expect->shown.text ? VARVE_OK : scenario_no_memory(error);
+}
+
+varve_status run_read_expect(varve_run *run, const varve_value *list, varve_error *error) {
+    if (!VARVE_RESIZE(run->memory, &run->expect, varve_value_count(list))) {
+        return scenario_no_memory(error);
+    }
+    size_t index = 0;
+    RUN_EACH(value, list) {
+        VARVE_TRY(read_expectation(run, value, &run->expect.items[index++], error));
+    }
+    return VARVE_OK;
+}
+
+void run_judge(varve_run *run) {
+    for (size_t i = 0; i < run->expect.count; i++) {
+        run_expect *expect = &run->expect.items[i];
+        if (expect->shown.verdict != VARVE_PENDING || run->frame < expect->test.first) {
+            continue;
+        }
+        double value = run_observe(run, &expect->test);
+        bool holds = run_test_holds(&expect->test.keys, value);
+        if (run->frame == expect->test.last || (expect->each_frame && !holds)) {
+            expect->shown.verdict = holds ? VARVE_PASSED : VARVE_FAILED;
+            expect->shown.frame = run->frame;
+            expect->shown.found = value;
+        }
+    }
+}
+
+const varve_expectation *varve_run_expectation(const varve_run *run, size_t index) {
+    return index < run->expect.count ? &run->expect.items[index].shown : NULL;
+}
+
+bool varve_run_passed(const varve_run *run) {
+    for (size_t i = 0; i < run->expect.count; i++) {
+        if (run->expect.items[i].shown.verdict == VARVE_FAILED) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,118 @@
+/* From a tree of values to JSON text. cJSON's own printer loses digits. */
+#include <varve/scenario.h>
+
+#include <stdio.h>
+#include <string.h>
+
+#include "scenario/text.h"
+
+enum { INLINE_MEMBERS = 8 };
+
+typedef struct writer {
+    varve_memory *memory;
+    VARVE_LIST(char) text;
+    bool failed;
+} writer;
+
+static void put_bytes(writer *out, const char *bytes, size_t size) {
+    if (!VARVE_RESERVE(out->memory, &out->text, out->text.count + size + 1)) {
+        out->failed = true;
+        return;
+    }
+    memcpy(out->text.items + out->text.count, bytes, size);
+    out->text.count += size;
+}
+
+static void put(writer *out, const char *text) {
+    put_bytes(out, text, strlen(text));
+}
+
+/* Text from a command line or a file's name need not be UTF-8, but JSON must be. */
+static void put_string(writer *out, const char *text) {
+    put(out, "\"");
+    while (*text) {
+        char character[8], c = *text;
+        text += text_character(text, character);
+        if (c == '"' || c == '\\' || c == '\n') {
+            snprintf(character, sizeof character, "\\%c", c == '\n' ? 'n' : c);
+        } else if ((uint8_t)c < ' ' || c == 0x7f) {
+            snprintf(character, sizeof character, "\\u%04x", (unsigned)c);
+        }
+        put(out, character);
+    }
+    put(out, "\"");
+}
+
+static bool is_parent(const varve_value *value) {
+    return varve_value_kind(value) == VARVE_SEQUENCE || varve_value_kind(value) == VARVE_OBJECT;
+}
+
+/* A list of plain values stays on one line, and so does a small object of those in a list. */
+static bool fits_on_a_line(const varve_value *value) {
+    bool object = varve_value_kind(value) == VARVE_OBJECT;
+    if (object && (varve_value_key(value) || varve_value_count(value) > INLINE_MEMBERS)) {
+        return varve_value_count(value) == 0;
+    }
+    for (const varve_value *child = varve_value_first(value); child;
+         child = varve_value_next(child)) {
+        if (is_parent(child) && !(object && fits_on_a_line(child))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void put_break(writer *out, int depth) {
+    put(out, "\n");
+    for (int i = 0; i < depth; i++) {
+        put(out, "  ");
+    }
+}
+
+static void put_value(writer *out, const varve_value *value, bool indented, int depth);
+
+static void put_parent(writer *out, const varve_value *value, bool indented, int depth) {
+    bool object = varve_value_kind(value) == VARVE_OBJECT;
+    indented = indented && varve_value_count(value) > 0 && (depth == 0 || !fits_on_a_line(value));
+    put(out, object ? "{" : "[");
+    for (const varve_value *child = varve_value_first(value); child;
+         child = varve_value_next(child)) {
+        if (indented) {
+            put_break(out, depth + 1);
+        }
+        if (object) {
+            put_string(out, varve_value_key(child));
+            put(out, ": ");
+        }
+        put_value(out, child, indented, depth + 1);
+        put(out, !varve_value_next(child) ? "" : indented ? "," : ", ");
+    }
+    if (indented) {
+        put_break(out, depth);
+    }
+    put(out, object ? "}" : "]");
+}
+
+static void put_value(writer *out, const varve_value *value, bool indented, int depth) {
+    char digits[TEXT_NUMBER_SIZE];
+    if (is_parent(value)) {
+        put_parent(out, value, indented, depth);
+    } else if (varve_value_kind(value) == VARVE_STRING) {
+        put_string(out, varve_value_text(value));
+    } else if (varve_value_kind(value) == VARVE_FLAG) {
+        put(out, varve_value_flag(value) ? "true" : "false");
+    } else if (varve_value_kind(value) == VARVE_NUMBER && isfinite(varve_value_number(value))) {
+        put(out, text_from_number(varve_value_number(value), digits));
+    } else {
+        put(out, "null");
+    }
+}
+
+char *varve_json_text(varve_memory *memory, const varve_value *value, bool indented) {
+    writer out = {.memory = memory, .failed = varve_value_status(value, NULL) != VARVE_OK};
+    put_value(&out, value, indented, 0);
+    if (out.failed) {
+        varve_list_free(&out.text);
+    }
+    return out.text.items;
+}

@@ -1,0 +1,15 @@
+scenario_sources += files(
+  'agenda.c',
+  'checkpoint.c',
+  'expect.c',
+  'json_read.c',
+  'json_scan.c',
+  'json_write.c',
+  'keys.c',
+  'override.c',
+  'recording.c',
+  'run.c',
+  'scenario.c',
+  'script.c',
+  'text.c',
+)

@@ -1,0 +1,186 @@
+/* A scenario's document and its files. */
+#include "scenario/scenario.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "assets/assets.h"
+#include "scenario/text.h"
+
+enum { LARGEST_ASSET = 512 << 20 };
+
+/* Takes over the document, even if it fails. */
+static varve_status adopt(varve_value *document, const char *file, varve_scenario **scenario,
+                          varve_error *error) {
+    varve_memory *memory = varve_memory_create(NULL);
+    varve_scenario *made = memory ? varve_alloc(memory, 1, sizeof *made) : NULL;
+    const char *path = made ? varve_alloc_text(memory, file ? file : "scenario") : NULL;
+    varve_status status = varve_value_status(path ? document : NULL, error);
+    if (path == NULL || status != VARVE_OK) {
+        varve_value_destroy(document);
+        varve_memory_destroy(memory);
+        return status;
+    }
+    *made = (varve_scenario){.memory = memory, .document = document, .path = path};
+    *scenario = made;
+    return VARVE_OK;
+}
+
+varve_status varve_scenario_load(const char *file, varve_scenario **scenario, varve_error *error) {
+    *scenario = NULL;
+    varve_value *document;
+    VARVE_TRY(varve_json_load(file, &document, error));
+    return adopt(document, file, scenario, error);
+}
+
+varve_status varve_scenario_create(const varve_value *document, const char *file,
+                                   varve_scenario **scenario, varve_error *error) {
+    *scenario = NULL;
+    VARVE_TRY(varve_value_status(document, error));
+    varve_value *copy = varve_value_create(NULL);
+    varve_set_copy(copy, "", document);
+    return adopt(copy, file, scenario, error);
+}
+
+void varve_scenario_destroy(varve_scenario *scenario) {
+    if (scenario) {
+        varve_value_destroy(scenario->document);
+        varve_memory_destroy(scenario->memory);
+    }
+}
+
+const char *varve_scenario_path(const varve_scenario *scenario) {
+    return scenario->path;
+}
+
+varve_value *varve_scenario_document(varve_scenario *scenario) {
+    return scenario->document;
+}
+
+varve_status scenario_blame(const varve_scenario *scenario, varve_status status,
+                            varve_error *error) {
+    if (status != VARVE_BAD_INPUT || error == NULL) {
+        return status;
+    }
+    /* A key that was left to its default has no position, but something around it has. */
+    char path[sizeof error->path];
+    memcpy(path, error->path, sizeof path);
+    for (size_t length = strlen(path); error->line == 0 && length > 0; path[--length] = 0) {
+        varve_error placed;
+        if (strchr(".[", error->path[length])) {
+            varve_value_refuse(varve_value_find(scenario->document, path), &placed, "here");
+            error->line = placed.line;
+            error->column = placed.column;
+        }
+    }
+    return text_blame_file(error, status, scenario->path);
+}
+
+/* ---- Files ---- */
+
+static scenario_file *find_file(const varve_scenario *scenario, const char *name) {
+    for (size_t i = 0; i < scenario->files.count; i++) {
+        if (strcmp(scenario->files.items[i].name, name) == 0) {
+            return &scenario->files.items[i];
+        }
+    }
+    return NULL;
+}
+
+static varve_status keep_file(varve_scenario *scenario, const char *name, const uint8_t *bytes,
+                              size_t size, varve_error *error) {
+    scenario_file file = {varve_alloc_text(scenario->memory, name), bytes, size, NULL};
+    return file.name && VARVE_PUSH(scenario->memory, &scenario->files, file)
+               ? VARVE_OK
+               : scenario_no_memory(error);
+}
+
+varve_status varve_scenario_supply(varve_scenario *scenario, const char *name, const void *bytes,
+                                   size_t size, varve_error *error) {
+    scenario->sealed = true;
+    if (name == NULL) {
+        return VARVE_OK;
+    }
+    if (find_file(scenario, name)) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "the scenario already has \"%s\"", name);
+    }
+    uint8_t *copy = varve_alloc(scenario->memory, size + 1, 1);
+    if (copy == NULL) {
+        return scenario_no_memory(error);
+    }
+    return keep_file(scenario, name, size ? memcpy(copy, bytes, size) : copy, size, error);
+}
+
+bool varve_scenario_file(const varve_scenario *scenario, size_t index, const char **name,
+                         const void **bytes, size_t *size) {
+    if (index >= scenario->files.count) {
+        return false;
+    }
+    *name = scenario->files.items[index].name;
+    *bytes = scenario->files.items[index].bytes;
+    *size = scenario->files.items[index].size;
+    return true;
+}
+
+char *scenario_locate(varve_memory *memory, const char *path, const char *name) {
+    const char *slash = strrchr(path, '/');
+    size_t folder = slash && name[0] != '/' ? (size_t)(slash + 1 - path) : 0;
+    size_t size = folder + strlen(name) + 1;
+    char *located = varve_alloc(memory, size, 1);
+    if (located == NULL) {
+        return NULL;
+    }
+    snprintf(located, size, "%.*s%s", (int)folder, path, name);
+    for (char *c = located + folder; *c; c++) {
+        *c = *c == '\\' ? '/' : *c; /* as it was written on Windows */
+    }
+    return located;
+}
+
+static varve_status read_file(varve_scenario *scenario, const char *name, varve_error *error) {
+    if (scenario->sealed) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "\"%s\" is not among the scenario's files",
+                               name);
+    }
+    char *path = scenario_locate(scenario->memory, scenario->path, name);
+    if (path == NULL) {
+        return scenario_no_memory(error);
+    }
+    struct stat facts;
+    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "%s is not a plain file", path);
+    }
+    uint8_t *bytes;
+    size_t size;
+    VARVE_TRY(text_read_file(scenario->memory, path, LARGEST_ASSET, &bytes, &size, error));
+    return keep_file(scenario, name, bytes, size, error);
+}
+
+varve_status varve_scenario_asset(void *scenario, varve_asset_kind kind, const char *name,
+                                  const varve_asset **asset, varve_error *error) {
+    varve_scenario *own = scenario;
+    asset_decoder *decode;
+    VARVE_TRY(asset_decoder_for(kind, name, &decode, error));
+    if (!find_file(own, name)) {
+        VARVE_TRY(read_file(own, name, error));
+    }
+    scenario_file *file = find_file(own, name);
+    if (file->asset == NULL) {
+        varve_memory *memory = varve_memory_child(own->memory);
+        varve_asset *made = memory ? varve_alloc(memory, 1, sizeof *made) : NULL;
+        varve_status status =
+            made ? decode(memory, file->bytes, file->size, made, error) : VARVE_NO_MEMORY;
+        if (status != VARVE_OK) {
+            varve_memory_destroy(memory);
+            return status == VARVE_NO_MEMORY ? scenario_no_memory(error)
+                                             : text_blame_file(error, status, name);
+        }
+        made->size = sizeof *made;
+        made->kind = kind;
+        made->name = file->name;
+        file->asset = made;
+    }
+    *asset = file->asset;
+    return VARVE_OK;
+}

@@ -1,0 +1,1 @@
+unit_tests += {'tables': files('test_tables.c'), 'conformance': files('test_conformance.c')}

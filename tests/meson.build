@@ -1,0 +1,36 @@
+subdir('toy')
+
+support_dep = declare_dependency(
+  link_with: static_library('support', 'support/support.c',
+    c_args: '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+    dependencies: [harness_dep, cmocka]),
+  include_directories: ['support', sim_private],
+  dependencies: [harness_dep, toy_dep, cmocka])
+
+# A folder adds one program for each of its tests: unit_tests += {'name': files(...)}
+unit_tests = {}
+subdir('conformance')
+
+test_env = {'GOMP_SPINCOUNT': '1000', 'KMP_BLOCKTIME': '0'}
+foreach name, sources : unit_tests
+  test(name, executable('test_' + name, sources, dependencies: support_dep),
+    suite: 'unit', env: test_env, timeout: 600)
+endforeach
+
+# The end-to-end tests, one for each cli/test_*.py. They need the Python that has h5py and pandas,
+# which is usually the system's.
+python = find_program('/usr/bin/python3', 'python3', required: false)
+if python.found() and not meson.is_cross_build()
+  cli = meson.current_source_dir() / 'cli'
+  listing = 'import glob, os, sys; os.chdir(sys.argv[1]); print(*sorted(glob.glob("test_*.py")))'
+  foreach file : run_command(python, '-c', listing, cli, check: true).stdout().split()
+    test(fs.stem(file).substring(5), python, args: ['-B', '-m', 'unittest', file], workdir: cli,
+      env: test_env + {'VARVE': varve.full_path(), 'VARVE_TOY': toy_plugin.full_path()},
+      depends: [varve, toy_plugin], suite: 'cli', timeout: 600)
+  endforeach
+endif
+
+subdir('fuzz')
+if get_option('peers')
+  subdir('peers')
+endif

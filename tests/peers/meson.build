@@ -1,0 +1,3 @@
+# Benchmarks against other libraries. Each prints both sides and their ratio from one run.
+add_languages('cpp', native: false)
+cpp = meson.get_compiler('cpp')
