@@ -22,7 +22,7 @@ typedef struct instance {
 typedef struct sediment_instance_block {
     VARVE_LIST(instance) list;
     uint64_t hash;
-    bool cracked; /* pieces meet in it or at its faces */
+    uint8_t cracks[CELLS][CELLS]; /* [z][y]: a bit for each cell in or at which pieces meet */
 } instance_block;
 
 static varve_ivec3 offset_by(varve_ivec3 at, int bits, int32_t step) {
@@ -64,8 +64,12 @@ static void find_seams(const sediment_chunk *chunk, instance *made) {
     }
 }
 
-static bool add_instance(sediment_chunk *chunk, instance_block *block, instance made) {
-    if (block->cracked) {
+static bool is_cracked(const instance_block *block, varve_ivec3 at) {
+    return (block->cracks[at.z >> 1 & 7][at.y >> 1 & 7] >> (at.x >> 1 & 7) & 1) != 0;
+}
+
+static inline bool add_instance(sediment_chunk *chunk, instance_block *block, instance made) {
+    if (is_cracked(block, sediment_coordinates(made.cell))) {
         find_seams(chunk, &made);
     }
     return VARVE_PUSH(chunk->derived->memory, &block->list, made);
@@ -75,7 +79,7 @@ static bool add_cell(sediment_chunk *chunk, instance_block *block, varve_ivec3 a
     while (voxels != 0) {
         uint16_t piece = piece_at(chunk, offset_by(at, __builtin_ctz((unsigned)voxels), 1));
         int own = voxels;
-        for (int i = 0; i < 8 && block->cracked; i++) {
+        for (int i = 0; i < 8 && is_cracked(block, at); i++) {
             if ((voxels >> i & 1) && piece_at(chunk, offset_by(at, i, 1)) != piece) {
                 own ^= 1 << i;
             }
@@ -173,19 +177,34 @@ static varve_status update_patches(varve_context *context, sediment_chunk *chunk
     return status;
 }
 
-static bool is_cracked(const sediment_chunk *chunk, sediment_box box) {
-    box = (sediment_box){offset_by(box.low, 7, -1), offset_by(box.high, 7, 1)};
-    box = sediment_box_cut(box, (sediment_box){.high = chunk->count});
-    int first = piece_at(chunk, box.low), others = 0;
-    for (int32_t z = box.low.z; z < box.high.z && others == 0; z++) {
-        for (int32_t y = box.low.y; y < box.high.y; y++) {
-            const uint16_t *row = chunk->piece + sediment_index(chunk, 0, y, z);
-            for (int32_t x = box.low.x; x < box.high.x; x++) {
-                others |= row[x] ^ first;
+static void mark_crack(sediment_chunk *chunk, varve_ivec3 at) {
+    instance_block *block =
+        &chunk->derived->instances.blocks[sediment_block_of(chunk, at.x, at.y, at.z)];
+    block->cracks[at.z >> 1 & 7][at.y >> 1 & 7] |= (uint8_t)(1 << (at.x >> 1 & 7));
+}
+
+/* Marks where the pieces of a row differ from those one voxel on, along the axis of a bit. */
+static void find_cracks(sediment_chunk *chunk, varve_ivec3 at, int axis_bit) {
+    varve_ivec3 next = offset_by(at, axis_bit, 1);
+    if (!sediment_inside(chunk, next.x, next.y, next.z)) {
+        return;
+    }
+    const uint16_t *own = chunk->piece + sediment_index(chunk, 0, at.y, at.z);
+    const uint16_t *other = chunk->piece + sediment_index(chunk, next.x, next.y, next.z);
+    int32_t count = chunk->count.x - next.x;
+    for (int32_t first = 0; first < count; first += VARVE_BLOCK) {
+        int32_t end = first + VARVE_BLOCK < count ? first + VARVE_BLOCK : count;
+        if (end - first == VARVE_BLOCK &&
+            memcmp(own + first, other + first, VARVE_BLOCK * sizeof *own) == 0) {
+            continue;
+        }
+        for (at.x = first; at.x < end; at.x++) {
+            if (own[at.x] != other[at.x]) {
+                mark_crack(chunk, at);
+                mark_crack(chunk, offset_by(at, axis_bit, 1));
             }
         }
     }
-    return others != 0;
 }
 
 /* A voxel bears on its own cell and the next. */
@@ -198,8 +217,12 @@ varve_status sediment_instances_build(varve_context *context, sediment_chunk *ch
         return VARVE_NO_MEMORY;
     }
     chunk->derived->instances.blocks = blocks;
-    for (uint32_t block = 0; block < chunk->block_count && chunk->piece; block++) {
-        blocks[block].cracked = is_cracked(chunk, sediment_block_box(chunk, block));
+    for (int32_t z = 0; z < chunk->count.z && chunk->piece; z++) {
+        for (int32_t y = 0; y < chunk->count.y; y++) {
+            for (int axis = 0; axis < 3; axis++) {
+                find_cracks(chunk, (varve_ivec3){0, y, z}, 1 << axis);
+            }
+        }
     }
     VARVE_TRY(sediment_patch_surface(chunk, reach));
     return update_patches(context, chunk);

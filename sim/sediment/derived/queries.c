@@ -204,7 +204,7 @@ void sediment_queries_visit(sediment_state *state, varve_visitor *visitor) {
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        varve_visit_scope(visitor, i);
+        varve_visit_scope(visitor, outputs->queries.items[i].def.id);
         varve_visit_record(visitor, "query", &sediment_query_table, &outputs->queries.items[i].def);
         varve_visit_values(visitor, "query_ground", VARVE_F64, &outputs->queries.items[i].ground,
                            1);
