@@ -74,7 +74,7 @@ static varve_status add_mover(physics_state *physics, const physics_mover_def *d
         return varve_refuse(physics->context, NULL, "the world already has %d bodies and actors",
                             PHYSICS_MOST_BODIES);
     }
-    varve_status status = physics_add_mover(physics, def, actor);
+    varve_status status = physics_add_mover(physics, def, def->id, actor);
     varve_set_movers(physics->context, physics->shown.items, physics->shown.count);
     return status;
 }

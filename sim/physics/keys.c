@@ -64,23 +64,41 @@ static const varve_field solid_fields[] = {
 const varve_table physics_solid_table = {VARVE_TABLE(physics_solid_def, solid_fields),
                                          .check = check_solid};
 
+/* clang-format off */
+#define BODY_FIELDS                                                                                \
+    VARVE_SHAPE_FIELDS(physics_mover_def, shape),                                                  \
+    {VARVE_FIELD(physics_mover_def, on_ground), VARVE_ON_GROUND},                                  \
+    {VARVE_FIELD(physics_mover_def, velocity), PHYSICS_VELOCITY, .help = "Its velocity at first"}, \
+    {VARVE_FIELD(physics_mover_def, mass), .unit = "kg", .initial = 1, .min = 1e-6, .max = 1e9,    \
+     .help = "A body's mass"},                                                                     \
+    {VARVE_FIELD(physics_mover_def, bounce), .initial = 0.3, .min = 0, .max = 1,                   \
+     .help = "The share of speed that a head-on hit gives back; two bodies use the smaller"},      \
+    {VARVE_FIELD(physics_mover_def, friction), .initial = 0.5, .min = 0, .max = 10,                \
+     .help = "The coefficient of friction; two bodies use the geometric mean"},                    \
+    {VARVE_FIELD(physics_mover_def, blocks_light), .help = "Whether it shades sediment"}
+/* clang-format on */
+
 static const varve_field body_fields[] = {
     {VARVE_FIELD(physics_mover_def, id), .declares = "physics.body", .required = true,
      .help = "The body's name"},
-    VARVE_SHAPE_FIELDS(physics_mover_def, shape),
-    {VARVE_FIELD(physics_mover_def, on_ground), VARVE_ON_GROUND},
-    {VARVE_FIELD(physics_mover_def, velocity), PHYSICS_VELOCITY, .help = "Its velocity at first"},
-    {VARVE_FIELD(physics_mover_def, mass), .unit = "kg", .initial = 1, .min = 1e-6, .max = 1e9,
-     .help = "Its mass"},
-    {VARVE_FIELD(physics_mover_def, bounce), .initial = 0.3, .min = 0, .max = 1,
-     .help = "The share of its speed that it keeps in a head-on hit; two bodies use the smaller"},
-    {VARVE_FIELD(physics_mover_def, friction), .initial = 0.5, .min = 0, .max = 10,
-     .help = "Its coefficient of friction; two bodies use the geometric mean"},
-    {VARVE_FIELD(physics_mover_def, blocks_light), .help = "Whether it shades sediment"},
+    BODY_FIELDS,
 };
 
 const varve_table physics_body_table = {VARVE_TABLE(physics_mover_def, body_fields),
                                         .check = check_body};
+
+static const varve_field heap_fields[] = {
+    {VARVE_FIELD(physics_mover_def, id), .declares = "physics.heap", .required = true,
+     .help = "The name that its bodies share in events"},
+    {VARVE_FIELD(physics_mover_def, grid), .required = true, .min = 1, .max = 1000,
+     .help = "How many bodies it has along x, y and z"},
+    {VARVE_FIELD(physics_mover_def, gap), .unit = "m", .initial = 0.1, .min = 0, .max = 100,
+     .help = "The mean space between them"},
+    BODY_FIELDS,
+};
+
+static const varve_table heap_table = {VARVE_TABLE(physics_mover_def, heap_fields),
+                                       .check = check_body};
 
 /* VARVE_SHAPE_FIELDS wants a member, and a limb is a shape and nothing else. */
 typedef struct limb_def {
@@ -119,6 +137,21 @@ static const varve_field actor_fields[] = {
 const varve_table physics_actor_table = {VARVE_TABLE(physics_mover_def, actor_fields),
                                          .check = check_actor};
 
+static bool check_params(const void *record, varve_complaint *complaint) {
+    const physics_params *params = record;
+    int64_t total = (int64_t)params->bodies.count;
+    for (size_t i = 0; i < params->heaps.count; i++) {
+        const varve_ivec3 *grid = &params->heaps.items[i].grid;
+        total += (int64_t)grid->x * grid->y * grid->z;
+        if (total > PHYSICS_MOST_BODIES) {
+            return varve_complain(complaint, grid,
+                                  "this makes %lld bodies in all, and the limit is %d",
+                                  (long long)total, PHYSICS_MOST_BODIES);
+        }
+    }
+    return true;
+}
+
 static const varve_field params_fields[] = {
     {VARVE_LIST_FIELD(physics_params, solids), .table = &physics_solid_table,
      .max_count = PHYSICS_MOST_SOLIDS,
@@ -128,6 +161,9 @@ static const varve_field params_fields[] = {
      .help = "Shapes that fall, slide and bounce, but never spin"},
     {VARVE_LIST_FIELD(physics_params, actors), .table = &physics_actor_table, .max_count = 10000,
      .help = "Upright capsules that walk"},
+    {VARVE_LIST_FIELD(physics_params, heaps), .table = &heap_table, .max_count = 10000,
+     .help = "Blocks of like bodies, which have no metrics of their own and take no commands"},
 };
 
-const varve_table physics_params_table = {VARVE_TABLE(physics_params, params_fields)};
+const varve_table physics_params_table = {VARVE_TABLE(physics_params, params_fields),
+                                          .check = check_params};

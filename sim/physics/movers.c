@@ -72,6 +72,9 @@ void physics_show(physics_state *physics, physics_mover *mover) {
     }
     physics->mover_stamp = context->stamp;
 
+    if (mover->name != id) {
+        return;
+    }
     varve_set_metric(context, id, PHYSICS_X_METRIC, mover->shape.centre.x);
     varve_set_metric(context, id, PHYSICS_Y_METRIC, mover->shape.centre.y);
     varve_set_metric(context, id, PHYSICS_Z_METRIC, mover->shape.centre.z);
@@ -110,7 +113,8 @@ varve_status physics_derive_mover(physics_state *physics, physics_mover *mover) 
 }
 
 /* The caller shows the longer list to the core. */
-varve_status physics_add_mover(physics_state *physics, const physics_mover_def *def, bool actor) {
+varve_status physics_add_mover(physics_state *physics, const physics_mover_def *def, varve_id name,
+                               bool actor) {
     varve_memory *memory = physics->context->memory;
     size_t count = physics->movers.count + 1;
     if (!physics_tree_reserve(&physics->mover_tree, memory, count) ||
@@ -122,6 +126,7 @@ varve_status physics_add_mover(physics_state *physics, const physics_mover_def *
     physics_mover *mover = &physics->movers.items[count - 1];
     VARVE_TRY(varve_record_copy(memory, actor ? &physics_actor_table : &physics_body_table,
                                 &mover->def, def));
+    mover->name = name;
     mover->actor = actor;
     mover->placed = true;
     mover->shape.centre = physics_locate(physics, def->shape.position, def->on_ground);
@@ -133,6 +138,32 @@ varve_status physics_add_mover(physics_state *physics, const physics_mover_def *
         mover->velocity = def->velocity;
     }
     return physics_derive_mover(physics, mover);
+}
+
+/* Each body is shifted at random within its cell, so that they do not land in columns. */
+varve_status physics_add_heap(physics_state *physics, const physics_mover_def *heap) {
+    uint64_t stream = varve_stream(physics->context, heap->id, "heap");
+    varve_shape about_origin = heap->shape;
+    about_origin.position = varve_v3(0, 0, 0);
+    varve_convex shape = varve_convex_of(&about_origin);
+    varve_vec3 pitch =
+        varve_scale(varve_bounds_grow(varve_convex_bounds(&shape), heap->gap / 2).high, 2);
+    varve_ivec3 grid = heap->grid;
+    varve_bounds world = varve_bounds_grow((varve_bounds){0}, VARVE_WORLD_EXTENT);
+    for (int32_t i = 0; i < grid.x * grid.y * grid.z; i++) {
+        uint64_t own = varve_mix(stream, (uint64_t)i);
+        varve_ivec3 cell = {i % grid.x, i / grid.x / grid.z, i / grid.x % grid.z};
+        varve_vec3 from_middle = {cell.x - (grid.x - 1) / 2.0, cell.y - (grid.y - 1) / 2.0,
+                                  cell.z - (grid.z - 1) / 2.0};
+        varve_vec3 shift = {varve_random_unit(own, 0) - 0.5, 0, varve_random_unit(own, 1) - 0.5};
+        varve_vec3 centre = varve_add(
+            heap->shape.position, varve_advance(varve_mul(from_middle, pitch), shift, heap->gap));
+        physics_mover_def body = *heap;
+        body.id = varve_mix(heap->id, (uint64_t)i);
+        body.shape.position = varve_highest(varve_lowest(centre, world.high), world.low);
+        VARVE_TRY(physics_add_mover(physics, &body, heap->id, false));
+    }
+    return VARVE_OK;
 }
 
 void physics_free_mover(physics_mover *mover) {

@@ -19,10 +19,15 @@ static varve_status create(varve_context *context, const void *keys, void **stat
         VARVE_TRY(physics_add_solid(physics, &params->solids.items[i]));
     }
     for (size_t i = 0; i < params->bodies.count; i++) {
-        VARVE_TRY(physics_add_mover(physics, &params->bodies.items[i], false));
+        const physics_mover_def *body = &params->bodies.items[i];
+        VARVE_TRY(physics_add_mover(physics, body, body->id, false));
     }
     for (size_t i = 0; i < params->actors.count; i++) {
-        VARVE_TRY(physics_add_mover(physics, &params->actors.items[i], true));
+        const physics_mover_def *actor = &params->actors.items[i];
+        VARVE_TRY(physics_add_mover(physics, actor, actor->id, true));
+    }
+    for (size_t i = 0; i < params->heaps.count; i++) {
+        VARVE_TRY(physics_add_heap(physics, &params->heaps.items[i]));
     }
     varve_set_movers(context, physics->shown.items, physics->shown.count);
     return VARVE_OK;
@@ -135,7 +140,8 @@ static varve_status rebuild(void *state) {
 }
 
 static const varve_field collision_fields[] = {
-    {VARVE_FIELD(physics_collision, other), .refers = VARVE_MOVER_KINDS " physics.solid",
+    {VARVE_FIELD(physics_collision, other),
+     .refers = VARVE_MOVER_KINDS " physics.solid physics.heap",
      .help = "What it met: an entity, or the subsystem whose solid it is"},
     {VARVE_FIELD(physics_collision, point), .unit = "m", .help = "Where they met"},
     {VARVE_FIELD(physics_collision, normal), .help = "The direction away from the other"},

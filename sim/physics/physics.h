@@ -37,7 +37,7 @@ typedef struct physics_solid_def {
 
 typedef VARVE_LIST(varve_shape) physics_shapes;
 
-/* A body's keys or an actor's: each has a table that names its share. */
+/* The keys of a body, an actor or a heap: each has a table that names its share. */
 typedef struct physics_mover_def {
     varve_id id;
     varve_shape shape;
@@ -50,11 +50,14 @@ typedef struct physics_mover_def {
 
     double step_height, sway, sway_frequency;
     physics_shapes limbs;
+
+    varve_ivec3 grid;
+    double gap;
 } physics_mover_def;
 
 typedef struct physics_params {
     VARVE_LIST(physics_solid_def) solids;
-    VARVE_LIST(physics_mover_def) bodies, actors;
+    VARVE_LIST(physics_mover_def) bodies, actors, heaps;
 } physics_params;
 
 typedef struct physics_collision {
@@ -101,6 +104,7 @@ typedef struct physics_mover {
     varve_vec3 shift; /* how far it is to go in this frame */
     double give;      /* 1 / mass while it is being stepped, and otherwise 0 */
 
+    varve_id name; /* in events: its own id, or its heap's */
     int32_t status;
     bool actor;
     bool placed; /* it has not yet been checked against the solids where it is */
@@ -228,7 +232,9 @@ void physics_index_solids(physics_state *physics);
 
 /* movers.c */
 varve_vec3 physics_locate(physics_state *physics, varve_vec3 position, bool on_ground);
-varve_status physics_add_mover(physics_state *physics, const physics_mover_def *def, bool actor);
+varve_status physics_add_mover(physics_state *physics, const physics_mover_def *def, varve_id name,
+                               bool actor);
+varve_status physics_add_heap(physics_state *physics, const physics_mover_def *heap);
 void physics_remove_mover(physics_state *physics, physics_mover *mover);
 void physics_free_mover(physics_mover *mover);
 physics_mover *physics_find(const physics_state *physics, varve_id id);

@@ -83,6 +83,7 @@ uint64_t physics_hash_mover(const physics_mover *mover) {
 }
 
 static const varve_field motion_fields[] = {
+    {VARVE_FIELD(physics_mover, name), .help = "Its id, or its heap's"},
     {VARVE_FIELD(physics_mover, actor), .help = "Whether it is an actor"},
     {VARVE_FIELD(physics_mover, status), .max = PHYSICS_STUCK, .help = "Whether it moves"},
     {VARVE_FIELD(physics_mover, placed), .help = "Whether it is still to be checked where it is"},
@@ -183,7 +184,7 @@ varve_status physics_check(const void *state) {
         const char *fault = fault_of(physics, mover);
         if (fault != NULL) {
             return varve_fail(physics->context, VARVE_BROKEN, "%s %s",
-                              varve_name(physics->context, mover->def.id), fault);
+                              varve_name(physics->context, mover->name), fault);
         }
     }
     return VARVE_OK;

@@ -35,8 +35,9 @@ varve_status physics_remember(physics_state *physics, const physics_contact *con
     double sign;
     physics_touch *touch = physics_recall(pair->a, pair->b, contact->other, pair->normal, &sign);
     if (touch == NULL && contact->impact > PHYSICS_GENTLE) {
-        physics_collision row = {contact->other, contact->point, pair->normal, contact->impact};
-        varve_emit(context, PHYSICS_COLLISION_EVENT, pair->a->def.id, &row);
+        varve_id other = pair->b == &physics->fixed ? contact->other : pair->b->name;
+        physics_collision row = {other, contact->point, pair->normal, contact->impact};
+        varve_emit(context, PHYSICS_COLLISION_EVENT, pair->a->name, &row);
     }
     double allowed = touch == NULL ? PHYSICS_TOUCHING : PHYSICS_PARTED;
     if (physics_final_distance(pair) > allowed * physics_pair_slop(pair)) {
