@@ -18,6 +18,7 @@ subdir('core')
 subdir('blood')
 subdir('physics')
 subdir('sediment')
+subdir('vegetation')
 
 # gcc's vectoriser fuses products wherever FMA is enabled, whatever -ffp-contract says.
 avx2_args = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt', '-fno-tree-vectorize']

@@ -1,0 +1,201 @@
+/* The named plants and the fields, and the index that finds those whose triggers reach a box. It
+ * is a hashed grid at several scales: a stand lies in one cell, of the scale that just holds it. */
+#include "vegetation/vegetation.h"
+
+#include <stdlib.h>
+
+#define NONE UINT32_MAX
+
+varve_vec3 vegetation_root(const vegetation_stand *stand, size_t index) {
+    if (!stand->field) {
+        return stand->def.position;
+    }
+    vegetation_spot spot = stand->scatter->spots[index];
+    return varve_add(stand->def.position, varve_v3(spot.x, stand->scatter->levels[index], spot.z));
+}
+
+/* In degrees. It is rounded as it is published, so a host draws just what is simulated. */
+double vegetation_yaw(const varve_context *context, const vegetation_stand *stand, size_t index) {
+    return (float)(360 * varve_random_unit(varve_stream(context, stand->def.id, "yaw"), index));
+}
+
+size_t vegetation_plants_in(const vegetation_stand *stand) {
+    return stand->field ? (size_t)stand->def.count : 1;
+}
+
+/* Taken once, since a stand never changes. */
+uint64_t vegetation_hash_stand(const varve_context *context, const vegetation_stand *stand) {
+    const vegetation_def *def = &stand->def;
+    const varve_vec3 keys[] = {
+        def->position,
+        def->trigger,
+        {def->kind, def->stems, def->height},
+        {def->timing.settle, def->timing.watchdog, def->timing.watchdog_distance},
+    };
+    uint64_t hash = varve_hash(keys, sizeof keys, varve_stream(context, def->id, "yaw"));
+    if (stand->field && def->count > 0) {
+        size_t count = (size_t)def->count;
+        hash = varve_hash(stand->scatter->spots, count * sizeof(vegetation_spot), hash);
+        hash = varve_hash(stand->scatter->levels, count * sizeof(float), hash);
+    }
+    return hash;
+}
+
+static double own_or(double own, double shared) {
+    return own >= 0 ? own : shared;
+}
+
+varve_status vegetation_add_stand(vegetation_state *vegetation, const vegetation_def *def,
+                                  bool field) {
+    varve_context *context = vegetation->context;
+    size_t place = vegetation->stands.count;
+    if (vegetation->vacant.count > 0) {
+        place = vegetation->vacant.items[--vegetation->vacant.count];
+    } else if (!VARVE_RESIZE(context->memory, &vegetation->stands, place + 1)) {
+        return VARVE_NO_MEMORY;
+    }
+    vegetation_stand *stand = &vegetation->stands.items[place];
+    *stand = (vegetation_stand){.def = *def, .field = field, .stamp = context->stamp};
+    const vegetation_timing *shared = &vegetation->params->timing;
+    stand->def.timing = (vegetation_timing){
+        own_or(def->timing.settle, shared->settle), own_or(def->timing.watchdog, shared->watchdog),
+        own_or(def->timing.watchdog_distance, shared->watchdog_distance)};
+    if (def->on_ground) {
+        stand->def.position.y += varve_ground(context, def->position.x, def->position.z);
+    }
+    if (field) {
+        VARVE_TRY(vegetation_lay_out(context, stand));
+        vegetation_drop(context, stand);
+    }
+    stand->hash = vegetation_hash_stand(context, stand);
+    vegetation->plant_count += vegetation_plants_in(stand);
+    vegetation->stale = true;
+    return VARVE_OK;
+}
+
+varve_status vegetation_remove_stand(vegetation_state *vegetation, uint32_t stand) {
+    varve_memory *memory = vegetation->context->memory;
+    vegetation->stands.items[stand].removed = true;
+    vegetation->plant_count -= vegetation_plants_in(&vegetation->stands.items[stand]);
+    vegetation->stale = true;
+    if (stand < vegetation->set_up) {
+        return VARVE_PUSH(memory, &vegetation->removed, stand) ? VARVE_OK : VARVE_NO_MEMORY;
+    }
+    vegetation_free_scatter(&vegetation->stands.items[stand]);
+    return VARVE_PUSH(memory, &vegetation->vacant, stand) ? VARVE_OK : VARVE_NO_MEMORY;
+}
+
+/* How far a stand's triggers extend from its position, along x and z. */
+static varve_vec2 extent_of(const vegetation_stand *stand) {
+    varve_vec2 size = stand->field ? stand->def.size : (varve_vec2){0, 0};
+    return (varve_vec2){(size.x + stand->def.trigger.x) / 2 + 0.01,
+                        (size.y + stand->def.trigger.z) / 2 + 0.01};
+}
+
+/* Its cells are at least as wide as the stand. */
+static int scale_of(const vegetation_stand *stand) {
+    varve_vec2 extent = extent_of(stand);
+    int scale;
+    frexp(varve_max(varve_max(extent.x, extent.y), 0.5) * 2, &scale);
+    return scale;
+}
+
+static int64_t cell_at(double coordinate, int scale) {
+    return (int64_t)floor(ldexp(coordinate, -scale));
+}
+
+static uint32_t *bucket_at(const vegetation_state *vegetation, int scale, int64_t x, int64_t z) {
+    uint64_t hash = varve_mix(varve_mix((uint64_t)scale, (uint64_t)x), (uint64_t)z);
+    return &vegetation->buckets.items[hash % vegetation->buckets.count];
+}
+
+varve_status vegetation_index(vegetation_state *vegetation) {
+    varve_memory *memory = vegetation->context->memory;
+    if (!vegetation->stale) {
+        return VARVE_OK;
+    }
+    if (!VARVE_RESIZE(memory, &vegetation->buckets, vegetation->stands.count + 1)) {
+        return VARVE_NO_MEMORY;
+    }
+    for (size_t i = 0; i < vegetation->buckets.count; i++) {
+        vegetation->buckets.items[i] = NONE;
+    }
+    vegetation->named.count = vegetation->fields.count = vegetation->plant_count = 0;
+    vegetation->scales = vegetation->hash = 0;
+    for (uint32_t i = 0; i < vegetation->stands.count; i++) {
+        vegetation_stand *stand = &vegetation->stands.items[i];
+        if (stand->removed) {
+            continue;
+        }
+        if (stand->field ? !VARVE_PUSH(memory, &vegetation->fields, i)
+                         : !VARVE_PUSH(memory, &vegetation->named, i)) {
+            return VARVE_NO_MEMORY;
+        }
+        int scale = scale_of(stand);
+        uint32_t *bucket = bucket_at(vegetation, scale, cell_at(stand->def.position.x, scale),
+                                     cell_at(stand->def.position.z, scale));
+        stand->next = *bucket;
+        *bucket = i;
+        vegetation->scales |= UINT64_C(1) << scale;
+        vegetation->hash += varve_mix(stand->hash, i);
+        vegetation->plant_count += vegetation_plants_in(stand);
+    }
+    vegetation->stamp = vegetation->context->stamp;
+    vegetation->stale = false;
+    return VARVE_OK;
+}
+
+static bool reaches(const vegetation_stand *stand, varve_bounds box) {
+    varve_vec2 extent = extent_of(stand);
+    varve_vec3 at = stand->def.position;
+    return at.x - extent.x <= box.high.x && at.x + extent.x >= box.low.x &&
+           at.z - extent.y <= box.high.z && at.z + extent.y >= box.low.z;
+}
+
+static bool search_scale(vegetation_state *vegetation, varve_bounds box, int scale) {
+    varve_bounds wide = varve_bounds_grow(box, ldexp(0.5, scale));
+    for (int64_t z = cell_at(wide.low.z, scale); z <= cell_at(wide.high.z, scale); z++) {
+        for (int64_t x = cell_at(wide.low.x, scale); x <= cell_at(wide.high.x, scale); x++) {
+            for (uint32_t i = *bucket_at(vegetation, scale, x, z); i != NONE;
+                 i = vegetation->stands.items[i].next) {
+                if (reaches(&vegetation->stands.items[i], box) &&
+                    !VARVE_PUSH(vegetation->context->memory, &vegetation->found, i)) {
+                    return false;
+                }
+            }
+        }
+    }
+    return true;
+}
+
+static int compare_places(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+/* Gives the sink every plant whose trigger touches the box, and some others, once and in order. */
+varve_status vegetation_search(vegetation_state *vegetation, varve_bounds box,
+                               vegetation_plant_sink *sink, void *user) {
+    vegetation->found.count = 0;
+    for (int scale = 0; vegetation->scales >> scale != 0; scale++) {
+        if ((vegetation->scales >> scale & 1) != 0 && !search_scale(vegetation, box, scale)) {
+            return VARVE_NO_MEMORY;
+        }
+    }
+    uint32_t *found = vegetation->found.items;
+    if (vegetation->found.count > 1) {
+        qsort(found, vegetation->found.count, sizeof *found, compare_places);
+    }
+    for (size_t i = 0; i < vegetation->found.count; i++) {
+        /* Cells that share a bucket give its stands twice. */
+        if (i > 0 && found[i] == found[i - 1]) {
+            continue;
+        }
+        const vegetation_stand *stand = &vegetation->stands.items[found[i]];
+        varve_vec3 half = varve_scale(stand->def.trigger, 0.5);
+        varve_bounds roots = {varve_sub(box.low, half), varve_add(box.high, half)};
+        VARVE_TRY(stand->field ? vegetation_search_field(stand, found[i], roots, sink, user)
+                               : sink(user, found[i], 0));
+    }
+    return VARVE_OK;
+}

@@ -1,0 +1,239 @@
+/* What is hashed, saved, published and checked. None of it costs anything for a static plant of
+ * the set-up, unless someone reads its row. */
+#include "vegetation/vegetation.h"
+
+#include <string.h>
+
+enum { JOINTS, DYNAMIC, PLANTS, YAW };
+
+const varve_array vegetation_arrays[VEGETATION_ARRAY_COUNT] = {
+    [JOINTS] = {VARVE_ARRAY("joints", VARVE_F64, VARVE_STRANDS), .unit = "m", .derived = true,
+                .colour = 0x7fd34e,
+                .help = "The root, middle and tip of each dynamic plant's stems"},
+    [DYNAMIC] = {VARVE_ARRAY("dynamic", VARVE_U64, VARVE_PLAIN), .derived = true,
+                 .help = "Each dynamic plant's id, its index in its field, and its rows of joints"},
+    [PLANTS] = {VARVE_ARRAY("plants", VARVE_F32, VARVE_STRANDS), .unit = "m", .self_hashed = true,
+                .colour = 0x3d7a3a,
+                .help = "The root and top of each plant: a field's own, or all the named ones"},
+    [YAW] = {VARVE_ARRAY("yaw", VARVE_F32, VARVE_PLAIN), .unit = "deg", .self_hashed = true,
+             .help = "How each of those plants is turned about y"},
+};
+
+/* A view's source_key is its field's place, or this for the named plants. */
+#define NAMED UINT64_MAX
+
+static bool read_plants(const varve_view *view, const size_t low[], const size_t high[],
+                        void *out) {
+    const vegetation_state *vegetation = view->source;
+    char *next = out;
+    for (size_t row = low[0]; row < high[0]; row++) {
+        bool named = view->source_key == NAMED;
+        const vegetation_stand *stand =
+            &vegetation->stands.items[named ? vegetation->named.items[row] : view->source_key];
+        size_t index = named ? 0 : row;
+        if (view->rank == 1) {
+            float yaw = (float)vegetation_yaw(vegetation->context, stand, index);
+            memcpy(next, &yaw, sizeof yaw);
+            next += sizeof yaw;
+            continue;
+        }
+        varve_vec3 root = varve_sub(vegetation_root(stand, index), view->origin);
+        const float ends[2][3] = {
+            {(float)root.x, (float)root.y, (float)root.z},
+            {(float)root.x, (float)(root.y + stand->def.height), (float)root.z}};
+        for (size_t end = low[1]; end < high[1]; end++) {
+            memcpy(next, &ends[end][low[2]], (high[2] - low[2]) * sizeof(float));
+            next += (high[2] - low[2]) * sizeof(float);
+        }
+    }
+    return true;
+}
+
+static void publish_static(const vegetation_state *vegetation, varve_publisher *publisher,
+                           uint64_t key) {
+    const vegetation_stand *stand =
+        &vegetation->stands.items[key == NAMED ? vegetation->named.items[0] : key];
+    size_t count = key == NAMED ? vegetation->named.count : vegetation_plants_in(stand);
+    varve_view view = {.size = sizeof view,
+                       .array = &vegetation_arrays[YAW],
+                       .id = key == NAMED ? 0 : stand->def.id,
+                       .rank = 1,
+                       .shape = {count},
+                       .read = read_plants,
+                       .source = vegetation,
+                       .source_key = key,
+                       .stamp = key == NAMED ? vegetation->stamp : stand->stamp};
+    varve_publish(publisher, &view);
+    view.array = &vegetation_arrays[PLANTS];
+    view.rank = 3;
+    view.shape[1] = 2;
+    view.shape[2] = 3;
+    view.origin = stand->def.position;
+    varve_publish(publisher, &view);
+}
+
+void vegetation_publish(const void *state, varve_publisher *publisher) {
+    const vegetation_state *vegetation = state;
+    bool any = vegetation->dynamic.count > 0;
+    varve_publish(publisher, &(varve_view){.size = sizeof(varve_view),
+                                           .array = &vegetation_arrays[JOINTS],
+                                           .rank = 3,
+                                           .shape = {vegetation->joints.count, 3, 3},
+                                           .data = any ? vegetation->joints.items : NULL});
+    varve_publish(publisher, &(varve_view){.size = sizeof(varve_view),
+                                           .array = &vegetation_arrays[DYNAMIC],
+                                           .rank = 2,
+                                           .shape = {vegetation->labels.count, 3},
+                                           .data = any ? vegetation->labels.items : NULL});
+    if (vegetation->named.count > 0) {
+        publish_static(vegetation, publisher, NAMED);
+    }
+    for (size_t i = 0; i < vegetation->fields.count; i++) {
+        publish_static(vegetation, publisher, vegetation->fields.items[i]);
+    }
+}
+
+static const varve_field stand_fields[] = {
+    {VARVE_FIELD(vegetation_stand, field), .help = "Whether it is a field"},
+    {VARVE_FIELD(vegetation_stand, removed), .help = "Whether its place is vacant"},
+};
+
+static const varve_field plant_fields[] = {
+    {VARVE_FIELD(vegetation_plant, stand), .help = "The place of its stand"},
+    {VARVE_FIELD(vegetation_plant, index), .help = "Which plant of the stand it is"},
+    {VARVE_FIELD(vegetation_plant, woke), .help = "The frame in which it woke"},
+    {VARVE_FIELD(vegetation_plant, visited), .help = "The last frame in which it had a visitor"},
+};
+
+static const varve_table stand_table = {VARVE_TABLE(vegetation_stand, stand_fields)};
+static const varve_table plant_table = {VARVE_TABLE(vegetation_plant, plant_fields)};
+
+static bool out_of_memory(vegetation_state *vegetation) {
+    varve_fail(vegetation->context, VARVE_NO_MEMORY, "out of memory for the plants");
+    return false;
+}
+
+/* The ground under a field that a command added may have changed since, so its levels are saved. */
+static bool visit_added(vegetation_state *vegetation, varve_visitor *visitor,
+                        vegetation_stand *stand) {
+    bool loading = varve_visiting(visitor) == VARVE_LOADING;
+    varve_visit_record(visitor, "stand", &stand_table, stand);
+    if (stand->removed) {
+        return true;
+    }
+    varve_visit_record(visitor, "keys",
+                       stand->field ? &vegetation_field_table : &vegetation_plant_table,
+                       &stand->def);
+    if (stand->field) {
+        size_t count = (size_t)stand->def.count;
+        if (!varve_visit_count(visitor, "plants", &count, VEGETATION_MOST_ADDED)) {
+            return false;
+        }
+        stand->def.count = (int32_t)count;
+        if (loading && vegetation_lay_out(vegetation->context, stand) != VARVE_OK) {
+            return out_of_memory(vegetation);
+        }
+        varve_visit_values(visitor, "levels", VARVE_F32, stand->scatter->levels, count);
+    }
+    return true;
+}
+
+static bool visit_stands(vegetation_state *vegetation, varve_visitor *visitor) {
+    size_t added = vegetation->stands.count - vegetation->set_up;
+    varve_visit_list(visitor, "removed", VARVE_U32, 1, &vegetation->removed);
+    if (!varve_visit_count(visitor, "added", &added, VEGETATION_MOST_STANDS)) {
+        return false;
+    }
+    if (varve_visiting(visitor) == VARVE_LOADING) {
+        while (vegetation->stands.count > vegetation->set_up) {
+            vegetation_free_scatter(&vegetation->stands.items[--vegetation->stands.count]);
+        }
+        if (!VARVE_RESIZE(vegetation->context->memory, &vegetation->stands,
+                          vegetation->set_up + added)) {
+            return out_of_memory(vegetation);
+        }
+    }
+    for (size_t i = vegetation->set_up; i < vegetation->stands.count; i++) {
+        varve_visit_scope(visitor, i);
+        if (!visit_added(vegetation, visitor, &vegetation->stands.items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool renew_dynamic(vegetation_state *vegetation, size_t count) {
+    varve_memory *memory = vegetation->context->memory;
+    while (vegetation->dynamic.count > 0) {
+        vegetation_free_plant(vegetation->dynamic.items[--vegetation->dynamic.count]);
+    }
+    while (vegetation->dynamic.count < count) {
+        vegetation_plant *plant = varve_alloc(memory, 1, sizeof *plant);
+        if (plant == NULL || !VARVE_PUSH(memory, &vegetation->dynamic, plant)) {
+            return out_of_memory(vegetation);
+        }
+    }
+    return true;
+}
+
+void vegetation_visit(void *state, varve_visitor *visitor) {
+    vegetation_state *vegetation = state;
+    varve_visit mode = varve_visiting(visitor);
+    size_t count = vegetation->dynamic.count;
+    varve_visit_record(visitor, "wind", &vegetation_wind_table, &vegetation->wind);
+    varve_visit_values(visitor, "max_pop", VARVE_F64, &vegetation->max_pop, 1);
+    varve_visit_list(visitor, "vacant", VARVE_U32, 1, &vegetation->vacant);
+    varve_visit_hash(visitor, "stands", vegetation->hash);
+    if (!varve_visit_count(visitor, "dynamic", &count, (size_t)vegetation->params->max_dynamic) ||
+        (mode != VARVE_HASHING && !visit_stands(vegetation, visitor)) ||
+        (mode == VARVE_LOADING && !renew_dynamic(vegetation, count))) {
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        vegetation_plant *plant = vegetation->dynamic.items[i];
+        varve_visit_scope(visitor, i);
+        varve_visit_record(visitor, "plant", &plant_table, plant);
+        varve_visit_list(visitor, "visitors", VARVE_U64, 2, &plant->visitors);
+        varve_visit_list(visitor, "springs", VARVE_F64, 6, &plant->springs);
+    }
+}
+
+static bool has_length(varve_vec3 from, varve_vec3 to, double length) {
+    return fabs(varve_length(varve_sub(to, from)) - length) <= 1e-7;
+}
+
+/* The fault in a dynamic plant, or NULL. */
+static const char *fault_of(const vegetation_state *vegetation, const vegetation_plant *plant) {
+    const vegetation_def *def = vegetation_def_of(vegetation, plant);
+    if (vegetation->stands.items[plant->stand].removed) {
+        return "is dynamic after its removal";
+    }
+    for (size_t i = 0; i < (size_t)def->stems; i++) {
+        const vegetation_stem *stem = &vegetation->joints.items[plant->first_stem + i];
+        if (!has_length(stem->root, stem->middle, def->height / 2) ||
+            !has_length(stem->middle, stem->tip, def->height / 2)) {
+            return "has a bone of the wrong length";
+        }
+    }
+    for (size_t i = 0; i < plant->visitors.count; i++) {
+        const vegetation_visitor *visitor = &plant->visitors.items[i];
+        if (!visitor->lost && varve_mover_find(vegetation->context, visitor->actor) == NULL) {
+            return "counts an actor that is gone";
+        }
+    }
+    return NULL;
+}
+
+varve_status vegetation_check(const void *state) {
+    const vegetation_state *vegetation = state;
+    for (size_t i = 0; i < vegetation->dynamic.count; i++) {
+        const vegetation_plant *plant = vegetation->dynamic.items[i];
+        const char *fault = fault_of(vegetation, plant);
+        if (fault != NULL) {
+            return varve_fail(
+                vegetation->context, VARVE_BROKEN, "plant %d of %s %s", plant->index,
+                varve_name(vegetation->context, vegetation_def_of(vegetation, plant)->id), fault);
+        }
+    }
+    return VARVE_OK;
+}

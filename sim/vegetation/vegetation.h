@@ -1,0 +1,200 @@
+/* The state of the vegetation subsystem, and what its files offer one another. */
+#ifndef VEGETATION_VEGETATION_H
+#define VEGETATION_VEGETATION_H
+
+#include <varve/subsystem.h>
+
+enum {
+    VEGETATION_MOST_STEMS = 64,
+    VEGETATION_MOST_STANDS = 2000000,
+    VEGETATION_MOST_PLANTS = 20000000,
+    VEGETATION_MOST_ADDED = 100000, /* in a field that a command adds */
+};
+
+#define VEGETATION_KINDS "vegetation.plant vegetation.field"
+
+enum { VEGETATION_SKINNED, VEGETATION_RIGID };
+enum { VEGETATION_WOKE_EVENT, VEGETATION_SLEPT_EVENT, VEGETATION_LOST_EXIT_EVENT };
+enum { VEGETATION_TESTED_COUNTER, VEGETATION_STEMS_COUNTER };
+
+/* ---- What scenarios write ------------------------------------------------------------------- */
+
+/* When a plant goes back to sleep. In a plant or a field, a negative value stands for the
+ * subsystem's. */
+typedef struct vegetation_timing {
+    double settle, watchdog, watchdog_distance;
+} vegetation_timing;
+
+/* A plant's keys or a field's: each has a table that names its share. */
+typedef struct vegetation_def {
+    varve_id id;
+    varve_vec3 position;
+    bool on_ground;
+    int32_t kind, stems;
+    double height;
+    varve_vec3 trigger;
+    vegetation_timing timing;
+
+    varve_vec2 size;
+    int32_t count;
+    double ceiling;
+} vegetation_def;
+
+typedef struct vegetation_wind {
+    varve_vec3 direction;
+    double strength, frequency;
+} vegetation_wind;
+
+typedef struct vegetation_params {
+    VARVE_LIST(vegetation_def) plants, fields;
+    vegetation_wind wind;
+    vegetation_timing timing;
+    int32_t max_dynamic;
+} vegetation_params;
+
+typedef struct vegetation_notice {
+    int32_t index;
+    varve_vec3 position;
+    varve_id actor;
+} vegetation_notice;
+
+extern const varve_table vegetation_plant_table, vegetation_field_table, vegetation_wind_table,
+    vegetation_params_table;
+
+/* ---- State ---------------------------------------------------------------------------------- */
+
+/* Metres from a field's position. */
+typedef struct vegetation_spot {
+    float x, z;
+} vegetation_spot;
+
+/* A field's plants, in the order of the cells of a grid, row by row. This is all that a static
+ * plant costs. */
+typedef struct vegetation_scatter {
+    uint32_t columns, rows;
+    uint32_t *starts; /* of each cell's plants, and then their count */
+    vegetation_spot *spots;
+    float *levels; /* of the ground under them */
+    float lowest, highest;
+} vegetation_scatter;
+
+/* A stand is a named plant or a whole field. */
+typedef struct vegetation_stand {
+    vegetation_def def; /* its position is on the ground already */
+    bool field;
+    bool removed;
+    vegetation_scatter *scatter;
+    uint64_t hash;
+    uint64_t stamp;
+    uint32_t next; /* in its bucket of the index */
+} vegetation_stand;
+
+/* A bone, as how far its direction is from the one that the wind alone gives it. */
+typedef struct vegetation_spring {
+    varve_vec3 offset, rate;
+} vegetation_spring;
+
+/* An actor that has entered a trigger, and whose exit has not been noticed. */
+typedef struct vegetation_visitor {
+    varve_id actor;
+    uint64_t lost; /* 1 if it has in fact left */
+} vegetation_visitor;
+
+typedef struct vegetation_plant {
+    int32_t stand, index;
+    int32_t woke;    /* frames */
+    int32_t visited; /* the last that it had a visitor in, or lost one */
+    VARVE_LIST(vegetation_visitor) visitors;
+    VARVE_LIST(vegetation_spring) springs; /* two a stem, or one for a rigid plant */
+
+    /* Derived. */
+    varve_vec3 root;
+    double yaw;
+    double bend;
+    size_t first_stem;                      /* in `joints` */
+    VARVE_LIST(const varve_mover *) inside; /* good for one step */
+} vegetation_plant;
+
+typedef struct vegetation_stem {
+    varve_vec3 root, middle, tip;
+} vegetation_stem;
+
+/* A row of the `dynamic` array. */
+typedef struct vegetation_label {
+    uint64_t id, index, stems;
+} vegetation_label;
+
+typedef struct vegetation_state {
+    varve_context *context;
+    const vegetation_params *params;
+    vegetation_wind wind;
+    double max_pop;
+
+    /* A stand keeps its place for good. Those of the set-up come first, and stay whole when they
+     * are removed, so that a snapshot need only name them. */
+    VARVE_LIST(vegetation_stand) stands;
+    size_t set_up;
+    VARVE_LIST(uint32_t) removed; /* stands of the set-up */
+    VARVE_LIST(uint32_t) vacant;  /* places of later ones */
+    size_t plant_count;
+
+    /* Derived from the stands. */
+    bool stale;
+    uint64_t stamp, hash;
+    uint64_t scales; /* bit n: the index has a stand in cells of 2^n metres */
+    VARVE_LIST(uint32_t) buckets;
+    VARVE_LIST(uint32_t) named, fields;
+
+    VARVE_LIST(vegetation_plant *) dynamic; /* by stand, then by index */
+    VARVE_LIST(vegetation_stem) joints;
+    VARVE_LIST(vegetation_label) labels;
+    VARVE_LIST(uint32_t) found;
+} vegetation_state;
+
+static inline const vegetation_def *vegetation_def_of(const vegetation_state *vegetation,
+                                                      const vegetation_plant *plant) {
+    return &vegetation->stands.items[plant->stand].def;
+}
+
+/* fields.c */
+typedef varve_status vegetation_plant_sink(void *user, uint32_t stand, uint32_t index);
+varve_status vegetation_lay_out(varve_context *context, vegetation_stand *stand);
+void vegetation_drop(varve_context *context, vegetation_stand *stand);
+void vegetation_measure_levels(vegetation_stand *stand);
+void vegetation_free_scatter(vegetation_stand *stand);
+varve_status vegetation_search_field(const vegetation_stand *field, uint32_t stand,
+                                     varve_bounds box, vegetation_plant_sink *sink, void *user);
+
+/* stands.c */
+varve_vec3 vegetation_root(const vegetation_stand *stand, size_t index);
+double vegetation_yaw(const varve_context *context, const vegetation_stand *stand, size_t index);
+size_t vegetation_plants_in(const vegetation_stand *stand);
+uint64_t vegetation_hash_stand(const varve_context *context, const vegetation_stand *stand);
+varve_status vegetation_add_stand(vegetation_state *vegetation, const vegetation_def *def,
+                                  bool field);
+varve_status vegetation_remove_stand(vegetation_state *vegetation, uint32_t stand);
+varve_status vegetation_index(vegetation_state *vegetation);
+varve_status vegetation_search(vegetation_state *vegetation, varve_bounds box,
+                               vegetation_plant_sink *sink, void *user);
+
+/* triggers.c */
+void vegetation_derive_plant(const vegetation_state *vegetation, vegetation_plant *plant);
+void vegetation_free_plant(vegetation_plant *plant);
+varve_status vegetation_take_notices(vegetation_state *vegetation);
+void vegetation_settle(vegetation_state *vegetation);
+
+/* stems.c */
+size_t vegetation_spring_count(const vegetation_def *def);
+double vegetation_pose(const vegetation_state *vegetation, const vegetation_plant *plant,
+                       vegetation_stem *stems);
+void vegetation_bend(const vegetation_state *vegetation, vegetation_plant *plant);
+bool vegetation_at_rest(const vegetation_state *vegetation, const vegetation_plant *plant);
+
+/* state.c */
+enum { VEGETATION_ARRAY_COUNT = 4 };
+extern const varve_array vegetation_arrays[VEGETATION_ARRAY_COUNT];
+void vegetation_visit(void *state, varve_visitor *visitor);
+void vegetation_publish(const void *state, varve_publisher *publisher);
+varve_status vegetation_check(const void *state);
+
+#endif
