@@ -120,7 +120,7 @@ static bool schedule_for_events(varve_run *run, const run_entry *entry, run_due 
     const varve_field *place = events->count && entry->position_length ? place_field(table) : NULL;
     due.placed = place != NULL;
     for (size_t i = 0; i < events->count; i++) {
-        if (entry->event_id && events->ids[i] != entry->event_id) {
+        if (!run_event_involves(events, i, entry->event_id)) {
             continue;
         }
         if (place) {

@@ -27,6 +27,21 @@ varve_status run_read_test(varve_run *run, const varve_value *value, run_test *t
     return run_read_id(run, value, &test->id, error);
 }
 
+bool run_event_involves(const varve_events *events, size_t index, varve_id id) {
+    if (id == 0 || events->ids[index] == id) {
+        return true;
+    }
+    const varve_table *table = events->type->table;
+    for (size_t i = 0; table && i < table->field_count; i++) {
+        const varve_field *field = &table->fields[i];
+        if (field->type == VARVE_ID && strcmp(field->name, "other") == 0) {
+            const char *row = (const char *)events->rows + index * table->record_size;
+            return memcmp(row + field->offset, &id, sizeof id) == 0;
+        }
+    }
+    return false;
+}
+
 double run_observe(const varve_run *run, run_test *test) {
     if (test->keys.metric) {
         return varve_world_value(run->world, VARVE_ALL_METRICS, test->index);
@@ -35,7 +50,7 @@ double run_observe(const varve_run *run, run_test *test) {
     test->count = test->keys.always ? 0 : test->count;
     for (size_t i = 0; i < events->count && run->frame >= test->first && run->frame <= test->last;
          i++) {
-        test->count += test->id == 0 || events->ids[i] == test->id;
+        test->count += run_event_involves(events, i, test->id);
     }
     return (double)test->count;
 }

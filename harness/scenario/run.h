@@ -92,6 +92,9 @@ varve_status run_read_test(varve_run *run, const varve_value *value, run_test *t
 varve_status run_read_id(const varve_run *run, const varve_value *value, varve_id *id,
                          varve_error *error);
 
+/* Whether an event is of an entity, or names it as the `other` party. An id of 0 takes all. */
+bool run_event_involves(const varve_events *events, size_t index, varve_id id);
+
 /* Call once a frame. Counts this frame's events, and returns the metric or the count so far. */
 double run_observe(const varve_run *run, run_test *test);
 bool run_test_holds(const keys_test *test, double value);
