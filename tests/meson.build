@@ -10,6 +10,8 @@ support_dep = declare_dependency(
 # A folder adds one program for each of its tests: unit_tests += {'name': files(...)}
 unit_tests = {}
 subdir('conformance')
+subdir('core')
+subdir('sediment')
 
 test_env = {'GOMP_SPINCOUNT': '1000', 'KMP_BLOCKTIME': '0'}
 foreach name, sources : unit_tests

@@ -1,0 +1,1 @@
+unit_tests += {'convex': files('test_convex.c')}
