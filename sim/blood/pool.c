@@ -7,13 +7,13 @@ enum { BIRTHS_PER_TASK = 16384 };
 
 varve_status blood_pool_create(blood_pool *pool, varve_memory *memory, size_t capacity) {
     size_t blocks = (capacity + BLOOD_BLOCK - 1) / BLOOD_BLOCK;
-    /* One allocation lets a strided view pair the arrays up. The gap also keeps them out of each
+    /* One allocation lets a strided view pair the arrays up. The gap keeps them out of each
      * other's cache sets. */
-    size_t pitch = blocks * BLOOD_BLOCK + BLOOD_AHEAD;
+    size_t pitch = blocks * BLOOD_BLOCK + 72;
     pool->capacity = capacity;
     pool->x = varve_alloc(memory, 4 * pitch, sizeof(double));
     pool->born = varve_alloc(memory, capacity, sizeof(int32_t));
-    pool->tags = varve_alloc(memory, pitch, sizeof(uint32_t));
+    pool->tags = varve_alloc(memory, capacity, sizeof(uint32_t));
     pool->deferred = varve_alloc(memory, capacity, sizeof(uint16_t));
     pool->blocks = varve_alloc(memory, blocks, sizeof(blood_block));
     if (!pool->x || !pool->born || !pool->tags || !pool->deferred || !pool->blocks) {

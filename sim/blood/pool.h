@@ -17,10 +17,6 @@ enum {
 /* Drops are worked on in blocks, which fit in the first-level cache. */
 enum { BLOOD_BLOCK = 1024 };
 
-/* Kernels prefetch this many drops ahead, so the arrays that they stream go on that much further.
- */
-enum { BLOOD_AHEAD = 136 };
-
 /* What is known of a block's drops without looking at them. */
 typedef struct blood_block {
     blood_box bounds;

@@ -90,18 +90,6 @@ typedef struct blood_sift {
     blood_tiles tiles;
 } blood_sift;
 
-/* A large pool streams through once a frame. Fetching it as not worth keeping leaves the maps and
- * the cells in the cache. With a stride, the drops ahead are likely to be skipped. */
-static inline void blood_sift_prefetch(const blood_sift *block, size_t i) {
-    if (block->stride == 1) {
-        __builtin_prefetch(block->x + i + BLOOD_AHEAD, 0, 0);
-        __builtin_prefetch(block->y + i + BLOOD_AHEAD, 0, 0);
-        __builtin_prefetch(block->vx + i + BLOOD_AHEAD, 0, 0);
-        __builtin_prefetch(block->vy + i + BLOOD_AHEAD, 0, 0);
-        __builtin_prefetch(block->tags + i + BLOOD_AHEAD, 0, 0);
-    }
-}
-
 /* A kernel may write this many entries past the ones that it returns. */
 enum { BLOOD_SIFT_SLACK = 16 };
 

@@ -101,9 +101,6 @@ static size_t sift(const blood_sift *block, uint16_t *picked) {
     size_t count = 0;
     size_t i = 0;
     for (; i + 4 <= b.count; i += 4) {
-        if (i % 8 == 0) {
-            blood_sift_prefetch(&b, i);
-        }
         __m128i tags = _mm_and_si128(_mm_loadu_si128((const __m128i *)(b.tags + i)),
                                      _mm_set1_epi32(BLOOD_TURN | BLOOD_RESTING | BLOOD_SLIDING));
         __m128i due = _mm_cmpeq_epi32(_mm_andnot_si128(_mm_set1_epi32(BLOOD_SLIDING), tags), turn);

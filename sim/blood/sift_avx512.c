@@ -133,8 +133,6 @@ static size_t sift(const blood_sift *block, uint16_t *picked) {
     size_t count = 0;
     size_t i = 0;
     for (; i + 16 <= b.count; i += 16) {
-        blood_sift_prefetch(&b, i);
-        blood_sift_prefetch(&b, i + 8);
         __m512i tags = _mm512_loadu_si512(b.tags + i);
         __mmask16 due = _mm512_cmpeq_epi32_mask(
             _mm512_and_si512(tags, _mm512_set1_epi32(BLOOD_TURN | BLOOD_RESTING)),
