@@ -9,6 +9,7 @@ support_dep = declare_dependency(
 
 # A folder adds one program for each of its tests: unit_tests += {'name': files(...)}
 unit_tests = {}
+subdir('blood')
 subdir('conformance')
 subdir('core')
 subdir('sediment')

@@ -10,9 +10,9 @@
 #define SLIDES_PER_SECOND 60.0
 
 #define SLIDE_HITS_PER_SECOND 8.0
-#define CROWDED_HITS_PER_METRE 300.0 /* where a drop is half way to sliding freely */
+#define CROWDED_HITS_PER_METRE 150.0 /* where a drop is half way to sliding freely */
 #define MOST_SLIP 0.92               /* the share of friction that a crowd can take away */
-#define PUSH_SPEED 0.8               /* m/s */
+#define PUSH_SPEED 1.0               /* m/s */
 
 static uint32_t without_surface(uint32_t tag) {
     return tag & ((1U << BLOOD_NORMAL_SHIFT) - 1) & ~(uint32_t)BLOOD_SLIDING;

@@ -1,0 +1,3 @@
+foreach name : ['containment', 'kernels', 'motion', 'pool', 'solids']
+  unit_tests += {'blood_' + name: files('test_' + name + '.c', 'rig.c')}
+endforeach
