@@ -1,3 +1,5 @@
 # Benchmarks against other libraries. Each prints both sides and their ratio from one run.
 add_languages('cpp', native: false)
 cpp = meson.get_compiler('cpp')
+
+executable('box2d', 'box2d.cpp', dependencies: [varve_static, cpp.find_library('box2d')])
