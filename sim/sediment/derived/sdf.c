@@ -146,7 +146,7 @@ static void update_patch(sediment_chunk *chunk, const sediment_patch *patch) {
     const row far = {splat(sdf->far), splat(sdf->far)};
     sediment_box box = patch->box, block = sediment_block_box(chunk, patch->block);
     int32_t height = block.high.y - block.low.y;
-    size_t count = (size_t)((block.high.z - block.low.z) * height * VARVE_BLOCK);
+    size_t count = (size_t)(block.high.z - block.low.z) * (size_t)height * VARVE_BLOCK;
     row found[VARVE_BLOCK][VARVE_BLOCK];
     bool near = sweep_box(chunk, box, found);
 

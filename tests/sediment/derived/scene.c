@@ -135,6 +135,13 @@ bool scene_stir(scene *s) {
     return choice >= 0.05;
 }
 
+void scene_start_stirred(scene *s, int frames) {
+    scene_start(s);
+    for (int frame = 0; frame < frames; frame++) {
+        scene_stir(s);
+    }
+}
+
 void scene_end(scene *s) {
     test_end(s->run);
     varve_value_destroy(s->description);

@@ -36,6 +36,7 @@ void scene_step(scene *s);
 
 /* Steps after a random command. Returns false if that was an edit, which may change the grid. */
 bool scene_stir(scene *s);
+void scene_start_stirred(scene *s, int frames);
 void scene_end(scene *s);
 
 /* A copy of one of the rock's arrays, which lasts until scene_end. */

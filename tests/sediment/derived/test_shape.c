@@ -28,10 +28,7 @@ static void the_field_agrees_with_brute_force(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < (uint64_t)test_rounds(15); seed++) {
         scene s = scene_random(seed, 36);
-        scene_start(&s);
-        for (int frame = 0; frame < 6; frame++) {
-            scene_stir(&s);
-        }
+        scene_start_stirred(&s, 6);
         double edge = 0;
         for (int axis = 0; axis < 3; axis++) {
             edge = varve_max(edge, s.count[axis] > 1 ? varve_component(s.grid.spacing, axis) : 0);
@@ -103,8 +100,9 @@ static void updates_equal_a_rebuild_after_any_history(void **state) {
 static int filled_around(const scene *s, const float corner[3]) {
     int count = 0;
     for (int i = 0; i < 8; i++) {
-        count += scene_fill(s, (int)rint(corner[0]) - (i & 1), (int)rint(corner[1]) - (i >> 1 & 1),
-                            (int)rint(corner[2]) - (i >> 2)) > 0;
+        count +=
+            scene_fill(s, (int)rintf(corner[0]) - (i & 1), (int)rintf(corner[1]) - (i >> 1 & 1),
+                       (int)rintf(corner[2]) - (i >> 2)) > 0;
     }
     return count;
 }
@@ -119,10 +117,7 @@ static void instances_cover_every_exposed_voxel(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < (uint64_t)test_rounds(10); seed++) {
         scene s = scene_random(seed * 5, 36);
-        scene_start(&s);
-        for (int frame = 0; frame < 6; frame++) {
-            scene_stir(&s);
-        }
+        scene_start_stirred(&s, 6);
         size_t rows;
         float(*corners)[8][3] = scene_read(&s, "instances", &rows);
         bool(*drawn)[32][64] = varve_alloc(s.memory, 32, sizeof *drawn);
@@ -185,7 +180,7 @@ static void a_fracture_cuts_a_groove_in_the_surface_alone(void **state) {
         for (int k = 0; k < 8; k++) {
             const float *at = corners[i][k];
             double gap = filled_around(&s, at) < 8 ? 0.125 : 0;
-            if (rint(at[0]) == 5) {
+            if (rintf(at[0]) == 5) {
                 assert_near(at[0], pieces[i] ? 5 + gap : 5 - gap, 0);
             }
             assert_true(pieces[i] ? at[0] >= 5 : at[0] <= 5);

@@ -201,10 +201,7 @@ static void rays_and_overlaps_meet_what_the_voxels_singly_would(void **state) {
         if (seed % 3 == 2) {
             varve_set_text(s.rock, "start", "empty");
         }
-        scene_start(&s);
-        for (int frame = 0; frame < 5; frame++) {
-            scene_stir(&s);
-        }
+        scene_start_stirred(&s, 5);
         size_t count;
         const varve_convex *voxels = list_voxels(&s, &count);
         for (int i = 0; i < 40; i++) {
