@@ -10,6 +10,8 @@ embedded = {'demo.json': '../scenarios/demo.json'}
 
 subdir('assets')
 subdir('scenario')
+subdir('trace')
+subdir('export')
 subdir('check')
 subdir('cli')
 

@@ -11,6 +11,7 @@ support_dep = declare_dependency(
 unit_tests = {}
 subdir('blood')
 subdir('conformance')
+subdir('trace')
 subdir('core')
 subdir('sediment')
 
@@ -28,8 +29,9 @@ if python.found() and not meson.is_cross_build()
   listing = 'import glob, os, sys; os.chdir(sys.argv[1]); print(*sorted(glob.glob("test_*.py")))'
   foreach file : run_command(python, '-c', listing, cli, check: true).stdout().split()
     test(fs.stem(file).substring(5), python, args: ['-B', '-m', 'unittest', file], workdir: cli,
-      env: test_env + {'VARVE': varve.full_path(), 'VARVE_TOY': toy_plugin.full_path()},
-      depends: [varve, toy_plugin], suite: 'cli', timeout: 600)
+      env: test_env + {'VARVE': varve.full_path(), 'VARVE_TOY': toy_plugin.full_path(),
+        'VARVE_SPECIMEN': specimen_plugin.full_path()},
+      depends: [varve, toy_plugin, specimen_plugin], suite: 'cli', timeout: 600)
   endforeach
 endif
 

@@ -129,6 +129,10 @@ void cli_output_discard(cli_output *output);
 varve_status cli_put_json(FILE *stream, const varve_value *value, varve_error *error);
 varve_status cli_write_json(const char *path, const varve_value *value, varve_error *error);
 varve_status cli_make_folders(const char *folder, varve_error *error);
+varve_status cli_make_folders_for(const char *file, varve_error *error);
+
+/* Whether two paths, either of which may be NULL, lead to one file. */
+bool cli_same_file(const char *one, const char *other);
 
 /* Writes text for XML or HTML, in an element or between quotes. */
 void cli_write_markup(FILE *stream, const char *text);

@@ -4,6 +4,9 @@
 /* clang-format off */
 #define COMMANDS(X) \
     X(run) \
+    X(inspect) \
+    X(export) \
+    X(report) \
     X(validate) \
     X(list) \
     /* one line each, as X(name), for a descriptor called cli_name_command */

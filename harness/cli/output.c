@@ -28,6 +28,24 @@ varve_status cli_make_folders(const char *folder, varve_error *error) {
     return VARVE_OK;
 }
 
+varve_status cli_make_folders_for(const char *file, varve_error *error) {
+    const char *slash = strrchr(file, '/');
+    if (slash == NULL || slash == file) {
+        return VARVE_OK;
+    }
+    char folder[4096];
+    snprintf(folder, sizeof folder, "%.*s", (int)(slash - file), file);
+    return cli_make_folders(folder, error);
+}
+
+bool cli_same_file(const char *one, const char *other) {
+    struct stat first, second;
+    return one && other &&
+           (strcmp(one, other) == 0 ||
+            (stat(one, &first) == 0 && stat(other, &second) == 0 &&
+             first.st_dev == second.st_dev && first.st_ino == second.st_ino));
+}
+
 varve_status cli_output_open(cli_output *output, const char *path, varve_error *error) {
     *output = (cli_output){0};
     if (path[0] == 0 || strlen(path) >= sizeof output->path) {
@@ -40,12 +58,7 @@ varve_status cli_output_open(cli_output *output, const char *path, varve_error *
     if (in_place || realpath(path, output->path) == NULL) {
         snprintf(output->path, sizeof output->path, "%s", path);
     }
-    const char *slash = strrchr(path, '/');
-    if (slash && slash > path) {
-        char folder[sizeof output->path];
-        snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
-        VARVE_TRY(cli_make_folders(folder, error));
-    }
+    VARVE_TRY(cli_make_folders_for(path, error));
     if (!in_place) {
         snprintf(output->temporary, sizeof output->temporary, "%s.%ld.tmp", output->path,
                  (long)getpid());

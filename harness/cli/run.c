@@ -6,18 +6,49 @@
 
 #include "cli/summary.h"
 #include "scenario/scenario.h"
+#include "trace/writer.h"
 
-static varve_status play(const cli_args *args, varve_run *run, varve_error *error) {
+static varve_status open_trace(const cli_args *args, varve_run *run, trace_writer **writer,
+                               varve_error *error) {
+    const char *path = cli_value(args, "trace");
+    if (path == NULL) {
+        return VARVE_OK;
+    }
+    if (cli_same_file(path, args->options.store) ||
+        cli_same_file(path, args->operand_count ? args->operands[0] : NULL)) {
+        return varve_error_set(error, VARVE_BAD_INPUT,
+                               "--trace would overwrite %s, which is an input", path);
+    }
+    VARVE_TRY(cli_make_folders_for(path, error));
+    return trace_writer_open(path, run, &args->options, writer, error);
+}
+
+/* `writer` may be NULL. */
+static varve_status step_to_the_end(varve_run *run, trace_writer *writer, varve_error *error) {
     size_t frames = (size_t)varve_run_frames(run);
     do {
         VARVE_TRY(varve_run_step(run, error));
+        if (writer) {
+            VARVE_TRY(trace_writer_frame(writer, false, error));
+        }
         cli_progress(varve_run_name(run), (size_t)varve_run_frame(run), frames);
     } while (varve_run_frame(run) < varve_run_frames(run) && !cli_interrupted());
     if (varve_run_frame(run) < varve_run_frames(run)) {
         cli_note("interrupted after frame %d", varve_run_frame(run));
-    } else {
-        VARVE_TRY(varve_world_finish(varve_run_world(run), error));
+        return VARVE_OK;
     }
+    return varve_world_finish(varve_run_world(run), error);
+}
+
+static varve_status play(const cli_args *args, varve_run *run, varve_error *error) {
+    trace_writer *writer = NULL;
+    VARVE_TRY(open_trace(args, run, &writer, error));
+    varve_status status = step_to_the_end(run, writer, error);
+    if (status != VARVE_OK) {
+        trace_writer_abandon(writer);
+        return status;
+    }
+    VARVE_TRY(trace_writer_close(writer, error));
     return summary_print(run, cli_value(args, "json"), error);
 }
 
@@ -98,6 +129,7 @@ static int run_main(cli_args *args) {
 }
 
 static const cli_option options[] = {
+    {"trace", "FILE", "Record the run to an HDF5 trace"},
     {"json", NULL, "Print the results as one JSON object"},
     {"watch", NULL, "Run again each time the scenario or one of its files is saved"},
 };

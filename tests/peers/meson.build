@@ -3,3 +3,5 @@ add_languages('cpp', native: false)
 cpp = meson.get_compiler('cpp')
 
 executable('box2d', 'box2d.cpp', dependencies: [varve_static, cpp.find_library('box2d')])
+
+executable('peer_hdf5', 'hdf5.c', dependencies: harness_dep)

@@ -1,0 +1,266 @@
+/* Turns the rows of an array into pieces, according to its role. */
+#include "export/geometry.h"
+
+#include "export/export.h"
+
+enum { BATCH_VALUES = 65536, ARC_STEPS = 8, PLAIN_COLOUR = 0xe0a040 };
+
+typedef struct walk {
+    const varve_view *view;
+    export_placement placement;
+    export_piece piece;
+    export_piece_sink *sink;
+    void *user;
+} walk;
+
+/* ---- Colours and places --------------------------------------------------------------------- */
+
+/* Neighbouring values differ most in lightness, and a little in hue. */
+uint32_t export_colour(const varve_array *array, int64_t tint) {
+    if (tint >= 0 && (uint64_t)tint < array->palette_count) {
+        return array->palette[tint];
+    }
+    uint32_t base = array->colour != 0 ? array->colour : PLAIN_COLOUR;
+    if (array->tint == NULL && array->palette_count == 0) {
+        return base;
+    }
+    double lightness = 0.7 + 0.55 * fmod((double)(tint & 0xffff) * 0.618034 + 0.5, 1);
+    uint32_t colour = 0;
+    for (unsigned shift = 0; shift < 24; shift += 8) {
+        double hue = varve_random_between((uint64_t)tint, shift, 0.93, 1.07);
+        colour |= (uint32_t)varve_clamp((base >> shift & 255) * lightness * hue, 0, 255) << shift;
+    }
+    return colour;
+}
+
+export_placement export_placement_of(const varve_view *view) {
+    varve_axes axes = varve_rotation(view->rotation);
+    return (export_placement){view->origin,
+                              {varve_scale(axes.x, view->spacing.x),
+                               varve_scale(axes.y, view->spacing.y),
+                               varve_scale(axes.z, view->spacing.z)}};
+}
+
+/* ---- One row -------------------------------------------------------------------------------- */
+
+static varve_vec3 point_at(const double *values, size_t dimensions) {
+    return varve_v3(values[0], values[1], dimensions == 3 ? values[2] : 0);
+}
+
+static void emit(walk *rows, const varve_vec3 *local) {
+    double sum = 0;
+    for (size_t i = 0; i < rows->piece.count; i++) {
+        varve_vec3 corner = export_place(&rows->placement, local[i]);
+        rows->piece.corners[i] = corner;
+        sum += fabs(corner.x) + fabs(corner.y) + fabs(corner.z);
+    }
+    if (sum < 1e30) {
+        rows->sink(rows->user, &rows->piece);
+    }
+}
+
+static void emit_points(walk *rows, const double *values, size_t dimensions) {
+    varve_vec3 local[8];
+    for (size_t i = 0; i < rows->piece.count; i++) {
+        local[i] = point_at(values + i * dimensions, dimensions);
+    }
+    emit(rows, local);
+}
+
+static void emit_box(walk *rows, const double *values) {
+    varve_vec3 local[8];
+    for (size_t i = 0; i < 8; i++) {
+        local[i] = varve_v3(values[i & 1 ? 3 : 0], values[i & 2 ? 4 : 1], values[i & 4 ? 5 : 2]);
+    }
+    emit(rows, local);
+}
+
+static const uint8_t cell_faces[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
+                                         {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
+
+void export_faces(const export_piece *piece, export_piece_sink *sink, void *user) {
+    if (piece->count != 8) {
+        sink(user, piece);
+        return;
+    }
+    export_piece face = *piece;
+    face.count = 4;
+    for (size_t side = 0; side < 6; side++) {
+        for (size_t i = 0; i < 4; i++) {
+            face.corners[i] = piece->corners[cell_faces[side][i]];
+        }
+        sink(user, &face);
+    }
+}
+
+/* A rounded box is a sphere cut in eight and moved to the box's corners. Each quarter of an arc has
+ * both its ends, so the quads between the quarters are the flat parts. */
+static varve_vec3 rounded_point(varve_vec3 half, double radius, int steps, int ring, int column) {
+    int north = ring / (steps + 1);
+    int quarter = column / (steps + 1) % 4;
+    double latitude = 90.0 * (north - 1) + 90.0 * (ring % (steps + 1)) / steps;
+    double longitude = 90.0 * quarter + 90.0 * (column % (steps + 1)) / steps;
+    double across = radius * varve_cos_degrees(latitude);
+    return varve_v3((quarter < 2 ? half.x : -half.x) + across * varve_sin_degrees(longitude),
+                    (north ? half.y : -half.y) + radius * varve_sin_degrees(latitude),
+                    (quarter % 3 == 0 ? half.z : -half.z) + across * varve_cos_degrees(longitude));
+}
+
+static void emit_shape_quad(walk *rows, const varve_axes *axes, const double *values,
+                            const varve_vec3 quad[4]) {
+    varve_vec3 area = varve_cross(varve_sub(quad[2], quad[0]), varve_sub(quad[3], quad[1]));
+    if (varve_dot(area, area) > 0) {
+        varve_vec3 local[4];
+        for (size_t i = 0; i < 4; i++) {
+            local[i] = varve_add(point_at(values, 3), varve_rotate(axes, quad[i]));
+        }
+        emit(rows, local);
+    }
+}
+
+static void emit_shape(walk *rows, const double *values) {
+    varve_axes axes = varve_rotation(point_at(values + 3, 3));
+    varve_vec3 half = point_at(values + 6, 3);
+    double radius = values[9];
+    int steps = radius > 0 ? ARC_STEPS : 1;
+    int rings = 2 * (steps + 1);
+    int columns = 4 * (steps + 1);
+    varve_vec3 points[2 * (ARC_STEPS + 1)][4 * (ARC_STEPS + 1) + 1];
+    for (int ring = 0; ring < rings; ring++) {
+        for (int column = 0; column <= columns; column++) {
+            points[ring][column] = rounded_point(half, radius, steps, ring, column);
+        }
+    }
+    for (int ring = 0; ring + 1 < rings; ring++) {
+        for (int column = 0; column < columns; column++) {
+            const varve_vec3 quad[4] = {points[ring][column], points[ring][column + 1],
+                                        points[ring + 1][column + 1], points[ring + 1][column]};
+            emit_shape_quad(rows, &axes, values, quad);
+        }
+    }
+    varve_vec3 top[4];
+    varve_vec3 bottom[4];
+    for (int quarter = 0; quarter < 4; quarter++) {
+        top[quarter] = points[rings - 1][quarter * (steps + 1)];
+        bottom[3 - quarter] = points[0][quarter * (steps + 1)];
+    }
+    emit_shape_quad(rows, &axes, values, top);
+    emit_shape_quad(rows, &axes, values, bottom);
+}
+
+static void emit_row(walk *rows, const double *values) {
+    const varve_view *view = rows->view;
+    size_t dimensions = view->shape[view->rank - 1];
+    if (view->array->role == VARVE_BOXES) {
+        emit_box(rows, values);
+    } else if (view->array->role == VARVE_SHAPES) {
+        emit_shape(rows, values);
+    } else if (view->array->role == VARVE_STRANDS) {
+        for (size_t i = 0; i + 1 < view->shape[1]; i++) {
+            emit_points(rows, values + i * dimensions, dimensions);
+        }
+    } else {
+        emit_points(rows, values, dimensions);
+    }
+}
+
+/* ---- A whole view --------------------------------------------------------------------------- */
+
+size_t export_corner_count(const varve_view *view) {
+    size_t last = view->rank > 1 ? view->shape[view->rank - 1] : 0;
+    size_t middle = view->rank == 3 ? view->shape[1] : 0;
+    bool has_points = last == 2 || last == 3;
+    switch (view->array->role) {
+    case VARVE_VOXELS:
+        return view->rank == 3 ? 4 : 0;
+    case VARVE_POINTS:
+        return view->rank == 2 && has_points ? 1 : 0;
+    case VARVE_BOXES:
+        return view->rank == 2 && last == 6 ? 8 : 0;
+    case VARVE_STRANDS:
+        return middle >= 2 && has_points ? 2 : 0;
+    case VARVE_POLYGONS:
+        return (middle == 3 || middle == 4) && has_points ? middle : 0;
+    case VARVE_CELLS:
+        return middle == 8 && last == 3 ? 8 : 0;
+    case VARVE_SHAPES:
+        return view->rank == 2 && last == 10 ? 4 : 0;
+    default:
+        return 0;
+    }
+}
+
+size_t export_row_width(const varve_view *view) {
+    return (view->rank > 1 ? view->shape[1] : 1) * (view->rank > 2 ? view->shape[2] : 1);
+}
+
+varve_status export_read_rows(const varve_view *view, size_t first, size_t count, double *values,
+                              void *raw, varve_error *error) {
+    const size_t low[VARVE_MAX_RANK] = {first, 0, 0};
+    const size_t high[VARVE_MAX_RANK] = {first + count, view->shape[1], view->shape[2]};
+    VARVE_TRY(trace_view_read(view, low, high, raw, error));
+    size_t size = varve_element_size(view->array->element);
+    size_t total = count * export_row_width(view);
+    for (size_t i = 0; i < total; i++) {
+        values[i] = varve_element_value(view->array->element, (const uint8_t *)raw + i * size);
+    }
+    return VARVE_OK;
+}
+
+static const varve_view *find_tints(const trace_state *state, const varve_view *view) {
+    const char *name = view->array->tint;
+    const varve_view *tints =
+        name != NULL ? trace_state_find(state, view->owner, name, view->part) : NULL;
+    bool fits = tints != NULL && tints->rank > 0 && tints->shape[0] == view->shape[0] &&
+                export_row_width(tints) == 1;
+    return fits ? tints : NULL;
+}
+
+static varve_status walk_rows(walk *rows, const varve_view *tints, size_t batch, double *buffer,
+                              varve_error *error) {
+    const varve_view *view = rows->view;
+    size_t width = export_row_width(view);
+    double *values = buffer + batch * width;
+    double *tint_values = values + batch * width;
+    rows->piece.colour = export_colour(view->array, 0);
+    for (size_t first = 0; first < view->shape[0]; first += batch) {
+        size_t count = view->shape[0] - first < batch ? view->shape[0] - first : batch;
+        VARVE_TRY(export_read_rows(view, first, count, values, buffer, error));
+        if (tints != NULL) {
+            VARVE_TRY(export_read_rows(tints, first, count, tint_values, buffer, error));
+        }
+        for (size_t i = 0; i < count; i++) {
+            int64_t tint = (int64_t)varve_clamp(tint_values[i], -1e18, 1e18);
+            if (tint != rows->piece.tint) {
+                rows->piece.tint = tint;
+                rows->piece.colour = export_colour(view->array, tint);
+            }
+            rows->piece.row = first + i;
+            emit_row(rows, values + i * width);
+        }
+    }
+    return VARVE_OK;
+}
+
+varve_status export_pieces(varve_memory *memory, const trace_state *state, const varve_view *view,
+                           export_piece_sink *sink, void *user, varve_error *error) {
+    size_t corners = export_corner_count(view);
+    if (corners == 0 || varve_view_elements(view) == 0) {
+        return VARVE_OK;
+    }
+    if (view->array->role == VARVE_VOXELS) {
+        return export_voxel_faces(memory, view, sink, user, error);
+    }
+    walk rows = {view, export_placement_of(view), {.count = corners}, sink, user};
+    rows.piece.closed = view->array->role == VARVE_BOXES || view->array->role == VARVE_SHAPES;
+    size_t width = export_row_width(view);
+    size_t batch = BATCH_VALUES / width + 1;
+    batch = batch < view->shape[0] ? batch : view->shape[0];
+    double *buffer = varve_alloc(memory, batch * (2 * width + 1), sizeof(double));
+    if (buffer == NULL) {
+        return export_out_of_memory(error);
+    }
+    varve_status status = walk_rows(&rows, find_tints(state, view), batch, buffer, error);
+    varve_free(buffer);
+    return status;
+}

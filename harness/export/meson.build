@@ -1,0 +1,21 @@
+harness_sources += files(
+  'csv.c',
+  'framing.c',
+  'geometry.c',
+  'heavy.c',
+  'job.c',
+  'obj.c',
+  'outline.c',
+  'page.c',
+  'page_bench.c',
+  'page_parting.c',
+  'page_trace.c',
+  'picture.c',
+  'plot.c',
+  'png.c',
+  'raster.c',
+  'slices.c',
+  'voxels.c',
+  'xdmf.c',
+)
+harness_deps += dependency('openmp')

@@ -1,0 +1,154 @@
+/* Writes each array that has a place as a Wavefront OBJ file a frame, in world coordinates. */
+#include "cli/cli.h"
+#include "export/export.h"
+#include "export/geometry.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Corners are welded, so that a closed surface reads as closed. Past this many, the table starts
+ * again, which leaves a seam but bounds the memory. */
+enum { MOST_SLOTS = 1 << 22 };
+
+typedef struct vertex {
+    varve_vec3 position;
+    int64_t tint;    /* shards that touch stay apart */
+    uint64_t number; /* from 1; 0 in an empty slot */
+} vertex;
+
+typedef struct mesh {
+    FILE *stream;
+    varve_memory *memory;
+    VARVE_LIST(vertex) slots;
+    size_t used;
+    uint64_t vertex_count;
+    const char *group; /* the name of the tint, or NULL */
+    int64_t tint;
+    bool has_faces;
+} mesh;
+
+static vertex *find_slot(const mesh *out, const vertex *wanted) {
+    for (uint64_t probe = varve_hash(wanted, offsetof(vertex, number), 0);; probe++) {
+        vertex *slot = &out->slots.items[probe & (out->slots.count - 1)];
+        if (slot->number == 0 ||
+            (slot->position.x == wanted->position.x && slot->position.y == wanted->position.y &&
+             slot->position.z == wanted->position.z && slot->tint == wanted->tint)) {
+            return slot;
+        }
+    }
+}
+
+static bool make_room(mesh *out) {
+    if (2 * out->used < out->slots.count) {
+        return true;
+    }
+    mesh old = *out;
+    size_t count = old.slots.count == 0 ? 1024 : 4 * old.slots.count;
+    bool keep = count <= MOST_SLOTS;
+    memset(&out->slots, 0, sizeof(out->slots));
+    bool made = VARVE_RESIZE(out->memory, &out->slots, keep ? count : MOST_SLOTS);
+    for (size_t i = 0; i < old.slots.count && made && keep; i++) {
+        if (old.slots.items[i].number != 0) {
+            *find_slot(out, &old.slots.items[i]) = old.slots.items[i];
+        }
+    }
+    out->used = keep && made ? old.used : 0;
+    varve_list_free(&old.slots);
+    return made;
+}
+
+static uint64_t write_vertex(mesh *out, varve_vec3 position, const export_piece *piece) {
+    /* Adding zero makes -0 into 0, which hashes differently. */
+    const vertex wanted = {varve_add(position, varve_v3(0, 0, 0)), out->tint,
+                           out->vertex_count + 1};
+    if (!make_room(out)) {
+        return 0;
+    }
+    vertex *slot = find_slot(out, &wanted);
+    if (slot->number == 0) {
+        *slot = wanted;
+        out->used++;
+        out->vertex_count++;
+        fprintf(out->stream, "v %.12g %.12g %.12g %.3g %.3g %.3g\n", wanted.position.x,
+                wanted.position.y, wanted.position.z, (piece->colour >> 16 & 255) / 255.0,
+                (piece->colour >> 8 & 255) / 255.0, (piece->colour & 255) / 255.0);
+    }
+    return slot->number;
+}
+
+static void write_face(void *user, const export_piece *piece) {
+    mesh *out = user;
+    if (out->group != NULL && (!out->has_faces || piece->tint != out->tint)) {
+        fprintf(out->stream, "g %s_%" PRId64 "\n", out->group, piece->tint);
+        out->tint = piece->tint;
+    }
+    out->has_faces = true;
+    uint64_t numbers[4];
+    size_t count = 0;
+    for (size_t i = 0; i < piece->count; i++) {
+        uint64_t number = write_vertex(out, piece->corners[i], piece);
+        if (count == 0 || (number != numbers[count - 1] && number != numbers[0])) {
+            numbers[count++] = number;
+        }
+    }
+    /* A face or a line that has collapsed is left out. */
+    if (count >= piece->count || count >= 3) {
+        fputc(count == 1 ? 'p' : count == 2 ? 'l' : 'f', out->stream);
+        for (size_t i = 0; i < count; i++) {
+            fprintf(out->stream, " %" PRIu64, numbers[i]);
+        }
+        fputc('\n', out->stream);
+    }
+}
+
+static void write_piece(void *user, const export_piece *piece) {
+    export_faces(piece, write_face, user);
+}
+
+static varve_status write_array(export_job *job, const trace_state *state, const varve_view *parts,
+                                size_t count, varve_error *error) {
+    char suffix[32];
+    char path[EXPORT_PATH_SIZE];
+    snprintf(suffix, sizeof(suffix), ".%06d.obj", state->frame);
+    cli_output output;
+    VARVE_TRY(cli_output_open(
+        &output, export_path(job, parts->owner, parts->array->name, "", suffix, path), error));
+
+    char owner[CLI_NAME_SIZE];
+    char array[CLI_NAME_SIZE];
+    char group[CLI_NAME_SIZE];
+    const char *tint = parts->array->tint;
+    fprintf(output.stream, "# Frame %d, in metres, with y up\no %s.%s\n", state->frame,
+            cli_file_name(parts->owner, owner), cli_file_name(parts->array->name, array));
+    mesh out = {.stream = output.stream,
+                .memory = job->memory,
+                .group = tint != NULL ? cli_file_name(tint, group) : NULL};
+    varve_status status = VARVE_OK;
+    for (size_t i = 0; i < count && status == VARVE_OK; i++) {
+        status = export_pieces(job->memory, state, &parts[i], write_piece, &out, error);
+    }
+    varve_list_free(&out.slots);
+    if (status != VARVE_OK || varve_memory_failed(job->memory)) {
+        cli_output_discard(&output);
+        return status != VARVE_OK ? status : export_out_of_memory(error);
+    }
+    job->files_written++;
+    return cli_output_close(&output, error);
+}
+
+static varve_status write_frame(void *user, const trace_state *state, varve_error *error) {
+    export_job *job = user;
+    for (size_t i = 0, count = 0; i < state->view_count; i += count) {
+        const varve_view *view = &state->views[i];
+        count = export_part_count(state, i);
+        bool has_rows = count > 1 || varve_view_elements(view) > 0;
+        if (has_rows && export_corner_count(view) > 0 && export_takes(&job->filter, view)) {
+            VARVE_TRY(write_array(job, state, view, count, error));
+        }
+    }
+    return VARVE_OK;
+}
+
+varve_status export_obj(export_job *job, varve_error *error) {
+    return export_each_state(job, write_frame, job, error);
+}

@@ -1,0 +1,184 @@
+/* Holds back a file's rewrites, and commits them all or not at all. */
+#include "trace/disk.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { PAGE_BYTES = 1024 };
+
+struct trace_page {
+    uint64_t address;
+    uint8_t bytes[PAGE_BYTES];
+};
+
+static void note_failure(trace_disk *disk, int failure) {
+    if (disk->failure == 0) {
+        disk->failure = failure;
+    }
+}
+
+/* Returns an errno, or 0. */
+static int write_all(int descriptor, uint64_t address, size_t size, const uint8_t *bytes) {
+    size_t done = 0;
+    while (done < size) {
+        ssize_t count = pwrite(descriptor, bytes + done, size - done, (off_t)(address + done));
+        if (count < 0 && errno != EINTR) {
+            return errno;
+        }
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return 0;
+}
+
+static void read_file(trace_disk *disk, uint64_t address, size_t size, uint8_t *bytes) {
+    size_t done = 0;
+    while (done < size) {
+        ssize_t count = pread(disk->descriptor, bytes + done, size - done, (off_t)(address + done));
+        if (count > 0) {
+            done += (size_t)count;
+        } else if (count == 0 || errno != EINTR) {
+            note_failure(disk, count == 0 ? 0 : errno);
+            break;
+        }
+    }
+    memset(bytes + done, 0, size - done);
+}
+
+/* The index of the first waiting page that ends after `address`. */
+static size_t first_page(const trace_disk *disk, uint64_t address) {
+    size_t low = 0;
+    size_t high = disk->pages.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (disk->pages.items[middle]->address + PAGE_BYTES <= address) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static trace_page *hold_page(trace_disk *disk, uint64_t address) {
+    size_t index = first_page(disk, address);
+    if (index < disk->pages.count && disk->pages.items[index]->address <= address) {
+        return disk->pages.items[index];
+    }
+    trace_page *page = varve_alloc(disk->memory, 1, sizeof(*page));
+    if (page == NULL || !VARVE_RESERVE(disk->memory, &disk->pages, disk->pages.count + 1)) {
+        note_failure(disk, ENOMEM);
+        return NULL;
+    }
+    page->address = address - address % PAGE_BYTES;
+    read_file(disk, page->address, PAGE_BYTES, page->bytes);
+    memmove(disk->pages.items + index + 1, disk->pages.items + index,
+            (disk->pages.count - index) * sizeof(trace_page *));
+    disk->pages.items[index] = page;
+    disk->pages.count++;
+    return page;
+}
+
+void trace_disk_read(trace_disk *disk, uint64_t address, size_t size, void *bytes) {
+    read_file(disk, address, size, bytes);
+    uint64_t end = address + size;
+    for (size_t i = first_page(disk, address); i < disk->pages.count; i++) {
+        const trace_page *page = disk->pages.items[i];
+        if (page->address >= end) {
+            break;
+        }
+        uint64_t from = page->address > address ? page->address : address;
+        uint64_t to = page->address + PAGE_BYTES < end ? page->address + PAGE_BYTES : end;
+        memcpy((uint8_t *)bytes + (from - address), page->bytes + (from - page->address),
+               to - from);
+    }
+}
+
+void trace_disk_write(trace_disk *disk, uint64_t address, size_t size, const void *bytes) {
+    const uint8_t *from = bytes;
+    while (size > 0) {
+        size_t offset = address % PAGE_BYTES;
+        if (disk->failure == 0 && address - offset >= disk->committed) {
+            disk->failure = write_all(disk->descriptor, address, size, from);
+            if (disk->failure == 0) {
+                return;
+            }
+        }
+        /* After a failure everything is held, so that HDF5 can still read back what it wrote. */
+        trace_page *page = hold_page(disk, address);
+        if (page == NULL) {
+            return;
+        }
+        size_t count = PAGE_BYTES - offset < size ? PAGE_BYTES - offset : size;
+        memcpy(page->bytes + offset, from, count);
+        address += count;
+        from += count;
+        size -= count;
+    }
+}
+
+size_t trace_disk_waiting(const trace_disk *disk) {
+    return disk->pages.count * PAGE_BYTES;
+}
+
+/* Backwards, so that the root, which says how many frames are whole, changes last. */
+static int write_pages(const trace_disk *disk) {
+    int failure = 0;
+    for (size_t i = disk->pages.count; i-- > 0 && failure == 0;) {
+        const trace_page *page = disk->pages.items[i];
+        if (page->address < disk->end) {
+            uint64_t room = disk->end - page->address;
+            failure = write_all(disk->descriptor, page->address,
+                                room < PAGE_BYTES ? room : PAGE_BYTES, page->bytes);
+        }
+    }
+    return failure;
+}
+
+/* No signal mask holds off SIGKILL, but a child in a session of its own outlives it. vfork makes
+ * one in microseconds, whatever the size of the world. */
+__attribute__((noinline)) static pid_t write_pages_in_child(const trace_disk *disk) {
+    pid_t child = vfork();
+    if (child == 0) {
+        setsid();
+        _exit(write_pages(disk));
+    }
+    return child;
+}
+
+static int write_pages_whole(const trace_disk *disk) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pid_t child = write_pages_in_child(disk);
+    int status = 0;
+    bool exited = child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
+    int failure = exited ? WEXITSTATUS(status) : write_pages(disk);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return failure;
+}
+
+void trace_disk_commit(trace_disk *disk) {
+    /* Holes are given their room first, so that the disk cannot fill half way through. */
+    if (disk->failure == 0 && disk->end > disk->committed) {
+        do {
+            disk->failure = posix_fallocate(disk->descriptor, (off_t)disk->committed,
+                                            (off_t)(disk->end - disk->committed));
+        } while (disk->failure == EINTR);
+    }
+    if (disk->failure == 0) {
+        disk->failure = write_pages_whole(disk);
+    }
+    if (disk->failure != 0) {
+        return;
+    }
+    for (size_t i = 0; i < disk->pages.count; i++) {
+        varve_free(disk->pages.items[i]);
+    }
+    disk->pages.count = 0;
+    disk->committed = disk->end > disk->committed ? disk->end : disk->committed;
+}

@@ -1,0 +1,36 @@
+/* A file that changes only by whole commits. HDF5 rewrites its indexes in place, so a file that it
+ * was killed in the middle of, or that ran out of room, is not to be trusted. Here new bytes go
+ * past the committed end, where nothing points yet, and rewrites wait in memory for the commit. */
+#ifndef HARNESS_TRACE_DISK_H
+#define HARNESS_TRACE_DISK_H
+
+#include <varve/memory.h>
+
+#include <hdf5.h>
+
+typedef struct trace_page trace_page;
+
+typedef struct trace_disk {
+    varve_memory *memory;
+    int descriptor;
+    int failure;                    /* the first errno; from then on the file is left as it is */
+    uint64_t committed;             /* the bytes below this change only in a commit */
+    uint64_t end;                   /* of the space that HDF5 has allocated */
+    VARVE_LIST(trace_page *) pages; /* the rewrites, by address */
+} trace_disk;
+
+/* What was never written reads as zeros. */
+void trace_disk_read(trace_disk *disk, uint64_t address, size_t size, void *bytes);
+void trace_disk_write(trace_disk *disk, uint64_t address, size_t size, const void *bytes);
+
+/* The bytes of the rewrites that are waiting. */
+size_t trace_disk_waiting(const trace_disk *disk);
+
+/* Call it once HDF5 has flushed or closed the file. */
+void trace_disk_commit(trace_disk *disk);
+
+/* Creates an HDF5 file on an empty disk. HDF5 is never told of a failure, since it could not close
+ * the file afterwards: watch `failure`. */
+hid_t trace_disk_create(trace_disk *disk, const char *name, hid_t creation, hid_t access);
+
+#endif

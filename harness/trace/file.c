@@ -1,0 +1,291 @@
+/* Creates a trace's file, commits it, and moves it into place. */
+#include "trace/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* ---- Failures ------------------------------------------------------------------------------- */
+
+void trace_file_fail(trace_file *file, varve_status status, const char *format, ...) {
+    if (file->error.status != VARVE_OK) {
+        return;
+    }
+    file->error.status = status;
+    snprintf(file->error.file, sizeof(file->error.file), "%s", file->path);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(file->error.message, sizeof(file->error.message), format, arguments);
+    va_end(arguments);
+}
+
+bool trace_file_ok(trace_file *file) {
+    if (varve_memory_failed(file->memory)) {
+        trace_file_fail(file, VARVE_NO_MEMORY, "out of memory while recording the trace");
+    } else if (file->disk.failure != 0 && file->on_disk != NULL && file->on_disk == file->partial) {
+        trace_file_fail(file, VARVE_SYSTEM,
+                        "cannot write the trace: %s; the frames that are whole are in %s",
+                        strerror(file->disk.failure), file->partial);
+    } else if (file->disk.failure != 0) {
+        trace_file_fail(file, VARVE_SYSTEM, "cannot write the trace: %s",
+                        strerror(file->disk.failure));
+    }
+    return file->error.status == VARVE_OK;
+}
+
+static herr_t report_innermost(unsigned depth, const H5E_error2_t *cause, void *file) {
+    if (depth == 0) {
+        trace_file_fail(file, VARVE_SYSTEM, "cannot write the trace: HDF5: %s", cause->desc);
+    }
+    return 0;
+}
+
+hid_t trace_file_check(trace_file *file, hid_t result) {
+    if (result < 0 && trace_file_ok(file)) {
+        H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, report_innermost, file);
+        trace_file_fail(file, VARVE_SYSTEM, "cannot write the trace: HDF5 failed");
+    }
+    return result;
+}
+
+varve_status trace_file_status(trace_file *file, varve_error *error) {
+    if (!trace_file_ok(file) && error != NULL) {
+        *error = file->error;
+    }
+    return file->error.status;
+}
+
+void trace_file_close(trace_file *file, hid_t id) {
+    trace_file_check(file, trace_format_close(id));
+}
+
+/* ---- The file's life ------------------------------------------------------------------------ */
+
+static const char *with_suffix(trace_file *file, const char *suffix) {
+    size_t size = strlen(file->path) + strlen(suffix) + 1;
+    char *name = varve_alloc(file->memory, size, 1);
+    if (name != NULL) {
+        snprintf(name, size, "%s%s", file->path, suffix);
+    }
+    return name;
+}
+
+/* Not flock, which is HDF5's: readers may open the file while it grows. */
+static bool held_by_another(int descriptor) {
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    return fcntl(descriptor, F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES);
+}
+
+static bool partial_in_use(const trace_file *file) {
+    int descriptor = open(file->partial, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) {
+        return false;
+    }
+    bool held = held_by_another(descriptor);
+    close(descriptor);
+    return held;
+}
+
+/* It has another name until its first commit, so that PATH.partial can always be opened. */
+static void create_on_disk(trace_file *file) {
+    struct stat existing;
+    if (file->path[0] == '\0' || (stat(file->path, &existing) == 0 && !S_ISREG(existing.st_mode))) {
+        trace_file_fail(file, VARVE_BAD_INPUT, "a trace must be an ordinary file");
+        return;
+    }
+    file->partial = with_suffix(file, ".partial");
+    const char *first_name = with_suffix(file, ".partial.new");
+    if (!trace_file_ok(file)) {
+        return;
+    }
+    int descriptor = open(first_name, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    file->disk.descriptor = descriptor;
+    if (descriptor < 0) {
+        file->disk.failure = errno;
+        return;
+    }
+    file->on_disk = held_by_another(descriptor) ? NULL : first_name;
+    if (file->on_disk == NULL || partial_in_use(file)) {
+        trace_file_fail(file, VARVE_SYSTEM, "another run is writing this trace");
+    } else if (ftruncate(descriptor, 0) != 0) {
+        file->disk.failure = errno;
+    }
+}
+
+/* Objects carry no times, and keep their attributes in their headers, which is the smallest way. */
+static hid_t creation_list(trace_file *file, hid_t of_class) {
+    hid_t list = trace_file_check(file, H5Pcreate(of_class));
+    trace_file_check(file, H5Pset_obj_track_times(list, false));
+    trace_file_check(file, H5Pset_attr_phase_change(list, 32, 24));
+    return list;
+}
+
+void trace_file_open(trace_file *file, varve_memory *memory, const char *path) {
+    *file = (trace_file){.memory = memory, .disk = {.memory = memory, .descriptor = -1}};
+    const char *copy = varve_alloc_text(memory, path);
+    file->path = copy != NULL ? copy : "";
+    /* A limit on the size of files is then reported as any full disk is. */
+    signal(SIGXFSZ, SIG_IGN);
+    if (trace_file_ok(file)) {
+        create_on_disk(file);
+    }
+    if (!trace_file_ok(file)) {
+        return;
+    }
+    trace_format_start();
+    file->text = trace_file_check(file, trace_format_text(H5T_VARIABLE));
+    file->groups = creation_list(file, H5P_GROUP_CREATE);
+    trace_file_check(file, H5Pset_link_phase_change(file->groups, 32, 24));
+    file->compact = creation_list(file, H5P_DATASET_CREATE);
+    trace_file_check(file, H5Pset_layout(file->compact, H5D_COMPACT));
+
+    /* The 1.8 format has checksums and small groups. A later one would mark the file as open, and
+     * readers would refuse it after a kill. Most datasets have few chunks: small index nodes. */
+    hid_t creation = creation_list(file, H5P_FILE_CREATE);
+    trace_file_check(file, H5Pset_istore_k(creation, 8));
+    hid_t access = trace_file_check(file, trace_format_access());
+    trace_file_check(file, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+    file->id = trace_file_check(file, trace_disk_create(&file->disk, path, creation, access));
+    trace_file_close(file, access);
+    trace_file_close(file, creation);
+}
+
+static void rename_to(trace_file *file, const char *name) {
+    if (!trace_file_ok(file) || file->on_disk == name) {
+        return;
+    }
+    if (rename(file->on_disk, name) == 0) {
+        file->on_disk = name;
+    } else {
+        file->disk.failure = errno;
+    }
+}
+
+void trace_file_commit(trace_file *file) {
+    if (trace_file_ok(file) && trace_file_check(file, H5Fflush(file->id, H5F_SCOPE_LOCAL)) >= 0) {
+        trace_disk_commit(&file->disk);
+        rename_to(file, file->partial);
+    }
+}
+
+void trace_file_finish(trace_file *file) {
+    trace_file_close(file, file->id);
+    file->id = H5I_INVALID_HID;
+    if (trace_file_ok(file)) {
+        trace_disk_commit(&file->disk);
+    }
+    int descriptor = file->disk.descriptor;
+    if (trace_file_ok(file) &&
+        (ftruncate(descriptor, (off_t)file->disk.end) != 0 || fdatasync(descriptor) != 0)) {
+        file->disk.failure = errno;
+    }
+    rename_to(file, file->path);
+}
+
+void trace_file_release(trace_file *file, bool keep_partial) {
+    /* Whatever HDF5 writes as it closes stays in memory. */
+    file->disk.failure = ECANCELED;
+    const hid_t ids[] = {file->text, file->groups, file->compact, file->id};
+    for (size_t i = 0; i < VARVE_COUNT(ids); i++) {
+        trace_format_close(ids[i]);
+    }
+    bool keep = file->on_disk == file->path || (file->on_disk == file->partial && keep_partial);
+    if (file->on_disk != NULL && !keep) {
+        unlink(file->on_disk);
+    }
+    if (file->disk.descriptor >= 0) {
+        close(file->disk.descriptor);
+    }
+}
+
+/* ---- Objects -------------------------------------------------------------------------------- */
+
+hid_t trace_file_group(trace_file *file, hid_t parent, const char *name) {
+    return trace_file_check(file, H5Gcreate2(parent, name, H5P_DEFAULT, file->groups, H5P_DEFAULT));
+}
+
+hid_t trace_file_chunked(trace_file *file, int rank, const hsize_t chunk[], bool deflate) {
+    hid_t list = creation_list(file, H5P_DATASET_CREATE);
+    trace_file_check(file, H5Pset_chunk(list, rank, chunk));
+    if (deflate) {
+        trace_file_check(file, H5Pset_shuffle(list));
+        trace_file_check(file, H5Pset_deflate(list, 1));
+    }
+    return list;
+}
+
+hid_t trace_file_dataset(trace_file *file, hid_t parent, const char *name, hid_t type, hid_t space,
+                         hid_t creation, const char *unit, const char *description) {
+    hid_t dataset = trace_file_check(
+        file, H5Dcreate2(parent, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
+    trace_file_close(file, space);
+    trace_file_text(file, dataset, "unit", unit);
+    trace_file_text(file, dataset, "description", description);
+    return dataset;
+}
+
+hid_t trace_file_column(trace_file *file, const char *path, hid_t type, size_t chunk, bool deflate,
+                        const void *fill, const char *unit, const char *description) {
+    hid_t creation = trace_file_chunked(file, 1, &(hsize_t){chunk}, deflate);
+    if (fill != NULL) {
+        trace_file_check(file, H5Pset_fill_value(creation, type, fill));
+    }
+    hid_t space = H5Screate_simple(1, &(hsize_t){0}, &(hsize_t){H5S_UNLIMITED});
+    hid_t dataset =
+        trace_file_dataset(file, file->id, path, type, space, creation, unit, description);
+    trace_file_close(file, creation);
+    return dataset;
+}
+
+/* The dataset is opened each time, as an open one holds a cache and there may be thousands. */
+void trace_file_append(trace_file *file, const char *path, hid_t type, size_t first, size_t count,
+                       const void *rows) {
+    if (count == 0 || !trace_file_ok(file)) {
+        return;
+    }
+    hsize_t start = first;
+    hsize_t length = count;
+    hid_t dataset = trace_file_check(file, H5Dopen2(file->id, path, H5P_DEFAULT));
+    trace_file_check(file, H5Dset_extent(dataset, &(hsize_t){start + length}));
+    hid_t target = H5Dget_space(dataset);
+    hid_t source = H5Screate_simple(1, &length, NULL);
+    trace_file_check(file,
+                     H5Sselect_hyperslab(target, H5S_SELECT_SET, &start, NULL, &length, NULL));
+    trace_file_check(file, H5Dwrite(dataset, type, source, target, H5P_DEFAULT, rows));
+    trace_file_close(file, source);
+    trace_file_close(file, target);
+    trace_file_close(file, dataset);
+}
+
+void trace_file_attribute(trace_file *file, hid_t object, const char *name, hid_t type,
+                          size_t count, const void *values) {
+    hid_t space = count == TRACE_SCALAR ? H5Screate(H5S_SCALAR)
+                                        : H5Screate_simple(1, &(hsize_t){count}, NULL);
+    hid_t attribute =
+        trace_file_check(file, H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
+    if (count > 0) {
+        trace_file_check(file, H5Awrite(attribute, type, values));
+    }
+    trace_file_close(file, attribute);
+    trace_file_close(file, space);
+}
+
+void trace_file_text(trace_file *file, hid_t object, const char *name, const char *text) {
+    const char *value = text != NULL ? text : "";
+    trace_file_attribute(file, object, name, file->text, TRACE_SCALAR, &value);
+}
+
+void trace_file_integer(trace_file *file, hid_t object, const char *name, int32_t number) {
+    trace_file_attribute(file, object, name, H5T_STD_I32LE, TRACE_SCALAR, &number);
+}
+
+void trace_file_update(trace_file *file, const char *name, int32_t number) {
+    hid_t attribute = trace_file_check(file, H5Aopen(file->id, name, H5P_DEFAULT));
+    trace_file_check(file, H5Awrite(attribute, H5T_STD_I32LE, &number));
+    trace_file_close(file, attribute);
+}

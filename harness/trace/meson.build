@@ -1,0 +1,17 @@
+harness_sources += files(
+  'arrays.c',
+  'disk.c',
+  'driver.c',
+  'file.c',
+  'format.c',
+  'inputs.c',
+  'reader.c',
+  'rows.c',
+  'series.c',
+  'source.c',
+  'states.c',
+  'tables.c',
+  'views.c',
+  'writer.c',
+)
+harness_deps += [dependency('hdf5', language: 'c', include_type: 'system'), dependency('libdeflate')]

@@ -1,0 +1,30 @@
+/* Records what has one number a frame: the hashes and the metrics. */
+#ifndef HARNESS_TRACE_SERIES_H
+#define HARNESS_TRACE_SERIES_H
+
+#include "trace/file.h"
+
+#include <varve/varve.h>
+
+typedef struct trace_line {
+    char *path;
+    hid_t type;
+    size_t written; /* the frame of the first value that waits */
+    VARVE_LIST(uint64_t) waiting;
+} trace_line;
+
+typedef struct trace_series {
+    trace_file *file;
+    varve_world *world;
+    size_t planned; /* frames, frame 0 included */
+    size_t frames;
+    uint64_t *hashes; /* the world's, then each subsystem's */
+    size_t hash_count;
+    VARVE_LIST(trace_line) lines; /* the hashes, then the metrics */
+} trace_series;
+
+void trace_series_open(trace_series *series, trace_file *file, varve_world *world, size_t planned);
+void trace_series_frame(trace_series *series);
+void trace_series_flush(trace_series *series);
+
+#endif
