@@ -10,6 +10,7 @@ support_dep = declare_dependency(
 # A folder adds one program for each of its tests: unit_tests += {'name': files(...)}
 unit_tests = {}
 subdir('blood')
+subdir('check')
 subdir('conformance')
 subdir('trace')
 subdir('core')

@@ -1,1 +1,22 @@
-harness_sources += files('junit.c')
+harness_sources += files(
+  'cells.c',
+  'chaos.c',
+  'contrast.c',
+  'diff.c',
+  'diff_series.c',
+  'draw.c',
+  'drift.c',
+  'finding.c',
+  'fingerprint.c',
+  'golden.c',
+  'jobs.c',
+  'junit.c',
+  'rehome.c',
+  'rerun.c',
+  'shrink.c',
+  'suite.c',
+  'sweep.c',
+  'sweep_file.c',
+  'trial.c',
+  'verify.c',
+)

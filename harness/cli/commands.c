@@ -7,6 +7,13 @@
     X(inspect) \
     X(export) \
     X(report) \
+    X(check) \
+    X(verify) \
+    X(diff) \
+    X(replay) \
+    X(sweep) \
+    X(merge) \
+    X(shrink) \
     X(validate) \
     X(list) \
     /* one line each, as X(name), for a descriptor called cli_name_command */

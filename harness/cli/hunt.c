@@ -1,0 +1,113 @@
+/* Loads and saves the scenarios of sweep and shrink, and reports sweeps. */
+#include "cli/hunt.h"
+
+#include "check/rehome.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_FAILURES_SHOWN = 20 };
+
+static varve_status settle_frames(const cli_args *args, varve_scenario **scenario,
+                                  varve_error *error) {
+    varve_run *run = NULL;
+    varve_scenario *settled = NULL;
+    VARVE_TRY(varve_run_create(*scenario, &args->options, args->frames, &run, error));
+    varve_status status = varve_scenario_create(varve_run_resolved(run),
+                                                varve_scenario_path(*scenario), &settled, error);
+    varve_run_destroy(run);
+    varve_scenario_destroy(*scenario);
+    *scenario = settled;
+    return status;
+}
+
+varve_status cli_begin_hunt(const cli_args *args, varve_scenario **scenario, trial_plan *trial,
+                            double *timeout, varve_error *error) {
+    int64_t megabytes = 8192;
+    *timeout = 60;
+    VARVE_TRY(cli_timeout(args, timeout, error));
+    VARVE_TRY(cli_integer(args, "memory", 1, 1 << 30, &megabytes, error));
+    *trial = (trial_plan){.options = args->options, .memory_limit = (size_t)megabytes << 20};
+    VARVE_TRY(cli_load_valid(args, args->operands[0], scenario, error));
+    return args->frames >= 0 ? settle_frames(args, scenario, error) : VARVE_OK;
+}
+
+varve_status cli_save_scenario(const varve_scenario *scenario, varve_value *document,
+                               const char *path, varve_error *error) {
+    cli_output folder_maker;
+    VARVE_TRY(cli_output_open(&folder_maker, path, error));
+    cli_output_discard(&folder_maker);
+    varve_value_remove(varve_value_find(document, "$schema"));
+    VARVE_TRY(rehome_files(scenario, document, path, error));
+    return cli_write_json(path, document, error);
+}
+
+static void print_failures(const sweep_results *results, const char *folder) {
+    size_t failures = 0;
+    for (size_t i = 0; i < results->runs.count; i++) {
+        const sweep_run *run = &results->runs.items[i];
+        if (run->failure == FINDING_NONE || ++failures > MOST_FAILURES_SHOWN) {
+            continue;
+        }
+        printf("%s seed %" PRIu64 ": ", cli_verdict(false), run->seed);
+        cli_print_text(stdout, folder ? folder : "");
+        fputs(folder ? "/" : "", stdout);
+        cli_print_text(stdout, run->file);
+        putchar('\n');
+        finding found;
+        finding_set(&found, run->failure, run->frame, "%s", run->message);
+        cli_print_finding(&found);
+    }
+    if (failures > MOST_FAILURES_SHOWN) {
+        printf("and %zu more failures\n", failures - MOST_FAILURES_SHOWN);
+    }
+}
+
+static void print_spread(const sweep_results *results) {
+    size_t width = strlen("metric");
+    for (size_t i = 0; i < results->metrics.count; i++) {
+        size_t length = strlen(results->metrics.items[i]);
+        width = length > width ? length : width;
+    }
+    printf("%-*s", (int)width, "metric");
+    for (size_t j = 0; j < SWEEP_STATS; j++) {
+        printf(" %11s", sweep_stat_names[j]);
+    }
+    for (size_t i = 0; i < results->metrics.count; i++) {
+        double stats[SWEEP_STATS];
+        bool known = sweep_spread(results, i, stats);
+        putchar('\n');
+        cli_print_text(stdout, results->metrics.items[i]);
+        printf("%*s", (int)(width - strlen(results->metrics.items[i])), "");
+        for (size_t j = 0; known && j < SWEEP_STATS; j++) {
+            printf(" %11.6g", stats[j]);
+        }
+    }
+    putchar('\n');
+}
+
+int cli_report_sweep(const cli_args *args, const sweep_results *results, const char *folder) {
+    size_t failures = sweep_failures(results);
+    const char *out = cli_value(args, "out");
+    bool json = cli_value(args, "json") != NULL;
+    if (!json) {
+        print_spread(results);
+        print_failures(results, folder);
+        printf("%zu seeds: %zu passed, %zu failed\n", results->runs.count,
+               results->runs.count - failures, failures);
+    }
+    varve_error error;
+    varve_value *root = varve_value_create(NULL);
+    varve_status status =
+        root ? VARVE_OK : varve_error_set(&error, VARVE_NO_MEMORY, "out of memory");
+    if (out || json) {
+        sweep_write(results, root);
+    }
+    status = status == VARVE_OK && json ? cli_print_json(root, &error) : status;
+    status = status == VARVE_OK && out ? cli_write_json(out, root, &error) : status;
+    varve_value_destroy(root);
+    if (status != VARVE_OK) {
+        return cli_fail(&error);
+    }
+    return failures > 0 ? EXIT_FAILED : EXIT_PASSED;
+}

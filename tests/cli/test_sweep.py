@@ -1,0 +1,112 @@
+"""varve sweep and varve merge."""
+
+import json
+import statistics
+
+from toy_case import ToyCase, poke, toy
+
+# About half of the seeds ripen the one cell that starts a level short of it.
+BY_CHANCE = toy(rate=130, script=[poke(0, 254)])
+NONE_RIPE = [{"metric": "moss.ripe", "always": True, "max": 0}]
+
+
+class Sweep(ToyCase):
+    def test_each_seed_is_that_run_and_the_spread_is_theirs(self):
+        self.write("s.json", BY_CHANCE)
+        swept = self.toy_json("sweep", "s.json", "--seeds", "3..9")
+        runs = [self.toy_json("run", "s.json", "--seed", seed) for seed in range(3, 10)]
+        self.assertEqual([run["hash"] for run in swept["runs"]], [run["hash"] for run in runs])
+        ripe = [run["metrics"]["moss.ripe"] for run in runs]
+        spread = next(metric for metric in swept["metrics"] if metric["name"] == "moss.ripe")
+        self.assertEqual([spread["min"], spread["median"], spread["max"]],
+                         [0, statistics.median(ripe), 1])
+        self.assertAlmostEqual(spread["mean"], statistics.mean(ripe))
+        self.assertAlmostEqual(spread["stddev"], statistics.stdev(ripe))
+
+    def test_every_failure_is_saved_as_a_scenario_that_fails(self):
+        self.write("s.json", {**BY_CHANCE, "expect": NONE_RIPE, "name": "../odd"})
+        swept = self.toy_json("sweep", "s.json", "--seeds", "1..8", "--frames", 15, status=1)
+        failed = [run for run in swept["runs"] if "failure" in run]
+        self.assertEqual(len(list((self.folder / "failures").iterdir())), len(failed))
+        self.assertLess(len(failed), 8)
+        for run in failed:
+            again = self.toy_json("run", "failures/" + run["failure"]["file"], status=1)
+            self.assertEqual(again["hash"], run["hash"])
+
+    def test_chaos_finds_what_only_a_command_provokes(self):
+        for fault, kind in (("invariant", "invariant"), ("crash", "crash"), ("kernel", "mismatch")):
+            self.write("s.json", toy(fault=fault, fault_frame=1000, fault_level=100))
+            flags = ["--seeds", "1..6"] + ["--verify", "--threads", 1] * (kind == "mismatch")
+            self.toy("sweep", "s.json", *flags)
+            swept = self.toy_json("sweep", "s.json", "--chaos", *flags, status=1)
+            failure = next(run["failure"] for run in swept["runs"] if "failure" in run)
+            self.assertEqual(failure["kind"], kind)
+            said = self.toy("verify", "failures/" + failure["file"], status=1).stdout
+            self.assertIn(f"frame {failure['frame']}: ", said)
+
+    def test_chaos_varies_the_kinds_and_reaches_the_edges_of_ranges(self):
+        self.write("s.json", toy(fault="crash"))
+        self.toy("sweep", "s.json", "--commands", 100, "--seeds", "1..20", status=1)
+        scripts = [json.loads(file.read_text())["script"]
+                   for file in (self.folder / "failures").iterdir()]
+        kinds = {frozenset(entry["do"] for entry in script) for script in scripts}
+        self.assertEqual({len(subset) for subset in kinds}, {1, 2, 3, 4})
+        reaches = [max(map(abs, entry["position"]))
+                   for script in scripts for entry in script if "position" in entry]
+        self.assertEqual(max(reaches), 1e7)
+        self.assertLess(statistics.median(reaches), 5)
+
+    def test_a_hang_or_a_want_of_memory_fails_that_seed(self):
+        self.write("s.json", toy(fault="hang"))
+        swept = self.toy_json("sweep", "s.json", "--seeds", 1, "--timeout", 0.1, status=1)
+        self.assertEqual(swept["runs"][0]["failure"]["kind"], "hang")
+        self.write("s.json", toy(colonies=[{"id": f"c{i}"} for i in range(500)]))
+        said = self.toy("sweep", "s.json", "--seeds", 1, "--memory", 1, status=1).stdout
+        self.assertIn("memory", said)
+
+    def test_seeds_reach_the_top_of_64_bits(self):
+        self.write("s.json", toy())
+        swept = self.toy_json("sweep", "s.json", "--seeds", f"{2**64 - 2}..{2**64 - 1}")
+        self.assertEqual([int(run["seed"]) for run in swept["runs"]], [2**64 - 2, 2**64 - 1])
+
+    def test_bad_ranges_are_refused(self):
+        self.write("s.json", toy())
+        bad = {"--seeds": ["5..1", "-1..3", "1..", "1-3", f"1..{2**64}", "0..1000000"],
+               "--shard": ["0/4", "5/4", "1/0", "2"]}
+        for flag, texts in bad.items():
+            for text in texts:
+                self.assertIn(flag, self.toy("sweep", "s.json", f"{flag}={text}", status=2).stderr)
+
+
+class Shards(ToyCase):
+    def setUp(self):
+        super().setUp()
+        self.write("s.json", toy(fault="crash", fault_frame=1000, fault_level=100))
+
+    def shard(self, share, name, *flags):
+        self.toy("sweep", "s.json", "--chaos", "--seeds", "1..7", "--shard", share, "--out", name,
+                 *flags, status=None)
+        return name
+
+    def test_merged_shards_equal_the_unsharded_sweep(self):
+        self.shard("1/1", "whole.json", "--jobs", 3)
+        for count in (3, 8):
+            names = [self.shard(f"{k}/{count}", f"{k}.json") for k in range(count, 0, -1)]
+            self.varve("merge", *names, "--out", "merged.json", status=1)
+            self.assertEqual((self.folder / "merged.json").read_text(),
+                             (self.folder / "whole.json").read_text())
+
+    def test_a_missing_repeated_foreign_or_damaged_shard_is_refused(self):
+        self.shard("1/2", "1.json")
+        self.shard("2/2", "2.json")
+        self.shard("2/2", "other.json", "--set", "moss.rate=3")
+        short = json.loads((self.folder / "2.json").read_text())
+        short["runs"].pop()
+        self.write("short.json", short)
+        for names, cause in ((["1.json"], "2/2 is missing"),
+                             (["1.json", "2.json", "1.json"], "1/2 is repeated"),
+                             (["1.json", "other.json"], "not of one sweep"),
+                             (["1.json", "short.json"], "damaged"),
+                             (["s.json"], "not what `sweep --out` writes")):
+            self.assertIn(cause, self.varve("merge", *names, "--out", "m.json", status=2).stderr)
+        self.assertFalse((self.folder / "m.json").exists())
