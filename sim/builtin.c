@@ -6,6 +6,7 @@
     X(blood) \
     X(physics) \
     X(sediment) \
+    X(terrain) \
     X(vegetation) \
     /* one line each, as X(name), for a descriptor called varve_name_subsystem */
 /* clang-format on */

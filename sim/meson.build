@@ -18,6 +18,7 @@ subdir('core')
 subdir('blood')
 subdir('physics')
 subdir('sediment')
+subdir('terrain')
 subdir('vegetation')
 
 # gcc's vectoriser fuses products wherever FMA is enabled, whatever -ffp-contract says.

@@ -10,8 +10,8 @@ static const struct {
     const char *extension;
     asset_decoder *decode;
 } formats[] = {
-    {0, "",
-     NULL}, /* replace with the first real row: {VARVE_ASSET_MESH, ".obj", asset_decode_obj} */
+    {VARVE_ASSET_IMAGE, ".png", asset_decode_png},
+    {VARVE_ASSET_VOXELS, ".vox", asset_decode_vox},
 };
 
 varve_status asset_decoder_for(varve_asset_kind kind, const char *name, asset_decoder **decoder,

@@ -1,0 +1,240 @@
+/* The cache of block data. Slots are evicted by the clock algorithm; a hit on an entry marks
+ * nothing, so the hand takes the entry away as it passes and the next look-up marks the slot. */
+#include "blocks.h"
+
+enum { FRAMES_A_TURN = 256 }; /* of the hand, when nothing else moves it */
+
+static void forget_entry(terrain_blocks *blocks, varve_ivec3 chunk) {
+    terrain_entry *entry = terrain_entry_for(blocks, chunk);
+    if (entry->tag == terrain_tag_of(chunk)) {
+        entry->tag = 0;
+    }
+}
+
+static void release(terrain_blocks *blocks, terrain_slot *slot) {
+    forget_entry(blocks, terrain_chunk_at(slot->key));
+    terrain_map_remove(&blocks->slots, slot->key);
+    terrain_slot *last = blocks->resident.items[--blocks->resident.count];
+    blocks->resident.items[slot->place] = last;
+    last->place = slot->place;
+    varve_free(blocks->spare);
+    blocks->spare = slot;
+}
+
+/* ---- Writing back --------------------------------------------------------------------------- */
+
+static terrain_run run_of(const terrain_slot *slot) {
+    terrain_run run = {.first = slot->key, .last = slot->key};
+    run.type = terrain_chunk_type(&slot->chunk);
+    run.checksum = run.type == TERRAIN_MIXED ? terrain_chunk_checksum(&slot->chunk) : 0;
+    return run;
+}
+
+/* A chunk that has become uniform has no page, so it has nothing left to save. */
+static varve_status settle_slot(terrain_blocks *blocks, terrain_slot *slot) {
+    terrain_run run = run_of(slot);
+    VARVE_TRY(terrain_edits_put(&blocks->edits, run));
+    terrain_entry *entry = terrain_entry_for(blocks, terrain_chunk_at(slot->key));
+    entry->open = entry->open && entry->slot != slot;
+    slot->dirty = false;
+    slot->unsaved = run.type == TERRAIN_MIXED;
+    return VARVE_OK;
+}
+
+static varve_status write_back(terrain_blocks *blocks, terrain_slot *slot) {
+    if (slot->dirty) {
+        VARVE_TRY(settle_slot(blocks, slot));
+    }
+    if (slot->unsaved) {
+        uint8_t *page = blocks->workers->page;
+        VARVE_TRY(terrain_store_put(blocks->store, slot->key, page,
+                                    terrain_page_encode(&slot->chunk, page)));
+        slot->unsaved = false;
+    }
+    return VARVE_OK;
+}
+
+varve_status terrain_settle(terrain_blocks *blocks) {
+    VARVE_TRY(blocks->status);
+    for (size_t i = 0; i < blocks->dirty.count; i++) {
+        terrain_slot *slot = terrain_map_find(&blocks->slots, blocks->dirty.items[i]);
+        if (slot != NULL && slot->dirty) {
+            VARVE_TRY(settle_slot(blocks, slot));
+            if (!slot->unsaved) {
+                release(blocks, slot);
+            }
+        }
+    }
+    blocks->dirty.count = 0;
+    return VARVE_OK;
+}
+
+varve_status terrain_spill(terrain_blocks *blocks) {
+    VARVE_TRY(terrain_settle(blocks));
+    for (size_t i = 0; i < blocks->resident.count; i++) {
+        VARVE_TRY(write_back(blocks, blocks->resident.items[i]));
+    }
+    return VARVE_OK;
+}
+
+/* ---- Eviction ------------------------------------------------------------------------------- */
+
+static varve_status move_hand(terrain_blocks *blocks) {
+    blocks->hand = (blocks->hand + 1) % blocks->resident.count;
+    terrain_slot *slot = blocks->resident.items[blocks->hand];
+    if (slot->used) {
+        slot->used = false;
+        forget_entry(blocks, terrain_chunk_at(slot->key));
+        return VARVE_OK;
+    }
+    VARVE_TRY(write_back(blocks, slot));
+    release(blocks, slot);
+    varve_count(blocks->context, TERRAIN_COUNTER_EVICTED, 1);
+    return VARVE_OK;
+}
+
+varve_status terrain_age(terrain_blocks *blocks) {
+    for (blocks->age += blocks->resident.count;
+         blocks->age >= FRAMES_A_TURN && blocks->resident.count > 0; blocks->age -= FRAMES_A_TURN) {
+        VARVE_TRY(move_hand(blocks));
+    }
+    return VARVE_OK;
+}
+
+void terrain_discard(terrain_blocks *blocks, terrain_box chunks) {
+    if (terrain_box_volume(chunks) < TERRAIN_ENTRIES) {
+        TERRAIN_EACH(chunk, chunks) {
+            terrain_slot *slot = terrain_map_find(&blocks->slots, terrain_key_of(chunk));
+            if (slot != NULL) {
+                release(blocks, slot);
+            }
+            forget_entry(blocks, chunk);
+        }
+        return;
+    }
+    for (size_t i = blocks->resident.count; i-- > 0;) {
+        if (terrain_box_holds(chunks, terrain_chunk_at(blocks->resident.items[i]->key))) {
+            release(blocks, blocks->resident.items[i]);
+        }
+    }
+    memset(blocks->entries, 0, TERRAIN_ENTRIES * sizeof *blocks->entries);
+}
+
+/* ---- Admission ------------------------------------------------------------------------------ */
+
+static varve_status admit(terrain_blocks *blocks, const terrain_source *source,
+                          terrain_slot **admitted) {
+    varve_memory *memory = blocks->context->memory;
+    while (blocks->resident.count >= blocks->capacity) {
+        VARVE_TRY(move_hand(blocks));
+    }
+    if (blocks->spare == NULL) {
+        blocks->spare = varve_alloc(memory, 1, sizeof *blocks->spare);
+    }
+    terrain_slot *slot = blocks->spare;
+    if (slot == NULL || !VARVE_RESERVE(memory, &blocks->resident, blocks->resident.count + 1)) {
+        return VARVE_NO_MEMORY;
+    }
+    if (terrain_realise(blocks, source, &slot->chunk) == NULL) {
+        return VARVE_SYSTEM;
+    }
+    slot->key = terrain_key_of(source->chunk);
+    if (!terrain_map_add(memory, &blocks->slots, slot->key, slot)) {
+        return VARVE_NO_MEMORY;
+    }
+    slot->dirty = slot->unsaved = false;
+    slot->place = blocks->resident.count++;
+    blocks->resident.items[slot->place] = slot;
+    blocks->spare = NULL;
+    varve_count(blocks->context, TERRAIN_COUNTER_MISSES, 1);
+    *admitted = slot;
+    return VARVE_OK;
+}
+
+/* Fills the chunk's entry. With `dense`, even a uniform chunk gets a slot. */
+static varve_status enter(terrain_blocks *blocks, varve_ivec3 chunk, bool dense) {
+    VARVE_TRY(blocks->status);
+    terrain_source source;
+    blocks->reader.pages.count = 0;
+    VARVE_TRY(terrain_resolve_work(blocks, chunk, &source));
+    int32_t type = terrain_source_type(blocks, &source);
+    terrain_entry *entry = terrain_entry_for(blocks, chunk);
+    if (type != TERRAIN_MIXED && !dense) {
+        *entry = (terrain_entry){
+            .tag = terrain_tag_of(chunk), .blocks = &entry->type, .type = (uint16_t)type};
+        return VARVE_OK;
+    }
+    terrain_slot *slot = terrain_map_find(&blocks->slots, terrain_key_of(chunk));
+    if (slot == NULL) {
+        if (type != TERRAIN_MIXED) {
+            source.origin = TERRAIN_UNIFORM;
+            source.type = (uint16_t)type;
+        }
+        VARVE_TRY(admit(blocks, &source, &slot));
+    }
+    slot->used = true;
+    *entry = (terrain_entry){.tag = terrain_tag_of(chunk),
+                             .blocks = (const uint16_t *)slot->chunk.blocks,
+                             .slot = slot,
+                             .mask = TERRAIN_BLOCKS - 1,
+                             .open = slot->dirty};
+    return VARVE_OK;
+}
+
+/* Queries cannot return a status, so the world is told here. */
+static bool survived(terrain_blocks *blocks, varve_status status) {
+    if (status == VARVE_NO_MEMORY) {
+        varve_fail(blocks->context, status, "out of memory");
+    }
+    blocks->status = status;
+    return status == VARVE_OK;
+}
+
+const terrain_entry *terrain_look_up_slowly(terrain_blocks *blocks, varve_ivec3 chunk) {
+    return survived(blocks, enter(blocks, chunk, false)) ? terrain_entry_for(blocks, chunk)
+                                                         : &blocks->nothing;
+}
+
+static varve_status open_entry(terrain_blocks *blocks, varve_ivec3 chunk) {
+    VARVE_TRY(enter(blocks, chunk, true));
+    terrain_entry *entry = terrain_entry_for(blocks, chunk);
+    terrain_slot *slot = entry->slot;
+    if (!slot->dirty) {
+        if (!VARVE_PUSH(blocks->context->memory, &blocks->dirty, slot->key)) {
+            return VARVE_NO_MEMORY;
+        }
+        /* It is in the index from now on, as it would be if it were evicted at once. */
+        terrain_run page = {.first = slot->key, .last = slot->key, .type = TERRAIN_MIXED};
+        VARVE_TRY(terrain_edits_put(&blocks->edits, page));
+        VARVE_TRY(terrain_store_touch(blocks->store, slot->key));
+    }
+    slot->dirty = slot->unsaved = entry->open = true;
+    return VARVE_OK;
+}
+
+terrain_chunk *terrain_open_slowly(terrain_blocks *blocks, varve_ivec3 chunk) {
+    return survived(blocks, open_entry(blocks, chunk))
+               ? &terrain_entry_for(blocks, chunk)->slot->chunk
+               : NULL;
+}
+
+varve_status terrain_cache_check(const terrain_blocks *blocks) {
+    if (blocks->resident.count > blocks->capacity) {
+        return varve_fail(blocks->context, VARVE_BROKEN,
+                          "the cache holds %zu chunks, above its %zu", blocks->resident.count,
+                          blocks->capacity);
+    }
+    for (size_t i = 0; i < blocks->resident.count; i++) {
+        const terrain_slot *slot = blocks->resident.items[i];
+        const terrain_run *run = terrain_edits_find(&blocks->edits, slot->key);
+        terrain_run actual = run ? run_of(slot) : (terrain_run){0};
+        if (slot->dirty || (run == NULL && slot->unsaved) ||
+            (run != NULL && (run->type != actual.type || run->checksum != actual.checksum))) {
+            varve_ivec3 at = terrain_chunk_at(slot->key);
+            return varve_fail(blocks->context, VARVE_BROKEN,
+                              "chunk (%d, %d, %d) is not in the cache what it is in the index",
+                              at.x, at.y, at.z);
+        }
+    }
+    return VARVE_OK;
+}

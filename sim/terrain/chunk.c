@@ -1,0 +1,67 @@
+/* Painting, comparing and summing the blocks of one chunk. */
+#include "chunk.h"
+
+#include <string.h>
+
+void terrain_chunk_clear(terrain_chunk *chunk, uint16_t type) {
+    for (size_t column = 0; column < TERRAIN_COLUMNS; column++) {
+        for (size_t y = 0; y < TERRAIN_SIDE; y++) {
+            chunk->blocks[column][y] = type;
+        }
+    }
+    memset(chunk->solid, type == TERRAIN_AIR ? 0 : 0xff, sizeof chunk->solid);
+}
+
+void terrain_chunk_paint(terrain_chunk *chunk, terrain_box part, uint16_t type) {
+    uint32_t bits = terrain_bits(part.low.y, part.high.y);
+    for (int32_t z = part.low.z; z <= part.high.z; z++) {
+        for (int32_t x = part.low.x; x <= part.high.x; x++) {
+            size_t column = terrain_column_of(x, z);
+            for (int32_t y = part.low.y; y <= part.high.y; y++) {
+                chunk->blocks[column][y] = type;
+            }
+            chunk->solid[column] = (chunk->solid[column] & ~bits) | (type ? bits : 0);
+        }
+    }
+}
+
+/* Bit i is flags[i], each of which is 0 or 1. */
+static uint32_t gather_flags(const uint8_t *flags) {
+    uint32_t bits = 0;
+    for (size_t i = 0; i < TERRAIN_SIDE; i += 8) {
+        uint64_t eight;
+        memcpy(&eight, flags + i, sizeof eight);
+        /* The product gathers the low bit of each byte in its top byte. */
+        bits |= (uint32_t)(eight * UINT64_C(0x0102040810204080) >> 56) << i;
+    }
+    return bits;
+}
+
+uint32_t terrain_column_differences(const uint16_t *a, const uint16_t *b) {
+    uint8_t differs[TERRAIN_SIDE];
+    for (size_t y = 0; y < TERRAIN_SIDE; y++) {
+        differs[y] = a[y] != b[y];
+    }
+    return gather_flags(differs);
+}
+
+uint32_t terrain_nonzero(const uint32_t *words) {
+    uint8_t set[TERRAIN_SIDE];
+    for (size_t i = 0; i < TERRAIN_SIDE; i++) {
+        set[i] = words[i] != 0;
+    }
+    return gather_flags(set);
+}
+
+int32_t terrain_one_type(const uint16_t *blocks, size_t count) {
+    bool alike = memcmp(blocks, blocks + 1, (count - 1) * sizeof *blocks) == 0;
+    return alike ? blocks[0] : TERRAIN_MIXED;
+}
+
+int32_t terrain_chunk_type(const terrain_chunk *chunk) {
+    return terrain_one_type((const uint16_t *)chunk->blocks, TERRAIN_BLOCKS);
+}
+
+uint64_t terrain_chunk_checksum(const terrain_chunk *chunk) {
+    return varve_hash(chunk->blocks, sizeof chunk->blocks, 0);
+}

@@ -1,0 +1,30 @@
+/* Work on the blocks of one chunk. A `part` is a box counted from the chunk's corner. */
+#ifndef TERRAIN_CHUNK_H
+#define TERRAIN_CHUNK_H
+
+#include "grid.h"
+
+#define TERRAIN_WHOLE ((terrain_box){{0, 0, 0}, {31, 31, 31}})
+
+static inline void terrain_chunk_set(terrain_chunk *chunk, size_t column, int32_t y,
+                                     uint16_t type) {
+    chunk->blocks[column][y] = type;
+    chunk->solid[column] = (chunk->solid[column] & ~(1U << y)) | (uint32_t)(type != 0) << y;
+}
+
+void terrain_chunk_clear(terrain_chunk *chunk, uint16_t type);
+void terrain_chunk_paint(terrain_chunk *chunk, terrain_box part, uint16_t type);
+
+/* Bit y is set where two columns differ. */
+uint32_t terrain_column_differences(const uint16_t *a, const uint16_t *b);
+
+/* Bit i is set where word i of 32 is not zero. */
+uint32_t terrain_nonzero(const uint32_t *words);
+
+/* The one type of `count` blocks, or TERRAIN_MIXED. */
+int32_t terrain_one_type(const uint16_t *blocks, size_t count);
+
+int32_t terrain_chunk_type(const terrain_chunk *chunk);
+uint64_t terrain_chunk_checksum(const terrain_chunk *chunk);
+
+#endif

@@ -1,0 +1,277 @@
+/* Keeping the index of edits in order, hashed, and writing it down. */
+#include "edits.h"
+
+static uint64_t run_term(const terrain_run *run) {
+    uint64_t place = varve_mix(run->first, run->last - run->first);
+    return varve_mix(varve_mix(place, (uint64_t)(run->type + 1)), run->checksum);
+}
+
+static uint64_t hash_fills(const terrain_edits *edits) {
+    size_t size = edits->fills.count * sizeof *edits->fills.items;
+    return size == 0 ? 0 : varve_hash(edits->fills.items, size, 0);
+}
+
+uint64_t terrain_edits_hash(const terrain_edits *edits) {
+    return edits->run_hash + edits->fill_hash;
+}
+
+uint64_t terrain_edits_rehash(const terrain_edits *edits) {
+    uint64_t hash = hash_fills(edits);
+    for (size_t i = 0; i < edits->regions.count; i++) {
+        const terrain_region *region = &edits->regions.items[i];
+        for (size_t k = 0; k < region->runs.count; k++) {
+            hash += run_term(&region->runs.items[k]);
+        }
+    }
+    return hash;
+}
+
+void terrain_edits_refresh(terrain_edits *edits) {
+    edits->fill_hash = hash_fills(edits);
+    edits->run_hash = terrain_edits_rehash(edits) - edits->fill_hash;
+    edits->ranges_changed = true;
+}
+
+void terrain_edits_clear(terrain_edits *edits) {
+    for (size_t i = 0; i < edits->regions.count; i++) {
+        varve_list_free(&edits->regions.items[i].runs);
+    }
+    varve_list_free(&edits->regions);
+    varve_list_free(&edits->fills);
+    *edits = (terrain_edits){.context = edits->context, .ranges_changed = true};
+}
+
+/* ---- Runs ----------------------------------------------------------------------------------- */
+
+static size_t region_index(const terrain_edits *edits, uint32_t key) {
+    size_t low = 0;
+    for (size_t count = edits->regions.count; count > 0; count /= 2) {
+        if (edits->regions.items[low + count / 2].key < key) {
+            low += count - count / 2;
+        }
+    }
+    return low;
+}
+
+/* The first run that ends at or after a key. */
+static size_t run_index(const terrain_region *region, int64_t key) {
+    size_t low = 0;
+    for (size_t count = region->runs.count; count > 0; count /= 2) {
+        if (region->runs.items[low + count / 2].last < key) {
+            low += count - count / 2;
+        }
+    }
+    return low;
+}
+
+terrain_run *terrain_region_next(const terrain_region *region, uint64_t key) {
+    size_t at = run_index(region, (int64_t)key);
+    return at < region->runs.count ? &region->runs.items[at] : NULL;
+}
+
+terrain_run *terrain_edits_find(const terrain_edits *edits, uint32_t key) {
+    size_t at = region_index(edits, key >> TERRAIN_REGION_SHIFT);
+    if (at == edits->regions.count) {
+        return NULL;
+    }
+    terrain_run *run = terrain_region_next(&edits->regions.items[at], key);
+    return run != NULL && run->first <= key ? run : NULL;
+}
+
+terrain_box terrain_region_chunks(const terrain_region *region) {
+    varve_ivec3 low = terrain_chunk_at(region->key << TERRAIN_REGION_SHIFT);
+    return (terrain_box){low, terrain_add(low, terrain_at(31, 31, 31))};
+}
+
+static terrain_region *open_region(terrain_edits *edits, uint32_t key) {
+    size_t at = region_index(edits, key), count = edits->regions.count;
+    if (at == count || edits->regions.items[at].key != key) {
+        if (!VARVE_RESIZE(edits->context->memory, &edits->regions, count + 1)) {
+            return NULL;
+        }
+        terrain_region *regions = edits->regions.items;
+        memmove(regions + at + 1, regions + at, (count - at) * sizeof *regions);
+        regions[at] = (terrain_region){.key = key};
+    }
+    return &edits->regions.items[at];
+}
+
+/* Appends a piece to those that will replace some runs, or lengthens the last. */
+static size_t add_piece(terrain_run *pieces, size_t count, terrain_run piece) {
+    if (count > 0 && piece.type != TERRAIN_MIXED && pieces[count - 1].type == piece.type &&
+        pieces[count - 1].last + 1 == piece.first) {
+        pieces[count - 1].last = piece.last;
+        return count;
+    }
+    pieces[count] = piece;
+    return count + (piece.type != TERRAIN_UNTOUCHED);
+}
+
+varve_status terrain_edits_put(terrain_edits *edits, terrain_run run) {
+    terrain_region *region = open_region(edits, run.first >> TERRAIN_REGION_SHIFT);
+    if (region == NULL ||
+        !VARVE_RESERVE(edits->context->memory, &region->runs, region->runs.count + 2)) {
+        return VARVE_NO_MEMORY;
+    }
+    /* The runs that it overlaps or touches give way to at most three. */
+    terrain_run *runs = region->runs.items, pieces[3];
+    size_t begin = run_index(region, (int64_t)run.first - 1), end = begin, count = 0;
+    for (; end < region->runs.count && runs[end].first <= (int64_t)run.last + 1; end++) {
+        edits->run_hash -= run_term(&runs[end]);
+        edits->ranges_changed |=
+            runs[end].type >= 0 && runs[end].first <= run.last && runs[end].last >= run.first;
+    }
+    if (begin < end && runs[begin].first < run.first) {
+        pieces[count] = runs[begin];
+        pieces[count++].last = run.first - 1;
+    }
+    run.stamp = edits->context->stamp;
+    count = add_piece(pieces, count, run);
+    if (begin < end && runs[end - 1].last > run.last) {
+        terrain_run rest = runs[end - 1];
+        rest.first = run.last + 1;
+        count = add_piece(pieces, count, rest);
+    }
+    if (begin + count != end) {
+        memmove(runs + begin + count, runs + end, (region->runs.count - end) * sizeof *runs);
+    }
+    for (size_t i = 0; i < count; i++) {
+        runs[begin + i] = pieces[i];
+        edits->run_hash += run_term(&pieces[i]);
+    }
+    region->runs.count = region->runs.count - (end - begin) + count;
+    region->unsaved = true;
+    edits->ranges_changed |= run.type >= 0;
+    if (run.type != TERRAIN_AIR && run.type != TERRAIN_UNTOUCHED) {
+        int32_t top = (terrain_chunk_at(run.last).y + 1) * TERRAIN_SIDE;
+        edits->ceiling = terrain_max(edits->ceiling, top);
+    }
+    return VARVE_OK;
+}
+
+varve_status terrain_region_write(const terrain_edits *edits, const terrain_region *region,
+                                  terrain_bytes *out) {
+    size_t count = region->runs.count;
+    uint8_t *at =
+        terrain_bytes_room(edits->context->memory, out, TERRAIN_NUMBER_BYTES + count * 24);
+    if (at == NULL) {
+        return VARVE_NO_MEMORY;
+    }
+    at = terrain_put_number(at, (uint32_t)count);
+    uint32_t next = region->key << TERRAIN_REGION_SHIFT;
+    for (size_t i = 0; i < count; i++) {
+        const terrain_run *run = &region->runs.items[i];
+        at = terrain_put_number(at, run->first - next);
+        at = terrain_put_number(at, run->last - run->first);
+        at = terrain_put_number(at, (uint32_t)(run->type + 1));
+        next = run->last + 1;
+    }
+    /* Checksums come last, where they do not break up the patterns that the compressor finds. */
+    for (size_t i = 0; i < count; i++) {
+        if (region->runs.items[i].type == TERRAIN_MIXED) {
+            at = terrain_put_word(at, region->runs.items[i].checksum);
+        }
+    }
+    terrain_bytes_end(out, at);
+    return VARVE_OK;
+}
+
+varve_status terrain_region_read(terrain_edits *edits, uint32_t key, terrain_cursor *cursor) {
+    size_t known = edits->regions.count;
+    uint32_t count = terrain_take_number(cursor, TERRAIN_BLOCKS);
+    if (count == 0 || key > UINT32_MAX >> TERRAIN_REGION_SHIFT ||
+        (known > 0 && edits->regions.items[known - 1].key >= key)) {
+        return VARVE_BAD_INPUT;
+    }
+    terrain_cursor shapes = *cursor;
+    for (uint32_t i = 0; i < 3 * count; i++) {
+        terrain_take_number(cursor, UINT32_MAX);
+    }
+    uint32_t base = key << TERRAIN_REGION_SHIFT;
+    for (uint32_t i = 0, next = 0; i < count; i++) {
+        uint32_t first = next + terrain_take_number(&shapes, TERRAIN_BLOCKS);
+        uint32_t last = first + terrain_take_number(&shapes, TERRAIN_BLOCKS);
+        terrain_run run = {.first = base + first, .last = base + last};
+        run.type = (int32_t)terrain_take_number(&shapes, UINT16_MAX + 1) - 1;
+        run.checksum = run.type == TERRAIN_MIXED ? terrain_take_word(cursor) : 0;
+        if (shapes.failed || cursor->failed || last >= TERRAIN_BLOCKS ||
+            (run.type == TERRAIN_MIXED && first != last)) {
+            return VARVE_BAD_INPUT;
+        }
+        VARVE_TRY(terrain_edits_put(edits, run));
+        next = last + 1;
+    }
+    edits->regions.items[known].unsaved = false;
+    return VARVE_OK;
+}
+
+/* ---- Fills ---------------------------------------------------------------------------------- */
+
+static varve_status append_fill(terrain_edits *edits, terrain_fill fill) {
+    if (fill.type != TERRAIN_AIR) {
+        edits->ceiling = terrain_max(edits->ceiling, fill.box.high.y + 1);
+    }
+    edits->ranges_changed = true;
+    return VARVE_PUSH(edits->context->memory, &edits->fills, fill) ? VARVE_OK : VARVE_NO_MEMORY;
+}
+
+varve_status terrain_edits_fill(terrain_edits *edits, terrain_fill fill) {
+    size_t kept = 0;
+    for (size_t i = 0; i < edits->fills.count; i++) {
+        if (!terrain_box_covers(fill.box, edits->fills.items[i].box)) {
+            edits->fills.items[kept++] = edits->fills.items[i];
+        }
+    }
+    if (kept == TERRAIN_MAX_FILLS) {
+        return VARVE_BAD_INPUT;
+    }
+    edits->fills.count = kept;
+    VARVE_TRY(append_fill(edits, fill));
+    edits->fill_hash = hash_fills(edits);
+    return VARVE_OK;
+}
+
+static uint8_t *put_block(uint8_t *at, varve_ivec3 block) {
+    at = terrain_put_number(at, (uint32_t)(block.x + TERRAIN_MAX_WIDTH / 2));
+    at = terrain_put_number(at, (uint32_t)block.y);
+    return terrain_put_number(at, (uint32_t)(block.z + TERRAIN_MAX_WIDTH / 2));
+}
+
+static varve_ivec3 take_block(terrain_cursor *cursor) {
+    varve_ivec3 block;
+    block.x = (int32_t)terrain_take_number(cursor, TERRAIN_MAX_WIDTH) - TERRAIN_MAX_WIDTH / 2;
+    block.y = (int32_t)terrain_take_number(cursor, TERRAIN_MAX_HEIGHT);
+    block.z = (int32_t)terrain_take_number(cursor, TERRAIN_MAX_WIDTH) - TERRAIN_MAX_WIDTH / 2;
+    return block;
+}
+
+varve_status terrain_fills_write(const terrain_edits *edits, terrain_bytes *out) {
+    uint8_t *at = terrain_bytes_room(edits->context->memory, out,
+                                     TERRAIN_NUMBER_BYTES + edits->fills.count * 24);
+    if (at == NULL) {
+        return VARVE_NO_MEMORY;
+    }
+    at = terrain_put_number(at, (uint32_t)edits->fills.count);
+    for (size_t i = 0; i < edits->fills.count; i++) {
+        const terrain_fill *fill = &edits->fills.items[i];
+        at = put_block(put_block(at, fill->box.low), fill->box.high);
+        at = terrain_put_number(at, (uint32_t)fill->type);
+    }
+    terrain_bytes_end(out, at);
+    return VARVE_OK;
+}
+
+varve_status terrain_fills_read(terrain_edits *edits, terrain_box face, terrain_cursor *cursor) {
+    for (uint32_t left = terrain_take_number(cursor, TERRAIN_MAX_FILLS); left > 0; left--) {
+        terrain_fill fill;
+        fill.box.low = take_block(cursor);
+        fill.box.high = take_block(cursor);
+        fill.type = (int32_t)terrain_take_number(cursor, UINT16_MAX);
+        if (cursor->failed || terrain_box_empty(fill.box) || !terrain_box_covers(face, fill.box)) {
+            return VARVE_BAD_INPUT;
+        }
+        VARVE_TRY(append_fill(edits, fill));
+    }
+    edits->fill_hash = hash_fills(edits);
+    return cursor->failed ? VARVE_BAD_INPUT : VARVE_OK;
+}

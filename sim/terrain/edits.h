@@ -1,0 +1,74 @@
+/* The index of what has been edited, which with the pages is the terrain's whole state. A chunk is
+ * what its run says, if it has one; or else the generator's blocks under the fills, in order. */
+#ifndef TERRAIN_EDITS_H
+#define TERRAIN_EDITS_H
+
+#include "bytes.h"
+#include "grid.h"
+
+enum {
+    TERRAIN_UNTOUCHED = -2, /* as a run's type, takes chunks out of the index */
+    TERRAIN_MAX_FILLS = 65536,
+    TERRAIN_MAX_REGION_BYTES = TERRAIN_BLOCKS * 24,
+    TERRAIN_MAX_FILL_BYTES = TERRAIN_MAX_FILLS * 24,
+};
+
+/* Chunks of one region, with keys in a row and all of one type; or one chunk that is a page. */
+typedef struct terrain_run {
+    uint32_t first, last;
+    int32_t type;      /* TERRAIN_MIXED for a page */
+    bool loose;        /* the store has the page on its own, newer than in its group */
+    uint64_t checksum; /* of a page's blocks */
+    uint64_t stamp;    /* the world's, when the run was put */
+} terrain_run;
+
+typedef struct terrain_region {
+    uint32_t key;
+    bool unsaved;
+    VARVE_LIST(terrain_run) runs; /* in order, and as long as they can be */
+} terrain_region;
+
+/* A box too large to write chunk by chunk. */
+typedef struct terrain_fill {
+    terrain_box box;
+    int32_t type;
+} terrain_fill;
+
+typedef struct terrain_edits {
+    const varve_context *context;
+    VARVE_LIST(terrain_region) regions; /* in order */
+    VARVE_LIST(terrain_fill) fills;
+    uint64_t run_hash, fill_hash;
+    int32_t ceiling;     /* no edit has put anything solid at this height or above */
+    bool ranges_changed; /* a fill or a uniform run has */
+} terrain_edits;
+
+void terrain_edits_clear(terrain_edits *edits);
+
+/* The hash that is kept up to date, and the same from scratch. */
+uint64_t terrain_edits_hash(const terrain_edits *edits);
+uint64_t terrain_edits_rehash(const terrain_edits *edits);
+
+/* Works out the hash and the ranges afresh. */
+void terrain_edits_refresh(terrain_edits *edits);
+
+/* These are NULL if there is none, and valid until the index next changes. */
+terrain_run *terrain_edits_find(const terrain_edits *edits, uint32_t key);
+terrain_run *terrain_region_next(const terrain_region *region, uint64_t key); /* at or after */
+
+terrain_box terrain_region_chunks(const terrain_region *region);
+
+varve_status terrain_edits_put(terrain_edits *edits, terrain_run run);
+
+/* Adds a fill on top, and forgets those that it hides. VARVE_BAD_INPUT if there are too many. */
+varve_status terrain_edits_fill(terrain_edits *edits, terrain_fill fill);
+
+/* The stored forms. Writing appends. Reading adds to the index, regions in order of key, and gives
+ * VARVE_BAD_INPUT for bytes that are not such a form. */
+varve_status terrain_region_write(const terrain_edits *edits, const terrain_region *region,
+                                  terrain_bytes *out);
+varve_status terrain_region_read(terrain_edits *edits, uint32_t key, terrain_cursor *cursor);
+varve_status terrain_fills_write(const terrain_edits *edits, terrain_bytes *out);
+varve_status terrain_fills_read(terrain_edits *edits, terrain_box face, terrain_cursor *cursor);
+
+#endif

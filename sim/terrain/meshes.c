@@ -1,0 +1,201 @@
+/* Keeping meshes and their totals up to date. Block data that is made for a mesh stays in a
+ * worker's scratch space, and never enters the cache. */
+#include "meshes.h"
+
+#include <stdlib.h>
+
+static size_t drawn_index(const terrain_meshes *meshes, uint32_t key) {
+    size_t low = 0;
+    for (size_t count = meshes->drawn.count; count > 0; count /= 2) {
+        low += meshes->drawn.items[low + count / 2]->key < key ? count - count / 2 : 0;
+    }
+    return low;
+}
+
+static bool is_drawn(const terrain_mesh *mesh) {
+    return mesh->viewers > 0 && mesh->built && mesh->geometry.quads > 0;
+}
+
+static varve_status draw(terrain_meshes *meshes, terrain_mesh *mesh) {
+    if (!is_drawn(mesh)) {
+        return VARVE_OK;
+    }
+    size_t at = drawn_index(meshes, mesh->key), after = meshes->drawn.count - at;
+    if (!VARVE_PUSH(meshes->blocks->context->memory, &meshes->drawn, mesh)) {
+        return VARVE_NO_MEMORY;
+    }
+    memmove(meshes->drawn.items + at + 1, meshes->drawn.items + at, after * sizeof(void *));
+    meshes->drawn.items[at] = mesh;
+    meshes->faces += mesh->geometry.faces;
+    meshes->quads += mesh->geometry.quads;
+    meshes->hash += varve_mix(mesh->key, mesh->geometry.hash);
+    mesh->stamp = meshes->blocks->context->stamp;
+    return VARVE_OK;
+}
+
+static void undraw(terrain_meshes *meshes, const terrain_mesh *mesh) {
+    if (is_drawn(mesh)) {
+        size_t at = drawn_index(meshes, mesh->key), after = --meshes->drawn.count - at;
+        memmove(meshes->drawn.items + at, meshes->drawn.items + at + 1, after * sizeof(void *));
+        meshes->faces -= mesh->geometry.faces;
+        meshes->quads -= mesh->geometry.quads;
+        meshes->hash -= varve_mix(mesh->key, mesh->geometry.hash);
+    }
+}
+
+static void free_mesh(terrain_meshes *meshes, terrain_mesh *mesh) {
+    terrain_map_remove(&meshes->by_key, mesh->key);
+    varve_free(mesh->geometry.corners);
+    varve_free(mesh);
+}
+
+static terrain_mesh *need(terrain_meshes *meshes, varve_ivec3 chunk) {
+    varve_memory *memory = meshes->blocks->context->memory;
+    uint32_t key = terrain_key_of(chunk);
+    terrain_mesh *mesh = terrain_map_find(&meshes->by_key, key);
+    if (mesh != NULL) {
+        return mesh;
+    }
+    mesh = varve_alloc(memory, 1, sizeof *mesh);
+    if (mesh == NULL || !VARVE_PUSH(memory, &meshes->queue, mesh) ||
+        !terrain_map_add(memory, &meshes->by_key, key, mesh)) {
+        return NULL;
+    }
+    mesh->chunk = chunk;
+    mesh->key = key;
+    return mesh;
+}
+
+varve_status terrain_meshes_prepare(terrain_meshes *meshes, varve_ivec3 chunk) {
+    return need(meshes, chunk) ? VARVE_OK : VARVE_NO_MEMORY;
+}
+
+varve_status terrain_meshes_show(terrain_meshes *meshes, varve_ivec3 chunk) {
+    terrain_mesh *mesh = need(meshes, chunk);
+    if (mesh == NULL) {
+        return VARVE_NO_MEMORY;
+    }
+    return ++mesh->viewers == 1 ? draw(meshes, mesh) : VARVE_OK;
+}
+
+void terrain_meshes_hide(terrain_meshes *meshes, varve_ivec3 chunk) {
+    terrain_mesh *mesh = terrain_map_find(&meshes->by_key, terrain_key_of(chunk));
+    if (mesh->viewers == 1) {
+        undraw(meshes, mesh);
+    }
+    mesh->viewers--;
+}
+
+/* ---- Edits ---------------------------------------------------------------------------------- */
+
+/* A chunk's mesh depends on its own blocks, and on those that share a face with them. */
+static bool depends_on(const terrain_mesh *mesh, terrain_box box) {
+    terrain_box own = terrain_blocks_of(mesh->chunk);
+    int apart = (box.low.x > own.high.x || box.high.x < own.low.x) +
+                (box.low.y > own.high.y || box.high.y < own.low.y) +
+                (box.low.z > own.high.z || box.high.z < own.low.z);
+    return apart <= 1 && terrain_box_meets(terrain_box_grow(own, 1), box);
+}
+
+static varve_status outdate(terrain_meshes *meshes, terrain_mesh *mesh, terrain_box box) {
+    if (mesh == NULL || !mesh->built || !depends_on(mesh, box)) {
+        return VARVE_OK;
+    }
+    undraw(meshes, mesh);
+    varve_free(mesh->geometry.corners);
+    mesh->geometry = (terrain_geometry){0};
+    mesh->built = false;
+    return VARVE_PUSH(meshes->blocks->context->memory, &meshes->queue, mesh) ? VARVE_OK
+                                                                             : VARVE_NO_MEMORY;
+}
+
+varve_status terrain_meshes_outdate(terrain_meshes *meshes, terrain_box box) {
+    terrain_box chunks =
+        terrain_box_clip(terrain_chunks_of(terrain_box_grow(box, 1)), meshes->blocks->chunks);
+    if (terrain_box_volume(chunks) < meshes->by_key.capacity) {
+        TERRAIN_EACH(chunk, chunks) {
+            VARVE_TRY(
+                outdate(meshes, terrain_map_find(&meshes->by_key, terrain_key_of(chunk)), box));
+        }
+        return VARVE_OK;
+    }
+    for (size_t i = 0; i < meshes->by_key.capacity; i++) {
+        VARVE_TRY(outdate(meshes, meshes->by_key.entries[i].value, box));
+    }
+    return VARVE_OK;
+}
+
+/* ---- Building ------------------------------------------------------------------------------- */
+
+typedef struct mesh_round {
+    const terrain_meshes *meshes;
+    terrain_mesh **queue;
+} mesh_round;
+
+static varve_status build_one(void *user, size_t index, terrain_worker *worker) {
+    const mesh_round *at = user;
+    return terrain_mesh_chunk(at->meshes->blocks, &at->meshes->batch.items[index], worker,
+                              &at->queue[index]->geometry);
+}
+
+static int by_key(const void *a, const void *b) {
+    uint32_t first = (*(terrain_mesh *const *)a)->key, second = (*(terrain_mesh *const *)b)->key;
+    return (first > second) - (first < second);
+}
+
+varve_status terrain_meshes_build(terrain_meshes *meshes) {
+    terrain_blocks *blocks = meshes->blocks;
+    size_t total = meshes->queue.count;
+    if (total > 1) {
+        qsort(meshes->queue.items, total, sizeof(void *), by_key); /* no two have one key */
+    }
+    for (size_t done = 0, count; done < total; done += count) {
+        count = total - done < TERRAIN_BATCH ? total - done : TERRAIN_BATCH;
+        mesh_round at = {meshes, meshes->queue.items + done};
+        if (!VARVE_RESERVE(blocks->context->memory, &meshes->batch, count)) {
+            return VARVE_NO_MEMORY;
+        }
+        for (size_t i = 0; i < count; i++) {
+            VARVE_TRY(
+                terrain_neighbourhood_resolve(blocks, at.queue[i]->chunk, &meshes->batch.items[i]));
+        }
+        VARVE_TRY(terrain_run_jobs(blocks, count, build_one, &at));
+        for (size_t i = 0; i < count; i++) {
+            at.queue[i]->built = true;
+            VARVE_TRY(draw(meshes, at.queue[i]));
+        }
+    }
+    varve_count(blocks->context, TERRAIN_COUNTER_MESHED, total);
+    meshes->queue.count = 0;
+    return VARVE_OK;
+}
+
+/* ---- Freeing -------------------------------------------------------------------------------- */
+
+static bool is_wanted(const terrain_mesh *mesh, const terrain_box *kept, size_t count) {
+    bool wanted = mesh->viewers > 0 || !mesh->built;
+    for (size_t i = 0; i < count && !wanted; i++) {
+        wanted = terrain_box_holds(kept[i], mesh->chunk);
+    }
+    return wanted;
+}
+
+/* Removing an entry may move another into its place, so that place is looked at again. */
+void terrain_meshes_trim(terrain_meshes *meshes, const terrain_box *kept, size_t count) {
+    for (size_t i = 0; i < meshes->by_key.capacity; i++) {
+        terrain_mesh *mesh;
+        while ((mesh = meshes->by_key.entries[i].value) != NULL && !is_wanted(mesh, kept, count)) {
+            free_mesh(meshes, mesh);
+        }
+    }
+}
+
+void terrain_meshes_clear(terrain_meshes *meshes) {
+    for (size_t i = 0; i < meshes->by_key.capacity; i++) {
+        while (meshes->by_key.entries[i].value != NULL) {
+            free_mesh(meshes, meshes->by_key.entries[i].value);
+        }
+    }
+    meshes->queue.count = meshes->drawn.count = 0;
+    meshes->faces = meshes->quads = meshes->hash = 0;
+}

@@ -1,0 +1,40 @@
+/* Voxel models, placed on the face and sorted by chunk. */
+#ifndef TERRAIN_MODELS_H
+#define TERRAIN_MODELS_H
+
+#include "generator.h"
+
+enum { TERRAIN_MAX_MODEL_BLOCKS = 1 << 26 };
+
+/* One number a block, so that sorting orders them: the chunk's key, then 16 bits for the block's
+ * column and y, then 16 for its type. No block appears twice. */
+typedef VARVE_LIST(uint64_t) terrain_stamp;
+
+static inline uint32_t terrain_stamp_key(uint64_t block) {
+    return (uint32_t)(block >> 32);
+}
+
+/* Appends the blocks of a model that fall within the face, in order, and warns of any others.
+ * `lift` is added to its height. */
+varve_status terrain_model_place(varve_context *context, const terrain_model_def *def, double lift,
+                                 terrain_box face, terrain_stamp *stamp);
+
+/* The generator's last layer. */
+typedef struct terrain_models {
+    terrain_stamp stamp;
+    terrain_box bounds;
+} terrain_models;
+
+varve_status terrain_models_init(terrain_models *models, varve_context *context,
+                                 const terrain_generator *generator);
+
+/* The index of a chunk's first block, or the stamp's count if it has none there. */
+size_t terrain_stamp_find(const terrain_stamp *stamp, uint32_t key);
+
+/* Writes the blocks from `first` to the end of that chunk, and returns the next index. */
+size_t terrain_stamp_paint(const terrain_stamp *stamp, size_t first, terrain_chunk *chunk);
+
+/* The smallest box around a stamp, which is empty if that is. */
+terrain_box terrain_stamp_bounds(const terrain_stamp *stamp);
+
+#endif

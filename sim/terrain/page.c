@@ -1,0 +1,305 @@
+/* The column codec. Most columns of a landscape are one pattern of layers, the profile, slid up or
+ * down; so a page holds the profile once, each column's level as the error of a guess from its
+ * neighbours, and runs of blocks, the patches, for whatever that leaves wrong. */
+#include "page.h"
+
+#include "bytes.h"
+#include "chunk.h"
+
+enum {
+    MAX_EDGES = 4,  /* changes of type within a profile that the encoder tries */
+    FAR_LEVEL = 15, /* in place of an error that four bits cannot hold */
+    LIKE_LEFT = 0,  /* in place of a count of patches */
+    LIKE_BEHIND = 1,
+    FIRST_COUNT = 2,
+};
+
+/* A column with its end blocks repeated, so that 32 blocks from any level are a column too. */
+typedef struct profile {
+    uint16_t strip[3 * TERRAIN_SIDE];
+    uint32_t solid[2 * TERRAIN_SIDE + 1];
+    uint32_t edges;
+    int32_t low, high; /* levels beyond these give the same columns as these do */
+} profile;
+
+static const uint16_t all_air[TERRAIN_SIDE];
+
+/* Bit y is set where block y differs from the one below it. */
+static uint32_t edges_of(const uint16_t *column) {
+    uint16_t below[TERRAIN_SIDE];
+    below[0] = column[0];
+    memcpy(below + 1, column, sizeof below - sizeof *below);
+    return terrain_column_differences(column, below);
+}
+
+static int32_t top_bit(uint32_t bits) {
+    return 31 - __builtin_clz(bits);
+}
+
+static void make_profile(profile *made, const uint16_t *column) {
+    for (int32_t i = 0; i < 3 * TERRAIN_SIDE; i++) {
+        made->strip[i] = column[terrain_clamp(i - TERRAIN_SIDE, 0, TERRAIN_SIDE - 1)];
+    }
+    made->edges = edges_of(column);
+    made->low = made->edges ? __builtin_ctz(made->edges) : 0;
+    made->high = made->edges ? TERRAIN_SIDE + top_bit(made->edges) : 0;
+}
+
+/* The level that puts an edge of the profile where the column has its highest. */
+static int32_t level_of(const profile *layers, const uint16_t *column, uint32_t edges) {
+    if (edges != 0) {
+        int32_t y = top_bit(edges);
+        for (uint32_t left = layers->edges; left != 0; left &= left - 1) {
+            int32_t at = TERRAIN_SIDE + __builtin_ctz(left);
+            if (layers->strip[at] == column[y] && layers->strip[at - 1] == column[y - 1]) {
+                return at - y;
+            }
+        }
+    }
+    return column[TERRAIN_SIDE - 1] == layers->strip[0] ? layers->low : layers->high;
+}
+
+/* The plane through three neighbours, kept between two of them, as in LOCO-I. */
+static int32_t guess_level(const profile *layers, const uint8_t *levels, size_t column) {
+    if (column < TERRAIN_SIDE) {
+        return column == 0 ? layers->low : levels[column - 1];
+    }
+    int32_t behind = levels[column - TERRAIN_SIDE];
+    if (column % TERRAIN_SIDE == 0) {
+        return behind;
+    }
+    int32_t left = levels[column - 1], plane = left + behind - levels[column - TERRAIN_SIDE - 1];
+    return terrain_clamp(plane, terrain_min(left, behind), terrain_max(left, behind));
+}
+
+/* ---- Encoding ------------------------------------------------------------------------------- */
+
+static uint64_t shape_of(const uint16_t *column, uint32_t edges) {
+    uint64_t shape = edges ? edges >> __builtin_ctz(edges) : 0;
+    for (shape = shape * 65599 + column[0]; edges != 0; edges &= edges - 1) {
+        shape = shape * 65599 + column[__builtin_ctz(edges)];
+    }
+    return shape;
+}
+
+static size_t count_fits(const terrain_chunk *chunk, const uint32_t *edges, const profile *layers) {
+    size_t fits = 0;
+    for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
+        const uint16_t *column = chunk->blocks[i];
+        const uint16_t *fitted = layers->strip + level_of(layers, column, edges[i]);
+        fits += memcmp(column, fitted, sizeof chunk->blocks[i]) == 0;
+    }
+    return fits;
+}
+
+/* A majority vote finds the commonest shape of each number of edges; the one that fits most wins.
+ */
+static void choose_profile(const terrain_chunk *chunk, const uint32_t *edges, profile *best) {
+    struct {
+        const uint16_t *column;
+        uint64_t shape;
+        size_t lead;
+    } votes[MAX_EDGES + 1] = {{0}};
+    for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
+        const uint16_t *column = chunk->blocks[i];
+        int count = edges[i] ? __builtin_popcount(edges[i]) : 0;
+        if (count > MAX_EDGES || (count > 0 && column[0] == column[TERRAIN_SIDE - 1])) {
+            continue;
+        }
+        uint64_t shape = shape_of(column, edges[i]);
+        if (votes[count].lead == 0) {
+            votes[count].column = column;
+            votes[count].shape = shape;
+        }
+        votes[count].lead =
+            votes[count].shape == shape ? votes[count].lead + 1 : votes[count].lead - 1;
+    }
+    make_profile(best, all_air);
+    size_t most = 0;
+    for (size_t count = 0; count <= MAX_EDGES; count++) {
+        if (votes[count].column != NULL) {
+            profile tried;
+            make_profile(&tried, votes[count].column);
+            size_t fits = count_fits(chunk, edges, &tried);
+            if (fits > most) {
+                most = fits;
+                *best = tried;
+            }
+        }
+    }
+}
+
+static uint8_t *put_profile(uint8_t *at, const profile *layers) {
+    at = terrain_put_number(at, layers->edges);
+    for (uint32_t starts = layers->edges | 1; starts != 0; starts &= starts - 1) {
+        at = terrain_put_number(at, layers->strip[TERRAIN_SIDE + __builtin_ctz(starts)]);
+    }
+    return at;
+}
+
+/* Two errors share a byte, since the compressor cannot spend less than a bit on one. */
+static uint8_t *put_levels(uint8_t *at, const profile *layers, const uint8_t *levels) {
+    uint8_t *errors = memset(at, 0, TERRAIN_COLUMNS / 2);
+    at += TERRAIN_COLUMNS / 2;
+    for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
+        int32_t error = levels[i] - guess_level(layers, levels, i);
+        int32_t code = terrain_min(error < 0 ? -2 * error - 1 : 2 * error, FAR_LEVEL);
+        errors[i / 2] |= (uint8_t)(code << (i % 2 * 4));
+        if (code == FAR_LEVEL) {
+            *at++ = levels[i];
+        }
+    }
+    return at;
+}
+
+static bool patched_alike(const terrain_chunk *chunk, const uint32_t *wrong, size_t a, size_t b) {
+    return wrong[a] == wrong[b] &&
+           (terrain_column_differences(chunk->blocks[a], chunk->blocks[b]) & wrong[a]) == 0;
+}
+
+static uint8_t *put_patches(uint8_t *at, const uint16_t *column, uint32_t edges, uint32_t wrong) {
+    uint32_t starts = wrong & (edges | ~(wrong << 1));
+    uint64_t ends = (uint64_t)edges | ~(uint64_t)wrong;
+    *at++ = (uint8_t)(FIRST_COUNT + __builtin_popcount(starts) - 1);
+    for (; starts != 0; starts &= starts - 1) {
+        int y = __builtin_ctz(starts);
+        *at++ = (uint8_t)y;
+        *at++ = (uint8_t)__builtin_ctzll(ends >> (y + 1));
+        at = terrain_put_number(at, column[y]);
+    }
+    return at;
+}
+
+size_t terrain_page_encode(const terrain_chunk *chunk, uint8_t *out) {
+    uint32_t edges[TERRAIN_COLUMNS], wrong[TERRAIN_COLUMNS];
+    uint8_t levels[TERRAIN_COLUMNS];
+    for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
+        edges[i] = edges_of(chunk->blocks[i]);
+    }
+    profile layers;
+    choose_profile(chunk, edges, &layers);
+    for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
+        levels[i] = (uint8_t)level_of(&layers, chunk->blocks[i], edges[i]);
+        wrong[i] = terrain_column_differences(chunk->blocks[i], layers.strip + levels[i]);
+    }
+
+    out[0] = TERRAIN_CODEC_COLUMNS;
+    uint8_t *at = put_profile(out + 1, &layers);
+    if (layers.edges != 0) {
+        at = put_levels(at, &layers, levels);
+    }
+    for (size_t i = 0, next = 0; i < TERRAIN_COLUMNS && at - out < TERRAIN_MAX_PAGE; i++) {
+        if (wrong[i] == 0) {
+            continue;
+        }
+        at = terrain_put_number(at, (uint32_t)(i - next));
+        next = i + 1;
+        if (i >= 1 && patched_alike(chunk, wrong, i, i - 1)) {
+            *at++ = LIKE_LEFT;
+        } else if (i >= TERRAIN_SIDE && patched_alike(chunk, wrong, i, i - TERRAIN_SIDE)) {
+            *at++ = LIKE_BEHIND;
+        } else {
+            at = put_patches(at, chunk->blocks[i], edges[i], wrong[i]);
+        }
+    }
+    if (at - out < TERRAIN_MAX_PAGE) {
+        return (size_t)(at - out);
+    }
+    out[0] = TERRAIN_CODEC_RAW;
+    memcpy(out + 1, chunk->blocks, sizeof chunk->blocks);
+    return TERRAIN_MAX_PAGE;
+}
+
+/* ---- Decoding ------------------------------------------------------------------------------- */
+
+static void take_profile(terrain_cursor *cursor, profile *layers) {
+    uint32_t starts = terrain_take_number(cursor, UINT32_MAX) | 1;
+    uint16_t column[TERRAIN_SIDE];
+    for (int y = 0; y < TERRAIN_SIDE; y++) {
+        column[y] =
+            starts >> y & 1 ? (uint16_t)terrain_take_number(cursor, UINT16_MAX) : column[y - 1];
+    }
+    make_profile(layers, column);
+    for (int32_t level = layers->low; level <= layers->high; level++) {
+        layers->solid[level] = terrain_column_differences(layers->strip + level, all_air);
+    }
+}
+
+static bool take_levels(terrain_cursor *cursor, const profile *layers, uint8_t *levels) {
+    const uint8_t *errors = terrain_take(cursor, TERRAIN_COLUMNS / 2);
+    for (size_t i = 0; i < TERRAIN_COLUMNS && !cursor->failed; i++) {
+        int32_t code = errors[i / 2] >> (i % 2 * 4) & 15;
+        int32_t level = code == FAR_LEVEL
+                            ? (int32_t)terrain_take_number(cursor, 127)
+                            : guess_level(layers, levels, i) + ((code >> 1) ^ -(code & 1));
+        if (level < layers->low || level > layers->high) {
+            return false;
+        }
+        levels[i] = (uint8_t)level;
+    }
+    return !cursor->failed;
+}
+
+/* Applies a column's patches, and notes in `patched` which blocks they wrote. */
+static bool take_patches(terrain_cursor *cursor, terrain_chunk *chunk, uint32_t *patched,
+                         size_t column) {
+    uint16_t *blocks = chunk->blocks[column];
+    uint32_t count = terrain_take_number(cursor, FIRST_COUNT + TERRAIN_SIDE - 1);
+    if (count < FIRST_COUNT) {
+        size_t back = count == LIKE_LEFT ? 1 : TERRAIN_SIDE;
+        if (column < back) {
+            return false;
+        }
+        patched[column] = patched[column - back];
+        for (uint32_t left = patched[column]; left != 0; left &= left - 1) {
+            blocks[__builtin_ctz(left)] = chunk->blocks[column - back][__builtin_ctz(left)];
+        }
+    }
+    for (uint32_t i = FIRST_COUNT; i <= count; i++) {
+        uint32_t low = terrain_take_number(cursor, TERRAIN_SIDE - 1);
+        uint32_t high = low + terrain_take_number(cursor, TERRAIN_SIDE - 1 - low);
+        uint16_t type = (uint16_t)terrain_take_number(cursor, UINT16_MAX);
+        for (uint32_t y = low; y <= high; y++) {
+            blocks[y] = type;
+        }
+        patched[column] |= terrain_bits((int32_t)low, (int32_t)high);
+    }
+    chunk->solid[column] = terrain_column_differences(blocks, all_air);
+    return !cursor->failed;
+}
+
+static bool decode_columns(terrain_cursor *cursor, terrain_chunk *chunk) {
+    profile layers;
+    uint8_t levels[TERRAIN_COLUMNS] = {0};
+    take_profile(cursor, &layers);
+    if (cursor->failed || (layers.edges != 0 && !take_levels(cursor, &layers, levels))) {
+        return false;
+    }
+    for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
+        memcpy(chunk->blocks[i], layers.strip + levels[i], sizeof chunk->blocks[i]);
+        chunk->solid[i] = layers.solid[levels[i]];
+    }
+    uint32_t patched[TERRAIN_COLUMNS] = {0};
+    for (size_t column = 0; cursor->left > 0; column++) {
+        column += terrain_take_number(cursor, TERRAIN_COLUMNS);
+        if (column >= TERRAIN_COLUMNS || !take_patches(cursor, chunk, patched, column)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool terrain_page_decode(const uint8_t *bytes, size_t size, terrain_chunk *chunk) {
+    if (size == TERRAIN_MAX_PAGE && bytes[0] == TERRAIN_CODEC_RAW) {
+        memcpy(chunk->blocks, bytes + 1, sizeof chunk->blocks);
+        for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
+            chunk->solid[i] = terrain_column_differences(chunk->blocks[i], all_air);
+        }
+        return true;
+    }
+    if (size == 0 || bytes[0] != TERRAIN_CODEC_COLUMNS) {
+        return false;
+    }
+    terrain_cursor cursor = {bytes + 1, size - 1, false};
+    return decode_columns(&cursor, chunk);
+}

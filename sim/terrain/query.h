@@ -1,0 +1,24 @@
+/* The terrain as a solid, by direct look-up. Beyond the face all is air. */
+#ifndef TERRAIN_QUERY_H
+#define TERRAIN_QUERY_H
+
+#include "blocks.h"
+
+typedef struct terrain_hit {
+    double t;
+    varve_ivec3 block;
+    varve_ivec3 normal; /* zero for a ray that starts inside */
+} terrain_hit;
+
+/* The first solid block on a ray, if it is met no later than `limit`. */
+bool terrain_cast(terrain_blocks *blocks, const varve_ray *ray, double limit, terrain_hit *hit);
+
+/* The height of the top of a column's highest solid block, or 0 if it has none. */
+int32_t terrain_surface(terrain_blocks *blocks, int32_t x, int32_t z);
+
+/* As the callbacks of varve_solids. */
+bool terrain_gather(terrain_blocks *blocks, varve_id id, varve_bounds box, varve_part_sink *sink,
+                    void *user);
+bool terrain_near(terrain_blocks *blocks, varve_bounds box);
+
+#endif

@@ -1,0 +1,220 @@
+/* Rays through the blocks. A ray crosses one plane at a time, x before y before z at a tie. Each
+ * crossing's t is worked out afresh, never summed, so a leap over empty space lands exactly where
+ * single steps would. */
+#include "query.h"
+
+#define NEVER HUGE_VAL
+
+/* The highest solid block of a column from `high` down to `low`, or -1. Where nothing is edited it
+ * needs only the column's height, so scattered rays do not churn the cache. */
+static int32_t highest_solid(terrain_blocks *blocks, int32_t x, int32_t z, int32_t high,
+                             int32_t low) {
+    if (!terrain_box_holds(blocks->face, terrain_at(x, 0, z))) {
+        return -1;
+    }
+    int32_t height = -1;
+    int32_t y = terrain_min(high, terrain_ceiling(blocks) - 1);
+    for (; y >= terrain_max(low, 0); y = (y & ~31) - 1) {
+        varve_ivec3 chunk = terrain_chunk_of(terrain_at(x, y, z));
+        if (terrain_entry_for(blocks, chunk)->tag != terrain_tag_of(chunk) &&
+            terrain_pristine(blocks, chunk)) {
+            height = height < 0 ? terrain_height(&blocks->generator, x, z) : height;
+            if (height <= (y & ~31)) {
+                continue;
+            }
+            if (y >= height - TERRAIN_ROOF) {
+                y = terrain_min(y, height - 1);
+                break;
+            }
+        }
+        uint32_t bits =
+            terrain_entry_column(terrain_look_up(blocks, chunk), x, z) & terrain_bits(0, y & 31);
+        if (bits != 0) {
+            y = (y & ~31) + 31 - __builtin_clz(bits);
+            break;
+        }
+    }
+    return y >= low ? terrain_max(y, -1) : -1;
+}
+
+int32_t terrain_surface(terrain_blocks *blocks, int32_t x, int32_t z) {
+    return highest_solid(blocks, x, z, TERRAIN_MAX_HEIGHT, 0) + 1;
+}
+
+/* ---- Walking -------------------------------------------------------------------------------- */
+
+typedef struct walk {
+    double from[3], along[3];
+    int32_t cell[3], step[3];
+    int32_t low[3], high[3]; /* of the blocks that may be solid */
+    double t;
+    int axis; /* of the last crossing */
+} walk;
+
+/* When the ray leaves a cell along an axis. */
+static inline double leaves(const walk *at, int axis, int32_t cell) {
+    return at->step[axis] == 0
+               ? NEVER
+               : ((double)(cell + (at->step[axis] > 0)) - at->from[axis]) / at->along[axis];
+}
+
+static inline int earliest(const double *times) {
+    int axis = times[1] < times[0] ? 1 : 0;
+    return times[2] < times[axis] ? 2 : axis;
+}
+
+static inline varve_ivec3 cell_of(const walk *at) {
+    return terrain_at(at->cell[0], at->cell[1], at->cell[2]);
+}
+
+static bool has_left(const walk *at, int axis, int32_t cell) {
+    double t = leaves(at, axis, cell);
+    return t < at->t || (t == at->t && axis < at->axis);
+}
+
+/* Goes on to just after the ray leaves `cell` along `axis`, at `t`. */
+static void leap(walk *at, int axis, int32_t cell, double t) {
+    at->t = t;
+    at->axis = axis;
+    at->cell[axis] = cell + at->step[axis];
+    for (int other = 0; other < 3; other++) {
+        int32_t step = at->step[other], start = at->cell[other];
+        if (other == axis || step == 0) {
+            continue;
+        }
+        int32_t end = step > 0 ? at->high[other] + 1 : at->low[other] - 1;
+        int32_t guess = terrain_clamp(terrain_floor(at->from[other] + at->along[other] * t),
+                                      terrain_min(start, end), terrain_max(start, end));
+        while (guess != start && !has_left(at, other, guess - step)) {
+            guess -= step;
+        }
+        while (guess != end && has_left(at, other, guess)) {
+            guess += step;
+        }
+        at->cell[other] = guess;
+    }
+}
+
+/* Leaps to the blocks that may be solid. False if the ray does not get there. */
+static bool arrive(walk *at, double limit) {
+    for (int axis = 0; axis < 3; axis++) {
+        int32_t way = (at->cell[axis] < at->low[axis]) - (at->cell[axis] > at->high[axis]);
+        if (way == 0) {
+            continue;
+        }
+        double t = leaves(at, axis, at->cell[axis]);
+        if (way != at->step[axis] || t > limit) {
+            return false;
+        }
+        leap(at, axis, at->cell[axis], t);
+        axis = -1;
+    }
+    return true;
+}
+
+typedef enum progress { STRUCK, ENDED, LEFT_CHUNK } progress;
+
+static progress cross_air(walk *at, double limit) {
+    int32_t last[3];
+    double times[3];
+    for (int axis = 0; axis < 3; axis++) {
+        last[axis] = at->step[axis] > 0 ? terrain_min(at->cell[axis] | 31, at->high[axis])
+                                        : terrain_max(at->cell[axis] & ~31, at->low[axis]);
+        times[axis] = leaves(at, axis, last[axis]);
+    }
+    int axis = earliest(times);
+    if (times[axis] > limit) {
+        return ENDED;
+    }
+    leap(at, axis, last[axis], times[axis]);
+    return LEFT_CHUNK;
+}
+
+static progress cross_blocks(walk *at, const uint32_t *solid, double limit) {
+    double times[3];
+    for (int axis = 0; axis < 3; axis++) {
+        times[axis] = leaves(at, axis, at->cell[axis]);
+    }
+    while ((solid[terrain_column_of(at->cell[0], at->cell[2])] >> (at->cell[1] & 31) & 1) == 0) {
+        int axis = at->axis = earliest(times);
+        at->t = times[axis];
+        if (at->t > limit) {
+            return ENDED;
+        }
+        int32_t before = at->cell[axis];
+        at->cell[axis] += at->step[axis];
+        if ((before ^ at->cell[axis]) >> 5 != 0) {
+            return LEFT_CHUNK;
+        }
+        times[axis] = leaves(at, axis, at->cell[axis]);
+    }
+    return STRUCK;
+}
+
+static bool walk_on(terrain_blocks *blocks, walk *at, double limit) {
+    progress made = LEFT_CHUNK;
+    while (made == LEFT_CHUNK && arrive(at, limit)) {
+        const terrain_entry *entry = terrain_look_up(blocks, terrain_chunk_of(cell_of(at)));
+        made = entry->slot   ? cross_blocks(at, entry->slot->chunk.solid, limit)
+               : entry->type ? STRUCK
+                             : cross_air(at, limit);
+    }
+    return made == STRUCK;
+}
+
+static bool drop(terrain_blocks *blocks, walk *at, double limit) {
+    int32_t lowest = terrain_floor(at->from[1] + at->along[1] * limit) - 1;
+    int32_t y = highest_solid(blocks, at->cell[0], at->cell[2], at->cell[1], lowest);
+    if (y >= 0 && y != at->cell[1]) {
+        at->t = leaves(at, 1, y + 1);
+        at->axis = 1;
+        at->cell[1] = y;
+    }
+    return y >= 0 && at->t <= limit;
+}
+
+/* A ray that starts in a solid block still has a normal if it starts on a face open to the air. */
+static int entry_axis(terrain_blocks *blocks, walk at) {
+    for (int axis = 0; axis < 3; axis++) {
+        at.cell[axis] -= at.step[axis];
+        if (leaves(&at, axis, at.cell[axis]) == 0 &&
+            terrain_read(blocks, cell_of(&at)) == TERRAIN_AIR) {
+            return axis;
+        }
+        at.cell[axis] += at.step[axis];
+    }
+    return -1;
+}
+
+bool terrain_cast(terrain_blocks *blocks, const varve_ray *ray, double limit, terrain_hit *hit) {
+    int32_t ceiling = terrain_ceiling(blocks);
+    if (ray->from.y > ceiling && ray->from.y + ray->along.y > ceiling + 1) {
+        return false;
+    }
+    const terrain_box *face = &blocks->face;
+    walk at = {.from = {ray->from.x, ray->from.y, ray->from.z},
+               .along = {ray->along.x, ray->along.y, ray->along.z},
+               .low = {face->low.x, 0, face->low.z},
+               .high = {face->high.x, ceiling - 1, face->high.z},
+               .axis = -1};
+    for (int axis = 0; axis < 3; axis++) {
+        if (!isfinite(at.from[axis] + at.along[axis])) {
+            return false;
+        }
+        at.step[axis] = (at.along[axis] > 0) - (at.along[axis] < 0);
+        /* From a plane, the ray is at once in the block that it is heading for. */
+        int32_t cell = terrain_floor(at.from[axis]);
+        cell -= at.step[axis] < 0 && cell == at.from[axis];
+        at.cell[axis] = terrain_clamp(cell, at.low[axis] - 1, at.high[axis] + 1);
+    }
+    bool downward = at.step[0] == 0 && at.step[1] < 0 && at.step[2] == 0;
+    if (ceiling == 0 || !(downward ? drop(blocks, &at, limit) : walk_on(blocks, &at, limit))) {
+        return false;
+    }
+    int axis = at.axis >= 0 ? at.axis : entry_axis(blocks, at);
+    *hit = (terrain_hit){.t = at.t,
+                         .block = cell_of(&at),
+                         .normal = {axis == 0 ? -at.step[0] : 0, axis == 1 ? -at.step[1] : 0,
+                                    axis == 2 ? -at.step[2] : 0}};
+    return true;
+}

@@ -1,0 +1,105 @@
+/* The terrain subsystem's state, and what its parts offer one another. */
+#ifndef TERRAIN_STATE_H
+#define TERRAIN_STATE_H
+
+#include "meshes.h"
+#include "rings.h"
+
+/* How far the meshes ahead of a viewer have been prepared, along one axis. */
+typedef struct terrain_lead {
+    int32_t plane; /* of the chunks that it will reach next */
+    int32_t done;
+} terrain_lead;
+
+typedef struct terrain_viewer {
+    terrain_viewer_def def;
+    varve_ivec3 centre; /* its chunk */
+    int32_t radius;
+    int32_t shells;            /* shown since it came there; 0 until it has a place */
+    VARVE_LIST(uint8_t) shown; /* for each chunk of its cube */
+
+    /* Derived, or only a guess at the future. */
+    size_t count;
+    VARVE_LIST(uint8_t) spare;
+    bool located;
+    varve_vec3 position;
+    terrain_lead leads[3];
+    terrain_ring rings[TERRAIN_MAX_RINGS];
+} terrain_viewer;
+
+/* What a probe knows of one chunk. */
+typedef struct terrain_tally {
+    uint64_t hash;
+    uint32_t solid;
+    bool current;
+} terrain_tally;
+
+typedef struct terrain_probe {
+    terrain_probe_def def;
+
+    /* Derived. */
+    varve_ivec3 block;
+    terrain_box box, chunks;
+    terrain_box outdated; /* around the chunks whose tallies are not current */
+    terrain_tally *tallies;
+    uint64_t solid, hash, stamp;
+    uint16_t type;
+} terrain_probe;
+
+typedef struct terrain_state {
+    varve_context *context;
+    const terrain_params *params;
+    varve_id id;
+    terrain_blocks blocks;
+    uint64_t written; /* blocks, by commands */
+    VARVE_LIST(terrain_viewer) viewers;
+    VARVE_LIST(terrain_probe) probes;
+
+    /* Derived. */
+    terrain_meshes meshes;
+    bool untidy; /* some meshes may no longer be wanted */
+    bool probes_outdated;
+    uint64_t probe_hash, probed_chunks;
+    struct terrain_survey *survey;
+    VARVE_LIST(terrain_fill) ranges;
+    uint64_t ranges_stamp;
+} terrain_state;
+
+/* viewers.c */
+varve_status terrain_viewer_add(terrain_state *state, const terrain_viewer_def *def);
+terrain_viewer *terrain_viewer_find(const terrain_state *state, varve_id id);
+void terrain_viewer_remove(terrain_state *state, terrain_viewer *viewer);
+void terrain_viewer_free(terrain_viewer *viewer);
+int32_t terrain_viewer_rings(const terrain_state *state, const terrain_viewer *viewer);
+varve_status terrain_viewers_start(terrain_state *state);
+varve_status terrain_viewers_step(terrain_state *state);
+varve_status terrain_viewers_rebuild(terrain_state *state);
+varve_status terrain_viewers_mesh(terrain_state *state);
+varve_status terrain_viewers_check(const terrain_state *state);
+
+/* prefetch.c */
+varve_status terrain_prefetch_meshes(terrain_state *state, terrain_viewer *viewer,
+                                     varve_vec3 moved);
+void terrain_prefetch_blocks(terrain_state *state);
+
+/* probes.c */
+varve_status terrain_probe_add(terrain_state *state, const terrain_probe_def *def);
+void terrain_probe_remove(terrain_state *state, varve_id id);
+void terrain_probes_outdate(terrain_state *state, terrain_box box);
+varve_status terrain_probes_update(terrain_state *state);
+varve_status terrain_probes_rebuild(terrain_state *state);
+
+/* commands.c */
+enum { TERRAIN_COMMANDS = 11 };
+extern const varve_command_type terrain_commands[TERRAIN_COMMANDS];
+
+/* snapshot.c */
+void terrain_visit(void *self, varve_visitor *visitor);
+
+/* views.c */
+enum { TERRAIN_ARRAYS = 7 };
+extern const varve_array terrain_arrays[TERRAIN_ARRAYS];
+varve_status terrain_ranges_update(terrain_state *state);
+void terrain_publish(const void *self, varve_publisher *publisher);
+
+#endif

@@ -1,0 +1,248 @@
+/* Streaming: which chunks each viewer shows, shell by shell. */
+#include "state.h"
+
+static terrain_box cube_of(const terrain_viewer *viewer) {
+    return terrain_box_around(viewer->centre, viewer->radius);
+}
+
+static void announce(terrain_state *state, size_t event, varve_id viewer, varve_ivec3 chunk) {
+    varve_vec3 corner = terrain_point(terrain_corner_of(chunk));
+    terrain_chunk_row row = {varve_add(corner, varve_v3(16, 16, 16)), chunk};
+    varve_emit(state->context, event, viewer, &row);
+}
+
+static void unload(terrain_state *state, terrain_viewer *viewer, varve_ivec3 chunk) {
+    terrain_meshes_hide(&state->meshes, chunk);
+    announce(state, TERRAIN_EVENT_UNLOADED, viewer->def.id, chunk);
+    viewer->count--;
+}
+
+int32_t terrain_viewer_rings(const terrain_state *state, const terrain_viewer *viewer) {
+    return viewer->def.lod_levels >= 0 ? viewer->def.lod_levels : state->params->lod_levels;
+}
+
+/* ---- Coming and going ----------------------------------------------------------------------- */
+
+varve_status terrain_viewer_add(terrain_state *state, const terrain_viewer_def *def) {
+    varve_memory *memory = state->context->memory;
+    if (state->viewers.count == TERRAIN_MAX_VIEWERS) {
+        return varve_refuse(state->context, NULL, "there may be at most %d viewers",
+                            TERRAIN_MAX_VIEWERS);
+    }
+    terrain_viewer viewer = {0};
+    VARVE_TRY(varve_record_copy(memory, &terrain_viewer_table, &viewer.def, def));
+    varve_set_metric(state->context, def->id, TERRAIN_METRIC_CHUNKS, 0);
+    return VARVE_PUSH(memory, &state->viewers, viewer) ? VARVE_OK : VARVE_NO_MEMORY;
+}
+
+terrain_viewer *terrain_viewer_find(const terrain_state *state, varve_id id) {
+    for (size_t i = 0; i < state->viewers.count; i++) {
+        if (state->viewers.items[i].def.id == id) {
+            return &state->viewers.items[i];
+        }
+    }
+    return NULL;
+}
+
+static void free_rings(terrain_viewer *viewer, int32_t first) {
+    for (int32_t level = first; level < TERRAIN_MAX_RINGS; level++) {
+        if (viewer->rings[level].cells > 0) {
+            terrain_ring_free(&viewer->rings[level]);
+        }
+    }
+}
+
+void terrain_viewer_free(terrain_viewer *viewer) {
+    varve_record_free(&terrain_viewer_table, &viewer->def);
+    varve_list_free(&viewer->shown);
+    varve_list_free(&viewer->spare);
+    free_rings(viewer, 0);
+}
+
+void terrain_viewer_remove(terrain_state *state, terrain_viewer *viewer) {
+    terrain_box cube = cube_of(viewer);
+    size_t index = 0;
+    TERRAIN_EACH(chunk, cube) {
+        if (viewer->shells > 0 && viewer->shown.items[index++]) {
+            unload(state, viewer, chunk);
+        }
+    }
+    terrain_viewer_free(viewer);
+    const terrain_viewer *end = state->viewers.items + --state->viewers.count;
+    memmove(viewer, viewer + 1, (size_t)(end - viewer) * sizeof *viewer);
+    state->untidy = true;
+}
+
+/* ---- A frame -------------------------------------------------------------------------------- */
+
+/* Keeps what is still in range, unloads the rest, and starts again from the middle. */
+static varve_status recentre(terrain_state *state, terrain_viewer *viewer, varve_ivec3 centre,
+                             int32_t radius) {
+    terrain_box before = cube_of(viewer), after = terrain_box_around(centre, radius);
+    viewer->spare.count = 0;
+    if (!VARVE_RESIZE(state->context->memory, &viewer->spare, terrain_box_volume(after)) ||
+        !VARVE_RESERVE(state->context->memory, &viewer->shown, viewer->spare.count)) {
+        return VARVE_NO_MEMORY;
+    }
+    size_t index = 0;
+    TERRAIN_EACH(chunk, before) {
+        if (viewer->shells == 0 || !viewer->shown.items[index++]) {
+            continue;
+        }
+        if (terrain_box_holds(after, chunk)) {
+            viewer->spare.items[terrain_box_index(after, chunk)] = 1;
+        } else {
+            unload(state, viewer, chunk);
+        }
+    }
+    viewer->shown.count = viewer->spare.count;
+    memcpy(viewer->shown.items, viewer->spare.items, viewer->spare.count);
+    viewer->centre = centre;
+    viewer->radius = radius;
+    viewer->shells = 0;
+    state->untidy = true;
+    return VARVE_OK;
+}
+
+/* The shells within this one are all shown already. */
+static varve_status show_shell(terrain_state *state, terrain_viewer *viewer) {
+    terrain_box cube = cube_of(viewer);
+    terrain_box shell = terrain_box_clip(terrain_box_around(viewer->centre, viewer->shells++),
+                                         state->blocks.chunks);
+    for (int32_t y = shell.low.y; y <= shell.high.y && !terrain_box_empty(shell); y++) {
+        for (int32_t z = shell.low.z; z <= shell.high.z; z++) {
+            varve_ivec3 chunk = {shell.low.x, y, z};
+            uint8_t *shown = &viewer->shown.items[terrain_box_index(cube, chunk)];
+            for (; chunk.x <= shell.high.x; chunk.x++, shown++) {
+                if (!*shown) {
+                    VARVE_TRY(terrain_meshes_show(&state->meshes, chunk));
+                    announce(state, TERRAIN_EVENT_SHOWN, viewer->def.id, chunk);
+                    viewer->count++;
+                    *shown = 1;
+                }
+            }
+        }
+    }
+    return VARVE_OK;
+}
+
+static varve_status step_viewer(terrain_state *state, terrain_viewer *viewer) {
+    varve_vec3 position = viewer->position;
+    bool found = varve_locate(state->context, &viewer->def.motion, &position, NULL);
+    if (!found && viewer->shells == 0) {
+        return VARVE_OK;
+    }
+    varve_ivec3 centre = found ? terrain_chunk_of(terrain_block_of(position)) : viewer->centre;
+    int32_t radius = terrain_viewer_radius(&viewer->def);
+    if (viewer->shells == 0 || !terrain_same(centre, viewer->centre) || radius != viewer->radius) {
+        VARVE_TRY(recentre(state, viewer, centre, radius));
+    }
+    if (viewer->shells <= radius) {
+        VARVE_TRY(show_shell(state, viewer));
+    }
+    varve_set_metric(state->context, viewer->def.id, TERRAIN_METRIC_CHUNKS, (double)viewer->count);
+
+    varve_vec3 moved = varve_sub(position, viewer->position);
+    bool steady = found && viewer->located;
+    viewer->position = position;
+    viewer->located = found;
+    return steady ? terrain_prefetch_meshes(state, viewer, moved) : VARVE_OK;
+}
+
+varve_status terrain_viewers_step(terrain_state *state) {
+    for (size_t i = 0; i < state->viewers.count; i++) {
+        VARVE_TRY(step_viewer(state, &state->viewers.items[i]));
+    }
+    return VARVE_OK;
+}
+
+/* Nothing is shown yet, but set-up is the time to make the meshes that the first frames need. */
+varve_status terrain_viewers_start(terrain_state *state) {
+    for (size_t i = 0; i < state->viewers.count; i++) {
+        terrain_viewer *viewer = &state->viewers.items[i];
+        viewer->located =
+            varve_locate(state->context, &viewer->def.motion, &viewer->position, NULL);
+        if (!viewer->located) {
+            continue;
+        }
+        terrain_box cube = terrain_box_around(terrain_chunk_of(terrain_block_of(viewer->position)),
+                                              terrain_viewer_radius(&viewer->def));
+        terrain_box chunks = terrain_box_clip(cube, state->blocks.chunks);
+        TERRAIN_EACH(chunk, chunks) {
+            VARVE_TRY(terrain_meshes_prepare(&state->meshes, chunk));
+        }
+        VARVE_TRY(terrain_rings_lay(&state->blocks, viewer->rings,
+                                    terrain_viewer_rings(state, viewer), cube));
+    }
+    return VARVE_OK;
+}
+
+varve_status terrain_viewers_mesh(terrain_state *state) {
+    VARVE_TRY(terrain_meshes_build(&state->meshes));
+    terrain_box kept[TERRAIN_MAX_VIEWERS];
+    size_t count = 0, floats = 0;
+    for (size_t i = 0; i < state->viewers.count; i++) {
+        terrain_viewer *viewer = &state->viewers.items[i];
+        if (viewer->shells == 0) {
+            continue;
+        }
+        int32_t levels = terrain_viewer_rings(state, viewer);
+        VARVE_TRY(terrain_rings_lay(&state->blocks, viewer->rings, levels, cube_of(viewer)));
+        free_rings(viewer, levels);
+        for (int32_t level = 0; level < levels; level++) {
+            floats += viewer->rings[level].corners.count;
+        }
+        kept[count++] = terrain_box_grow(cube_of(viewer), 1);
+    }
+    if (state->untidy) {
+        terrain_meshes_trim(&state->meshes, kept, count);
+        state->untidy = false;
+    }
+    size_t quads = floats / 12;
+    varve_set_metric(state->context, 0, TERRAIN_METRIC_FACES, (double)state->meshes.faces);
+    varve_set_metric(state->context, 0, TERRAIN_METRIC_QUADS, (double)state->meshes.quads);
+    varve_set_metric(state->context, 0, TERRAIN_METRIC_LOD_QUADS, (double)quads);
+    return VARVE_OK;
+}
+
+/* ---- Proof ---------------------------------------------------------------------------------- */
+
+varve_status terrain_viewers_rebuild(terrain_state *state) {
+    terrain_meshes_clear(&state->meshes);
+    for (size_t i = 0; i < state->viewers.count; i++) {
+        terrain_viewer *viewer = &state->viewers.items[i];
+        free_rings(viewer, 0);
+        memset(viewer->leads, 0, sizeof viewer->leads);
+        viewer->count = 0;
+        terrain_box cube = cube_of(viewer);
+        terrain_box chunks = terrain_box_clip(cube, state->blocks.chunks);
+        TERRAIN_EACH(chunk, chunks) {
+            if (viewer->shells > 0 && viewer->shown.items[terrain_box_index(cube, chunk)]) {
+                VARVE_TRY(terrain_meshes_show(&state->meshes, chunk));
+                viewer->count++;
+            }
+        }
+    }
+    return VARVE_OK;
+}
+
+varve_status terrain_viewers_check(const terrain_state *state) {
+    for (size_t i = 0; i < state->viewers.count; i++) {
+        const terrain_viewer *viewer = &state->viewers.items[i];
+        terrain_box cube = cube_of(viewer);
+        terrain_box due = terrain_box_around(viewer->centre, viewer->shells - 1);
+        due = terrain_box_clip(due, state->blocks.chunks);
+        TERRAIN_EACH(chunk, due) {
+            const terrain_mesh *mesh =
+                terrain_map_find(&state->meshes.by_key, terrain_key_of(chunk));
+            if (!viewer->shown.items[terrain_box_index(cube, chunk)] || mesh == NULL ||
+                !mesh->built || mesh->viewers == 0) {
+                return varve_fail(state->context, VARVE_BROKEN,
+                                  "%s has no mesh for chunk (%d, %d, %d), within its shells",
+                                  varve_name(state->context, viewer->def.id), chunk.x, chunk.y,
+                                  chunk.z);
+            }
+        }
+    }
+    return VARVE_OK;
+}

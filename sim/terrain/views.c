@@ -1,0 +1,211 @@
+/* The terrain's arrays. Grids are read on demand, from wherever their blocks are. */
+#include "state.h"
+
+enum { BLOCKS, CHUNK, RANGES, RANGE_TYPE, MESH, MESH_TYPE, LOD };
+
+#define MOST_PROBED_BLOCKS (UINT64_C(1) << 27) /* beyond which a probe has only its metrics */
+
+static const uint32_t palette[] = {0xffffff, 0x8a8d91, 0x7a5636, 0x5f9e45, 0xf2f5f7, 0xcfc6a8,
+                                   0xa8857c, 0x45474d, 0x222226, 0xb5703f, 0xe3bb3b};
+
+#define BLOCK_COLOURS .colour = 0xb08d63, .palette = palette, .palette_count = VARVE_COUNT(palette)
+
+const varve_array terrain_arrays[TERRAIN_ARRAYS] = {
+    [BLOCKS] = {VARVE_ARRAY("blocks", VARVE_U16, VARVE_VOXELS), BLOCK_COLOURS, .derived = true,
+                .self_hashed = true, .help = "The types of the blocks in a probe's box"},
+    [CHUNK] = {VARVE_ARRAY("chunk", VARVE_U16, VARVE_VOXELS), BLOCK_COLOURS, .self_hashed = true,
+               .help = "The types of an edited chunk's blocks, by its x, y and z in chunks"},
+    [RANGES] = {VARVE_ARRAY("ranges", VARVE_I32, VARVE_BOXES), .unit = "m", .self_hashed = true,
+                .help = "Boxes edited to one type; a later one, and any chunk, hides an earlier"},
+    [RANGE_TYPE] = {VARVE_ARRAY("range_type", VARVE_I32, VARVE_PLAIN), .self_hashed = true,
+                    .help = "The block type of each range"},
+    [MESH] = {VARVE_ARRAY("mesh", VARVE_U8, VARVE_POLYGONS), BLOCK_COLOURS, .tint = "mesh_type",
+              .unit = "m", .derived = true, .self_hashed = true,
+              .help = "The quads of a shown chunk, by its x, y and z in chunks"},
+    [MESH_TYPE] = {VARVE_ARRAY("mesh_type", VARVE_U16, VARVE_PLAIN), .derived = true,
+                   .self_hashed = true, .help = "The block type of each quad of a mesh"},
+    [LOD] = {VARVE_ARRAY("lod", VARVE_F32, VARVE_POLYGONS), .colour = 0x6f9a5c, .unit = "m",
+             .derived = true, .help = "The quads of one of a viewer's far rings, from 1"},
+};
+
+/* ---- Ranges --------------------------------------------------------------------------------- */
+
+/* Adds a box, or joins it to the last one where the two make a box. */
+static bool add_range(terrain_state *state, size_t first, terrain_fill range) {
+    while (state->ranges.count > first) {
+        const terrain_fill *last = &state->ranges.items[state->ranges.count - 1];
+        terrain_box both =
+            terrain_box_with(terrain_box_with(last->box, range.box.low), range.box.high);
+        if (last->type != range.type ||
+            terrain_box_volume(both) !=
+                terrain_box_volume(last->box) + terrain_box_volume(range.box)) {
+            break;
+        }
+        range.box = both;
+        state->ranges.count--;
+    }
+    return VARVE_PUSH(state->context->memory, &state->ranges, range);
+}
+
+static bool add_run(terrain_state *state, const terrain_run *run) {
+    for (uint64_t key = run->first, last; key <= run->last; key = last + 1) {
+        last = (key | 31) < run->last ? key | 31 : run->last;
+        terrain_fill row = {{terrain_corner_of(terrain_chunk_at((uint32_t)key)),
+                             terrain_blocks_of(terrain_chunk_at((uint32_t)last)).high},
+                            run->type};
+        if (!add_range(state, state->blocks.edits.fills.count, row)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+varve_status terrain_ranges_update(terrain_state *state) {
+    terrain_edits *edits = &state->blocks.edits;
+    if (!edits->ranges_changed) {
+        return VARVE_OK;
+    }
+    state->ranges.count = 0;
+    bool fitted = true;
+    for (size_t i = 0; i < edits->fills.count; i++) {
+        fitted = fitted && add_range(state, SIZE_MAX, edits->fills.items[i]);
+    }
+    for (size_t i = 0; i < edits->regions.count; i++) {
+        const terrain_region *region = &edits->regions.items[i];
+        for (size_t k = 0; k < region->runs.count; k++) {
+            const terrain_run *run = &region->runs.items[k];
+            fitted = fitted && (run->type == TERRAIN_MIXED || add_run(state, run));
+        }
+    }
+    /* As an array, a box ends where its last block does. */
+    for (size_t i = 0; i < state->ranges.count; i++) {
+        varve_ivec3 *high = &state->ranges.items[i].box.high;
+        *high = terrain_add(*high, terrain_at(1, 1, 1));
+    }
+    state->ranges_stamp = state->context->stamp;
+    edits->ranges_changed = false;
+    return fitted ? VARVE_OK : VARVE_NO_MEMORY;
+}
+
+/* ---- Publishing ----------------------------------------------------------------------------- */
+
+/* Every hash publishes every view, and snprintf would be most of the cost. */
+static char *put_integer(char *text, int32_t number, char after) {
+    char digits[12];
+    size_t count = 0;
+    for (int32_t rest = number < 0 ? -number : number; count == 0 || rest > 0; rest /= 10) {
+        digits[count++] = (char)('0' + rest % 10);
+    }
+    if (number < 0) {
+        *text++ = '-';
+    }
+    while (count > 0) {
+        *text++ = digits[--count];
+    }
+    *text = after;
+    return text + 1;
+}
+
+static void name_part(varve_view *view, varve_ivec3 chunk) {
+    put_integer(put_integer(put_integer(view->part, chunk.x, '_'), chunk.y, '_'), chunk.z, '\0');
+}
+
+static bool read_grid(const varve_view *view, const size_t low[], const size_t high[], void *out) {
+    varve_ivec3 corner = terrain_block_of(view->origin);
+    varve_ivec3 first = {(int32_t)low[2], (int32_t)low[1], (int32_t)low[0]};
+    varve_ivec3 last = {(int32_t)high[2] - 1, (int32_t)high[1] - 1, (int32_t)high[0] - 1};
+    terrain_box box = {terrain_add(corner, first), terrain_add(corner, last)};
+    return terrain_observe(view->source, box, out) == VARVE_OK;
+}
+
+static varve_view grid_of(const terrain_state *state, size_t array, terrain_box box) {
+    varve_ivec3 size = terrain_box_size(box);
+    return (varve_view){.array = &terrain_arrays[array],
+                        .rank = 3,
+                        .shape = {(size_t)size.z, (size_t)size.y, (size_t)size.x},
+                        .read = read_grid,
+                        .source = &state->blocks,
+                        .origin = terrain_point(box.low)};
+}
+
+static void publish_edits(const terrain_state *state, varve_publisher *publisher) {
+    const terrain_edits *edits = &state->blocks.edits;
+    for (size_t i = 0; i < edits->regions.count; i++) {
+        const terrain_region *region = &edits->regions.items[i];
+        for (size_t k = 0; k < region->runs.count; k++) {
+            const terrain_run *run = &region->runs.items[k];
+            if (run->type == TERRAIN_MIXED) {
+                varve_ivec3 chunk = terrain_chunk_at(run->first);
+                varve_view view = grid_of(state, CHUNK, terrain_blocks_of(chunk));
+                name_part(&view, chunk);
+                view.stamp = run->stamp;
+                varve_publish(publisher, &view);
+            }
+        }
+    }
+    const terrain_fill *ranges = state->ranges.count > 0 ? state->ranges.items : NULL;
+    varve_view view = {.array = &terrain_arrays[RANGES],
+                       .rank = 2,
+                       .shape = {state->ranges.count, 6},
+                       .strides = {sizeof *ranges, sizeof(int32_t)},
+                       .data = ranges,
+                       .stamp = state->ranges_stamp};
+    varve_publish(publisher, &view);
+    view.array = &terrain_arrays[RANGE_TYPE];
+    view.rank = 1;
+    view.data = ranges ? &ranges->type : NULL;
+    varve_publish(publisher, &view);
+}
+
+static void publish_meshes(const terrain_state *state, varve_publisher *publisher) {
+    for (size_t i = 0; i < state->meshes.drawn.count; i++) {
+        const terrain_mesh *mesh = state->meshes.drawn.items[i];
+        varve_view view = {.array = &terrain_arrays[MESH],
+                           .rank = 3,
+                           .shape = {mesh->geometry.quads, 4, 3},
+                           .data = mesh->geometry.corners,
+                           .origin = terrain_point(terrain_corner_of(mesh->chunk)),
+                           .stamp = mesh->stamp};
+        name_part(&view, mesh->chunk);
+        varve_publish(publisher, &view);
+        view.array = &terrain_arrays[MESH_TYPE];
+        view.rank = 1;
+        view.data = mesh->geometry.types;
+        varve_publish(publisher, &view);
+    }
+}
+
+static void publish_rings(const terrain_state *state, const terrain_viewer *viewer,
+                          varve_publisher *publisher) {
+    for (int32_t level = 0; viewer->shells > 0 && level < terrain_viewer_rings(state, viewer);
+         level++) {
+        const terrain_ring *ring = &viewer->rings[level];
+        varve_view view = {.array = &terrain_arrays[LOD],
+                           .id = viewer->def.id,
+                           .rank = 3,
+                           .shape = {ring->corners.count / 12, 4, 3},
+                           .data = ring->corners.count > 0 ? ring->corners.items : NULL,
+                           .origin = terrain_point(ring->origin),
+                           .stamp = ring->stamp};
+        put_integer(view.part, level + 1, '\0');
+        varve_publish(publisher, &view);
+    }
+}
+
+void terrain_publish(const void *self, varve_publisher *publisher) {
+    const terrain_state *state = self;
+    publish_edits(state, publisher);
+    for (size_t i = 0; i < state->probes.count; i++) {
+        const terrain_probe *probe = &state->probes.items[i];
+        if (terrain_box_volume(probe->box) <= MOST_PROBED_BLOCKS) {
+            varve_view view = grid_of(state, BLOCKS, probe->box);
+            view.id = probe->def.id;
+            view.stamp = probe->stamp;
+            varve_publish(publisher, &view);
+        }
+    }
+    publish_meshes(state, publisher);
+    for (size_t i = 0; i < state->viewers.count; i++) {
+        publish_rings(state, &state->viewers.items[i], publisher);
+    }
+}
