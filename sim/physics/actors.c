@@ -96,14 +96,14 @@ static void climb(stride *move, varve_vec3 wanted) {
     stride over = {move->physics, move->actor, actor->shape, .wall_count = 0};
     physics_hit hit;
     double rise =
-        actor->def.step_height * travel(&over, varve_v3(0, actor->def.step_height, 0), &hit);
+        actor->figure.step_height * travel(&over, varve_v3(0, actor->figure.step_height, 0), &hit);
     slide(&over, wanted);
     travel(&over, varve_v3(0, -rise - 2 * actor->slop, 0), &hit);
     double gain =
         varve_dot(varve_sub(over.shape.centre, move->shape.centre), varve_normalize(wanted));
     bool passed_over = hit.t > 1;
     bool stands = gives_footing(&over, &hit) && !is_pushable(&hit) &&
-                  hit.point.y <= actor->box.low.y + actor->def.step_height + 2 * actor->slop;
+                  hit.point.y <= actor->box.low.y + actor->figure.step_height + 2 * actor->slop;
     if (gain > 1e-9 && (passed_over || stands)) {
         *move = over;
     }
@@ -136,7 +136,7 @@ static varve_status fall(stride *move, double walked) {
     double speed = actor->drift.y + context->gravity.y * context->dt;
     varve_vec3 along = {0, (actor->drift.y + speed) / 2 * context->dt, 0};
     physics_hit hit;
-    double drop = 4 * actor->slop + varve_min(walked * STEEPEST, actor->def.step_height);
+    double drop = 4 * actor->slop + varve_min(walked * STEEPEST, actor->figure.step_height);
     if (along.y <= 0 && (actor->grounded || actor->drift.y == 0) &&
         keep_footing(move, actor->grounded ? drop : 4 * actor->slop, &hit)) {
         actor->grounded = true;

@@ -1,12 +1,25 @@
 /* The commands. Each leaves the movers current, for the subsystems that step before physics. */
 #include "physics/physics.h"
 
-typedef struct command_args {
+typedef struct velocity_args {
     varve_id id;
-    varve_vec3 vector;
+    varve_vec3 velocity;
+} velocity_args;
+
+typedef struct teleport_args {
+    varve_id id;
+    varve_vec3 position;
     bool on_ground, silent;
+} teleport_args;
+
+typedef struct pose_args {
+    varve_id id;
     physics_shapes limbs;
-} command_args;
+} pose_args;
+
+typedef struct remove_args {
+    varve_id id;
+} remove_args;
 
 /* Whatever slept against a mover has to notice that it has gone. */
 static varve_status vacate(physics_state *physics, const physics_mover *mover) {
@@ -16,33 +29,33 @@ static varve_status vacate(physics_state *physics, const physics_mover *mover) {
 }
 
 static varve_status push(void *state, const varve_call *call) {
-    const command_args *args = call->args;
+    const velocity_args *args = call->args;
     physics_mover *mover = physics_find(state, args->id);
     if (mover->status == PHYSICS_HELD || mover->status == PHYSICS_STUCK) {
         return VARVE_OK;
     }
     varve_vec3 *velocity = mover->actor ? &mover->drift : &mover->velocity;
-    *velocity = physics_limit_speed(varve_add(*velocity, args->vector));
+    *velocity = physics_limit_speed(varve_add(*velocity, args->velocity));
     physics_wake(mover);
     physics_show(state, mover);
     return VARVE_OK;
 }
 
 static varve_status walk(void *state, const varve_call *call) {
-    const command_args *args = call->args;
+    const velocity_args *args = call->args;
     physics_mover *actor = physics_find(state, args->id);
-    actor->walk = varve_v3(args->vector.x, 0, args->vector.z);
+    actor->walk = varve_v3(args->velocity.x, 0, args->velocity.z);
     physics_show(state, actor);
     return VARVE_OK;
 }
 
 static varve_status teleport(void *state, const varve_call *call) {
     physics_state *physics = state;
-    const command_args *args = call->args;
+    const teleport_args *args = call->args;
     physics_mover *mover = physics_find(physics, args->id);
 
     VARVE_TRY(vacate(physics, mover));
-    physics_place(mover, physics_locate(physics, args->vector, args->on_ground));
+    physics_place(mover, physics_locate(physics, args->position, args->on_ground));
     mover->placed = true;
     mover->grounded = false;
     mover->touches.count = 0;
@@ -58,33 +71,34 @@ static varve_status teleport(void *state, const varve_call *call) {
 
 static varve_status pose(void *state, const varve_call *call) {
     physics_state *physics = state;
-    const command_args *args = call->args;
+    const pose_args *args = call->args;
     physics_mover *actor = physics_find(physics, args->id);
-    if (!VARVE_RESIZE(physics->context->memory, &actor->def.limbs, args->limbs.count)) {
+    if (!VARVE_RESIZE(physics->context->memory, &actor->figure.limbs, args->limbs.count)) {
         return VARVE_NO_MEMORY;
     }
     for (size_t i = 0; i < args->limbs.count; i++) {
-        actor->def.limbs.items[i] = args->limbs.items[i];
+        actor->figure.limbs.items[i] = args->limbs.items[i];
     }
     return physics_derive_mover(physics, actor);
 }
 
-static varve_status add_mover(physics_state *physics, const physics_mover_def *def, bool actor) {
+static varve_status require_room(const physics_state *physics) {
     if (physics->movers.count >= PHYSICS_MOST_BODIES) {
         return varve_refuse(physics->context, NULL, "the world already has %d bodies and actors",
                             PHYSICS_MOST_BODIES);
     }
-    varve_status status = physics_add_mover(physics, def, def->id, actor);
-    varve_set_movers(physics->context, physics->shown.items, physics->shown.count);
-    return status;
+    return VARVE_OK;
 }
 
 static varve_status add_body(void *state, const varve_call *call) {
-    return add_mover(state, call->args, false);
+    const physics_body_def *def = call->args;
+    VARVE_TRY(require_room(state));
+    return physics_add_body(state, def, def->id);
 }
 
 static varve_status add_actor(void *state, const varve_call *call) {
-    return add_mover(state, call->args, true);
+    VARVE_TRY(require_room(state));
+    return physics_add_actor(state, call->args);
 }
 
 static varve_status add_solid(void *state, const varve_call *call) {
@@ -100,7 +114,7 @@ static varve_status add_solid(void *state, const varve_call *call) {
 }
 
 static varve_status remove_entity(void *state, const varve_call *call) {
-    const command_args *args = call->args;
+    const remove_args *args = call->args;
     physics_mover *mover = physics_find(state, args->id);
     if (mover == NULL) {
         physics_remove_solid(state, args->id);
@@ -111,45 +125,46 @@ static varve_status remove_entity(void *state, const varve_call *call) {
     return VARVE_OK;
 }
 
-#define TARGET(kinds, text)                                                                        \
-    { VARVE_FIELD(command_args, id), .refers = (kinds), .required = true, .help = (text) }
+#define TARGET(record, kinds, text)                                                                \
+    { VARVE_FIELD(record, id), .refers = (kinds), .required = true, .help = (text) }
 
 static const varve_field push_fields[] = {
-    TARGET(VARVE_MOVER_KINDS, "The body or the actor"),
-    {VARVE_FIELD_AS("velocity", command_args, vector), PHYSICS_VELOCITY, .required = true,
+    TARGET(velocity_args, VARVE_MOVER_KINDS, "The body or the actor"),
+    {VARVE_FIELD(velocity_args, velocity), PHYSICS_VELOCITY, .required = true,
      .help = "The velocity to add"},
 };
 
 static const varve_field walk_fields[] = {
-    TARGET("physics.actor", "The actor"),
-    {VARVE_FIELD_AS("velocity", command_args, vector), PHYSICS_VELOCITY, .required = true,
+    TARGET(velocity_args, "physics.actor", "The actor"),
+    {VARVE_FIELD(velocity_args, velocity), PHYSICS_VELOCITY, .required = true,
      .help = "The velocity to walk at; y is ignored"},
 };
 
 static const varve_field teleport_fields[] = {
-    TARGET(VARVE_MOVER_KINDS, "The body or the actor"),
-    {VARVE_FIELD_AS("position", command_args, vector), VARVE_POSITION, .required = true,
+    TARGET(teleport_args, VARVE_MOVER_KINDS, "The body or the actor"),
+    {VARVE_FIELD(teleport_args, position), VARVE_POSITION, .required = true,
      .help = "Its new centre"},
-    {VARVE_FIELD(command_args, on_ground), VARVE_ON_GROUND},
-    {VARVE_FIELD(command_args, silent), .help = "Whether the triggers that it leaves are not told"},
+    {VARVE_FIELD(teleport_args, on_ground), VARVE_ON_GROUND},
+    {VARVE_FIELD(teleport_args, silent),
+     .help = "Whether the triggers that it leaves are not told"},
 };
 
 static const varve_field pose_fields[] = {
-    TARGET("physics.actor", "The actor"),
-    {VARVE_LIST_FIELD(command_args, limbs), .table = &physics_limb_table,
+    TARGET(pose_args, "physics.actor", "The actor"),
+    {VARVE_LIST_FIELD(pose_args, limbs), .table = &physics_limb_table,
      .max_count = PHYSICS_MOST_LIMBS,
      .help = "Its limbs from now on, about its centre; if none, the default ones"},
 };
 
 static const varve_field remove_fields[] = {
-    TARGET(VARVE_MOVER_KINDS " physics.solid", "The body, the actor or the solid"),
+    TARGET(remove_args, VARVE_MOVER_KINDS " physics.solid", "The body, the actor or the solid"),
 };
 
-static const varve_table push_table = {VARVE_TABLE(command_args, push_fields)};
-static const varve_table walk_table = {VARVE_TABLE(command_args, walk_fields)};
-static const varve_table teleport_table = {VARVE_TABLE(command_args, teleport_fields)};
-static const varve_table pose_table = {VARVE_TABLE(command_args, pose_fields)};
-static const varve_table remove_table = {VARVE_TABLE(command_args, remove_fields)};
+static const varve_table push_table = {VARVE_TABLE(velocity_args, push_fields)};
+static const varve_table walk_table = {VARVE_TABLE(velocity_args, walk_fields)};
+static const varve_table teleport_table = {VARVE_TABLE(teleport_args, teleport_fields)};
+static const varve_table pose_table = {VARVE_TABLE(pose_args, pose_fields)};
+static const varve_table remove_table = {VARVE_TABLE(remove_args, remove_fields)};
 
 const varve_command_type physics_commands[PHYSICS_COMMAND_COUNT] = {
     {VARVE_COMMAND("push"), .table = &push_table, .apply = push,

@@ -41,14 +41,14 @@ static bool check_limb(const void *record, varve_complaint *complaint) {
 }
 
 static bool check_body(const void *record, varve_complaint *complaint) {
-    const physics_mover_def *body = record;
+    const physics_body_def *body = record;
     return check_moving_shape(&body->shape, complaint);
 }
 
 static bool check_actor(const void *record, varve_complaint *complaint) {
-    const physics_mover_def *actor = record;
-    if (actor->shape.height < 2 * actor->shape.radius) {
-        return varve_complain(complaint, &actor->shape.height,
+    const physics_actor_def *actor = record;
+    if (actor->height < 2 * actor->radius) {
+        return varve_complain(complaint, &actor->height,
                               "an actor's height must be at least twice its radius");
     }
     return true;
@@ -64,40 +64,45 @@ static const varve_field solid_fields[] = {
 const varve_table physics_solid_table = {VARVE_TABLE(physics_solid_def, solid_fields),
                                          .check = check_solid};
 
+/* The rows of a body in a record, where `path` leads to it. */
 /* clang-format off */
-#define BODY_FIELDS                                                                                \
-    VARVE_SHAPE_FIELDS(physics_mover_def, shape),                                                  \
-    {VARVE_FIELD(physics_mover_def, on_ground), VARVE_ON_GROUND},                                  \
-    {VARVE_FIELD(physics_mover_def, velocity), PHYSICS_VELOCITY, .help = "Its velocity at first"}, \
-    {VARVE_FIELD(physics_mover_def, mass), .unit = "kg", .initial = 1, .min = 1e-6, .max = 1e9,    \
-     .help = "A body's mass"},                                                                     \
-    {VARVE_FIELD(physics_mover_def, bounce), .initial = 0.3, .min = 0, .max = 1,                   \
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot be parenthesised */
+#define BODY_FIELDS(record, path)                                                                  \
+    VARVE_SHAPE_FIELDS(record, path shape),                                                        \
+    {VARVE_FIELD_AS("on_ground", record, path on_ground), VARVE_ON_GROUND},                        \
+    {VARVE_FIELD_AS("velocity", record, path velocity), PHYSICS_VELOCITY,                          \
+     .help = "Its velocity at first"},                                                             \
+    {VARVE_FIELD_AS("mass", record, path mass), .unit = "kg", .initial = 1, .min = 1e-6,           \
+     .max = 1e9, .help = "A body's mass"},                                                         \
+    {VARVE_FIELD_AS("bounce", record, path bounce), .initial = 0.3, .min = 0, .max = 1,            \
      .help = "The share of speed that a head-on hit gives back; two bodies use the smaller"},      \
-    {VARVE_FIELD(physics_mover_def, friction), .initial = 0.5, .min = 0, .max = 10,                \
+    {VARVE_FIELD_AS("friction", record, path friction), .initial = 0.5, .min = 0, .max = 10,       \
      .help = "The coefficient of friction; two bodies use the geometric mean"},                    \
-    {VARVE_FIELD(physics_mover_def, blocks_light), .help = "Whether it shades sediment"}
+    {VARVE_FIELD_AS("blocks_light", record, path blocks_light),                                    \
+     .help = "Whether it shades sediment"}
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
 static const varve_field body_fields[] = {
-    {VARVE_FIELD(physics_mover_def, id), .declares = "physics.body", .required = true,
+    {VARVE_FIELD(physics_body_def, id), .declares = "physics.body", .required = true,
      .help = "The body's name"},
-    BODY_FIELDS,
+    BODY_FIELDS(physics_body_def, ),
 };
 
-const varve_table physics_body_table = {VARVE_TABLE(physics_mover_def, body_fields),
+const varve_table physics_body_table = {VARVE_TABLE(physics_body_def, body_fields),
                                         .check = check_body};
 
 static const varve_field heap_fields[] = {
-    {VARVE_FIELD(physics_mover_def, id), .declares = "physics.heap", .required = true,
+    {VARVE_FIELD_AS("id", physics_heap_def, body.id), .declares = "physics.heap", .required = true,
      .help = "The name that its bodies share in events"},
-    {VARVE_FIELD(physics_mover_def, grid), .required = true, .min = 1, .max = 1000,
+    {VARVE_FIELD(physics_heap_def, grid), .required = true, .min = 1, .max = 1000,
      .help = "How many bodies it has along x, y and z"},
-    {VARVE_FIELD(physics_mover_def, gap), .unit = "m", .initial = 0.1, .min = 0, .max = 100,
+    {VARVE_FIELD(physics_heap_def, gap), .unit = "m", .initial = 0.1, .min = 0, .max = 100,
      .help = "The mean space between them"},
-    BODY_FIELDS,
+    BODY_FIELDS(physics_heap_def, body.),
 };
 
-static const varve_table heap_table = {VARVE_TABLE(physics_mover_def, heap_fields),
+static const varve_table heap_table = {VARVE_TABLE(physics_heap_def, heap_fields),
                                        .check = check_body};
 
 /* VARVE_SHAPE_FIELDS wants a member, and a limb is a shape and nothing else. */
@@ -110,31 +115,30 @@ static const varve_field limb_fields[] = {VARVE_SHAPE_FIELDS(limb_def, shape)};
 const varve_table physics_limb_table = {VARVE_TABLE(limb_def, limb_fields), .check = check_limb};
 
 static const varve_field actor_fields[] = {
-    {VARVE_FIELD(physics_mover_def, id), .declares = "physics.actor", .required = true,
+    {VARVE_FIELD(physics_actor_def, id), .declares = "physics.actor", .required = true,
      .help = "The actor's name"},
-    {VARVE_FIELD_AS("position", physics_mover_def, shape.position), VARVE_POSITION,
-     .help = "The centre of its capsule"},
-    {VARVE_FIELD(physics_mover_def, on_ground), VARVE_ON_GROUND},
-    {VARVE_FIELD_AS("radius", physics_mover_def, shape.radius), .unit = "m", .initial = 0.3,
-     .min = 0.01, .max = 10, .help = "Its capsule's radius"},
-    {VARVE_FIELD_AS("height", physics_mover_def, shape.height), .unit = "m", .initial = 1.8,
-     .min = 0.02, .max = 50, .help = "Its capsule's length from end to end"},
-    {VARVE_FIELD(physics_mover_def, velocity), PHYSICS_VELOCITY,
+    {VARVE_FIELD(physics_actor_def, position), VARVE_POSITION, .help = "The centre of its capsule"},
+    {VARVE_FIELD(physics_actor_def, on_ground), VARVE_ON_GROUND},
+    {VARVE_FIELD(physics_actor_def, radius), .unit = "m", .initial = 0.3, .min = 0.01, .max = 10,
+     .help = "Its capsule's radius"},
+    {VARVE_FIELD(physics_actor_def, height), .unit = "m", .initial = 1.8, .min = 0.02, .max = 50,
+     .help = "Its capsule's length from end to end"},
+    {VARVE_FIELD(physics_actor_def, velocity), PHYSICS_VELOCITY,
      .help = "The velocity that it walks at; y is only how fast it rises at first"},
-    {VARVE_FIELD(physics_mover_def, mass), .unit = "kg", .initial = 80, .min = 1e-6, .max = 1e9,
+    {VARVE_FIELD(physics_actor_def, mass), .unit = "kg", .initial = 80, .min = 1e-6, .max = 1e9,
      .help = "Its mass, which sets how hard it pushes bodies"},
-    {VARVE_FIELD(physics_mover_def, step_height), .unit = "m", .initial = 0.4, .min = 0, .max = 10,
+    {VARVE_FIELD(physics_actor_def, step_height), .unit = "m", .initial = 0.4, .min = 0, .max = 10,
      .help = "The highest step that it climbs"},
-    {VARVE_LIST_FIELD(physics_mover_def, limbs), .table = &physics_limb_table,
+    {VARVE_LIST_FIELD(physics_actor_def, limbs), .table = &physics_limb_table,
      .max_count = PHYSICS_MOST_LIMBS,
      .help = "Shapes about its centre that push plants; if none, a head, chest, waist and legs"},
-    {VARVE_FIELD(physics_mover_def, sway), .unit = "m", .initial = 0.02, .min = 0, .max = 10,
+    {VARVE_FIELD(physics_actor_def, sway), .unit = "m", .initial = 0.02, .min = 0, .max = 10,
      .help = "How far the top of it sways to either side; lower limbs sway less"},
-    {VARVE_FIELD(physics_mover_def, sway_frequency), .unit = "Hz", .initial = 0.5, .min = 0,
+    {VARVE_FIELD(physics_actor_def, sway_frequency), .unit = "Hz", .initial = 0.5, .min = 0,
      .max = 100, .help = "How often it sways"},
 };
 
-const varve_table physics_actor_table = {VARVE_TABLE(physics_mover_def, actor_fields),
+const varve_table physics_actor_table = {VARVE_TABLE(physics_actor_def, actor_fields),
                                          .check = check_actor};
 
 static bool check_params(const void *record, varve_complaint *complaint) {

@@ -6,7 +6,7 @@
 /* Heights are shares of the actor's height, and the rest are shares of its radius. */
 static const struct {
     double y, z, radius, height;
-} figure[] = {
+} default_limbs[] = {
     {.y = 0.43, .radius = 0.4},                              /* head */
     {.y = 0.22, .radius = 0.75, .height = 0.3},              /* chest */
     {.y = 0.02, .radius = 0.65},                             /* waist */
@@ -14,28 +14,29 @@ static const struct {
     {.y = -0.25, .z = 0.35, .radius = 0.42, .height = 0.5},
 };
 
-static varve_shape limb_of(const physics_mover_def *def, size_t index) {
+static varve_shape limb_of(const physics_actor_def *def, size_t index) {
     if (def->limbs.count > 0) {
         return def->limbs.items[index];
     }
-    double radius = varve_max(figure[index].radius * def->shape.radius, THINNEST_DEFAULT);
-    double height = figure[index].height * def->shape.height;
-    return (varve_shape){
-        .kind = height > 2 * radius ? VARVE_CAPSULE : VARVE_SPHERE,
-        .radius = radius,
-        .height = height,
-        .position = {0, figure[index].y * def->shape.height, figure[index].z * def->shape.radius}};
+    double radius = varve_max(default_limbs[index].radius * def->radius, THINNEST_DEFAULT);
+    double height = default_limbs[index].height * def->height;
+    return (varve_shape){.kind = height > 2 * radius ? VARVE_CAPSULE : VARVE_SPHERE,
+                         .radius = radius,
+                         .height = height,
+                         .position = {0, default_limbs[index].y * def->height,
+                                      default_limbs[index].z * def->radius}};
 }
 
 varve_status physics_make_limbs(physics_state *physics, physics_mover *actor) {
     varve_memory *memory = physics->context->memory;
-    size_t count = actor->def.limbs.count > 0 ? actor->def.limbs.count : VARVE_COUNT(figure);
+    size_t count =
+        actor->figure.limbs.count > 0 ? actor->figure.limbs.count : VARVE_COUNT(default_limbs);
     if (!VARVE_RESIZE(memory, &actor->limbs, count) ||
         !VARVE_RESIZE(memory, &actor->limb_outlines, count)) {
         return VARVE_NO_MEMORY;
     }
     for (size_t i = 0; i < count; i++) {
-        varve_shape limb = limb_of(&actor->def, i);
+        varve_shape limb = limb_of(&actor->figure, i);
         varve_convex shape = varve_convex_of(&limb);
         actor->limbs.items[i] = shape;
         actor->limb_outlines.items[i] = (physics_outline){
@@ -46,13 +47,13 @@ varve_status physics_make_limbs(physics_state *physics, physics_mover *actor) {
 
 /* The figure leans about its feet, and its top draws a figure of eight. */
 void physics_place_limbs(const physics_state *physics, physics_mover *actor) {
-    const physics_mover_def *def = &actor->def;
+    const physics_actor_def *def = &actor->figure;
     double angle = 360 * fmod(physics->context->time * def->sway_frequency, 1);
     varve_vec3 lean = {def->sway * varve_sin_degrees(angle), 0,
                        def->sway * varve_sin_degrees(2 * angle) / 2};
     for (size_t i = 0; i < actor->limbs.count; i++) {
         varve_vec3 offset = limb_of(def, i).position;
-        double height = varve_clamp(offset.y / def->shape.height + 0.5, 0, 1);
+        double height = varve_clamp(offset.y / def->height + 0.5, 0, 1);
         varve_vec3 centre = varve_add(actor->shape.centre, varve_advance(offset, lean, height));
         actor->limbs.items[i].centre = centre;
         actor->limb_outlines.items[i].centre = centre;

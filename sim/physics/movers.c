@@ -86,7 +86,12 @@ void physics_show(physics_state *physics, physics_mover *mover) {
 varve_status physics_derive_mover(physics_state *physics, physics_mover *mover) {
     varve_vec3 centre = mover->shape.centre;
     if (mover->actor) {
-        mover->def.shape.kind = VARVE_CAPSULE;
+        const physics_actor_def *figure = &mover->figure;
+        mover->def = (physics_body_def){
+            .id = figure->id,
+            .shape = {.kind = VARVE_CAPSULE, .radius = figure->radius, .height = figure->height},
+            .mass = figure->mass,
+            .bounce = 1};
         VARVE_TRY(physics_make_limbs(physics, mover));
     }
     mover->shape = varve_convex_of(&mover->def.shape);
@@ -97,7 +102,7 @@ varve_status physics_derive_mover(physics_state *physics, physics_mover *mover) 
     mover->rank = PHYSICS_NONE;
     mover->outline = (physics_outline){centre, mover->def.shape.rotation, mover->shape.half,
                                        mover->shape.radius};
-    mover->def_hash = physics_hash_def(&mover->def);
+    mover->def_hash = physics_hash_def(mover);
     physics_refit(physics, mover);
 
     varve_mover *shown = &physics->shown.items[index_of(physics, mover)];
@@ -112,38 +117,54 @@ varve_status physics_derive_mover(physics_state *physics, physics_mover *mover) 
     return VARVE_OK;
 }
 
-/* The caller shows the longer list to the core. */
-varve_status physics_add_mover(physics_state *physics, const physics_mover_def *def, varve_id name,
-                               bool actor) {
+/* NULL if memory has run out. */
+static physics_mover *append(physics_state *physics, varve_id name, varve_vec3 centre) {
     varve_memory *memory = physics->context->memory;
     size_t count = physics->movers.count + 1;
     if (!physics_tree_reserve(&physics->mover_tree, memory, count) ||
         !VARVE_RESIZE(memory, &physics->movers, count) ||
         !VARVE_RESIZE(memory, &physics->shown, count)) {
-        return VARVE_NO_MEMORY;
+        return NULL;
     }
+    varve_set_movers(physics->context, physics->shown.items, count);
     physics->mover_tree_stale = true;
     physics_mover *mover = &physics->movers.items[count - 1];
-    VARVE_TRY(varve_record_copy(memory, actor ? &physics_actor_table : &physics_body_table,
-                                &mover->def, def));
     mover->name = name;
-    mover->actor = actor;
     mover->placed = true;
-    mover->shape.centre = physics_locate(physics, def->shape.position, def->on_ground);
-    if (actor) {
-        mover->walk = varve_v3(def->velocity.x, 0, def->velocity.z);
-        mover->drift.y = def->velocity.y;
-        mover->pace = def->velocity;
-    } else {
-        mover->velocity = def->velocity;
+    mover->shape.centre = centre;
+    return mover;
+}
+
+varve_status physics_add_body(physics_state *physics, const physics_body_def *def, varve_id name) {
+    physics_mover *body =
+        append(physics, name, physics_locate(physics, def->shape.position, def->on_ground));
+    if (body == NULL) {
+        return VARVE_NO_MEMORY;
     }
-    return physics_derive_mover(physics, mover);
+    body->def = *def;
+    body->velocity = def->velocity;
+    return physics_derive_mover(physics, body);
+}
+
+varve_status physics_add_actor(physics_state *physics, const physics_actor_def *def) {
+    physics_mover *actor =
+        append(physics, def->id, physics_locate(physics, def->position, def->on_ground));
+    if (actor == NULL) {
+        return VARVE_NO_MEMORY;
+    }
+    VARVE_TRY(
+        varve_record_copy(physics->context->memory, &physics_actor_table, &actor->figure, def));
+    actor->actor = true;
+    actor->walk = varve_v3(def->velocity.x, 0, def->velocity.z);
+    actor->drift.y = def->velocity.y;
+    actor->pace = def->velocity;
+    return physics_derive_mover(physics, actor);
 }
 
 /* Each body is shifted at random within its cell, so that they do not land in columns. */
-varve_status physics_add_heap(physics_state *physics, const physics_mover_def *heap) {
-    uint64_t stream = varve_stream(physics->context, heap->id, "heap");
-    varve_shape about_origin = heap->shape;
+varve_status physics_add_heap(physics_state *physics, const physics_heap_def *heap) {
+    uint64_t stream = varve_stream(physics->context, heap->body.id, "heap");
+    varve_shape about_origin = heap->body.shape;
     about_origin.position = varve_v3(0, 0, 0);
     varve_convex shape = varve_convex_of(&about_origin);
     varve_vec3 pitch =
@@ -156,18 +177,19 @@ varve_status physics_add_heap(physics_state *physics, const physics_mover_def *h
         varve_vec3 from_middle = {cell.x - (grid.x - 1) / 2.0, cell.y - (grid.y - 1) / 2.0,
                                   cell.z - (grid.z - 1) / 2.0};
         varve_vec3 shift = {varve_random_unit(own, 0) - 0.5, 0, varve_random_unit(own, 1) - 0.5};
-        varve_vec3 centre = varve_add(
-            heap->shape.position, varve_advance(varve_mul(from_middle, pitch), shift, heap->gap));
-        physics_mover_def body = *heap;
-        body.id = varve_mix(heap->id, (uint64_t)i);
+        varve_vec3 centre =
+            varve_add(heap->body.shape.position,
+                      varve_advance(varve_mul(from_middle, pitch), shift, heap->gap));
+        physics_body_def body = heap->body;
+        body.id = varve_mix(heap->body.id, (uint64_t)i);
         body.shape.position = varve_highest(varve_lowest(centre, world.high), world.low);
-        VARVE_TRY(physics_add_mover(physics, &body, heap->id, false));
+        VARVE_TRY(physics_add_body(physics, &body, heap->body.id));
     }
     return VARVE_OK;
 }
 
 void physics_free_mover(physics_mover *mover) {
-    varve_list_free(&mover->def.limbs);
+    varve_list_free(&mover->figure.limbs);
     varve_list_free(&mover->touches);
     varve_list_free(&mover->limbs);
     varve_list_free(&mover->limb_outlines);

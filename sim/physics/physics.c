@@ -19,17 +19,15 @@ static varve_status create(varve_context *context, const void *keys, void **stat
         VARVE_TRY(physics_add_solid(physics, &params->solids.items[i]));
     }
     for (size_t i = 0; i < params->bodies.count; i++) {
-        const physics_mover_def *body = &params->bodies.items[i];
-        VARVE_TRY(physics_add_mover(physics, body, body->id, false));
+        VARVE_TRY(physics_add_body(physics, &params->bodies.items[i], params->bodies.items[i].id));
     }
     for (size_t i = 0; i < params->actors.count; i++) {
-        const physics_mover_def *actor = &params->actors.items[i];
-        VARVE_TRY(physics_add_mover(physics, actor, actor->id, true));
+        VARVE_TRY(physics_add_actor(physics, &params->actors.items[i]));
     }
     for (size_t i = 0; i < params->heaps.count; i++) {
         VARVE_TRY(physics_add_heap(physics, &params->heaps.items[i]));
     }
-    varve_set_movers(context, physics->shown.items, physics->shown.count);
+
     return VARVE_OK;
 }
 

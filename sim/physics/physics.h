@@ -37,27 +37,37 @@ typedef struct physics_solid_def {
 
 typedef VARVE_LIST(varve_shape) physics_shapes;
 
-/* The keys of a body, an actor or a heap: each has a table that names its share. */
-typedef struct physics_mover_def {
+typedef struct physics_body_def {
     varve_id id;
     varve_shape shape;
     bool on_ground;
     varve_vec3 velocity;
-    double mass;
-
-    double bounce, friction;
+    double mass, bounce, friction;
     bool blocks_light;
+} physics_body_def;
 
-    double step_height, sway, sway_frequency;
-    physics_shapes limbs;
-
+typedef struct physics_heap_def {
+    physics_body_def body;
     varve_ivec3 grid;
     double gap;
-} physics_mover_def;
+} physics_heap_def;
+
+typedef struct physics_actor_def {
+    varve_id id;
+    varve_vec3 position;
+    bool on_ground;
+    double radius, height;
+    varve_vec3 velocity;
+    double mass, step_height;
+    physics_shapes limbs;
+    double sway, sway_frequency;
+} physics_actor_def;
 
 typedef struct physics_params {
     VARVE_LIST(physics_solid_def) solids;
-    VARVE_LIST(physics_mover_def) bodies, actors, heaps;
+    VARVE_LIST(physics_body_def) bodies;
+    VARVE_LIST(physics_actor_def) actors;
+    VARVE_LIST(physics_heap_def) heaps;
 } physics_params;
 
 typedef struct physics_collision {
@@ -117,7 +127,8 @@ typedef struct physics_mover {
     varve_vec3 pace;  /* and how fast it really went */
     varve_convex shape;
     VARVE_LIST(physics_touch) touches;
-    physics_mover_def def;
+    physics_body_def def; /* an actor's follows from its `figure` */
+    physics_actor_def figure;
 
     /* Derived. */
     double slop;   /* how far it may sink into a solid, which lets it cross seams */
@@ -232,9 +243,9 @@ void physics_index_solids(physics_state *physics);
 
 /* movers.c */
 varve_vec3 physics_locate(physics_state *physics, varve_vec3 position, bool on_ground);
-varve_status physics_add_mover(physics_state *physics, const physics_mover_def *def, varve_id name,
-                               bool actor);
-varve_status physics_add_heap(physics_state *physics, const physics_mover_def *heap);
+varve_status physics_add_body(physics_state *physics, const physics_body_def *def, varve_id name);
+varve_status physics_add_actor(physics_state *physics, const physics_actor_def *def);
+varve_status physics_add_heap(physics_state *physics, const physics_heap_def *heap);
 void physics_remove_mover(physics_state *physics, physics_mover *mover);
 void physics_free_mover(physics_mover *mover);
 physics_mover *physics_find(const physics_state *physics, varve_id id);
@@ -302,7 +313,7 @@ void physics_sleep(physics_state *physics);
 /* state.c */
 enum { PHYSICS_ARRAY_COUNT = 7 };
 extern const varve_array physics_arrays[PHYSICS_ARRAY_COUNT];
-uint64_t physics_hash_def(const physics_mover_def *def);
+uint64_t physics_hash_def(const physics_mover *mover);
 uint64_t physics_hash_mover(const physics_mover *mover);
 void physics_visit(void *state, varve_visitor *visitor);
 void physics_publish(const void *state, varve_publisher *publisher);

@@ -37,9 +37,7 @@ static void strike(const physics_state *physics, physics_contact *contact, doubl
         contact->impact = speed;
     }
     /* A hop that would be over in a frame or two is not made, so bouncing comes to an end. */
-    double bounce =
-        pair->b->actor ? pair->a->def.bounce : varve_min(pair->a->def.bounce, pair->b->def.bounce);
-    double rebound = bounce * speed;
+    double rebound = varve_min(pair->a->def.bounce, pair->b->def.bounce) * speed;
     if (rebound < fabs(varve_dot(context->gravity, pair->normal)) * context->dt) {
         rebound = 0;
     }

@@ -66,9 +66,12 @@ void physics_publish(const void *state, varve_publisher *publisher) {
 }
 
 /* The shape and the limbs are published, so they are hashed as arrays. */
-uint64_t physics_hash_def(const physics_mover_def *def) {
-    const double keys[] = {def->mass,        def->bounce, def->friction,      def->blocks_light,
-                           def->step_height, def->sway,   def->sway_frequency};
+uint64_t physics_hash_def(const physics_mover *mover) {
+    const physics_body_def *def = &mover->def;
+    const physics_actor_def *figure = &mover->figure;
+    const double keys[] = {
+        def->mass,           def->bounce,  def->friction,         def->blocks_light,
+        figure->step_height, figure->sway, figure->sway_frequency};
     return varve_hash(keys, sizeof keys, def->id);
 }
 
@@ -137,8 +140,11 @@ void physics_visit(void *state, varve_visitor *visitor) {
         physics_mover *mover = &physics->movers.items[i];
         varve_visit_scope(visitor, i);
         varve_visit_record(visitor, "motion", &motion_table, mover);
-        varve_visit_record(visitor, "keys",
-                           mover->actor ? &physics_actor_table : &physics_body_table, &mover->def);
+        if (mover->actor) {
+            varve_visit_record(visitor, "actor", &physics_actor_table, &mover->figure);
+        } else {
+            varve_visit_record(visitor, "body", &physics_body_table, &mover->def);
+        }
         varve_visit_list(visitor, "touches", VARVE_U64, sizeof(physics_touch) / sizeof(uint64_t),
                          &mover->touches);
     }

@@ -12,26 +12,26 @@ static uint32_t cell_along(double offset, double size, uint32_t cells) {
 
 static uint32_t cell_of(const vegetation_stand *field, vegetation_spot spot) {
     const vegetation_scatter *scatter = field->scatter;
-    return cell_along(spot.z, field->def.size.y, scatter->rows) * scatter->columns +
-           cell_along(spot.x, field->def.size.x, scatter->columns);
+    return cell_along(spot.z, field->area.size.y, scatter->rows) * scatter->columns +
+           cell_along(spot.x, field->area.size.x, scatter->columns);
 }
 
-static vegetation_spot spot_of(const vegetation_def *def, uint64_t stream, size_t draw) {
+static vegetation_spot spot_of(const vegetation_area *area, uint64_t stream, size_t draw) {
     double x = varve_random_unit(stream, 2 * draw) - 0.5;
     double z = varve_random_unit(stream, 2 * draw + 1) - 0.5;
-    return (vegetation_spot){(float)(x * def->size.x), (float)(z * def->size.y)};
+    return (vegetation_spot){(float)(x * area->size.x), (float)(z * area->size.y)};
 }
 
 /* Places the plants along x and z, which depends on the seed and the field's keys alone. */
 varve_status vegetation_lay_out(varve_context *context, vegetation_stand *stand) {
-    const vegetation_def *def = &stand->def;
+    const vegetation_area *area = &stand->area;
     vegetation_scatter *scatter = stand->scatter = varve_alloc(context->memory, 1, sizeof *scatter);
     if (scatter == NULL) {
         return VARVE_NO_MEMORY;
     }
-    size_t count = (size_t)def->count;
+    size_t count = (size_t)area->count;
     double wanted = 1 + (double)count / PLANTS_A_CELL;
-    scatter->columns = (uint32_t)varve_clamp(sqrt(wanted * def->size.x / def->size.y), 1, wanted);
+    scatter->columns = (uint32_t)varve_clamp(sqrt(wanted * area->size.x / area->size.y), 1, wanted);
     scatter->rows = (uint32_t)(wanted / scatter->columns);
     size_t cells = (size_t)scatter->columns * scatter->rows;
     scatter->starts = varve_alloc(context->memory, cells + 1, sizeof *scatter->starts);
@@ -42,15 +42,15 @@ varve_status vegetation_lay_out(varve_context *context, vegetation_stand *stand)
     }
 
     /* A counting sort. Drawing each spot twice is cheaper than keeping it. */
-    uint64_t stream = varve_stream(context, def->id, "scatter");
+    uint64_t stream = varve_stream(context, stand->def.id, "scatter");
     for (size_t draw = 0; draw < count; draw++) {
-        scatter->starts[cell_of(stand, spot_of(def, stream, draw))]++;
+        scatter->starts[cell_of(stand, spot_of(area, stream, draw))]++;
     }
     for (size_t cell = 1; cell <= cells; cell++) {
         scatter->starts[cell] += scatter->starts[cell - 1];
     }
     for (size_t draw = 0; draw < count; draw++) {
-        vegetation_spot spot = spot_of(def, stream, draw);
+        vegetation_spot spot = spot_of(area, stream, draw);
         scatter->spots[--scatter->starts[cell_of(stand, spot)]] = spot;
     }
     return VARVE_OK;
@@ -61,7 +61,7 @@ varve_status vegetation_lay_out(varve_context *context, vegetation_stand *stand)
 static void drop_batch(varve_context *context, vegetation_stand *field, size_t first,
                        size_t count) {
     varve_vec3 origin = field->def.position;
-    double top = origin.y + field->def.ceiling;
+    double top = origin.y + field->area.ceiling;
     varve_ray rays[BATCH];
     varve_hit hits[BATCH];
     double otherwise[BATCH];
@@ -83,7 +83,7 @@ static void drop_batch(varve_context *context, vegetation_stand *field, size_t f
 }
 
 void vegetation_drop(varve_context *context, vegetation_stand *stand) {
-    size_t count = (size_t)stand->def.count;
+    size_t count = (size_t)stand->area.count;
     for (size_t first = 0; first < count; first += BATCH) {
         drop_batch(context, stand, first, count - first < BATCH ? count - first : BATCH);
         if (first % (512 * (size_t)BATCH) == 0 && first > 0) {
@@ -98,7 +98,7 @@ void vegetation_drop(varve_context *context, vegetation_stand *stand) {
 
 void vegetation_measure_levels(vegetation_stand *stand) {
     vegetation_scatter *scatter = stand->scatter;
-    for (int32_t i = 0; i < stand->def.count; i++) {
+    for (int32_t i = 0; i < stand->area.count; i++) {
         float level = scatter->levels[i];
         scatter->lowest = i == 0 || level < scatter->lowest ? level : scatter->lowest;
         scatter->highest = i == 0 || level > scatter->highest ? level : scatter->highest;
@@ -119,7 +119,7 @@ void vegetation_free_scatter(vegetation_stand *stand) {
 varve_status vegetation_search_field(const vegetation_stand *field, uint32_t stand,
                                      varve_bounds box, vegetation_plant_sink *sink, void *user) {
     const vegetation_scatter *scatter = field->scatter;
-    varve_vec2 size = field->def.size;
+    varve_vec2 size = field->area.size;
     varve_vec3 low = varve_sub(box.low, field->def.position);
     varve_vec3 high = varve_sub(box.high, field->def.position);
     if (high.y < scatter->lowest || low.y > scatter->highest) {

@@ -19,10 +19,6 @@ double vegetation_yaw(const varve_context *context, const vegetation_stand *stan
     return (float)(360 * varve_random_unit(varve_stream(context, stand->def.id, "yaw"), index));
 }
 
-size_t vegetation_plants_in(const vegetation_stand *stand) {
-    return stand->field ? (size_t)stand->def.count : 1;
-}
-
 /* Taken once, since a stand never changes. */
 uint64_t vegetation_hash_stand(const varve_context *context, const vegetation_stand *stand) {
     const vegetation_def *def = &stand->def;
@@ -33,8 +29,8 @@ uint64_t vegetation_hash_stand(const varve_context *context, const vegetation_st
         {def->timing.settle, def->timing.watchdog, def->timing.watchdog_distance},
     };
     uint64_t hash = varve_hash(keys, sizeof keys, varve_stream(context, def->id, "yaw"));
-    if (stand->field && def->count > 0) {
-        size_t count = (size_t)def->count;
+    if (stand->field && stand->area.count > 0) {
+        size_t count = (size_t)stand->area.count;
         hash = varve_hash(stand->scatter->spots, count * sizeof(vegetation_spot), hash);
         hash = varve_hash(stand->scatter->levels, count * sizeof(float), hash);
     }
@@ -45,8 +41,9 @@ static double own_or(double own, double shared) {
     return own >= 0 ? own : shared;
 }
 
+/* `area` is NULL for a named plant. */
 varve_status vegetation_add_stand(vegetation_state *vegetation, const vegetation_def *def,
-                                  bool field) {
+                                  const vegetation_area *area) {
     varve_context *context = vegetation->context;
     size_t place = vegetation->stands.count;
     if (vegetation->vacant.count > 0) {
@@ -55,7 +52,8 @@ varve_status vegetation_add_stand(vegetation_state *vegetation, const vegetation
         return VARVE_NO_MEMORY;
     }
     vegetation_stand *stand = &vegetation->stands.items[place];
-    *stand = (vegetation_stand){.def = *def, .field = field, .stamp = context->stamp};
+    *stand = (vegetation_stand){
+        .def = *def, .area.count = 1, .field = area != NULL, .stamp = context->stamp};
     const vegetation_timing *shared = &vegetation->params->timing;
     stand->def.timing = (vegetation_timing){
         own_or(def->timing.settle, shared->settle), own_or(def->timing.watchdog, shared->watchdog),
@@ -63,12 +61,13 @@ varve_status vegetation_add_stand(vegetation_state *vegetation, const vegetation
     if (def->on_ground) {
         stand->def.position.y += varve_ground(context, def->position.x, def->position.z);
     }
-    if (field) {
+    if (area != NULL) {
+        stand->area = *area;
         VARVE_TRY(vegetation_lay_out(context, stand));
         vegetation_drop(context, stand);
     }
     stand->hash = vegetation_hash_stand(context, stand);
-    vegetation->plant_count += vegetation_plants_in(stand);
+    vegetation->plant_count += (size_t)stand->area.count;
     vegetation->stale = true;
     return VARVE_OK;
 }
@@ -76,7 +75,7 @@ varve_status vegetation_add_stand(vegetation_state *vegetation, const vegetation
 varve_status vegetation_remove_stand(vegetation_state *vegetation, uint32_t stand) {
     varve_memory *memory = vegetation->context->memory;
     vegetation->stands.items[stand].removed = true;
-    vegetation->plant_count -= vegetation_plants_in(&vegetation->stands.items[stand]);
+    vegetation->plant_count -= (size_t)vegetation->stands.items[stand].area.count;
     vegetation->stale = true;
     if (stand < vegetation->set_up) {
         return VARVE_PUSH(memory, &vegetation->removed, stand) ? VARVE_OK : VARVE_NO_MEMORY;
@@ -87,7 +86,7 @@ varve_status vegetation_remove_stand(vegetation_state *vegetation, uint32_t stan
 
 /* How far a stand's triggers extend from its position, along x and z. */
 static varve_vec2 extent_of(const vegetation_stand *stand) {
-    varve_vec2 size = stand->field ? stand->def.size : (varve_vec2){0, 0};
+    varve_vec2 size = stand->area.size;
     return (varve_vec2){(size.x + stand->def.trigger.x) / 2 + 0.01,
                         (size.y + stand->def.trigger.z) / 2 + 0.01};
 }
@@ -138,7 +137,7 @@ varve_status vegetation_index(vegetation_state *vegetation) {
         *bucket = i;
         vegetation->scales |= UINT64_C(1) << scale;
         vegetation->hash += varve_mix(stand->hash, i);
-        vegetation->plant_count += vegetation_plants_in(stand);
+        vegetation->plant_count += (size_t)stand->area.count;
     }
     vegetation->stamp = vegetation->context->stamp;
     vegetation->stale = false;

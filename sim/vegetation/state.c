@@ -53,7 +53,7 @@ static void publish_static(const vegetation_state *vegetation, varve_publisher *
                            uint64_t key) {
     const vegetation_stand *stand =
         &vegetation->stands.items[key == NAMED ? vegetation->named.items[0] : key];
-    size_t count = key == NAMED ? vegetation->named.count : vegetation_plants_in(stand);
+    size_t count = key == NAMED ? vegetation->named.count : (size_t)stand->area.count;
     varve_view view = {.size = sizeof view,
                        .array = &vegetation_arrays[YAW],
                        .id = key == NAMED ? 0 : stand->def.id,
@@ -95,6 +95,8 @@ void vegetation_publish(const void *state, varve_publisher *publisher) {
 
 static const varve_field stand_fields[] = {
     {VARVE_FIELD(vegetation_stand, field), .help = "Whether it is a field"},
+    {VARVE_FIELD_AS("size", vegetation_stand, area.size), .help = "A field's extent"},
+    {VARVE_FIELD_AS("count", vegetation_stand, area.count), .help = "How many plants it has"},
     {VARVE_FIELD(vegetation_stand, removed), .help = "Whether its place is vacant"},
 };
 
@@ -121,15 +123,13 @@ static bool visit_added(vegetation_state *vegetation, varve_visitor *visitor,
     if (stand->removed) {
         return true;
     }
-    varve_visit_record(visitor, "keys",
-                       stand->field ? &vegetation_field_table : &vegetation_plant_table,
-                       &stand->def);
+    varve_visit_record(visitor, "keys", &vegetation_plant_table, &stand->def);
     if (stand->field) {
-        size_t count = (size_t)stand->def.count;
+        size_t count = (size_t)stand->area.count;
         if (!varve_visit_count(visitor, "plants", &count, VEGETATION_MOST_ADDED)) {
             return false;
         }
-        stand->def.count = (int32_t)count;
+        stand->area.count = (int32_t)count;
         if (loading && vegetation_lay_out(vegetation->context, stand) != VARVE_OK) {
             return out_of_memory(vegetation);
         }

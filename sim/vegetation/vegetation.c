@@ -20,10 +20,11 @@ static varve_status create(varve_context *context, const void *keys, void **stat
         return VARVE_NO_MEMORY;
     }
     for (size_t i = 0; i < params->plants.count; i++) {
-        VARVE_TRY(vegetation_add_stand(vegetation, &params->plants.items[i], false));
+        VARVE_TRY(vegetation_add_stand(vegetation, &params->plants.items[i], NULL));
     }
     for (size_t i = 0; i < params->fields.count; i++) {
-        VARVE_TRY(vegetation_add_stand(vegetation, &params->fields.items[i], true));
+        const vegetation_field_def *field = &params->fields.items[i];
+        VARVE_TRY(vegetation_add_stand(vegetation, &field->plant, &field->area));
     }
     return VARVE_OK;
 }
@@ -154,36 +155,43 @@ static varve_status rebuild(void *state) {
     return pose_plants(vegetation, false);
 }
 
-static varve_status add_stand(vegetation_state *vegetation, const vegetation_def *def, bool field) {
+static varve_status add_stand(vegetation_state *vegetation, const vegetation_def *def,
+                              const vegetation_area *area) {
     if (vegetation->stands.count - vegetation->vacant.count >= VEGETATION_MOST_STANDS ||
-        vegetation->plant_count + (field ? (size_t)def->count : 1) > VEGETATION_MOST_PLANTS) {
+        vegetation->plant_count + (area != NULL ? (size_t)area->count : 1) >
+            VEGETATION_MOST_PLANTS) {
         return varve_refuse(vegetation->context, NULL,
                             "a world holds at most %d plants, and %d named plants and fields",
                             VEGETATION_MOST_PLANTS, VEGETATION_MOST_STANDS);
     }
-    return vegetation_add_stand(vegetation, def, field);
+    return vegetation_add_stand(vegetation, def, area);
 }
 
 static varve_status add_plant(void *state, const varve_call *call) {
-    return add_stand(state, call->args, false);
+    return add_stand(state, call->args, NULL);
 }
 
 static varve_status add_field(void *state, const varve_call *call) {
-    return add_stand(state, call->args, true);
+    const vegetation_field_def *field = call->args;
+    return add_stand(state, &field->plant, &field->area);
 }
 
 static bool check_added_field(const void *params, const void *args, varve_complaint *complaint) {
     (void)params;
-    const vegetation_def *field = args;
-    return field->count <= VEGETATION_MOST_ADDED ||
-           varve_complain(complaint, &field->count,
+    const vegetation_field_def *field = args;
+    return field->area.count <= VEGETATION_MOST_ADDED ||
+           varve_complain(complaint, &field->area.count,
                           "a field that is added while running has at most %d plants",
                           VEGETATION_MOST_ADDED);
 }
 
+typedef struct remove_args {
+    varve_id id;
+} remove_args;
+
 static varve_status remove_stand(void *state, const varve_call *call) {
     vegetation_state *vegetation = state;
-    const vegetation_def *args = call->args;
+    const remove_args *args = call->args;
     size_t kept = 0;
     for (size_t i = 0; i < vegetation->dynamic.count; i++) {
         vegetation_plant *plant = vegetation->dynamic.items[i];
@@ -213,11 +221,11 @@ static varve_status change_wind(void *state, const varve_call *call) {
 }
 
 static const varve_field remove_fields[] = {
-    {VARVE_FIELD(vegetation_def, id), .refers = VEGETATION_KINDS, .required = true,
+    {VARVE_FIELD(remove_args, id), .refers = VEGETATION_KINDS, .required = true,
      .help = "The plant or the field"},
 };
 
-static const varve_table remove_table = {VARVE_TABLE(vegetation_def, remove_fields)};
+static const varve_table remove_table = {VARVE_TABLE(remove_args, remove_fields)};
 
 static const varve_command_type commands[] = {
     {VARVE_COMMAND("add"), .table = &vegetation_plant_table, .apply = add_plant,

@@ -25,7 +25,7 @@ typedef struct vegetation_timing {
     double settle, watchdog, watchdog_distance;
 } vegetation_timing;
 
-/* A plant's keys or a field's: each has a table that names its share. */
+/* A named plant, or what the plants of a field have in common. */
 typedef struct vegetation_def {
     varve_id id;
     varve_vec3 position;
@@ -35,10 +35,18 @@ typedef struct vegetation_def {
     varve_vec3 trigger;
     vegetation_timing timing;
 
+} vegetation_def;
+
+typedef struct vegetation_area {
     varve_vec2 size;
     int32_t count;
     double ceiling;
-} vegetation_def;
+} vegetation_area;
+
+typedef struct vegetation_field_def {
+    vegetation_def plant;
+    vegetation_area area;
+} vegetation_field_def;
 
 typedef struct vegetation_wind {
     varve_vec3 direction;
@@ -46,7 +54,8 @@ typedef struct vegetation_wind {
 } vegetation_wind;
 
 typedef struct vegetation_params {
-    VARVE_LIST(vegetation_def) plants, fields;
+    VARVE_LIST(vegetation_def) plants;
+    VARVE_LIST(vegetation_field_def) fields;
     vegetation_wind wind;
     vegetation_timing timing;
     int32_t max_dynamic;
@@ -80,7 +89,8 @@ typedef struct vegetation_scatter {
 
 /* A stand is a named plant or a whole field. */
 typedef struct vegetation_stand {
-    vegetation_def def; /* its position is on the ground already */
+    vegetation_def def;   /* its position is on the ground already */
+    vegetation_area area; /* of no size, with one plant, for a named one */
     bool field;
     bool removed;
     vegetation_scatter *scatter;
@@ -168,10 +178,10 @@ varve_status vegetation_search_field(const vegetation_stand *field, uint32_t sta
 /* stands.c */
 varve_vec3 vegetation_root(const vegetation_stand *stand, size_t index);
 double vegetation_yaw(const varve_context *context, const vegetation_stand *stand, size_t index);
-size_t vegetation_plants_in(const vegetation_stand *stand);
+
 uint64_t vegetation_hash_stand(const varve_context *context, const vegetation_stand *stand);
 varve_status vegetation_add_stand(vegetation_state *vegetation, const vegetation_def *def,
-                                  bool field);
+                                  const vegetation_area *area);
 varve_status vegetation_remove_stand(vegetation_state *vegetation, uint32_t stand);
 varve_status vegetation_index(vegetation_state *vegetation);
 varve_status vegetation_search(vegetation_state *vegetation, varve_bounds box,
