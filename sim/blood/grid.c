@@ -200,7 +200,7 @@ static listed listed_in(const blood_grid *grid, int32_t first, int32_t end) {
 }
 
 /* Whether a move passes a segment is hard to predict, so that is first found for a whole group
- * without a branch. A segment that is tried in vain, or twice, does no harm. */
+ * without a branch. A segment that is tried twice does no harm. */
 static inline void cast_listed(const blood_segment *segments, listed list, blood_line move,
                                blood_contact *contact) {
     for (const uint32_t *next = list.first; next < list.stop; next += GROUP) {
@@ -208,6 +208,7 @@ static inline void cast_listed(const blood_segment *segments, listed list, blood
         for (int i = 0; i < GROUP; i++) {
             passed |= (unsigned)may_meet(&segments[next[i]], move) << i;
         }
+        passed &= (1U << least((int)(list.stop - next), GROUP)) - 1;
         for (; passed != 0; passed &= passed - 1) {
             blood_cast_segment(segments, next[__builtin_ctz(passed)], move, contact);
         }

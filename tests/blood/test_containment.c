@@ -150,7 +150,8 @@ static void build_room(rig *r, varve_vec2 centre, double turn) {
         varve_shape plate = {
             .kind = VARVE_BOX,
             .size = {0.001, 2.002, 1},
-            .position = {centre.x + varve_cos_degrees(angle), centre.y + varve_sin_degrees(angle)},
+            .position = {centre.x + varve_cos_degrees(angle), centre.y + varve_sin_degrees(angle),
+                         0},
             .rotation = {0, 0, angle},
         };
         rig_add_solid(r, varve_convex_of(&plate));
