@@ -130,7 +130,7 @@ bool varve_memory_failed(const varve_memory *memory) {
 
 static void account(varve_memory *memory, size_t bytes) {
     for (; memory; memory = memory->parent) {
-        size_t used = memory->used += bytes;
+        size_t used = atomic_fetch_add(&memory->used, bytes) + bytes;
         size_t peak = memory->peak;
         while (peak < used && !atomic_compare_exchange_weak(&memory->peak, &peak, used)) {
         }
