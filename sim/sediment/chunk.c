@@ -129,10 +129,13 @@ varve_status sediment_chunk_allow_freezing(sediment_chunk *chunk) {
     return chunk->frozen ? VARVE_OK : VARVE_NO_MEMORY;
 }
 
-void sediment_chunk_flip(sediment_chunk *chunk, varve_ivec3 at) {
-    sediment_flip_bit(chunk->occupied, sediment_bit_of(chunk, at));
+void sediment_chunk_flip(sediment_chunk *chunk, varve_ivec3 corner, const uint32_t *places,
+                         size_t count) {
+    size_t row = 64 * chunk->row_words;
+    const size_t strides[3] = {1, row, row * (size_t)chunk->count.y};
+    sediment_flip_places(chunk->occupied, sediment_bit_of(chunk, corner), strides, places, count);
     if (chunk->surface) {
-        sediment_surface_flip(chunk->surface, at);
+        sediment_surface_flip(chunk->surface, corner, places, count);
     }
 }
 

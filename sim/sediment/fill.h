@@ -27,8 +27,10 @@ void sediment_chunk_recount(const varve_context *context, sediment_chunk *chunk)
 /* Makes sure that there is a `frozen` grid. */
 varve_status sediment_chunk_allow_freezing(sediment_chunk *chunk);
 
-/* Flips a voxel in every record of which are filled. Threads may do so in different blocks. */
-void sediment_chunk_flip(sediment_chunk *chunk, varve_ivec3 at);
+/* Flips the voxels at some places from a block's corner in every record of which are filled.
+ * Threads may do so in different blocks. */
+void sediment_chunk_flip(sediment_chunk *chunk, varve_ivec3 corner, const uint32_t *places,
+                         size_t count);
 
 /* Enters in the books what happened to one block: the fill and the filled voxels that it gained,
  * negative for melting. The changes themselves are for the caller to list. */

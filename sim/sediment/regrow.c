@@ -206,7 +206,7 @@ static varve_status grow_block(const varve_context *context, sediment_chunk *chu
         *fill = change.after;
         gained += change.after - change.before;
         if (change.before == 0) {
-            sediment_chunk_flip(chunk, at);
+            sediment_chunk_flip(chunk, corner, &p.place, 1);
             growth->lost_parts -= sediment_part_at(chunk, &growth->parts, at)->filled++ == 0;
             sprouts++;
         }

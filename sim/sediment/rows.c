@@ -67,3 +67,13 @@ void sediment_read_surroundings(const sediment_chunk *chunk, const uint64_t *bit
         beside[5].rows[240 + i] = row_or_nothing(chunk, bits, low.x, low.y + i, low.z + 16);
     }
 }
+
+void sediment_flip_places(void *bits, size_t corner, const size_t strides[3],
+                          const uint32_t *places, size_t count) {
+    size_t x = strides[0], y = strides[1], z = strides[2];
+    for (size_t i = 0; i < count; i++) {
+        uint32_t place = places[i];
+        sediment_flip_bit(bits, corner + (place & 15) * x + (place >> 4 & 15) * y +
+                                    (place >> 8 & 15) * z);
+    }
+}

@@ -72,6 +72,10 @@ static inline void sediment_flip_bit(void *bits, size_t bit) {
     ((uint8_t *)bits)[bit >> 3] ^= (uint8_t)(1U << (bit & 7));
 }
 
+/* The same for places in a block, given its corner's bit and the steps along x, y and z. */
+void sediment_flip_places(void *bits, size_t corner, const size_t strides[3],
+                          const uint32_t *places, size_t count);
+
 static inline size_t sediment_bit_of(const sediment_chunk *chunk, varve_ivec3 at) {
     return sediment_row(chunk, at.y, at.z) * 64 + (size_t)at.x;
 }

@@ -24,6 +24,10 @@ static inline lanes either(choice chosen, lanes yes, lanes no) {
     return (lanes)_mm256_blendv_ps((__m256)no, (__m256)yes, (__m256)chosen);
 }
 
+static inline lanes unsigned_max(lanes a, lanes b) {
+    return (lanes)_mm256_max_epu32((__m256i)a, (__m256i)b);
+}
+
 static inline lanes magnitude(lanes a) {
     return (lanes)_mm256_abs_epi32((__m256i)a);
 }

@@ -35,6 +35,10 @@ static inline lanes or_if(choice chosen, lanes a, lanes b) {
     return (lanes)_mm512_mask_or_epi32((__m512i)a, chosen, (__m512i)a, (__m512i)b);
 }
 
+static inline lanes unsigned_max(lanes a, lanes b) {
+    return (lanes)_mm512_max_epu32((__m512i)a, (__m512i)b);
+}
+
 static inline lanes magnitude(lanes a) {
     return (lanes)_mm512_abs_epi32((__m512i)a);
 }

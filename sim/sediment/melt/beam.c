@@ -9,6 +9,9 @@ enum { FARTHEST = 1 << 24 };
 /* One, in the fixed point of a window's edge. */
 enum { ONE = 1 << 16 };
 
+/* A probe looks at slabs this far apart, and pays only if the beam has this many ahead. */
+enum { PROBE_STRIDE = 8, PROBE_AHEAD = 16 };
+
 typedef struct tracer {
     const sediment_kernel *kernel;
     const sediment_lamp *lamp;
@@ -34,42 +37,18 @@ static void trace_one_by_one(const tracer *t, const uint32_t *faces, size_t coun
     }
 }
 
-/* The side of a beam that is away from the lamp, along u or v. The window reaches from there
- * towards the lamp. */
-typedef struct edge {
-    int32_t start, slope; /* in the chunk, at the beam's front plane, and for each slab after */
-    int32_t behind;       /* how far the window's low side is from it */
-} edge;
-
-static edge trailing_edge(const tracer *t, int axis, int32_t depth) {
+/* A window follows the side of the beam that is away from the lamp, and reaches from there towards
+ * it. `depth` is from the beam's front to the lamp. */
+static sediment_flank flank_of(const tracer *t, int axis, int32_t depth) {
     bool rising = t->to_lamp[axis] >= VARVE_BLOCK / 2 * SEDIMENT_UNIT;
     /* No ray starts within half a voxel of that side. Division rounds the edge further back. */
-    int32_t start = rising ? ONE / 4 : VARVE_BLOCK * ONE - ONE / 4;
-    int64_t across = (int64_t)t->to_lamp[axis] * (ONE / SEDIMENT_UNIT) - start;
-    return (edge){.start = t->corner[axis] * ONE + start,
-                  .slope = depth > SEDIMENT_UNIT ? (int32_t)(across * SEDIMENT_UNIT / depth) : 0,
-                  .behind = rising ? 0 : SEDIMENT_WINDOW - 1};
-}
-
-static int32_t window_low(edge e, int32_t slabs_past_front) {
-    return ((e.start + e.slope * (slabs_past_front > 0 ? slabs_past_front : 0)) >> 16) - e.behind;
-}
-
-static sediment_slab_window window_at(const tracer *t, const sediment_beam *beam, int32_t slab,
-                                      int32_t u, int32_t v) {
-    const sediment_slabs *slabs = &t->chunk->surface->slabs[beam->w];
-    const uint32_t *zeros = slabs->words;
-    int32_t strip = u >> 5;
-    const uint32_t *rows = slabs->words + sediment_strip(slabs, t->corner[beam->w] + slab, 0) +
-                           clamp(v, -SEDIMENT_WINDOW, t->count[beam->v]);
-    bool first = strip >= 0 && strip < slabs->strips;
-    bool second = strip >= -1 && strip < slabs->strips - 1;
-    sediment_slab_window window = {
-        .first = first ? rows + (size_t)strip * slabs->strip_stride : zeros,
-        .second = second ? rows + (size_t)(strip + 1) * slabs->strip_stride : zeros,
-        .from_first = UINT32_MAX << (u & 31),
-        .low_v = v - t->corner[beam->v]};
-    return window;
+    int32_t edge = rising ? ONE / 4 : VARVE_BLOCK * ONE - ONE / 4;
+    int64_t across = (int64_t)t->to_lamp[axis] * (ONE / SEDIMENT_UNIT) - edge;
+    return (sediment_flank){
+        .corner = t->corner[axis],
+        .count = t->count[axis],
+        .start = (t->corner[axis] - (rising ? 0 : SEDIMENT_WINDOW - 1)) * ONE + edge,
+        .slope = depth > SEDIMENT_UNIT ? (int32_t)(across * SEDIMENT_UNIT / depth) : 0};
 }
 
 /* Whether a ray could meet anything in the slab where it ends, which it crosses only in part. */
@@ -89,7 +68,7 @@ static bool lamp_is_crowded(const tracer *t, const sediment_beam *beam, int32_t 
     return false;
 }
 
-static void trace_beam(const tracer *t, const sediment_beam *beam) {
+static void trace_beam(const tracer *t, sediment_beam *beam) {
     sediment_rays *rays = t->rays;
     uint32_t starts = t->kernel->pick(beam, rays);
     if (starts == 0) {
@@ -97,22 +76,23 @@ static void trace_beam(const tracer *t, const sediment_beam *beam) {
     }
     bool up = beam->step > 0;
     int32_t lowest = __builtin_ctz(starts), highest = 31 - __builtin_clz(starts);
-    int32_t slab = (up ? lowest : highest) + beam->step;
-    int32_t front = (up ? highest : lowest) + beam->step; /* the first slab with every ray in it */
-    int32_t depth = (t->to_lamp[beam->w] - (front + !up) * SEDIMENT_UNIT) * beam->step;
-    edge u = trailing_edge(t, beam->u, depth), v = trailing_edge(t, beam->v, depth);
+    int32_t slab = beam->back = (up ? lowest : highest) + beam->step;
+    beam->front = (up ? highest : lowest) + beam->step;
+    int32_t depth = (t->to_lamp[beam->w] - (beam->front + !up) * SEDIMENT_UNIT) * beam->step;
+    beam->flanks[0] = flank_of(t, beam->u, depth);
+    beam->flanks[1] = flank_of(t, beam->v, depth);
     int32_t lamp_slab = (t->to_lamp[beam->w] - up) >> 6;
     int32_t end = clamp(lamp_slab, -1 - t->corner[beam->w], t->count[beam->w] - t->corner[beam->w]);
 
+    int32_t ahead = (end - beam->front) * beam->step;
+    if (ahead >= PROBE_AHEAD) {
+        int32_t stride = clamp((ahead + SEDIMENT_STAGE - 1) / SEDIMENT_STAGE, PROBE_STRIDE, ahead);
+        t->kernel->probe(beam, beam->front, stride, (ahead + stride - 1) / stride, rays);
+    }
     while (rays->alive_count > 0 && (end - slab) * beam->step > 0) {
-        sediment_stage stage;
-        stage.first_slab = slab;
-        stage.count = clamp((end - slab) * beam->step, 0, SEDIMENT_STAGE);
-        for (int32_t i = 0; i < stage.count; i++, slab += beam->step) {
-            int32_t past = (slab - front) * beam->step;
-            stage.windows[i] = window_at(t, beam, slab, window_low(u, past), window_low(v, past));
-        }
-        t->kernel->march(beam, &stage, rays);
+        int32_t count = clamp((end - slab) * beam->step, 0, SEDIMENT_STAGE);
+        t->kernel->march(beam, slab, count, rays);
+        slab += count * beam->step;
     }
     if (rays->alive_count > 0 && lamp_is_crowded(t, beam, lamp_slab)) {
         trace_one_by_one(t, rays->alive, rays->alive_count);
@@ -147,8 +127,8 @@ static void trace_direction(const tracer *t, int w, int32_t step) {
         .step = step,
         .lamp = {t->to_lamp[u] - SEDIMENT_HALF_UNIT, t->to_lamp[v] - SEDIMENT_HALF_UNIT,
                  t->to_lamp[w] - SEDIMENT_HALF_UNIT},
-        .low = {-t->corner[u], -t->corner[v]},
-        .high = {t->count[u] - t->corner[u], t->count[v] - t->corner[v]},
+        .corner = t->corner[w],
+        .slabs = &t->chunk->surface->slabs[w],
     };
     /* Rays from n layers, with slopes up to m, spread over less than 15.8 + m (n + 0.5) voxels of
      * a slab, and a window is sure to hold 31. So a beam near the diagonal goes in two halves. */
@@ -161,7 +141,7 @@ static void trace_direction(const tracer *t, int w, int32_t step) {
 }
 
 void sediment_trace_faces(const sediment_kernel *kernel, const sediment_lamp *lamp,
-                          const sediment_chunk *chunk, uint32_t block, const sediment_rows faces[3],
+                          const sediment_chunk *chunk, uint32_t block, const sediment_faces *faces,
                           sediment_rays *rays) {
     varve_ivec3 corner = sediment_block_corner(chunk, block);
     tracer t = {.kernel = kernel,
@@ -174,7 +154,7 @@ void sediment_trace_faces(const sediment_kernel *kernel, const sediment_lamp *la
     rays->face_count = rays->clear_count = 0;
     for (int axis = 0; axis < 3; axis++) {
         uint32_t *end = rays->faces + rays->face_count;
-        rays->face_count += kernel->list(&faces[axis], sediment_face_tag(axis), end);
+        rays->face_count += kernel->list(&faces->on[axis], sediment_face_tag(axis), end);
         in_beams = in_beams && llabs(lamp->at[axis]) < FARTHEST;
         t.to_lamp[axis] = in_beams ? (int32_t)lamp->at[axis] - t.corner[axis] * SEDIMENT_UNIT : 0;
     }

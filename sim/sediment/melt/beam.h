@@ -3,7 +3,7 @@
  * The rays from a block to a lamp that run mostly along one axis, w, are a beam. They cross the
  * slabs of that axis in step, at most one voxel sideways in u and in v for each, and within a slab
  * they all fit in one window of 32 by 32 voxels. A window is a few vector registers, so a ray finds
- * its voxels by a shuffle and a shift, and never waits for memory. */
+ * its voxels by a shuffle and a shift, with no gather from memory. */
 #ifndef SEDIMENT_MELT_BEAM_H
 #define SEDIMENT_MELT_BEAM_H
 
@@ -15,33 +15,29 @@ static inline uint32_t sediment_face_tag(int axis) {
 }
 
 enum {
-    SEDIMENT_STAGE = 12, /* the most slabs that rays cross before those that ended are dropped */
+    SEDIMENT_STAGE = 16, /* the most slabs that rays cross before those that ended are dropped */
     /* Lists have room for whole vectors past their last item. */
     SEDIMENT_MAX_FACES = 3 * SEDIMENT_BLOCK_VOXELS + 16,
 };
 
-/* Coordinates are relative to the block's corner. */
+/* A beam along u or v. The low side of its window is at (start + slope * n) / 65536 in the chunk,
+ * n slabs past the beam's front. */
+typedef struct sediment_flank {
+    int32_t corner, count; /* the block's, and the chunk's */
+    int32_t start, slope;
+} sediment_flank;
+
+/* Slabs and rays are placed relative to the block's corner. */
 typedef struct sediment_beam {
     int u, v, w;
-    int32_t step;     /* along w: 1 or -1 */
-    int32_t lamp[3];  /* along u, v and w, in fixed point, from the centre of the first voxel */
-    int32_t from, to; /* the rays start from voxels with from <= w < to */
-    int32_t low[2];   /* the chunk's bounds along u and v */
-    int32_t high[2];
+    int32_t step;        /* along w: 1 or -1 */
+    int32_t lamp[3];     /* along u, v and w, in fixed point, from the centre of the first voxel */
+    int32_t from, to;    /* the rays start from voxels with from <= w < to */
+    int32_t back, front; /* the first slabs that have any of the rays in them, and all */
+    int32_t corner;      /* along w */
+    sediment_flank flanks[2];
+    const sediment_slabs *slabs;
 } sediment_beam;
-
-/* A window wraps around: a voxel's bit is its u modulo 32. It is made from two strips. */
-typedef struct sediment_slab_window {
-    const uint32_t *first, *second;
-    uint32_t from_first; /* a mask */
-    int32_t low_v;
-} sediment_slab_window;
-
-typedef struct sediment_stage {
-    int32_t first_slab;
-    int32_t count;
-    sediment_slab_window windows[SEDIMENT_STAGE];
-} sediment_stage;
 
 /* A worker's lists. */
 typedef struct sediment_rays {
@@ -52,18 +48,35 @@ typedef struct sediment_rays {
     size_t face_count, alive_count, clear_count;
 } sediment_rays;
 
+/* The fill that a block's voxels are to lose. It is all zeros between blocks. */
+typedef struct sediment_tally {
+    uint32_t losses[SEDIMENT_BLOCK_VOXELS];
+    uint16_t touched[SEDIMENT_ROWS]; /* not 0 for a row that has a loss */
+} sediment_tally;
+
+/* A voxel's place in the low 16 bits, and the fill that it loses in the high ones. */
+typedef uint32_t sediment_loss;
+
 /* The loops that an instruction set speeds up. */
 typedef struct sediment_kernel {
     /* Writes tag + place for each bit, and returns how many. */
     size_t (*list)(const sediment_rows *bits, uint32_t tag, uint32_t *out);
 
+    /* Empties a tally into a list, in order, and returns its length. */
+    size_t (*collect)(sediment_tally *tally, sediment_loss *out);
+
     /* Sets `alive` to the beam's faces. Returns a bit for each w at which one is. NULL, with the
-     * next, if rays are to be traced one by one. */
+     * next two, if rays are to be traced one by one. */
     uint32_t (*pick)(const sediment_beam *beam, sediment_rays *rays);
+
+    /* Drops from `alive` some of the rays that are blocked, at a small part of the cost of marching
+     * them. It looks at `count` slabs, `stride` apart, none of them before the beam's front. */
+    void (*probe)(const sediment_beam *beam, int32_t slab, int32_t stride, int32_t count,
+                  sediment_rays *rays);
 
     /* Takes `alive` through some slabs, drops those that hit, and moves to `clear` those that have
      * left the chunk by a side. */
-    void (*march)(const sediment_beam *beam, const sediment_stage *stage, sediment_rays *rays);
+    void (*march)(const sediment_beam *beam, int32_t slab, int32_t count, sediment_rays *rays);
 } sediment_kernel;
 
 extern const sediment_kernel sediment_avx2_kernel, sediment_avx512_kernel, sediment_neon_kernel;
@@ -72,7 +85,7 @@ const sediment_kernel *sediment_kernel_for(varve_kernel kernel);
 /* Lists a block's `faces` in `rays`, and those for which sediment_ray_is_clear. The voxel across
  * each must be empty. */
 void sediment_trace_faces(const sediment_kernel *kernel, const sediment_lamp *lamp,
-                          const sediment_chunk *chunk, uint32_t block, const sediment_rows faces[3],
+                          const sediment_chunk *chunk, uint32_t block, const sediment_faces *faces,
                           sediment_rays *rays);
 
 #endif

@@ -1,48 +1,40 @@
-/* Takes fill from a block's lit voxels, in flat passes over a list of them. */
+/* Takes fill from a block's lit voxels, in flat passes over the list of them. */
 #include "sediment/fill.h"
 #include "sediment/melt/job.h"
 
-#include <string.h>
-
-static void sum_losses(const sediment_job *job, const uint32_t *places, uint32_t *losses) {
-    const sediment_surface *surface = job->chunk->surface;
-    size_t count = job->melting_count;
-    memset(losses, 0, count * sizeof *losses);
-    for (size_t s = 0; s < surface->sights.count; s++) {
-        const sediment_lit_patch *patch = sediment_patch_of(&surface->sights.items[s], job->block);
-        uint32_t loss = surface->sights.items[s].lamp.loss;
-        for (size_t i = 0; patch && patch->any && i < count; i++) {
-            losses[i] += sediment_rows_have(&patch->lit, places[i]) * loss;
-        }
-    }
-}
-
-void sediment_drain_job(const sediment_kernel *kernel, sediment_job *job, sediment_rays *scratch) {
+void sediment_drain_job(sediment_worker *worker, sediment_job *job) {
     sediment_chunk *chunk = job->chunk;
-    uint32_t *places = scratch->faces, *losses = scratch->cells, *emptied = scratch->clear;
+    size_t count = job->losses.count;
     job->fill_lost = job->emptied = 0;
-    if (job->melting_count == 0) {
+    if (count == 0) {
         return;
     }
-    size_t count = kernel->list(&job->melting, 0, places);
-    sum_losses(job, places, losses);
-
+    const sediment_loss *losses = job->losses.items;
     varve_ivec3 corner = sediment_block_corner(chunk, job->block);
+    uint16_t *fill = chunk->fill + sediment_index(chunk, corner.x, corner.y, corner.z);
+    uint32_t row = (uint32_t)chunk->count.x, layer = row * (uint32_t)chunk->count.y;
+    uint32_t *offsets = worker->rays.cells, *emptied = worker->rays.clear;
+
+    /* Nearly every row misses the cache, so ask for all of them before waiting for any. */
+    for (size_t i = 0; i < count; i++) {
+        offsets[i] = (losses[i] & 15) + (losses[i] >> 4 & 15) * row + (losses[i] >> 8 & 15) * layer;
+        __builtin_prefetch(fill + offsets[i], 1);
+    }
     sediment_change *changes = chunk->changes.items + job->first_change;
+    sediment_voxel first = sediment_voxel_at(corner.x, corner.y, corner.z);
     uint32_t lost = 0, emptied_count = 0;
     for (size_t i = 0; i < count; i++) {
-        varve_ivec3 at = sediment_at_place(corner, places[i]);
-        uint16_t *fill = &chunk->fill[sediment_index(chunk, at.x, at.y, at.z)];
-        uint16_t before = *fill, taken = (uint16_t)(losses[i] < before ? losses[i] : before);
-        *fill = (uint16_t)(before - taken);
-        changes[i] = (sediment_change){sediment_voxel_at(at.x, at.y, at.z), before, *fill};
+        uint32_t loss = losses[i], before = fill[offsets[i]];
+        uint32_t taken = loss >> 16 < before ? loss >> 16 : before;
+        varve_ivec3 at = sediment_at_place((varve_ivec3){0, 0, 0}, loss);
+        fill[offsets[i]] = (uint16_t)(before - taken);
+        changes[i] = (sediment_change){first + sediment_voxel_at(at.x, at.y, at.z),
+                                       (uint16_t)before, (uint16_t)(before - taken)};
         lost += taken;
-        emptied[emptied_count] = places[i];
+        emptied[emptied_count] = loss;
         emptied_count += taken == before;
     }
-    for (uint32_t i = 0; i < emptied_count; i++) {
-        sediment_chunk_flip(chunk, sediment_at_place(corner, emptied[i]));
-    }
+    sediment_chunk_flip(chunk, corner, emptied, emptied_count);
     job->fill_lost = lost;
     job->emptied = emptied_count;
 }

@@ -9,31 +9,28 @@ enum { WORDS = SEDIMENT_BLOCK_VOXELS / 64 };
 
 typedef struct exposure {
     sediment_rows subjects; /* the voxels that light matters to: filled, or due to grow */
-    sediment_rows open[6];  /* those of them that have nothing across each side */
+    sediment_surroundings filled;
 } exposure;
 
 static void find_exposure(const sediment_job *job, exposure *out) {
-    sediment_surroundings filled;
+    static const sediment_rows none;
     const sediment_due *due = sediment_due_in(job->chunk, job->block);
-    sediment_read_surroundings(job->chunk, job->chunk->occupied, job->block, &filled);
-    out->subjects = filled.own;
-    for (int i = 0; due && i < WORDS; i++) {
-        out->subjects.words[i] |= due->voxels.words[i];
-    }
-    for (int side = 0; side < 6; side++) {
-        for (int i = 0; i < WORDS; i++) {
-            out->open[side].words[i] = out->subjects.words[i] & ~filled.beside[side].words[i];
-        }
+    const sediment_rows *growing = due ? &due->voxels : &none;
+    sediment_read_surroundings(job->chunk, job->chunk->occupied, job->block, &out->filled);
+    for (int i = 0; i < WORDS; i++) {
+        out->subjects.words[i] = out->filled.own.words[i] | growing->words[i];
     }
 }
 
 /* The open faces on an axis that are turned to the lamp. */
 static void find_facing(const exposure *e, const sediment_lamp *lamp, int axis, int32_t corner,
-                        sediment_rows *faces) {
-    const sediment_rows *low = &e->open[2 * axis], *high = &e->open[2 * axis + 1];
+                        sediment_rows *restrict faces) {
+    const sediment_rows *low = &e->filled.beside[2 * axis], *high = low + 1;
     int32_t first = sediment_facing(lamp, axis, corner);
     if (first != 0 && first == sediment_facing(lamp, axis, corner + VARVE_BLOCK - 1)) {
-        *faces = first > 0 ? *high : *low;
+        for (int i = 0; i < WORDS; i++) {
+            faces->words[i] = e->subjects.words[i] & ~(first > 0 ? high : low)->words[i];
+        }
         return;
     }
     uint16_t by_low[VARVE_BLOCK], by_high[VARVE_BLOCK], low_x = 0, high_x = 0;
@@ -49,141 +46,175 @@ static void find_facing(const exposure *e, const sediment_lamp *lamp, int axis, 
             int row = z * VARVE_BLOCK + y;
             uint16_t lows = axis == 0 ? low_x : by_low[axis == 1 ? y : z];
             uint16_t highs = axis == 0 ? high_x : by_high[axis == 1 ? y : z];
-            faces->rows[row] = (uint16_t)((low->rows[row] & lows) | (high->rows[row] & highs));
+            faces->rows[row] = (uint16_t)(e->subjects.rows[row] &
+                                          ((~low->rows[row] & lows) | (~high->rows[row] & highs)));
         }
     }
 }
 
-static bool unite(const sediment_rows faces[3], sediment_rows *voxels) {
-    uint64_t any = 0;
+static void unite(const sediment_faces *faces, sediment_rows *voxels) {
     for (int i = 0; i < WORDS; i++) {
-        voxels->words[i] = faces[0].words[i] | faces[1].words[i] | faces[2].words[i];
-        any |= voxels->words[i];
+        voxels->words[i] = faces->on[0].words[i] | faces->on[1].words[i] | faces->on[2].words[i];
     }
-    return any != 0;
+}
+
+static void keep_only(sediment_faces *faces, const sediment_rows *voxels) {
+    for (int axis = 0; axis < 3; axis++) {
+        for (int i = 0; i < WORDS; i++) {
+            faces->on[axis].words[i] &= voxels->words[i];
+        }
+    }
 }
 
 static void drop_unreached(const sediment_lamp *lamp, const sediment_chunk *chunk,
-                           varve_ivec3 corner, sediment_rows faces[3]) {
-    sediment_rows voxels, reached = {0};
+                           varve_ivec3 corner, sediment_faces *faces) {
+    sediment_rows voxels;
     unite(faces, &voxels);
     for (sediment_places p = {.rows = &voxels}; sediment_next_place(&p);) {
-        if (sediment_reaches(lamp, chunk, sediment_at_place(corner, p.place))) {
-            sediment_rows_add(&reached, p.place);
+        if (!sediment_reaches(lamp, chunk, sediment_at_place(corner, p.place))) {
+            sediment_rows_remove(&voxels, p.place);
         }
     }
-    for (int axis = 0; axis < 3; axis++) {
-        for (int i = 0; i < WORDS; i++) {
-            faces[axis].words[i] &= reached.words[i];
-        }
-    }
+    keep_only(faces, &voxels);
 }
 
-static void trace_patch(const sediment_kernel *kernel, sediment_job *job, const exposure *e,
-                        const sediment_lamp *lamp, sediment_lit_patch *patch, sediment_rays *rays) {
+/* Leaves in the worker's rays the clear faces that the patch does not have yet. */
+static void trace_patch(sediment_worker *worker, sediment_job *job, const exposure *e,
+                        const sediment_sight *sight) {
+    const sediment_lit_patch *patch = sediment_patch_of(sight, job->block);
     varve_ivec3 corner = sediment_block_corner(job->chunk, job->block);
-    sediment_rows faces[3];
-    find_facing(e, lamp, 0, corner.x, &faces[0]);
-    find_facing(e, lamp, 1, corner.y, &faces[1]);
-    find_facing(e, lamp, 2, corner.z, &faces[2]);
-    for (int axis = 0; patch->any && axis < 3; axis++) {
-        for (int i = 0; i < WORDS; i++) {
-            patch->clear[axis].words[i] &= e->subjects.words[i];
-            faces[axis].words[i] &= ~patch->clear[axis].words[i];
+    sediment_faces faces;
+    find_facing(e, &sight->lamp, 0, corner.x, &faces.on[0]);
+    find_facing(e, &sight->lamp, 1, corner.y, &faces.on[1]);
+    find_facing(e, &sight->lamp, 2, corner.z, &faces.on[2]);
+    if (patch->any) {
+        sediment_faces *known = sediment_clear_faces(sight, job->block);
+        keep_only(known, &e->subjects);
+        for (int axis = 0; axis < 3; axis++) {
+            for (int i = 0; i < WORDS; i++) {
+                faces.on[axis].words[i] &= ~known->on[axis].words[i];
+            }
         }
     }
     if (!patch->all_reached) {
-        drop_unreached(lamp, job->chunk, corner, faces);
+        drop_unreached(&sight->lamp, job->chunk, corner, &faces);
     }
-    sediment_trace_faces(kernel, lamp, job->chunk, job->block, faces, rays);
-    job->rays += (uint32_t)rays->face_count;
-    if (!patch->any && rays->clear_count > 0) {
+    sediment_trace_faces(worker->kernel, &sight->lamp, job->chunk, job->block, &faces,
+                         &worker->rays);
+    job->rays += (uint32_t)worker->rays.face_count;
+}
+
+static void remember_clear(const sediment_rays *rays, const sediment_sight *sight, uint32_t block) {
+    sediment_lit_patch *patch = sediment_patch_of(sight, block);
+    sediment_faces *known = sediment_clear_faces(sight, block);
+    size_t count = rays->clear_count;
+    if (!patch->any && count > 0) {
         patch->any = true;
-        memset(patch->clear, 0, sizeof patch->clear);
+        memset(known, 0, sizeof *known);
     }
-    for (size_t i = 0; i < rays->clear_count; i++) {
-        sediment_rows_add(&patch->clear[rays->clear[i] >> 12 & 3], rays->clear[i] & 4095);
+    for (size_t i = 0; i < count; i++) {
+        sediment_rows_add(&known->on[rays->clear[i] >> 12 & 3], rays->clear[i] & 4095);
     }
 }
 
-static uint32_t count_bits(const sediment_rows *rows) {
-    /* By halves, which vectorises without an instruction that the baseline may lack. */
-    uint16_t count = 0;
-    for (int i = 0; i < SEDIMENT_ROWS; i++) {
-        uint16_t x = (uint16_t)(rows->rows[i] - (rows->rows[i] >> 1 & 0x5555));
-        x = (uint16_t)((x & 0x3333) + (x >> 2 & 0x3333));
-        x = (uint16_t)(x + (x >> 4)) & 0x0f0f;
-        count = (uint16_t)(count + ((x + (x >> 8)) & 31));
+/* All reads come before all writes, so a voxel that is lit on several faces loses only once. */
+static void tally_clear(sediment_worker *worker, uint32_t loss) {
+    const uint32_t *faces = worker->rays.clear;
+    uint32_t *sums = worker->rays.cells;
+    size_t count = worker->rays.clear_count;
+    for (size_t i = 0; i < count; i++) {
+        sums[i] = worker->tally.losses[faces[i] & 4095] + loss;
     }
-    return count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t place = faces[i] & 4095;
+        worker->tally.losses[place] = sums[i];
+        worker->tally.touched[place / VARVE_BLOCK] = 1;
+    }
 }
 
-static void gather_lit(sediment_job *job) {
+/* `context` may be NULL unless the job needs the world. */
+static void tally_kept(varve_context *context, sediment_worker *worker, const sediment_job *job,
+                       const sediment_sight *sight) {
+    const sediment_lit_patch *patch = sediment_patch_of(sight, job->block);
+    if (!patch || !patch->any) {
+        return;
+    }
+    const sediment_faces *known = sediment_clear_faces(sight, job->block);
+    sediment_rows lit;
+    if (patch->world_near ||
+        sediment_obstacle_is_near(&sight->shade, &sight->lamp, job->chunk, job->block)) {
+        sediment_shade_block(patch->world_near ? context : NULL, &sight->shade, &sight->lamp,
+                             job->chunk, job->block, known->on, &lit);
+    } else {
+        unite(known, &lit);
+    }
+    worker->rays.clear_count = worker->kernel->list(&lit, 0, worker->rays.clear);
+    tally_clear(worker, sight->lamp.loss);
+}
+
+/* Tells regrowth what is lit, and drops the voxels that have no fill to lose. */
+static size_t postpone_due(const sediment_chunk *chunk, sediment_due *due, sediment_loss *losses,
+                           size_t count) {
+    sediment_rows filled;
+    sediment_read_rows(chunk, chunk->occupied, due->block, &filled);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t place = losses[i] & 4095;
+        sediment_rows_add(&due->lit, place);
+        losses[kept] = losses[i];
+        kept += sediment_rows_have(&filled, place);
+    }
+    return kept;
+}
+
+static void list_losses(varve_context *context, sediment_worker *worker, sediment_job *job) {
     const sediment_surface *surface = job->chunk->surface;
-    sediment_rows lit = {0};
-    for (size_t s = 0; s < surface->sights.count; s++) {
-        const sediment_lit_patch *patch = sediment_patch_of(&surface->sights.items[s], job->block);
-        for (int i = 0; patch && patch->any && i < WORDS; i++) {
-            lit.words[i] |= patch->lit.words[i];
-        }
+    for (size_t i = 0; i < surface->sights.count; i++) {
+        tally_kept(context, worker, job, &surface->sights.items[i]);
     }
+    sediment_loss *losses = worker->rays.faces;
+    size_t count = worker->kernel->collect(&worker->tally, losses);
     sediment_due *due = sediment_due_in(job->chunk, job->block);
     if (due) {
-        sediment_rows filled;
-        sediment_read_rows(job->chunk, job->chunk->occupied, job->block, &filled);
-        due->lit = lit;
-        for (int i = 0; i < WORDS; i++) {
-            lit.words[i] &= filled.words[i];
-        }
+        count = postpone_due(job->chunk, due, losses, count);
     }
-    job->melting = lit;
-    job->melting_count = count_bits(&lit);
+    job->losses.count = 0;
+    job->failed = !VARVE_RESERVE(worker->memory, &job->losses, count);
+    if (count > 0 && !job->failed) {
+        memcpy(job->losses.items, losses, count * sizeof *losses);
+        job->losses.count = count;
+    }
 }
 
-void sediment_light_job(const sediment_kernel *kernel, sediment_job *job, sediment_rays *rays) {
+void sediment_light_job(sediment_worker *worker, sediment_job *job) {
     const sediment_surface *surface = job->chunk->surface;
     bool due = sediment_due_in(job->chunk, job->block) != NULL, exposed = false;
     exposure e;
     job->rays = 0;
     job->needs_world = false;
-    for (size_t s = 0; s < surface->sights.count; s++) {
-        const sediment_sight *sight = &surface->sights.items[s];
+    for (size_t i = 0; i < surface->sights.count; i++) {
+        const sediment_sight *sight = &surface->sights.items[i];
         sediment_lit_patch *patch = sediment_patch_of(sight, job->block);
         if (patch && (due || patch->traced != surface->changes)) {
             if (!exposed) {
                 find_exposure(job, &e);
                 exposed = true;
             }
-            trace_patch(kernel, job, &e, &sight->lamp, patch, rays);
-            patch->traced = due ? 0 : surface->changes;
+            trace_patch(worker, job, &e, sight);
+            if (sight->keeps) {
+                remember_clear(&worker->rays, sight, job->block);
+                patch->traced = due ? 0 : surface->changes;
+            } else {
+                tally_clear(worker, sight->lamp.loss);
+            }
         }
-        if (!patch || !patch->any) {
-            continue;
-        }
-        if (patch->world_near) {
-            job->needs_world = true;
-        } else if (sediment_obstacle_is_near(&sight->shade, &sight->lamp, job->chunk, job->block)) {
-            sediment_shade_block(NULL, &sight->shade, &sight->lamp, job->chunk, job->block,
-                                 patch->clear, &patch->lit);
-        } else {
-            patch->any = unite(patch->clear, &patch->lit);
-        }
+        job->needs_world = job->needs_world || (patch && patch->any && patch->world_near);
     }
     if (!job->needs_world) {
-        gather_lit(job);
+        list_losses(NULL, worker, job);
     }
 }
 
-void sediment_shade_job(varve_context *context, sediment_job *job) {
-    const sediment_surface *surface = job->chunk->surface;
-    for (size_t s = 0; s < surface->sights.count; s++) {
-        const sediment_sight *sight = &surface->sights.items[s];
-        sediment_lit_patch *patch = sediment_patch_of(sight, job->block);
-        if (patch && patch->any && patch->world_near) {
-            size_t rays = sediment_shade_block(context, &sight->shade, &sight->lamp, job->chunk,
-                                               job->block, patch->clear, &patch->lit);
-            varve_count(context, SEDIMENT_COUNTER_WORLD_RAYS, rays);
-        }
-    }
-    gather_lit(job);
+void sediment_shade_job(varve_context *context, sediment_worker *worker, sediment_job *job) {
+    list_losses(context, worker, job);
 }

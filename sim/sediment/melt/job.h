@@ -7,29 +7,40 @@
 typedef struct sediment_job {
     sediment_chunk *chunk;
     uint32_t block;
-    bool needs_world; /* some of its patches are still to be shaded by the world's solids */
+    bool needs_world; /* the world's solids may shade it */
+    bool failed;      /* for want of memory */
     uint32_t rays;
 
-    sediment_rows melting; /* filled and lit */
-    uint32_t melting_count;
-    size_t first_change; /* where they go in the chunk's list */
+    VARVE_LIST(sediment_loss) losses; /* of the voxels that are filled and lit, in order */
+    size_t first_change;              /* where they go in the chunk's list */
 
     uint32_t fill_lost;
     uint32_t emptied;
 } sediment_job;
 
-typedef VARVE_LIST(sediment_job) sediment_jobs;
+/* Jobs past `used` are kept for the memory of their lists. */
+typedef struct sediment_jobs {
+    VARVE_LIST(sediment_job) list;
+    size_t used;
+} sediment_jobs;
+
+typedef struct sediment_worker {
+    varve_memory *memory;
+    const sediment_kernel *kernel;
+    sediment_rays rays;
+    sediment_tally tally;
+} sediment_worker;
 
 /* Brings a chunk's sights up to date, and adds a job for each block that may be lit, in order. */
 varve_status sediment_plan_jobs(const sediment_state *state, sediment_chunk *chunk,
                                 sediment_jobs *jobs);
 
-/* Finds what is lit. Any thread may do this, unless it leaves `needs_world` set: then the thread
- * that steps the world must finish it with the next. */
-void sediment_light_job(const sediment_kernel *kernel, sediment_job *job, sediment_rays *rays);
-void sediment_shade_job(varve_context *context, sediment_job *job);
+/* Lists a job's losses. Any thread may do this, but if the job `needs_world` the thread that steps
+ * the world must then finish it with the next. */
+void sediment_light_job(sediment_worker *worker, sediment_job *job);
+void sediment_shade_job(varve_context *context, sediment_worker *worker, sediment_job *job);
 
 /* Takes the fill, once every job of every chunk has been lit. */
-void sediment_drain_job(const sediment_kernel *kernel, sediment_job *job, sediment_rays *scratch);
+void sediment_drain_job(sediment_worker *worker, sediment_job *job);
 
 #endif

@@ -9,7 +9,22 @@ static size_t list_one_by_one(const sediment_rows *bits, uint32_t tag, uint32_t 
     return count;
 }
 
-static const sediment_kernel scalar_kernel = {.list = list_one_by_one};
+static size_t collect_one_by_one(sediment_tally *tally, sediment_loss *out) {
+    size_t count = 0;
+    for (uint32_t row = 0; row < SEDIMENT_ROWS; row++) {
+        for (uint32_t x = 0; tally->touched[row] && x < VARVE_BLOCK; x++) {
+            uint32_t place = row * VARVE_BLOCK + x, loss = tally->losses[place];
+            out[count] = (loss < SEDIMENT_FULL ? loss : SEDIMENT_FULL) << 16 | place;
+            count += loss != 0;
+            tally->losses[place] = 0;
+        }
+        tally->touched[row] = 0;
+    }
+    return count;
+}
+
+static const sediment_kernel scalar_kernel = {.list = list_one_by_one,
+                                              .collect = collect_one_by_one};
 
 const sediment_kernel *sediment_kernel_for(varve_kernel kernel) {
     switch (kernel) {

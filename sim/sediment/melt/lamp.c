@@ -9,7 +9,9 @@
 bool sediment_lamp_of(const varve_context *context, const sediment_light *light,
                       const sediment_chunk *chunk, sediment_lamp *lamp) {
     const sediment_light_def *def = &light->def;
-    if (!def->on || !def->melts || def->rate == 0) {
+    varve_bounds sphere =
+        varve_bounds_grow((varve_bounds){light->position, light->position}, def->range);
+    if (!def->on || !def->melts || def->rate == 0 || !varve_bounds_touch(sphere, chunk->bounds)) {
         return false;
     }
     varve_vec3 grid = sediment_to_grid(chunk, light->position);

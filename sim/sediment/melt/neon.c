@@ -23,6 +23,10 @@ static inline lanes either(choice chosen, lanes yes, lanes no) {
     return vbslq_u32(chosen, yes, no);
 }
 
+static inline lanes unsigned_max(lanes a, lanes b) {
+    return vmaxq_u32(a, b);
+}
+
 static inline lanes magnitude(lanes a) {
     return vreinterpretq_u32_s32(vabsq_s32(vreinterpretq_s32_u32(a)));
 }
@@ -34,7 +38,7 @@ static inline uint8x16_t bytes_of_words(lanes index) {
 
 static inline lanes row_at(const window *w, lanes index) {
     const uint8_t *table = (const uint8_t *)w->rows;
-    uint8x16_t bytes = bytes_of_words(index);
+    uint8x16_t bytes = bytes_of_words(index & 31);
     uint8x16_t low = vqtbl4q_u8(vld1q_u8_x4(table), bytes);
     return vreinterpretq_u32_u8(vqtbx4q_u8(low, vld1q_u8_x4(table + 64), bytes - 64));
 }

@@ -32,15 +32,12 @@ static varve_status add_patch(const planner *p, varve_ivec3 corner, bool all_rea
     }
     sediment_lit_patch *patch = sediment_patch_of(sight, block);
     if (!patch) {
-        if (!VARVE_RESERVE(chunk->memory, &sight->patches, sight->patches.count + 1)) {
+        sediment_lit_patch fresh = {.block = block, .all_reached = all_reached};
+        if (!VARVE_PUSH(chunk->memory, &sight->patches, fresh)) {
             return VARVE_NO_MEMORY;
         }
-        patch = &sight->patches.items[sight->patches.count++];
         sight->patch_index[block] = (uint32_t)sight->patches.count;
-        patch->block = block;
-        patch->all_reached = all_reached;
-        patch->any = false;
-        patch->traced = 0;
+        patch = sediment_patch_of(sight, block);
     }
     patch->world_near =
         sight->shade.world &&
@@ -96,7 +93,8 @@ static varve_status plan_sight(const sediment_state *state, const planner *p,
             return VARVE_NO_MEMORY;
         }
     }
-    if (!shine_alike(lamp, &sight->lamp) || sight->growths != chunk->surface->growths) {
+    bool steady = shine_alike(lamp, &sight->lamp) && sight->growths == chunk->surface->growths;
+    if (!steady || !sight->keeps) {
         while (sight->patches.count > 0) {
             sight->patch_index[sight->patches.items[--sight->patches.count].block] = 0;
         }
@@ -105,16 +103,18 @@ static varve_status plan_sight(const sediment_state *state, const planner *p,
     sight->growths = chunk->surface->growths;
     varve_bounds rays = sediment_ray_bounds(lamp, chunk, (sediment_box){.high = chunk->count});
     VARVE_TRY(sediment_shade_find(state, chunk, rays, &sight->shade));
+    sight->keeps = steady || sight->shade.obstacles.count > 0;
     return add_patches(p, (sediment_box){.high = chunk->blocks});
 }
 
 static varve_status add_jobs(varve_memory *memory, sediment_chunk *chunk, sediment_jobs *jobs) {
     for (uint32_t first = 0; first < chunk->block_count; first += 64) {
         for (uint64_t *left = &chunk->surface->wanted[first / 64]; *left != 0; *left &= *left - 1) {
-            if (!VARVE_RESERVE(memory, jobs, jobs->count + 1)) {
+            if (jobs->used == jobs->list.count &&
+                !VARVE_PUSH(memory, &jobs->list, (sediment_job){0})) {
                 return VARVE_NO_MEMORY;
             }
-            sediment_job *job = &jobs->items[jobs->count++];
+            sediment_job *job = &jobs->list.items[jobs->used++];
             job->chunk = chunk;
             job->block = first + (uint32_t)__builtin_ctzll(*left);
         }
@@ -129,7 +129,7 @@ varve_status sediment_plan_jobs(const sediment_state *state, sediment_chunk *chu
         !VARVE_RESIZE(chunk->memory, &surface->sights, state->lights.count)) {
         return VARVE_NO_MEMORY;
     }
-    bool any = false;
+    bool any = false, world = false;
     for (size_t i = 0; i < state->lights.count; i++) {
         planner p = {state->context, chunk, &surface->sights.items[i]};
         sediment_lamp lamp;
@@ -137,6 +137,18 @@ varve_status sediment_plan_jobs(const sediment_state *state, sediment_chunk *chu
         if (p.sight->shining) {
             VARVE_TRY(plan_sight(state, &p, &lamp));
             any = true;
+            world = world || p.sight->shade.world;
+        }
+    }
+    for (size_t i = 0; any && i < state->lights.count; i++) {
+        sediment_sight *sight = &surface->sights.items[i];
+        /* A job that waits for the world to shade one lamp waits with the faces of all. */
+        sight->keeps = sight->shining && (sight->keeps || world);
+        if (sight->keeps) {
+            if (!VARVE_RESERVE(chunk->memory, &sight->clear, sight->patches.count)) {
+                return VARVE_NO_MEMORY;
+            }
+            sight->clear.count = sight->patches.count;
         }
     }
     return any ? add_jobs(state->context->memory, chunk, jobs) : VARVE_OK;

@@ -114,12 +114,13 @@ static void drain(const varve_context *context, sediment_chunk *chunk) {
     for (size_t i = 0; i < chunk->changes.count; i++) {
         sediment_change change = chunk->changes.items[i];
         varve_ivec3 at = sediment_coordinates(change.voxel);
+        uint32_t block = sediment_block_of(chunk, at.x, at.y, at.z), place = sediment_place_of(at);
         chunk->fill[sediment_index(chunk, at.x, at.y, at.z)] = change.after;
         if (change.after == 0) {
-            sediment_chunk_flip(chunk, at);
+            sediment_chunk_flip(chunk, sediment_block_corner(chunk, block), &place, 1);
         }
-        sediment_chunk_account(context, chunk, sediment_block_of(chunk, at.x, at.y, at.z),
-                               change.after - change.before, change.after == 0 ? -1 : 0);
+        sediment_chunk_account(context, chunk, block, change.after - change.before,
+                               change.after == 0 ? -1 : 0);
     }
 }
 

@@ -135,6 +135,7 @@ static void light_unblocked(varve_context *world, const batch *b, sediment_rows 
     varve_hit hits[BATCH];
     if (world && b->count > 0) {
         varve_cast(world, VARVE_BLOCKS_LIGHT | VARVE_OTHERS, b->rays, hits, b->count);
+        varve_count(world, SEDIMENT_COUNTER_WORLD_RAYS, b->count);
     }
     for (size_t i = 0; i < b->count; i++) {
         if (!world || !sediment_hit_blocks(&hits[i])) {
@@ -143,12 +144,11 @@ static void light_unblocked(varve_context *world, const batch *b, sediment_rows 
     }
 }
 
-size_t sediment_shade_block(varve_context *world, const sediment_shade *shade,
-                            const sediment_lamp *lamp, const sediment_chunk *chunk, uint32_t block,
-                            const sediment_rows clear[3], sediment_rows *lit) {
+void sediment_shade_block(varve_context *world, const sediment_shade *shade,
+                          const sediment_lamp *lamp, const sediment_chunk *chunk, uint32_t block,
+                          const sediment_rows clear[3], sediment_rows *lit) {
     sediment_box box = sediment_block_box(chunk, block);
     varve_bounds bounds = sediment_ray_bounds(lamp, chunk, box);
-    size_t asked = 0;
     memset(lit, 0, sizeof *lit);
     for (int axis = 0; axis < 3; axis++) {
         sediment_rows open; /* one face is enough to light a voxel */
@@ -169,8 +169,6 @@ size_t sediment_shade_block(varve_context *world, const sediment_shade *shade,
                 }
             }
             light_unblocked(world, &b, lit);
-            asked += world ? b.count : 0;
         }
     }
-    return asked;
 }

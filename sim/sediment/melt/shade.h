@@ -43,9 +43,9 @@ static inline bool sediment_hit_blocks(const varve_hit *hit) {
 
 /* Sets the voxels of a block that stay lit, given the faces of each axis whose rays are clear
  * within the chunk. `world` is NULL to leave out the world's solids, and then any thread may call
- * it. Returns how many rays the world was asked about. */
-size_t sediment_shade_block(varve_context *world, const sediment_shade *shade,
-                            const sediment_lamp *lamp, const sediment_chunk *chunk, uint32_t block,
-                            const sediment_rows clear[3], sediment_rows *lit);
+ * it. */
+void sediment_shade_block(varve_context *world, const sediment_shade *shade,
+                          const sediment_lamp *lamp, const sediment_chunk *chunk, uint32_t block,
+                          const sediment_rows clear[3], sediment_rows *lit);
 
 #endif

@@ -65,3 +65,18 @@ varve_status sediment_surface_build(sediment_chunk *chunk) {
     }
     return VARVE_OK;
 }
+
+void sediment_surface_flip(sediment_surface *surface, varve_ivec3 corner, const uint32_t *places,
+                           size_t count) {
+    const int32_t at[3] = {corner.x, corner.y, corner.z};
+    for (int w = 0; w < 3; w++) {
+        const sediment_slabs *slabs = &surface->slabs[w];
+        int u = sediment_u_axis(w), v = sediment_v_axis(w);
+        size_t word = sediment_strip(slabs, at[w], at[u] >> 5) + (size_t)at[v], strides[3];
+        strides[u] = 1;
+        strides[v] = 32;
+        strides[w] = 32 * slabs->slab_stride;
+        sediment_flip_places(slabs->words, 32 * word + (size_t)(at[u] & 31), strides, places,
+                             count);
+    }
+}

@@ -34,14 +34,16 @@ typedef struct sediment_lit_patch {
     uint32_t block;
     bool all_reached;
     bool world_near;
-    bool any;               /* if not, the bits below are unset and stand for zeros */
-    uint64_t traced;        /* the surface's `changes` when `clear` was complete, or 0 */
-    sediment_rows clear[3]; /* for each axis, the voxels whose ray the chunk itself lets pass */
-    sediment_rows lit;      /* in this frame */
+    bool any;        /* if not, its faces are unset and stand for zeros */
+    uint64_t traced; /* the surface's `changes` when they were complete, or 0 */
 } sediment_lit_patch;
 
-/* One light on the chunk. While the lamp stays put and nothing grows, a clear ray stays clear, so
- * the patches are kept. */
+/* A set of a block's faces that are turned to one lamp, by their axis. */
+typedef struct sediment_faces {
+    sediment_rows on[3];
+} sediment_faces;
+
+/* One light on the chunk. */
 typedef struct sediment_sight {
     bool shining; /* in this frame */
     sediment_lamp lamp;
@@ -49,6 +51,11 @@ typedef struct sediment_sight {
     sediment_shade shade;
     VARVE_LIST(sediment_lit_patch) patches;
     uint32_t *patch_index; /* for each block: one more than its place in `patches`, or 0 */
+
+    /* For each patch, the faces whose rays the chunk itself lets pass. They are kept if they have
+     * yet to be shaded, or if the lamp stays put: until something grows, clear rays stay clear. */
+    bool keeps;
+    VARVE_LIST(sediment_faces) clear;
 } sediment_sight;
 
 typedef struct sediment_surface {
@@ -62,23 +69,18 @@ typedef struct sediment_surface {
 /* Makes the chunk's `surface` afresh from its bitset. */
 varve_status sediment_surface_build(sediment_chunk *chunk);
 
-static inline size_t sediment_slab_bit(const sediment_slabs *slabs, int32_t u, int32_t v,
-                                       int32_t w) {
-    return (sediment_strip(slabs, w, u >> 5) + (size_t)v) * 32 + (size_t)(u & 31);
-}
-
-static inline void sediment_surface_flip(sediment_surface *surface, varve_ivec3 at) {
-    sediment_slabs *slabs = surface->slabs;
-    sediment_flip_bit(slabs[0].words, sediment_slab_bit(&slabs[0], at.y, at.z, at.x));
-    sediment_flip_bit(slabs[1].words, sediment_slab_bit(&slabs[1], at.x, at.z, at.y));
-    sediment_flip_bit(slabs[2].words, sediment_slab_bit(&slabs[2], at.x, at.y, at.z));
-}
+void sediment_surface_flip(sediment_surface *surface, varve_ivec3 corner, const uint32_t *places,
+                           size_t count);
 
 /* NULL unless the light shines on the block in this frame. */
 static inline sediment_lit_patch *sediment_patch_of(const sediment_sight *sight, uint32_t block) {
     return sight->shining && sight->patch_index[block]
                ? &sight->patches.items[sight->patch_index[block] - 1]
                : NULL;
+}
+
+static inline sediment_faces *sediment_clear_faces(const sediment_sight *sight, uint32_t block) {
+    return &sight->clear.items[sight->patch_index[block] - 1];
 }
 
 #endif
