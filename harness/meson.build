@@ -12,6 +12,7 @@ subdir('assets')
 subdir('scenario')
 subdir('trace')
 subdir('export')
+subdir('bench')
 subdir('check')
 subdir('cli')
 

@@ -163,7 +163,19 @@ static varve_status load_plugins(cli_args *args, varve_error *error) {
     return status;
 }
 
-varve_status cli_kernel(const char *name, varve_kernel *kernel, varve_error *error) {
+const varve_subsystem *cli_subsystem(const cli_args *args, size_t index) {
+    size_t builtin = 0;
+    while (varve_builtin(builtin)) {
+        builtin++;
+    }
+    if (index < builtin) {
+        return varve_builtin(index);
+    }
+    return index - builtin < args->options.plugin_count ? args->options.plugins[index - builtin]
+                                                        : NULL;
+}
+
+static varve_status find_kernel(const char *name, varve_kernel *kernel, varve_error *error) {
     for (*kernel = 0; varve_kernel_name(*kernel); ++*kernel) {
         if (strcmp(varve_kernel_name(*kernel), name) == 0) {
             return VARVE_OK;
@@ -195,7 +207,7 @@ static varve_status apply_shared(cli_args *args, varve_error *error) {
                                     .progress = show_progress,
                                     .store = cli_value(args, "world")};
     const char *kernel = cli_value(args, "kernel");
-    VARVE_TRY(cli_kernel(kernel ? kernel : "auto", &args->options.kernel, error));
+    VARVE_TRY(find_kernel(kernel ? kernel : "auto", &args->options.kernel, error));
     return load_plugins(args, error);
 }
 

@@ -85,7 +85,8 @@ varve_status cli_integer(const cli_args *args, const char *name, int64_t min, in
 varve_status cli_real(const cli_args *args, const char *name, double min, double max,
                       double *number, varve_error *error);
 
-varve_status cli_kernel(const char *name, varve_kernel *kernel, varve_error *error);
+/* The built-in subsystems and then the loaded plugins; NULL past the last. */
+const varve_subsystem *cli_subsystem(const cli_args *args, size_t index);
 
 /* Loads a scenario, or the built-in demo for a NULL file, and applies --seed and --set. */
 varve_status cli_load(const cli_args *args, const char *file, varve_scenario **scenario,

@@ -14,6 +14,7 @@
     X(sweep) \
     X(merge) \
     X(shrink) \
+    X(bench) \
     X(validate) \
     X(list) \
     /* one line each, as X(name), for a descriptor called cli_name_command */

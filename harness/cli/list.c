@@ -1,17 +1,35 @@
 /* varve list: the kernels, targets and subsystems that this program has. */
 #include "cli/cli.h"
 
+#include "bench/target.h"
+
+static void print_row(const char *name, const char *text) {
+    printf("  %-11s ", name);
+    cli_print_text(stdout, text ? text : "");
+    putchar('\n');
+}
+
 static int list_main(cli_args *args) {
     puts("Kernels");
     for (varve_kernel kernel = VARVE_KERNEL_REFERENCE; varve_kernel_name(kernel); kernel++) {
-        printf("  %-12s%s\n", varve_kernel_name(kernel),
-               varve_kernel_available(kernel) ? "available" : "not on this processor");
+        print_row(varve_kernel_name(kernel),
+                  varve_kernel_available(kernel) ? "available" : "not on this processor");
+    }
+    puts("\nTargets");
+    for (const char *const *name = target_shipped; *name; name++) {
+        bench_target target;
+        varve_error error;
+        varve_status status = target_load(args->memory, *name, &target, &error);
+        varve_value_destroy(target.document);
+        if (status != VARVE_OK) {
+            return cli_fail(&error);
+        }
+        print_row(*name, target.keys.description);
     }
     puts("\nSubsystems");
-    for (size_t i = 0; varve_builtin(i); i++) {
-        printf("  %-12s%s\n", varve_builtin(i)->name, varve_builtin(i)->help);
+    for (size_t i = 0; cli_subsystem(args, i); i++) {
+        print_row(cli_subsystem(args, i)->name, cli_subsystem(args, i)->help);
     }
-    (void)args;
     return EXIT_PASSED;
 }
 

@@ -1,5 +1,6 @@
 harness_sources += files(
   'args.c',
+  'bench.c',
   'check.c',
   'commands.c',
   'console.c',

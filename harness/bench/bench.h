@@ -1,0 +1,99 @@
+/* What the parts of `varve bench` share. */
+#ifndef HARNESS_BENCH_H
+#define HARNESS_BENCH_H
+
+#include "bench/target.h"
+#include "check/junit.h"
+#include "cli/cli.h"
+
+/* A timer or a counter, frame by frame from 0. A timer has each frame's minimum over the repeats:
+ * the runs are identical, so whatever is above that was the machine's doing. */
+typedef struct bench_series {
+    const char *name;
+    double *values;
+    double stats[TIME_STATS]; /* from frame 1; for `setup`, of frame 0 */
+    double total;             /* from frame 0 */
+} bench_series;
+
+typedef struct bench_range {
+    const char *name;
+    double min, max;
+} bench_range;
+
+typedef struct bench_command {
+    int32_t frame;
+    const char *name, *json;
+} bench_command;
+
+enum { BENCH_SETUP, BENCH_FRAME }; /* the first two timers */
+
+/* One scenario, and once it has been measured what it cost. */
+typedef struct bench_subject {
+    const char *file, *name;
+    varve_scenario *scenario;
+    int32_t frames;
+    VARVE_LIST(bench_series) timers, counters;
+    VARVE_LIST(bench_range) metrics; /* those that have budgets */
+    VARVE_LIST(bench_command) commands;
+    double resident_mb, allocated_mb;
+    uint64_t hash;
+} bench_subject;
+
+typedef struct bench {
+    const cli_args *args;
+    varve_memory *memory;
+    varve_options options;
+    bench_target target;
+    bool work_only;
+    int64_t repeats;
+    VARVE_LIST(bench_subject) subjects;
+    varve_value *results; /* the document that --out writes */
+    VARVE_LIST(junit_case) verdicts;
+    bool failed;
+} bench;
+
+static inline varve_status bench_no_memory(varve_error *error) {
+    varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+    return VARVE_NO_MEMORY;
+}
+
+/* ---- measure.c ---- */
+
+/* Reads and checks a scenario, and lists what there is to measure. */
+varve_status bench_prepare(bench *session, bench_subject *subject, varve_error *error);
+varve_status bench_measure(bench *session, bench_subject *subject, varve_error *error);
+
+/* ---- results.c ---- */
+
+/* Appends a row that starts with its scenario to one of the results' lists. */
+varve_value *bench_add_row(bench *session, const char *list, const bench_subject *subject);
+void bench_add_repetition(bench *session, const bench_subject *subject, size_t timer,
+                          int64_t repetition, const double stats[TIME_STATS], double cpu_ms);
+void bench_add_subject(bench *session, const bench_subject *subject);
+
+/* Notes a verdict for the exit status and for JUnit. */
+varve_status bench_add_verdict(bench *session, const bench_subject *subject, const char *name,
+                               junit_outcome outcome, const char *message, varve_error *error);
+
+/* ---- print.c ---- */
+
+void bench_print_subject(const bench *session, const bench_subject *subject);
+
+/* ---- hitches.c ---- */
+
+/* Prints the worst frames that stand out, and adds them to the results. */
+void bench_report_hitches(bench *session, const bench_subject *subject);
+
+/* ---- budgets.c ---- */
+
+/* Refuses a budget whose name no scenario and no subsystem has. */
+varve_status bench_check_budgets(const bench *session, varve_error *error);
+varve_status bench_judge_budgets(bench *session, const bench_subject *subject, varve_error *error);
+
+/* ---- suggest.c, profile.c ---- */
+
+varve_status bench_write_target(const bench *session, const char *path, double headroom,
+                                varve_error *error);
+varve_status bench_write_profile(const bench *session, const char *path, varve_error *error);
+
+#endif

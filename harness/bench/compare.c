@@ -1,0 +1,209 @@
+/* Verdicts on how timers and counters have changed from a baseline. */
+#include "bench/compare.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "scenario/text.h"
+
+/* How far unchanged code drifts between runs that are not interleaved, on a shared machine. */
+static const double drift = 1.25;
+
+static const char *text_at(const varve_value *value, const char *path) {
+    const char *text = varve_value_text(varve_value_find(value, path));
+    return text ? text : "";
+}
+
+static double number_at(const varve_value *value, const char *path) {
+    return varve_value_number(varve_value_find(value, path));
+}
+
+static bool is_program(const char *path) {
+    char start[4] = "";
+    FILE *file = fopen(path, "re");
+    bool read = file && fread(start, 1, sizeof start, file) == sizeof start;
+    if (file) {
+        fclose(file);
+    }
+    return read && (memcmp(start, "\177ELF", 4) == 0 || memcmp(start, "#!", 2) == 0);
+}
+
+static varve_status check_context(const bench *session, const varve_value *results,
+                                  varve_error *error) {
+    static const char *const keys[] = {"kernel",    "cpu",      "board",
+                                       "host_name", "num_cpus", "threads"};
+    const varve_value *then = varve_value_find(results, "context");
+    const varve_value *now = varve_value_find(session->results, "context");
+    if (!then || !varve_value_find(results, "scenarios")) {
+        return varve_error_set(error, VARVE_BAD_INPUT,
+                               "this is neither a program nor what bench --out writes");
+    }
+    /* Counters depend on the kernel alone. */
+    for (size_t i = 0; i < (session->work_only ? 1 : VARVE_COUNT(keys)); i++) {
+        if (strcmp(text_at(then, keys[i]), text_at(now, keys[i])) != 0 ||
+            number_at(then, keys[i]) != number_at(now, keys[i])) {
+            return varve_error_set(
+                error, VARVE_BAD_INPUT, "its %s is %s, and this run's is %s: %s", keys[i],
+                varve_json_text(session->memory, varve_value_find(then, keys[i]), false),
+                varve_json_text(session->memory, varve_value_find(now, keys[i]), false),
+                i == 0                       ? "choose the same with --kernel"
+                : i + 1 == VARVE_COUNT(keys) ? "choose the same with --threads"
+                                             : "times from another machine cannot be compared; "
+                                               "--work-only compares the counters");
+        }
+    }
+    return VARVE_OK;
+}
+
+varve_status compare_open(const bench *session, baseline *other, varve_error *error) {
+    if (is_program(other->path)) {
+        return access(other->path, X_OK) == 0
+                   ? VARVE_OK
+                   : varve_error_set(error, VARVE_BAD_INPUT, "%s is not executable", other->path);
+    }
+    VARVE_TRY(varve_json_load(other->path, &other->results, error));
+    return text_blame_file(error, check_context(session, other->results, error), other->path);
+}
+
+const varve_value *compare_next_row(const varve_value *results, const char *list,
+                                    const varve_value *row, const bench_subject *subject,
+                                    const char *key, const char *name) {
+    row = row ? varve_value_next(row) : varve_value_first(varve_value_find(results, list));
+    while (row && (strcmp(text_at(row, "scenario"), subject->name) != 0 ||
+                   (key && strcmp(text_at(row, key), name) != 0))) {
+        row = varve_value_next(row);
+    }
+    return row;
+}
+
+bool compare_matters(const bench_subject *subject, size_t timer) {
+    double ms = subject->timers.items[timer].stats[STAT_MEAN];
+    if (timer == BENCH_SETUP) {
+        return ms >= 1;
+    }
+    return ms > 0 &&
+           (timer == BENCH_FRAME ||
+            ms >= varve_max(0.002, 0.02 * subject->timers.items[BENCH_FRAME].stats[STAT_MEAN]));
+}
+
+bool compare_is_settled(statistics_interval change, double tolerance) {
+    return change.low > log1p(tolerance) || change.high <= log1p(tolerance);
+}
+
+/* The quickest and the slowest repetition, and the geometric mean of all. */
+static statistics_interval log_times(const varve_value *results, const bench_subject *subject,
+                                     size_t timer) {
+    statistics_interval times = {INFINITY, 0, -INFINITY};
+    double count = 0;
+    for (const varve_value *row = NULL;
+         (row = compare_next_row(results, "benchmarks", row, subject, "timer",
+                                 subject->timers.items[timer].name));) {
+        double time = log(varve_max(number_at(row, "real_time"), 1e-6));
+        times = (statistics_interval){varve_min(times.low, time), times.median + time,
+                                      varve_max(times.high, time)};
+        count++;
+    }
+    times.median = count > 0 ? times.median / count : NAN;
+    return times;
+}
+
+/* Stored times were not paired with these, so the bounds take in both spreads and the drift. */
+static statistics_interval change_from_stored(const bench *session, const bench_subject *subject,
+                                              const varve_value *results, size_t timer) {
+    statistics_interval now = log_times(session->results, subject, timer);
+    statistics_interval then = log_times(results, subject, timer);
+    return (statistics_interval){now.low - then.high - log(drift),
+                                 compare_matters(subject, timer) ? now.median - then.median : NAN,
+                                 now.high - then.low + log(drift)};
+}
+
+static varve_status report(bench *session, const bench_subject *subject, const char *kind,
+                           const char *name, statistics_interval change, double tolerance,
+                           varve_error *error) {
+    bool worse = change.low > log1p(tolerance), settled = compare_is_settled(change, tolerance);
+    const char *verdict = worse                             ? "worse"
+                          : !settled                        ? "inconclusive"
+                          : change.high < -log1p(tolerance) ? "better"
+                                                            : "within tolerance";
+    char bounds[64] = "", message[512];
+    if (change.low < change.high) {
+        snprintf(bounds, sizeof bounds, "%+.1f%% to %+.1f%%", 100 * expm1(change.low),
+                 100 * expm1(change.high));
+    }
+    printf("  %s %-30s %+8.1f%% %22s  %s\n", settled ? cli_verdict(!worse) : "?   ", name,
+           100 * expm1(change.median), bounds, verdict);
+    varve_value *row = bench_add_row(session, "comparisons", subject);
+    varve_set_text(row, "kind", kind);
+    varve_set_text(row, "name", name);
+    varve_set_number(row, "ratio", exp(change.median));
+    varve_set_number(row, "low", exp(change.low));
+    varve_set_number(row, "high", exp(change.high));
+    varve_set_text(row, "verdict", verdict);
+    snprintf(message, sizeof message, "%s changed by %+.1f%%: %s", name, 100 * expm1(change.median),
+             verdict);
+    char label[320];
+    snprintf(label, sizeof label, "%s against the baseline", name);
+    return bench_add_verdict(session, subject, label,
+                             worse     ? JUNIT_FAILED
+                             : settled ? JUNIT_PASSED
+                                       : JUNIT_SKIPPED,
+                             message, error);
+}
+
+static varve_status report_all(bench *session, const bench_subject *subject, const baseline *other,
+                               const varve_value *results, const statistics_interval *changes,
+                               varve_error *error) {
+    const varve_value *then = compare_next_row(results, "scenarios", NULL, subject, NULL, NULL);
+    const varve_value *now =
+        compare_next_row(session->results, "scenarios", NULL, subject, NULL, NULL);
+    if (then == NULL || number_at(then, "frames") != subject->frames) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "%s has no results for %d frames of \"%s\"",
+                               other->path, subject->frames, subject->name);
+    }
+    if (strcmp(text_at(then, "hash"), text_at(now, "hash")) != 0) {
+        cli_note("warning: %s ends with another hash in the baseline, so the work differs",
+                 subject->name);
+    }
+    printf("  %-35s %9s %22s\n",
+           other->results ? "against stored results (unpaired)" : "against the other build",
+           "change", "bounds");
+    for (size_t i = 0; i < subject->timers.count; i++) {
+        if (!isnan(changes[i].median)) {
+            VARVE_TRY(report(session, subject, "timer", subject->timers.items[i].name, changes[i],
+                             other->tolerance, error));
+        }
+    }
+    for (size_t i = 0; i < subject->counters.count; i++) {
+        const bench_series *counter = &subject->counters.items[i];
+        const varve_value *row =
+            compare_next_row(results, "counters", NULL, subject, "counter", counter->name);
+        if (row && counter->total + number_at(row, "total") > 0) {
+            double change = log(counter->total / number_at(row, "total"));
+            VARVE_TRY(report(session, subject, "counter", counter->name,
+                             (statistics_interval){change, change, change}, other->tolerance,
+                             error));
+        }
+    }
+    return VARVE_OK;
+}
+
+varve_status compare_subject(bench *session, const bench_subject *subject, const baseline *other,
+                             varve_error *error) {
+    statistics_interval *changes =
+        varve_alloc(session->memory, subject->timers.count, sizeof *changes);
+    if (changes == NULL) {
+        return bench_no_memory(error);
+    }
+    for (size_t i = 0; other->results && i < subject->timers.count; i++) {
+        changes[i] = change_from_stored(session, subject, other->results, i);
+    }
+    varve_value *fresh = NULL;
+    varve_status status =
+        other->results ? VARVE_OK : paired_measure(session, subject, other, changes, &fresh, error);
+    if (status == VARVE_OK) {
+        status =
+            report_all(session, subject, other, fresh ? fresh : other->results, changes, error);
+    }
+    varve_value_destroy(fresh);
+    return status;
+}

@@ -1,0 +1,79 @@
+/* Names the frames that stand out in every repeat, with the phase, the work and the commands that
+ * explain them. */
+#include "bench/bench.h"
+
+#include <string.h>
+
+enum { MOST_HITCHES = 3, MOST_CAUSES = 3 };
+
+/* A hitch takes twice the median, and at least this much longer. */
+static const double least_excess_ms = 0.05;
+
+static double excess(const bench_series *series, int32_t frame) {
+    return series->values[frame] - series->stats[STAT_P50];
+}
+
+/* The subsystem that gained the most, or its phase if that explains half of the gain. */
+static const bench_series *culprit_of(const bench_subject *subject, int32_t frame) {
+    const bench_series *subsystem = NULL, *phase = NULL;
+    for (size_t i = BENCH_FRAME + 1; i < subject->timers.count; i++) {
+        const bench_series *timer = &subject->timers.items[i];
+        const bench_series **worst = strchr(timer->name, '.') ? &phase : &subsystem;
+        *worst = *worst && excess(*worst, frame) >= excess(timer, frame) ? *worst : timer;
+    }
+    if (phase && 2 * excess(phase, frame) >= excess(subsystem, frame)) {
+        return phase;
+    }
+    return subsystem ? subsystem : &subject->timers.items[BENCH_FRAME];
+}
+
+static void report_causes(const bench_subject *subject, int32_t frame, varve_value *row) {
+    varve_value *counters = varve_set_kind(row, "counters", VARVE_OBJECT);
+    for (size_t i = 0; i < subject->counters.count; i++) {
+        const bench_series *counter = &subject->counters.items[i];
+        if (counter->values[frame] > 1.5 * counter->stats[STAT_P50]) {
+            varve_set_number(varve_value_append(counters, counter->name), "",
+                             counter->values[frame]);
+            printf("      %s %.0f (median %.0f)\n", counter->name, counter->values[frame],
+                   counter->stats[STAT_P50]);
+        }
+    }
+    varve_value *commands = varve_set_kind(row, "commands", VARVE_SEQUENCE);
+    for (size_t i = 0; i < subject->commands.count; i++) {
+        const bench_command *command = &subject->commands.items[i];
+        if (command->frame == frame) {
+            varve_set_text(commands, "[]", command->name);
+        }
+        if (command->frame == frame && varve_value_count(commands) <= MOST_CAUSES) {
+            printf("      command %s\n", command->name);
+        }
+    }
+}
+
+void bench_report_hitches(bench *session, const bench_subject *subject) {
+    if (subject->timers.count == 0 || session->repeats < 2) {
+        return;
+    }
+    const bench_series *whole = &subject->timers.items[BENCH_FRAME];
+    double median = whole->stats[STAT_P50], ceiling = INFINITY;
+    for (int rank = 0; rank < MOST_HITCHES; rank++) {
+        int32_t worst = 0;
+        for (int32_t frame = 1; frame <= subject->frames; frame++) {
+            double ms = whole->values[frame];
+            worst = ms < ceiling && (worst == 0 || ms > whole->values[worst]) ? frame : worst;
+        }
+        if (worst == 0 || excess(whole, worst) < varve_max(median, least_excess_ms)) {
+            return;
+        }
+        ceiling = whole->values[worst];
+        const bench_series *culprit = culprit_of(subject, worst);
+        printf("  hitch in frame %d: %.3f ms against a median of %.3f, with %.3f ms more in %s\n",
+               worst, ceiling, median, excess(culprit, worst), culprit->name);
+        varve_value *row = bench_add_row(session, "hitches", subject);
+        varve_set_number(row, "frame", worst);
+        varve_set_number(row, "ms", ceiling);
+        varve_set_number(row, "median_ms", median);
+        varve_set_text(row, "phase", culprit->name);
+        report_causes(subject, worst, row);
+    }
+}

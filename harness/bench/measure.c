@@ -1,0 +1,190 @@
+/* Runs a scenario several times, and keeps what each frame cost. */
+#include "bench/bench.h"
+
+#include <string.h>
+
+#include "bench/machine.h"
+#include "bench/statistics.h"
+
+enum { MOST_COMMANDS = 100000 };
+
+static varve_status list_series(bench *session, bench_subject *subject, const varve_world *world,
+                                varve_error *error) {
+    size_t timers = session->work_only ? 0 : varve_world_count(world, VARVE_ALL_TIMERS);
+    size_t counters = varve_world_count(world, VARVE_ALL_COUNTERS);
+    if (!VARVE_RESIZE(session->memory, &subject->timers, timers) ||
+        !VARVE_RESIZE(session->memory, &subject->counters, counters)) {
+        return bench_no_memory(error);
+    }
+    for (size_t i = 0; i < timers + counters; i++) {
+        bool timer = i < timers;
+        bench_series *series =
+            timer ? &subject->timers.items[i] : &subject->counters.items[i - timers];
+        const char *name = timer ? varve_world_name(world, VARVE_ALL_TIMERS, i)
+                                 : varve_world_name(world, VARVE_ALL_COUNTERS, i - timers);
+        series->name = varve_alloc_text(session->memory, name);
+        series->values = varve_alloc(session->memory, (size_t)subject->frames + 1, sizeof(double));
+        if (!series->name || !series->values) {
+            return bench_no_memory(error);
+        }
+    }
+    const target_keys *target = &session->target.keys;
+    for (size_t i = 0; i < target->budgets.count; i++) {
+        const char *metric = target->budgets.items[i].metric;
+        if (metric &&
+            varve_world_find(world, VARVE_ALL_METRICS, metric, &(size_t){0}, NULL) == VARVE_OK &&
+            !VARVE_PUSH(session->memory, &subject->metrics,
+                        (bench_range){metric, INFINITY, -INFINITY})) {
+            return bench_no_memory(error);
+        }
+    }
+    return VARVE_OK;
+}
+
+varve_status bench_prepare(bench *session, bench_subject *subject, varve_error *error) {
+    varve_options options = session->options;
+    options.warn = NULL;
+    varve_run *run;
+    VARVE_TRY(cli_load(session->args, subject->file, &subject->scenario, error));
+    VARVE_TRY(varve_run_create(subject->scenario, &options, session->args->frames, &run, error));
+    subject->name = varve_alloc_text(session->memory, varve_run_name(run));
+    subject->frames = varve_run_frames(run);
+    varve_status status = subject->name ? list_series(session, subject, varve_run_world(run), error)
+                                        : bench_no_memory(error);
+    varve_run_destroy(run);
+    return status;
+}
+
+/* ---- One repetition ---- */
+
+typedef struct repetition {
+    int64_t number; /* negative for a warm-up */
+    double *wall;   /* [timer][frame] */
+    double *cpu;    /* summed by timer */
+} repetition;
+
+/* Work is the same in every repetition, so only the first notes it. */
+static bool note_work(bench *session, bench_subject *subject, const varve_run *run) {
+    const varve_world *world = varve_run_world(run);
+    int32_t frame = varve_run_frame(run);
+    for (size_t i = 0; i < subject->counters.count; i++) {
+        subject->counters.items[i].values[frame] = varve_world_value(world, VARVE_ALL_COUNTERS, i);
+    }
+    for (size_t i = 0, index = 0; i < subject->metrics.count; i++) {
+        bench_range *range = &subject->metrics.items[i];
+        varve_world_find(world, VARVE_ALL_METRICS, range->name, &index, NULL);
+        double value = varve_world_value(world, VARVE_ALL_METRICS, index);
+        range->min = isnan(range->min) ? NAN : varve_min(range->min, value);
+        range->max = isnan(range->max) ? NAN : varve_max(range->max, value);
+    }
+    const varve_value *command;
+    for (size_t i = 0;
+         (command = varve_run_command(run, i)) && subject->commands.count < MOST_COMMANDS; i++) {
+        bench_command kept = {
+            frame, varve_alloc_text(session->memory, varve_value_text(varve_value_first(command))),
+            varve_json_text(session->memory, command, false)};
+        if (!kept.name || !kept.json || !VARVE_PUSH(session->memory, &subject->commands, kept)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void note_times(const bench_subject *subject, const varve_run *run, const repetition *turn) {
+    const varve_world *world = varve_run_world(run);
+    size_t frame = (size_t)varve_run_frame(run), length = (size_t)subject->frames + 1;
+    for (size_t i = 0; i < subject->timers.count; i++) {
+        double ms = varve_world_value(world, VARVE_ALL_TIMERS, i);
+        double *least = &subject->timers.items[i].values[frame];
+        turn->wall[i * length + frame] = ms;
+        *least = turn->number == 0 ? ms : varve_min(*least, ms);
+        bool counts = (frame == 0) == (i == BENCH_SETUP);
+        turn->cpu[i] = (frame ? turn->cpu[i] : 0) +
+                       (counts ? varve_world_value(world, VARVE_ALL_CPU_TIMERS, i) : 0);
+    }
+}
+
+static varve_status play(bench *session, bench_subject *subject, varve_run *run,
+                         const repetition *turn, varve_error *error) {
+    size_t length = (size_t)subject->frames + 1, warmups = (size_t)session->target.keys.warmup;
+    for (size_t frame = 0; frame < length; frame++) {
+        cli_progress(subject->name, ((size_t)turn->number + warmups) * length + frame,
+                     ((size_t)session->repeats + warmups) * length);
+        VARVE_TRY(varve_run_step(run, error));
+        if (turn->number >= 0) {
+            note_times(subject, run, turn);
+        }
+        if (turn->number == 0 && !note_work(session, subject, run)) {
+            return bench_no_memory(error);
+        }
+    }
+    if (turn->number != 0) {
+        return VARVE_OK;
+    }
+    varve_world *world = varve_run_world(run);
+    subject->resident_mb = machine_peak_mb();
+    subject->allocated_mb =
+        (double)varve_memory_peak(varve_world_context(world)->memory) / (1 << 20);
+    if (!varve_run_passed(run)) {
+        cli_note("warning: %s fails its expectations, so it may not do what it was written to",
+                 subject->name);
+    }
+    return varve_world_hash(world, &subject->hash, NULL, error);
+}
+
+/* Sorts `values`, which start at frame 0. */
+static void summarise(double *values, int32_t frames, bool setup, double stats[TIME_STATS]) {
+    statistics_summarise(values + !setup, setup ? 1 : (size_t)frames, stats);
+}
+
+static varve_status repeat_once(bench *session, bench_subject *subject, const repetition *turn,
+                                varve_error *error) {
+    varve_options options = session->options;
+    options.warn = turn->number == 0 ? options.warn : NULL;
+    options.progress = NULL;
+    if (turn->number == 0) {
+        machine_reset_peak();
+    }
+    varve_run *run;
+    VARVE_TRY(varve_run_create(subject->scenario, &options, session->args->frames, &run, error));
+    varve_status status = play(session, subject, run, turn, error);
+    varve_run_destroy(run);
+    for (size_t i = 0; status == VARVE_OK && turn->number >= 0 && i < subject->timers.count; i++) {
+        double stats[TIME_STATS];
+        summarise(turn->wall + i * ((size_t)subject->frames + 1), subject->frames, i == BENCH_SETUP,
+                  stats);
+        double frames = i == BENCH_SETUP || subject->frames == 0 ? 1 : subject->frames;
+        bench_add_repetition(session, subject, i, turn->number, stats, turn->cpu[i] / frames);
+    }
+    return status;
+}
+
+static void summarise_series(bench_series *series, int32_t frames, bool setup, double *scratch) {
+    for (int32_t frame = 0; frame <= frames; frame++) {
+        series->total += scratch[frame] = series->values[frame];
+    }
+    summarise(scratch, frames, setup, series->stats);
+}
+
+varve_status bench_measure(bench *session, bench_subject *subject, varve_error *error) {
+    size_t length = (size_t)subject->frames + 1;
+    repetition turn = {
+        .number = -session->target.keys.warmup,
+        .wall = varve_alloc(session->memory, length, (subject->timers.count + 1) * sizeof(double)),
+        .cpu = varve_alloc(session->memory, subject->timers.count, sizeof(double))};
+    if (!turn.wall || !turn.cpu) {
+        return bench_no_memory(error);
+    }
+    for (; turn.number < session->repeats; turn.number++) {
+        VARVE_TRY(repeat_once(session, subject, &turn, error));
+    }
+    cli_progress(subject->name, 1, 1);
+    for (size_t i = 0; i < subject->timers.count; i++) {
+        summarise_series(&subject->timers.items[i], subject->frames, i == BENCH_SETUP, turn.wall);
+    }
+    for (size_t i = 0; i < subject->counters.count; i++) {
+        summarise_series(&subject->counters.items[i], subject->frames, false, turn.wall);
+    }
+    varve_free(turn.wall);
+    return VARVE_OK;
+}

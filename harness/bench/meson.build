@@ -1,0 +1,19 @@
+harness_sources += files(
+  'budgets.c',
+  'compare.c',
+  'hitches.c',
+  'machine.c',
+  'measure.c',
+  'paired.c',
+  'print.c',
+  'profile.c',
+  'results.c',
+  'statistics.c',
+  'suggest.c',
+  'target.c',
+)
+
+foreach name : ['ci', 'host', 'desktop', 'handheld', 'arm-board']
+  embedded += {name: 'targets' / name + '.json'}
+  install_data('../targets' / name + '.json', install_dir: get_option('datadir') / 'varve/targets')
+endforeach

@@ -1,0 +1,195 @@
+/* Times two builds in blocks of ABBA or BAAB, drawn at random, so that the machine's moods fall on
+ * both alike. Each block gives one ratio for each timer, and a sign test bounds their median. Both
+ * builds run as child processes, this one too, so that neither has the warmer start. */
+#include "bench/compare.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "bench/machine.h"
+
+/* The blocks are judged after 12, then 24 and 48, and the test ends once every timer is settled. */
+enum { FIRST_LOOK = 12, LOOKS = 3, MOST_BLOCKS = FIRST_LOOK << (LOOKS - 1) };
+
+/* The chance of a false alarm at the tolerance itself, shared among looks, timers and scenarios. */
+static const double risk = 0.05;
+
+typedef struct pairing {
+    const bench *session;
+    const bench_subject *subject;
+    const char *programs[2]; /* this build, and the other */
+    VARVE_LIST(const char *) words;
+    char out[4096], log[4100], threads[16];
+    double (*ratios)[MOST_BLOCKS]; /* by timer, as logarithms */
+    size_t blocks;
+} pairing;
+
+static bool build_command(pairing *pair) {
+    const bench *session = pair->session;
+    snprintf(pair->threads, sizeof pair->threads, "%u", session->options.threads);
+    const char *const fixed[] = {"varve",     "bench",
+                                 "--repeat",  "1",
+                                 "--out",     pair->out,
+                                 "--threads", pair->threads,
+                                 "--kernel",  varve_kernel_name(session->options.kernel)};
+    bool room = true;
+    for (size_t i = 0; i < VARVE_COUNT(fixed); i++) {
+        room = room && VARVE_PUSH(session->memory, &pair->words, fixed[i]);
+    }
+    for (size_t i = 0; room && i < session->args->flags.count; i++) {
+        const cli_flag *flag = &session->args->flags.items[i];
+        if (varve_kinds_include("seed frames set plugin world", flag->name)) {
+            size_t size = strlen(flag->name) + strlen(flag->value) + sizeof "--=";
+            char *word = varve_alloc(session->memory, size, 1);
+            room = word && snprintf(word, size, "--%s=%s", flag->name, flag->value) > 0 &&
+                   VARVE_PUSH(session->memory, &pair->words, word);
+        }
+    }
+    return room && VARVE_PUSH(session->memory, &pair->words, "--") &&
+           VARVE_PUSH(session->memory, &pair->words, pair->subject->file) &&
+           VARVE_PUSH(session->memory, &pair->words, NULL);
+}
+
+static varve_status explain_failure(const pairing *pair, const char *program, int outcome,
+                                    varve_error *error) {
+    char said[512] = "";
+    FILE *log = fopen(pair->log, "re");
+    while (log && fgets(said, sizeof said, log)) {
+        said[strcspn(said, "\n")] = 0;
+    }
+    if (log) {
+        fclose(log);
+    }
+    bool refused = WIFEXITED(outcome) && WEXITSTATUS(outcome) <= EXIT_USAGE;
+    return varve_error_set(error, refused ? VARVE_BAD_INPUT : VARVE_SYSTEM,
+                           "%s could not bench %s: %s", program, pair->subject->file,
+                           said[0] ? said : "it wrote no results");
+}
+
+static varve_status run_program(const pairing *pair, int side, varve_value **results,
+                                varve_error *error) {
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, pair->log, O_WRONLY | O_CREAT | O_TRUNC,
+                                     0600);
+    unlink(pair->out);
+    pid_t child;
+    int code = posix_spawn(&child, pair->programs[side], &files, NULL, (char **)pair->words.items,
+                           environ);
+    posix_spawn_file_actions_destroy(&files);
+    int outcome = 0;
+    if (code != 0 || waitpid(child, &outcome, 0) < 0) {
+        return varve_error_set(error, VARVE_SYSTEM, "cannot run %s: %s", pair->programs[side],
+                               strerror(code ? code : errno));
+    }
+    if (outcome != 0 || access(pair->out, F_OK) != 0) {
+        return explain_failure(pair, pair->programs[side], outcome, error);
+    }
+    return varve_json_load(pair->out, results, error);
+}
+
+/* A timer's time over two runs, with each frame at the better of the two. NaN if they lack it. */
+static double best_of(varve_value *const runs[2], const bench_subject *subject, size_t timer) {
+    const char *name = subject->timers.items[timer].name;
+    const varve_value *times[2];
+    for (int i = 0; i < 2; i++) {
+        bool setup = timer == BENCH_SETUP;
+        const varve_value *row = compare_next_row(runs[i], setup ? "benchmarks" : "frames", NULL,
+                                                  subject, "timer", name);
+        times[i] = setup ? varve_value_find(row, "real_time")
+                         : varve_value_first(varve_value_find(row, "ms"));
+    }
+    double sum = times[0] && times[1] ? 1e-6 : NAN;
+    while (times[0] && times[1]) {
+        sum += varve_min(varve_value_number(times[0]), varve_value_number(times[1]));
+        times[0] = timer == BENCH_SETUP ? NULL : varve_value_next(times[0]);
+        times[1] = varve_value_next(times[1]);
+    }
+    return sum;
+}
+
+static varve_status run_block(pairing *pair, varve_error *error) {
+    uint64_t wall, cpu;
+    machine_clock(NULL, &wall, &cpu);
+    int first = (int)(varve_mix(wall, cpu) & 1);
+    varve_value *runs[2][2] = {{NULL}};
+    varve_status status = VARVE_OK;
+    for (int turn = 0; turn < 4 && status == VARVE_OK; turn++) {
+        int side = first ^ (turn == 1 || turn == 2);
+        status = run_program(pair, side, &runs[side][turn / 2], error);
+    }
+    for (size_t i = 0; i < pair->subject->timers.count; i++) {
+        pair->ratios[i][pair->blocks] =
+            log(best_of(runs[0], pair->subject, i) / best_of(runs[1], pair->subject, i));
+    }
+    pair->blocks++;
+    for (int i = 0; i < 4; i++) {
+        varve_value_destroy(runs[i / 2][i % 2]);
+    }
+    return status;
+}
+
+static bool judge_blocks(const pairing *pair, double tolerance, statistics_interval *changes) {
+    size_t comparisons = 0;
+    for (size_t i = 0; i < pair->subject->timers.count; i++) {
+        comparisons += compare_matters(pair->subject, i) * pair->session->subjects.count * LOOKS;
+    }
+    bool settled = true;
+    for (size_t i = 0; i < pair->subject->timers.count; i++) {
+        changes[i].median = NAN;
+        if (compare_matters(pair->subject, i) && !isnan(pair->ratios[i][0])) {
+            changes[i] =
+                statistics_median(pair->ratios[i], pair->blocks, risk / (double)comparisons);
+            settled = settled && compare_is_settled(changes[i], tolerance);
+        }
+    }
+    return settled;
+}
+
+static varve_status run_blocks(pairing *pair, double tolerance, statistics_interval *changes,
+                               varve_value **results, varve_error *error) {
+    VARVE_TRY(run_program(pair, 1, results, error));
+    for (size_t look = FIRST_LOOK; pair->subject->timers.count && look <= MOST_BLOCKS; look *= 2) {
+        while (pair->blocks < look) {
+            cli_progress("blocks", pair->blocks, look);
+            VARVE_TRY(run_block(pair, error));
+        }
+        if (judge_blocks(pair, tolerance, changes)) {
+            break;
+        }
+    }
+    cli_progress("blocks", 1, 1);
+    return VARVE_OK;
+}
+
+varve_status paired_measure(const bench *session, const bench_subject *subject,
+                            const baseline *other, statistics_interval *changes,
+                            varve_value **results, varve_error *error) {
+    char self[4096] = "", folder[4000];
+    pairing pair = {session, subject, .programs = {self, other->path},
+                    .ratios =
+                        varve_alloc(session->memory, subject->timers.count, sizeof *pair.ratios)};
+    const char *temporary = getenv("TMPDIR");
+    snprintf(folder, sizeof folder, "%s/varve-XXXXXX",
+             temporary && temporary[0] ? temporary : "/tmp");
+    if (!pair.ratios || !build_command(&pair)) {
+        return bench_no_memory(error);
+    }
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0 || mkdtemp(folder) == NULL) {
+        return varve_error_set(error, VARVE_SYSTEM, "cannot prepare the comparison: %s",
+                               strerror(errno));
+    }
+    snprintf(pair.out, sizeof pair.out, "%s/results.json", folder);
+    snprintf(pair.log, sizeof pair.log, "%s/messages", folder);
+    varve_status status = run_blocks(&pair, other->tolerance, changes, results, error);
+    unlink(pair.out);
+    unlink(pair.log);
+    rmdir(folder);
+    return status;
+}

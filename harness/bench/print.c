@@ -1,0 +1,55 @@
+/* The tables of a scenario's times and work. */
+#include "bench/bench.h"
+
+#include <string.h>
+
+static void print_timers(const bench_subject *subject) {
+    printf("  %-30s", "timer (ms)");
+    for (int stat = 0; stat < TIME_STATS; stat++) {
+        printf(" %9s", bench_stat_names[stat]);
+    }
+    printf(" %10s\n", "in set-up");
+    for (size_t i = BENCH_FRAME; i < subject->timers.count; i++) {
+        const bench_series *timer = &subject->timers.items[i];
+        int indent = i == BENCH_FRAME ? 0 : strchr(timer->name, '.') ? 4 : 2;
+        if (timer->total == 0 && i != BENCH_FRAME) {
+            continue;
+        }
+        printf("  %*s%-*s", indent, "", 30 - indent, timer->name);
+        for (int stat = 0; stat < TIME_STATS; stat++) {
+            printf(" %9.4f", timer->stats[stat]);
+        }
+        printf(" %10.3f\n", subject->timers.items[i == BENCH_FRAME ? BENCH_SETUP : i].values[0]);
+    }
+}
+
+static void print_counters(const bench_subject *subject) {
+    bool any = false;
+    for (size_t i = 0; i < subject->counters.count; i++) {
+        const bench_series *counter = &subject->counters.items[i];
+        if (counter->total > 0 && !any) {
+            printf("  %-30s %14s %14s %14s\n", "counter", "mean", "max", "total");
+            any = true;
+        }
+        if (counter->total > 0) {
+            printf("  %-30s %14.1f %14.0f %14.0f\n", counter->name, counter->stats[STAT_MEAN],
+                   counter->stats[STAT_MAX], counter->total);
+        }
+    }
+}
+
+void bench_print_subject(const bench *session, const bench_subject *subject) {
+    putchar('\n');
+    cli_print_text(stdout, subject->name);
+    printf(": %d frames", subject->frames);
+    if (session->repeats > 1) {
+        printf(", each at its best of %d runs", (int)session->repeats);
+    }
+    putchar('\n');
+    if (subject->timers.count) {
+        print_timers(subject);
+    }
+    print_counters(subject);
+    printf("  peak memory: %.1f MiB allocated by the world, %.1f MiB resident\n",
+           subject->allocated_mb, subject->resident_mb);
+}
