@@ -14,6 +14,7 @@ subdir('trace')
 subdir('export')
 subdir('bench')
 subdir('check')
+subdir('fracture')
 subdir('cli')
 
 libscenario = both_libraries('varve-scenario', scenario_sources,

@@ -5,6 +5,7 @@
 #define BUILTINS(X) \
     X(blood) \
     X(physics) \
+    X(rocks) \
     X(sediment) \
     X(terrain) \
     X(vegetation) \

@@ -17,6 +17,7 @@ sim_neon = []
 subdir('core')
 subdir('blood')
 subdir('physics')
+subdir('rocks')
 subdir('sediment')
 subdir('terrain')
 subdir('vegetation')

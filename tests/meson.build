@@ -14,6 +14,7 @@ subdir('check')
 subdir('conformance')
 subdir('trace')
 subdir('core')
+subdir('rocks')
 subdir('sediment')
 
 test_env = {'GOMP_SPINCOUNT': '1000', 'KMP_BLOCKTIME': '0'}

@@ -10,6 +10,8 @@ static const struct {
     const char *extension;
     asset_decoder *decode;
 } formats[] = {
+    {VARVE_ASSET_MESH, ".obj", asset_decode_obj},
+    {VARVE_ASSET_MESH, ".stl", asset_decode_stl},
     {VARVE_ASSET_IMAGE, ".png", asset_decode_png},
     {VARVE_ASSET_VOXELS, ".vox", asset_decode_vox},
 };

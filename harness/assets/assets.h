@@ -13,6 +13,8 @@ typedef varve_status asset_decoder(varve_memory *memory, const uint8_t *bytes, s
 asset_decoder asset_decode_png;
 asset_decoder asset_decode_vox;
 
+asset_decoder asset_decode_obj, asset_decode_stl;
+
 /* The decoder for a file's name, whatever the case of its extension. */
 varve_status asset_decoder_for(varve_asset_kind kind, const char *name, asset_decoder **decoder,
                                varve_error *error);

@@ -96,6 +96,10 @@ static varve_status load_demo(varve_scenario **scenario, varve_error *error) {
 varve_status cli_load(const cli_args *args, const char *file, varve_scenario **scenario,
                       varve_error *error) {
     VARVE_TRY(file ? varve_scenario_load(file, scenario, error) : load_demo(scenario, error));
+    return cli_override(args, scenario, error);
+}
+
+varve_status cli_override(const cli_args *args, varve_scenario **scenario, varve_error *error) {
     varve_value *document = varve_scenario_document(*scenario);
     varve_status status = VARVE_OK;
     for (size_t i = 0; i < args->flags.count && status == VARVE_OK; i++) {

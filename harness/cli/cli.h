@@ -92,6 +92,9 @@ const varve_subsystem *cli_subsystem(const cli_args *args, size_t index);
 varve_status cli_load(const cli_args *args, const char *file, varve_scenario **scenario,
                       varve_error *error);
 
+/* Only applies them. On failure the scenario is destroyed and set to NULL. */
+varve_status cli_override(const cli_args *args, varve_scenario **scenario, varve_error *error);
+
 /* ---- console.c ---- */
 
 /* Prints the error to stderr and returns its exit status. */

@@ -15,6 +15,7 @@
     X(merge) \
     X(shrink) \
     X(bench) \
+    X(fracture) \
     X(validate) \
     X(list) \
     /* one line each, as X(name), for a descriptor called cli_name_command */

@@ -8,6 +8,7 @@ harness_sources += files(
   'differences.c',
   'export.c',
   'findings.c',
+  'fracture.c',
   'help.c',
   'hunt.c',
   'inspect.c',

@@ -1,0 +1,240 @@
+/* varve fracture: cuts a mesh, or a scenario's formations, and writes the result as files. */
+#include "fracture/fracture.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "assets/assets.h"
+#include "scenario/text.h"
+
+static const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* Sets a key from "1,2,3". One number stands for all of them. The world checks the
+ * range. */
+static varve_status set_from_flag(varve_value *record, const char *key, cli_flag flag, size_t count,
+                                  varve_error *error) {
+    double numbers[3];
+    size_t found = 0;
+    const char *at = flag.value;
+    for (const char *end; found < count; at = end + 1) {
+        numbers[found++] = text_to_number(at, &end);
+        if (end == at || !isfinite(numbers[found - 1]) || (*end && *end != ',')) {
+            break;
+        }
+        if (*end == 0 && (found == 1 || found == count)) {
+            for (; found < count; found++) {
+                numbers[found] = numbers[0];
+            }
+            count == 1 ? varve_set_number(record, key, numbers[0])
+                       : varve_set_numbers(record, key, numbers, count);
+            return VARVE_OK;
+        }
+        if (*end == 0) {
+            break;
+        }
+    }
+    return varve_error_set(error, VARVE_BAD_INPUT, "--%s takes a number%s, not \"%s\"", flag.name,
+                           count == 1   ? ""
+                           : count == 2 ? ", or two with a comma"
+                                        : ", or three with commas",
+                           flag.value);
+}
+
+static varve_status shape_formation(const cli_args *args, varve_value *formation,
+                                    varve_error *error) {
+    static const struct {
+        const char *flag, *key, *pattern;
+        size_t count;
+    } settings[] = {
+        {"shards", "shards", "random", 1},     {"grid", "grid", "square", 3},
+        {"pieces", "pieces", NULL, 2},         {"scale", "scale", NULL, 1},
+        {"spacing", "spawn_spacing", NULL, 1},
+    };
+    for (size_t i = 0; i < VARVE_COUNT(settings); i++) {
+        cli_flag flag = {settings[i].flag, cli_value(args, settings[i].flag)};
+        if (flag.value) {
+            VARVE_TRY(set_from_flag(formation, settings[i].key, flag, settings[i].count, error));
+        }
+        if (flag.value && settings[i].pattern) {
+            varve_set_text(formation, "pattern", settings[i].pattern);
+            varve_value_remove(varve_value_find(formation, "sites"));
+        }
+    }
+    return VARVE_OK;
+}
+
+static varve_status add_spawns(const cli_args *args, varve_value *rocks, varve_value *formation,
+                               bool declare, varve_error *error) {
+    size_t count = 0;
+    for (size_t i = 0; i < args->flags.count; i++) {
+        if (strcmp(args->flags.items[i].name, "spawn") != 0) {
+            continue;
+        }
+        char id[32];
+        snprintf(id, sizeof id, "spawn_%zu", ++count);
+        varve_set_text(formation, "spawns[]", id);
+        if (declare) {
+            varve_value *resource = varve_set_kind(rocks, "resources[]", VARVE_OBJECT);
+            varve_set_text(resource, "id", id);
+            VARVE_TRY(set_from_flag(resource, "size", args->flags.items[i], 3, error));
+        }
+    }
+    return VARVE_OK;
+}
+
+static varve_status scenario_of_mesh(const cli_args *args, const char *file,
+                                     varve_scenario **scenario, varve_error *error) {
+    varve_value *document = varve_value_create(NULL);
+    varve_set_number(document, "frames", 0);
+    varve_set_text(document, "rocks.formations[0].id", "rock");
+    varve_set_text(document, "rocks.formations[0].mesh", base_name(file));
+    varve_status status = varve_scenario_create(document, file, scenario, error);
+    varve_value_destroy(document);
+    return status == VARVE_OK ? cli_override(args, scenario, error) : status;
+}
+
+static varve_status load(const cli_args *args, varve_scenario **scenario, varve_error *error) {
+    const char *file = args->operands[0];
+    const char *extension = strrchr(base_name(file), '.');
+    asset_decoder *decoder;
+    if (cli_value(args, "shards") && cli_value(args, "grid")) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "give --shards or --grid, not both");
+    }
+    if (extension && strncasecmp(extension, ".json", 5) == 0) {
+        VARVE_TRY(cli_load(args, file, scenario, error));
+    } else if (asset_decoder_for(VARVE_ASSET_MESH, file, &decoder, NULL) == VARVE_OK) {
+        VARVE_TRY(scenario_of_mesh(args, file, scenario, error));
+    } else {
+        return varve_error_set(error, VARVE_BAD_INPUT,
+                               "expected a .obj, .stl or .json file, found \"%s\"", file);
+    }
+    varve_value *rocks = varve_value_find(varve_scenario_document(*scenario), "rocks");
+    varve_value *first = varve_value_first(varve_value_find(rocks, "formations"));
+    if (first == NULL) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "%s has no rocks.formations to cut", file);
+    }
+    for (varve_value *formation = first; formation; formation = varve_value_next(formation)) {
+        if (varve_value_kind(formation) == VARVE_OBJECT) {
+            VARVE_TRY(shape_formation(args, formation, error));
+            VARVE_TRY(add_spawns(args, rocks, formation, formation == first, error));
+        }
+    }
+    return VARVE_OK;
+}
+
+static varve_status write_files(fracture_folder *folder, const varve_run *run,
+                                varve_value *manifest, varve_error *error) {
+    const varve_value *resolved = varve_run_resolved(run);
+    const varve_value *resources = varve_value_find(resolved, "rocks.resources");
+    varve_set_number(manifest, "format_version", 1);
+    varve_set_copy(manifest, "seed", varve_value_find(resolved, "seed"));
+    resources ? varve_set_copy(manifest, "resources", resources)
+              : varve_set_kind(manifest, "resources", VARVE_SEQUENCE);
+    for (const varve_value *def = varve_value_first(varve_value_find(resolved, "rocks.formations"));
+         def; def = varve_value_next(def)) {
+        varve_value *entry = varve_set_kind(manifest, "formations[]", VARVE_OBJECT);
+        VARVE_TRY(fracture_write_formation(folder, varve_run_world(run),
+                                           varve_value_text(varve_value_find(def, "id")), resources,
+                                           entry, error));
+    }
+    FILE *stream;
+    VARVE_TRY(fracture_open(folder, FRACTURE_MANIFEST, &stream, error));
+    varve_status printed = cli_put_json(stream, manifest, error);
+    varve_status closed = fracture_close(folder, stream, printed == VARVE_OK ? error : NULL);
+    return printed != VARVE_OK ? printed : closed;
+}
+
+static void print_summary(const fracture_folder *folder, const varve_value *manifest) {
+    for (const varve_value *entry = varve_value_first(varve_value_find(manifest, "formations"));
+         entry; entry = varve_value_next(entry)) {
+        const varve_value *shards = varve_value_find(entry, "shards");
+        size_t pieces = 0;
+        for (const varve_value *shard = varve_value_first(shards); shard;
+             shard = varve_value_next(shard)) {
+            pieces += varve_value_count(varve_value_find(shard, "pieces"));
+        }
+        printf("%s: %zu shards, %zu pieces, %zu links, %zu spawn points, %.9g cubic metres\n",
+               varve_value_text(varve_value_find(entry, "id")), varve_value_count(shards), pieces,
+               varve_value_count(varve_value_find(entry, "links")),
+               varve_value_count(varve_value_find(entry, "spawn_points")),
+               varve_value_number(varve_value_find(entry, "volume")));
+    }
+    fputs("wrote ", stdout);
+    cli_print_text(stdout, folder->path);
+    puts("/" FRACTURE_MANIFEST);
+}
+
+static int write_folder(const cli_args *args, const varve_run *run) {
+    char beside[CLI_NAME_SIZE + 16];
+    char name[CLI_NAME_SIZE];
+    snprintf(beside, sizeof beside, "%s-shards", cli_file_name(varve_run_name(run), name));
+    const char *out = cli_value(args, "out");
+    fracture_folder folder = {.memory = args->memory, .path = out ? out : beside};
+    varve_value *manifest = varve_value_create(NULL);
+    varve_error error;
+    int status = EXIT_PASSED;
+    cli_catch_interrupts();
+    varve_status written = write_files(&folder, run, manifest, &error);
+    if (cli_interrupted()) {
+        cli_note("interrupted; nothing has been written");
+        status = EXIT_INTERRUPTED;
+    } else if (written != VARVE_OK || fracture_commit(&folder, &error) != VARVE_OK) {
+        status = cli_fail(&error);
+    } else {
+        print_summary(&folder, manifest);
+    }
+    fracture_discard(&folder);
+    varve_value_destroy(manifest);
+    return status;
+}
+
+static int fracture_main(cli_args *args) {
+    varve_scenario *scenario = NULL;
+    varve_run *run = NULL;
+    varve_error error;
+    int status;
+    if (load(args, &scenario, &error) ||
+        varve_run_create(scenario, &args->options, -1, &run, &error) ||
+        varve_run_step(run, &error)) {
+        status = cli_fail(&error);
+    } else {
+        status = write_folder(args, run);
+    }
+    varve_run_destroy(run);
+    varve_scenario_destroy(scenario);
+    return status;
+}
+
+static const cli_option options[] = {
+    {"shards", "N", "Scatter this many sites in each rock (default for a mesh: 20)"},
+    {"grid", "X,Y,Z", "Cut square blocks instead, this many along each axis"},
+    {"pieces", "MIN,MAX", "Cut each shard into this many pieces (default: 20,40; 0 for none)"},
+    {"scale", "FACTOR", "Multiply the mesh's coordinates"},
+    {"spawn", "X,Y,Z", "Fit boxes of this size inside the shards; may be repeated"},
+    {"spacing", "METRES", "Try those boxes at points this far apart (default: 0.25)"},
+    {"out", "DIR", "Write here (default: NAME-shards)"},
+};
+
+const cli_command cli_fracture_command = {
+    .name = "fracture",
+    .operands = "MESH_OR_SCENARIO",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Cut a mesh into shards and pieces, and write them as files",
+    .description =
+        "It takes an OBJ or STL file, or a scenario that has rocks.formations. It writes\n"
+        "an OBJ for every shard and piece, and manifest.json with their volumes, links\n"
+        "and spawn points. An earlier run's files in the folder are replaced, and only\n"
+        "once the new ones are all whole.\n"
+        "\n"
+        "A mesh becomes the formation \"rock\", so --set rock.KEY=VALUE sets any other key.\n",
+    .examples = "varve fracture boulder.obj --shards 400 --spawn 0.3 --spacing 0.15 --out boulder\n"
+                "varve fracture cliff.stl --grid 8,4,6 --set rock.jitter=0.3\n"
+                "varve fracture scenarios/rocks/mason.json\n",
+    .shared = CLI_SEED | CLI_SET | CLI_THREADS | CLI_KERNEL | CLI_PLUGIN | CLI_WORLD,
+    CLI_OPTIONS(options),
+    .main = fracture_main,
+};

@@ -1,0 +1,1 @@
+harness_sources += files('folder.c', 'formation.c')

@@ -1,0 +1,98 @@
+/* The invariants of rocks. The geometry never changes, so it is checked only in frame 0. */
+#include "rocks.h"
+
+static varve_status broken(const rocks_state *rocks, const rocks_formation *f, const char *what,
+                           size_t index, const char *fault) {
+    return varve_fail(rocks->context, VARVE_BROKEN, "%s: %s %zu %s",
+                      varve_name(rocks->context, f->def->id), what, index, fault);
+}
+
+/* The terms of an edge and of its reverse cancel, and no others do but by a chance in 2^64. */
+static bool is_closed(const rocks_mesh *mesh) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
+        uint32_t from = mesh->triangles[i / 3].corner[i % 3];
+        uint32_t to = mesh->triangles[i / 3].corner[(i + 1) % 3];
+        uint64_t term = varve_mix(0, rocks_edge_key(from, to));
+        sum += from < to ? term : -term;
+    }
+    return sum == 0;
+}
+
+static varve_status check_geometry(const rocks_state *rocks, const rocks_formation *f) {
+    /* Rounding, and parts too thin to keep, move a surface by no more than this. */
+    double skin = 10 * ROCKS_NOTHING * f->scale;
+    double total = 0;
+    double total_leeway = 0;
+    for (size_t i = 0; i < f->shards.count; i++) {
+        const rocks_lump *shard = &f->shards.lumps[i];
+        double leeway = skin * rocks_measure(&shard->mesh).area;
+        double pieces = 0;
+        if (!is_closed(&shard->mesh) || !(shard->volume > 0)) {
+            return broken(rocks, f, "shard", i, "is open or empty");
+        }
+        for (size_t k = f->about[i].first_piece; k < f->about[i + 1].first_piece; k++) {
+            if (!is_closed(&f->pieces.lumps[k].mesh) || !(f->pieces.lumps[k].volume > 0)) {
+                return broken(rocks, f, "piece", k, "is open or empty");
+            }
+            pieces += f->pieces.lumps[k].volume;
+        }
+        if (f->pieces.count > 0 && fabs(pieces - shard->volume) > leeway) {
+            return broken(rocks, f, "shard", i, "differs in volume from its pieces");
+        }
+        total += shard->volume;
+        total_leeway += leeway;
+    }
+    if (fabs(total - f->volume) > total_leeway) {
+        return broken(rocks, f, "the volume of its", f->shards.count, "shards is not its own");
+    }
+    return VARVE_OK;
+}
+
+static bool leans_on_another(const rocks_formation *f, size_t shard) {
+    for (size_t i = f->about[shard].first_neighbour; i < f->about[shard + 1].first_neighbour; i++) {
+        if (f->status[f->neighbours[i]] == ROCKS_STANDING) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static varve_status check_shards(const rocks_state *rocks, const rocks_formation *f) {
+    for (size_t i = 0; i < f->shards.count; i++) {
+        if (f->status[i] != ROCKS_GONE && !(f->damage[i] < f->def->health)) {
+            return broken(rocks, f, "shard", i, "has outlasted its health");
+        }
+        if (f->status[i] == ROCKS_STANDING && f->drop[i] != 0) {
+            return broken(rocks, f, "shard", i, "stands, but has moved");
+        }
+        if (f->status[i] == ROCKS_STANDING && !f->unsettled && !f->about[i].anchored &&
+            !leans_on_another(f, i)) {
+            return broken(rocks, f, "shard", i, "stands on nothing");
+        }
+        if (f->status[i] == ROCKS_FALLING &&
+            (f->about[i].anchored || leans_on_another(f, i) || f->group[i] > i ||
+             f->drop[i] != f->drop[f->group[i]])) {
+            return broken(rocks, f, "shard", i, "falls while held, or apart from its group");
+        }
+    }
+    return VARVE_OK;
+}
+
+varve_status rocks_check(const void *state) {
+    const rocks_state *rocks = state;
+    for (size_t i = 0; i < rocks->formation_count; i++) {
+        if (rocks->context->frame == 0) {
+            VARVE_TRY(check_geometry(rocks, &rocks->formations[i]));
+        }
+        VARVE_TRY(check_shards(rocks, &rocks->formations[i]));
+    }
+    for (size_t i = 0; i < rocks->loose.count; i++) {
+        const rocks_loose *loose = &rocks->loose.items[i];
+        if (!(loose->damage < rocks->params->resources.items[(size_t)loose->kind].health)) {
+            return varve_fail(rocks->context, VARVE_BROKEN, "resource %zu has outlasted its health",
+                              i);
+        }
+    }
+    return VARVE_OK;
+}

@@ -1,0 +1,151 @@
+/* Shards with no path to an anchor come loose in groups, fall, and burst where they land. */
+#include "rocks.h"
+
+/* A group that has fallen this many metres and met nothing is lost. */
+#define BOTTOMLESS 1e4
+
+/* A falling shape is this much smaller, so that it slides past what it was cut from. */
+#define CLEARANCE 1e-5
+
+/* Reaches every standing shard that is linked to the queue's first `count`. Returns how many the
+ * queue then holds. */
+static size_t spread(rocks_formation *f, size_t count) {
+    for (size_t at = 0; at < count; at++) {
+        const rocks_shard *about = &f->about[f->queue[at]];
+        for (uint32_t i = about->first_neighbour; i < about[1].first_neighbour; i++) {
+            uint32_t other = f->neighbours[i];
+            if (!f->reached[other]) {
+                f->reached[other] = true;
+                f->queue[count++] = other;
+            }
+        }
+    }
+    return count;
+}
+
+static rocks_fall_row row_of(const rocks_state *rocks, const rocks_formation *f, uint32_t shard) {
+    varve_vec3 centre =
+        varve_add(f->shards.lumps[shard].centre, rocks_shard_origin(rocks, f, shard));
+    return (rocks_fall_row){(int32_t)shard, (int32_t)f->group[shard], centre, f->speed[shard]};
+}
+
+void rocks_detach_unsupported(rocks_state *rocks, rocks_formation *f) {
+    size_t anchors = 0;
+    for (uint32_t i = 0; i < f->shards.count; i++) {
+        f->reached[i] = f->status[i] != ROCKS_STANDING || f->about[i].anchored;
+        if (f->status[i] == ROCKS_STANDING && f->about[i].anchored) {
+            f->queue[anchors++] = i;
+        }
+    }
+    varve_count(rocks->context, ROCKS_COUNT_SEARCHED, spread(f, anchors));
+    for (uint32_t first = 0; first < f->shards.count; first++) {
+        if (f->reached[first]) {
+            continue;
+        }
+        f->reached[first] = true;
+        f->queue[0] = first;
+        size_t count = spread(f, 1);
+        for (size_t i = 0; i < count; i++) {
+            rocks_unseat(rocks, f, f->queue[i], ROCKS_FALLING);
+            f->group[f->queue[i]] = first;
+            rocks_fall_row row = row_of(rocks, f, f->queue[i]);
+            varve_emit(rocks->context, ROCKS_DETACHED, f->def->id, &row);
+        }
+    }
+    f->unsettled = false;
+}
+
+/* One group's move in one frame. */
+typedef struct fall {
+    const rocks_state *rocks;
+    const rocks_formation *f;
+    varve_vec3 origin, along;
+    double t; /* where it first meets something */
+} fall;
+
+static void sweep(fall *move, varve_convex shape) {
+    varve_hit hit;
+    varve_sweep(move->rocks->context, VARVE_BLOCKS_MOTION, &shape, &move->along, &hit, 1);
+    varve_count(move->rocks->context, ROCKS_COUNT_SWEEPS, 1);
+    move->t = varve_min(move->t, hit.t);
+}
+
+/* Only triangles that face the way of the fall can meet anything. */
+static void sweep_facet(fall *move, const rocks_lump *shard, size_t facet) {
+    for (uint32_t i = rocks_facet_start(shard, facet); i < shard->facets[facet].end; i++) {
+        varve_vec3 corners[3];
+        rocks_corners(&shard->mesh, i, corners);
+        if (varve_dot(varve_normalize(rocks_normal(corners)), move->rocks->down) < CLEARANCE) {
+            continue;
+        }
+        varve_vec3 middle =
+            varve_lerp(varve_lerp(corners[0], corners[1], 0.5), corners[2], 1.0 / 3);
+        for (int k = 0; k < 3; k++) {
+            corners[k] = varve_add(varve_lerp(corners[k], middle, CLEARANCE), move->origin);
+        }
+        sweep(move, rocks_triangle_shape(corners));
+    }
+}
+
+static void sweep_shard(fall *move, uint32_t index) {
+    const rocks_formation *f = move->f;
+    const rocks_lump *shard = &f->shards.lumps[index];
+    varve_bounds box = rocks_shift(shard->bounds, move->origin);
+    if (!varve_near(move->rocks->context, VARVE_BLOCKS_MOTION,
+                    varve_bounds_union(box, rocks_shift(box, move->along)))) {
+        return;
+    }
+    if (f->about[index].box) {
+        varve_convex shape = varve_convex_box(box);
+        shape.half = varve_scale(shape.half, 1 - CLEARANCE);
+        sweep(move, shape);
+        return;
+    }
+    for (size_t i = 0; i < shard->facet_count; i++) {
+        uint32_t cover = f->cover[f->about[index].first_facet + i];
+        if (cover == ROCKS_NONE || f->status[cover] != ROCKS_FALLING ||
+            f->group[cover] != f->group[index]) {
+            sweep_facet(move, shard, i);
+        }
+    }
+}
+
+static varve_status fall_together(rocks_state *rocks, rocks_formation *f,
+                                  const rocks_keyed *members, size_t count) {
+    varve_context *context = rocks->context;
+    uint32_t leader = members[0].value;
+    double speed = f->speed[leader] + varve_length(context->gravity) * context->dt;
+    double distance = varve_min(speed * context->dt, BOTTOMLESS);
+    fall move = {rocks, f, rocks_shard_origin(rocks, f, leader), varve_scale(rocks->down, distance),
+                 VARVE_MISS};
+    for (size_t i = 0; i < count && move.t > 0; i++) {
+        sweep_shard(&move, members[i].value);
+    }
+    bool landed = move.t <= 1;
+    double drop = f->drop[leader] + distance * varve_min(move.t, 1);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t shard = members[i].value;
+        f->speed[shard] = speed;
+        f->drop[shard] = drop;
+        if (landed || drop >= BOTTOMLESS) {
+            f->status[shard] = ROCKS_GONE;
+            f->stale = true;
+        }
+        if (landed) {
+            rocks_fall_row row = row_of(rocks, f, shard);
+            varve_emit(context, ROCKS_LANDED, f->def->id, &row);
+            VARVE_TRY(rocks_burst(rocks, f, shard));
+        }
+    }
+    f->moved_stamp = context->stamp;
+    return VARVE_OK;
+}
+
+varve_status rocks_fall(rocks_state *rocks, rocks_formation *f) {
+    const rocks_keys falling = {f->falling, f->falling_count, 0};
+    for (size_t i = 0, end; i < falling.count && varve_length(rocks->down) > 0; i = end) {
+        end = rocks_run_end(&falling, i);
+        VARVE_TRY(fall_together(rocks, f, f->falling + i, end - i));
+    }
+    return VARVE_OK;
+}

@@ -1,0 +1,156 @@
+/* Sets a formation up, phase by phase, and keeps what is derived from its state. */
+#include "rocks.h"
+
+#include <stdio.h>
+
+typedef struct round_of_tasks {
+    varve_task *task;
+    void *user;
+    size_t first;
+} round_of_tasks;
+
+static void run_task(void *user, size_t index, uint32_t worker) {
+    const round_of_tasks *round = user;
+    round->task(round->user, round->first + index, worker);
+}
+
+bool rocks_run(rocks_quarry *quarry, const char *what, size_t count, varve_task *task, void *user) {
+    varve_context *context = quarry->context;
+    char label[128];
+    snprintf(label, sizeof label, "%.80s: %s", varve_name(context, quarry->formation->def->id),
+             what);
+    size_t length = count / 20 + 16 * (size_t)context->workers;
+    for (round_of_tasks round = {task, user, 0}; round.first < count; round.first += length) {
+        varve_progress(context, label, round.first, count);
+        size_t left = count - round.first;
+        varve_parallel(context, left < length ? left : length, run_task, &round);
+    }
+    varve_progress(context, label, count, count);
+    return !varve_memory_failed(context->memory);
+}
+
+bool rocks_heap_number(varve_memory *memory, rocks_heap *heap) {
+    heap->first_vertex = varve_alloc(memory, heap->count + 1, sizeof(uint32_t));
+    heap->first_triangle = varve_alloc(memory, heap->count + 1, sizeof(uint32_t));
+    ROCKS_NEED(heap->first_vertex && heap->first_triangle);
+    for (size_t i = 0; i < heap->count; i++) {
+        const rocks_mesh *mesh = &heap->lumps[i].mesh;
+        heap->first_vertex[i + 1] = heap->first_vertex[i] + mesh->vertex_count;
+        heap->first_triangle[i + 1] = heap->first_triangle[i] + mesh->triangle_count;
+    }
+    return true;
+}
+
+static bool hire_cutters(rocks_quarry *q) {
+    q->cutters = varve_alloc(q->scratch, q->context->workers, sizeof(rocks_cutter *));
+    ROCKS_NEED(q->cutters);
+    for (size_t i = 0; i < q->context->workers; i++) {
+        q->cutters[i] = varve_alloc(q->scratch, 1, sizeof(rocks_cutter));
+        ROCKS_NEED(q->cutters[i]);
+        q->cutters[i]->memory = q->scratch;
+    }
+    return true;
+}
+
+static varve_status cut(rocks_quarry *q) {
+    static varve_status (*const phases[])(rocks_quarry *) = {
+        [ROCKS_TIME_MEND] = rocks_shape_stone,   [ROCKS_TIME_SHARDS] = rocks_cut_shards,
+        [ROCKS_TIME_LINKS] = rocks_link_shards,  [ROCKS_TIME_PIECES] = rocks_cut_pieces,
+        [ROCKS_TIME_SPAWNS] = rocks_find_spawns,
+    };
+    if (!q->scratch || !hire_cutters(q)) {
+        return VARVE_NO_MEMORY;
+    }
+    for (size_t phase = 0; phase < VARVE_COUNT(phases); phase++) {
+        varve_timer_start(q->context, phase);
+        varve_status status = phases[phase](q);
+        varve_timer_stop(q->context, phase);
+        VARVE_TRY(status);
+    }
+    const rocks_formation *f = q->formation;
+    for (size_t i = 0; i < q->context->workers; i++) {
+        varve_count(q->context, ROCKS_COUNT_PLANES, q->cutters[i]->around.planes);
+    }
+    varve_count(q->context, ROCKS_COUNT_TRIANGLES,
+                (uint64_t)f->shards.first_triangle[f->shards.count] +
+                    f->pieces.first_triangle[f->pieces.count]);
+    return VARVE_OK;
+}
+
+varve_status rocks_formation_create(rocks_state *rocks, rocks_formation *f) {
+    varve_memory *memory = rocks->context->memory;
+    rocks_quarry quarry = {rocks->context, rocks->params, f, .scratch = varve_memory_child(memory)};
+    varve_status status = cut(&quarry);
+    varve_memory_destroy(quarry.scratch);
+    VARVE_TRY(status);
+
+    size_t count = f->shards.count;
+    f->status = varve_alloc(memory, count, sizeof *f->status);
+    f->damage = varve_alloc(memory, count, sizeof *f->damage);
+    f->struck = varve_alloc(memory, count, sizeof *f->struck);
+    f->group = varve_alloc(memory, count, sizeof *f->group);
+    f->speed = varve_alloc(memory, count, sizeof *f->speed);
+    f->drop = varve_alloc(memory, count, sizeof *f->drop);
+    f->falling = varve_alloc(memory, count, sizeof *f->falling);
+    f->first_shown = varve_alloc(memory, count + 1, sizeof *f->first_shown);
+    f->queue = varve_alloc(memory, count, sizeof *f->queue);
+    f->reached = varve_alloc(memory, count, sizeof *f->reached);
+    f->cut_stamp = rocks->context->stamp;
+    f->unsettled = f->stale = true;
+    return varve_memory_failed(memory) ? VARVE_NO_MEMORY : VARVE_OK;
+}
+
+static uint32_t triangles_shown(const rocks_formation *f, size_t shard) {
+    const uint32_t *first = f->pieces.first_triangle;
+    if (f->status[shard] == ROCKS_GONE) {
+        return 0;
+    }
+    return rocks_shows_cracks(f, shard)
+               ? first[f->about[shard + 1].first_piece] - first[f->about[shard].first_piece]
+               : f->shards.lumps[shard].mesh.triangle_count;
+}
+
+void rocks_formation_refresh(const rocks_state *rocks, rocks_formation *f) {
+    if (!f->stale) {
+        return;
+    }
+    struct {
+        size_t shards, pieces, links, spawns;
+        double volume;
+    } standing = {0};
+    f->falling_count = f->struck_hash = 0;
+    for (uint32_t i = 0; i < f->shards.count; i++) {
+        const rocks_shard *about = &f->about[i];
+        f->first_shown[i + 1] = f->first_shown[i] + triangles_shown(f, i);
+        if (f->damage[i] > 0) {
+            f->struck_hash += varve_hash(&f->struck[i], sizeof *f->struck, i);
+        }
+        if (f->status[i] == ROCKS_FALLING) {
+            f->falling[f->falling_count++] = (rocks_keyed){f->group[i], i};
+        } else if (f->status[i] == ROCKS_STANDING) {
+            standing.shards++;
+            standing.volume += f->shards.lumps[i].volume;
+            standing.pieces += about[1].first_piece - about->first_piece;
+            standing.spawns += about[1].first_spawn - about->first_spawn;
+        }
+    }
+    for (size_t i = 0; i < f->links.count; i++) {
+        const uint32_t *shards = f->links.items[i].shards;
+        standing.links += (f->status[shards[0]] | f->status[shards[1]]) == ROCKS_STANDING;
+    }
+    rocks_sort(f->falling, f->falling_count);
+    f->stale = false;
+    f->stamp = f->moved_stamp = rocks->context->stamp;
+
+    const double metrics[] = {
+        [ROCKS_SHARDS] = (double)standing.shards,
+        [ROCKS_VOLUME] = standing.volume,
+        [ROCKS_PIECES] = (double)standing.pieces,
+        [ROCKS_LINKS] = (double)standing.links,
+        [ROCKS_SPAWN_POINTS] = (double)standing.spawns,
+        [ROCKS_FALLING_NOW] = (double)f->falling_count,
+    };
+    for (size_t i = 0; i < VARVE_COUNT(metrics); i++) {
+        varve_set_metric(rocks->context, f->def->id, i, metrics[i]);
+    }
+}

@@ -1,0 +1,160 @@
+/* Cuts each shard again, into the pieces that its cracks and its debris are made of. */
+#include "rocks.h"
+
+#include <string.h>
+
+/* One thread's scratch space. */
+typedef struct bench {
+    rocks_cutter *cutter;
+    rocks_cloud cloud;
+    rocks_cell cell;
+    rocks_solid solid;
+    rocks_keys keys;
+} bench;
+
+typedef struct job {
+    rocks_quarry *quarry;
+    uint64_t stream;
+    bench **benches;
+    rocks_lumps *pieces; /* of each shard */
+} job;
+
+static int32_t inherited(int32_t tag) {
+    return tag == ROCKS_SURFACE ? tag : ROCKS_EARLIER_CUT;
+}
+
+static bool solid_of_shard(varve_memory *memory, bench *b, const rocks_lump *shard) {
+    rocks_solid_clear(&b->solid);
+    ROCKS_NEED(ROCKS_SIZE(memory, &b->solid.vertices, shard->mesh.vertex_count));
+    memcpy(b->solid.vertices.items, shard->mesh.vertices,
+           shard->mesh.vertex_count * sizeof(varve_vec3));
+    for (size_t i = 0; i < shard->facet_count; i++) {
+        ROCKS_NEED(rocks_facet_outline(memory, shard, i, &b->solid.edges, &b->keys) &&
+                   rocks_end_face(memory, &b->solid, inherited(shard->facets[i].tag)));
+    }
+    return true;
+}
+
+/* A convex shard is made again from its planes, as a cell. */
+static bool stock_of_shard(const rocks_quarry *q, bench *b, const rocks_lump *shard,
+                           rocks_stock *stock) {
+    varve_bounds box = varve_bounds_grow(shard->bounds, 1e-6 * q->formation->scale);
+    *stock = (rocks_stock){&b->cell, shard->whole_cell ? NULL : &b->solid, false};
+    if (!shard->whole_cell) {
+        return rocks_cell_of_box(q->scratch, &b->cell, box) && solid_of_shard(q->scratch, b, shard);
+    }
+    box.low = varve_highest(box.low, q->formation->bounds.low);
+    box.high = varve_lowest(box.high, q->formation->bounds.high);
+    ROCKS_NEED(rocks_cell_of_box(q->scratch, &b->cell, box));
+    for (size_t i = 0; i < shard->facet_count; i++) {
+        if (shard->facets[i].tag >= 0) {
+            rocks_plane plane =
+                rocks_bisector(&q->cloud, shard->site, (uint32_t)shard->facets[i].tag);
+            plane.tag = ROCKS_EARLIER_CUT;
+            ROCKS_NEED(rocks_cell_clip(q->scratch, &b->cell, &plane));
+        }
+    }
+    return true;
+}
+
+static double volume_of(const rocks_batch *batch) {
+    double volume = 0;
+    for (size_t i = 0; i < batch->lumps.count; i++) {
+        volume += batch->lumps.items[i].volume;
+    }
+    return volume;
+}
+
+/* A cell that falls into parts gives extra pieces. If that makes too many, the shard is cut again
+ * with fewer sites, and in the end with such parts left together. */
+static bool cut_in_range(const job *j, bench *b, size_t index) {
+    enum { ATTEMPTS = 4 };
+    const rocks_quarry *q = j->quarry;
+    const rocks_formation *f = q->formation;
+    const rocks_lump *shard = &f->shards.lumps[index];
+    rocks_batch *batch = &b->cutter->batch;
+    size_t fewest = (size_t)f->def->pieces.x;
+    size_t most = (size_t)f->def->pieces.y;
+    uint64_t stream = varve_mix(j->stream, index);
+    size_t wanted = fewest + varve_random(stream, 0) % (most - fewest + 1);
+    size_t sites = wanted;
+    rocks_stock stock;
+    ROCKS_NEED(stock_of_shard(q, b, shard, &stock));
+    for (uint64_t attempt = 1; attempt <= ATTEMPTS; attempt++) {
+        stock.together = attempt == ATTEMPTS;
+        rocks_batch_clear(batch);
+        ROCKS_NEED(rocks_scatter(q->scratch, f->about[index].box ? NULL : &shard->mesh,
+                                 shard->bounds, varve_mix(stream, attempt),
+                                 stock.together ? wanted : sites, &b->cloud.sites) &&
+                   rocks_cloud_prepare(q->scratch, &b->cloud, f->scale) &&
+                   rocks_shatter(b->cutter, &stock, &b->cloud, 0));
+        size_t count = batch->lumps.count;
+        if (count >= fewest && count <= most) {
+            break;
+        }
+        sites = sites + wanted > count ? sites + wanted - count : 1;
+    }
+    return true;
+}
+
+static bool cut_shard(const job *j, bench *b, size_t index) {
+    const rocks_quarry *q = j->quarry;
+    const rocks_lump *shard = &q->formation->shards.lumps[index];
+    rocks_batch *batch = &b->cutter->batch;
+    rocks_lumps *pieces = &j->pieces[index];
+    ROCKS_NEED(cut_in_range(j, b, index));
+    if (volume_of(batch) > 0.99 * shard->volume) {
+        return rocks_batch_keep(batch, q->context->memory, q->scratch, pieces);
+    }
+    /* A speck whose pieces would be too thin to keep is its own one piece. */
+    *pieces = (rocks_lumps){varve_alloc(q->scratch, 1, sizeof *shard), 1};
+    ROCKS_NEED(pieces->items);
+    pieces->items[0] = *shard;
+    return true;
+}
+
+static void cut_task(void *user, size_t index, uint32_t worker) {
+    const job *j = user;
+    if (!varve_memory_failed(j->quarry->context->memory)) {
+        cut_shard(j, j->benches[worker], index);
+    }
+}
+
+static bool collect(const job *j) {
+    rocks_formation *f = j->quarry->formation;
+    varve_memory *memory = j->quarry->context->memory;
+    for (size_t i = 0; i < f->shards.count; i++) {
+        f->about[i + 1].first_piece = f->about[i].first_piece + (uint32_t)j->pieces[i].count;
+    }
+    f->pieces.count = f->about[f->shards.count].first_piece;
+    f->pieces.lumps = varve_alloc(memory, f->pieces.count, sizeof(rocks_lump));
+    f->piece_shard = varve_alloc(memory, f->pieces.count, sizeof *f->piece_shard);
+    ROCKS_NEED(f->pieces.lumps && f->piece_shard);
+    for (uint32_t i = 0; i < f->shards.count; i++) {
+        for (size_t k = 0; k < j->pieces[i].count; k++) {
+            f->pieces.lumps[f->about[i].first_piece + k] = j->pieces[i].items[k];
+            f->piece_shard[f->about[i].first_piece + k] = i;
+        }
+    }
+    return rocks_heap_number(memory, &f->pieces);
+}
+
+static bool cut_all(job *j) {
+    rocks_quarry *q = j->quarry;
+    j->benches = varve_alloc(q->scratch, q->context->workers, sizeof(bench *));
+    ROCKS_NEED(j->benches);
+    for (size_t i = 0; i < q->context->workers; i++) {
+        j->benches[i] = varve_alloc(q->scratch, 1, sizeof(bench));
+        ROCKS_NEED(j->benches[i]);
+        j->benches[i]->cutter = q->cutters[i];
+    }
+    return rocks_run(q, "cutting pieces", q->formation->shards.count, cut_task, j);
+}
+
+varve_status rocks_cut_pieces(rocks_quarry *quarry) {
+    const rocks_formation *f = quarry->formation;
+    job j = {quarry, varve_stream(quarry->context, f->def->id, "pieces"),
+             .pieces = varve_alloc(quarry->scratch, f->shards.count, sizeof(rocks_lumps))};
+    bool cut = j.pieces && (f->def->pieces.y == 0 || cut_all(&j)) && collect(&j);
+    return cut ? VARVE_OK : VARVE_NO_MEMORY;
+}

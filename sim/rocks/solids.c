@@ -1,0 +1,143 @@
+/* Standing shards as solids: they block light and motion. A hit's `part` is the shard. */
+#include "rocks.h"
+
+#include <string.h>
+
+static bool cast_shard(const rocks_lump *shard, const varve_ray *ray, double slack,
+                       varve_hit *hit) {
+    *hit = (varve_hit){.t = VARVE_MISS};
+    bool met = rocks_mesh_cast(&shard->mesh, ray, slack, hit);
+    if (hit->t == 0 || rocks_gap2(shard->bounds, (varve_bounds){ray->from, ray->from}) > 0) {
+        return met;
+    }
+    /* Looking a little ahead lets a ray leave from the surface. */
+    varve_vec3 ahead = varve_advance(ray->from, varve_normalize(ray->along), 4 * slack);
+    if (rocks_contains(&shard->mesh, ahead) && hit->t * varve_length(ray->along) >= 4 * slack) {
+        *hit = (varve_hit){0};
+        return true;
+    }
+    return met;
+}
+
+static varve_hit cast_formation(const rocks_formation *f, const varve_ray *ray, double limit) {
+    varve_ray local = {varve_sub(ray->from, f->origin), ray->along};
+    double slack =
+        ROCKS_NOTHING * f->scale + 1e-15 * (varve_length(ray->from) + varve_length(f->origin));
+    varve_hit best = {.t = VARVE_MISS};
+    rocks_search search = rocks_search_ray(&f->tree, 0, &local, slack);
+    search.limit = varve_min(limit, 1);
+    for (uint32_t i; rocks_search_next(&search, &i);) {
+        const rocks_lump *shard = &f->shards.lumps[i];
+        varve_hit hit;
+        if (f->status[i] == ROCKS_STANDING &&
+            rocks_ray_enters(&local, varve_bounds_grow(shard->bounds, slack), search.limit) >= 0 &&
+            cast_shard(shard, &local, slack, &hit) &&
+            (hit.t < best.t || (hit.t == best.t && i < best.part))) {
+            best = (varve_hit){hit.t, hit.normal, f->def->id, i};
+            search.limit = varve_min(search.limit, hit.t);
+        }
+    }
+    return best;
+}
+
+rocks_formation *rocks_cast(const rocks_state *rocks, const varve_ray *ray, varve_hit *hit) {
+    rocks_formation *nearest = NULL;
+    for (size_t i = 0; i < rocks->formation_count; i++) {
+        varve_hit own = cast_formation(&rocks->formations[i], ray, hit->t);
+        if (own.t < hit->t ||
+            (nearest && own.t == hit->t &&
+             strcmp(varve_name(rocks->context, own.id), varve_name(rocks->context, hit->id)) < 0)) {
+            *hit = own;
+            nearest = &rocks->formations[i];
+        }
+    }
+    return nearest;
+}
+
+static void cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hits, size_t count) {
+    (void)mask;
+    for (size_t i = 0; i < count; i++) {
+        rocks_cast(self, &rays[i], &hits[i]);
+    }
+}
+
+varve_convex rocks_triangle_shape(const varve_vec3 corners[3]) {
+    return (varve_convex){.kind = VARVE_TRIANGLE, .corners = {corners[0], corners[1], corners[2]}};
+}
+
+static bool is_hidden(const rocks_formation *f, uint32_t shard, size_t facet) {
+    uint32_t cover = f->cover[f->about[shard].first_facet + facet];
+    return cover != ROCKS_NONE && f->status[cover] == ROCKS_STANDING;
+}
+
+static uint32_t buried_sides(const rocks_formation *f, uint32_t index) {
+    const rocks_lump *shard = &f->shards.lumps[index];
+    uint32_t bare = 0;
+    for (size_t i = 0; i < shard->facet_count; i++) {
+        varve_vec3 corners[3];
+        rocks_corners(&shard->mesh, rocks_facet_start(shard, i), corners);
+        varve_vec3 normal = rocks_normal(corners);
+        int axis = rocks_main_axis(normal);
+        bare |= (uint32_t)!is_hidden(f, index, i)
+                << (2 * axis + (varve_component(normal, axis) > 0));
+    }
+    return ~bare & 63;
+}
+
+static bool gather_shard(const rocks_formation *f, uint32_t index, varve_bounds box,
+                         varve_part_sink *sink, void *user) {
+    const rocks_lump *shard = &f->shards.lumps[index];
+    varve_part part = {.id = f->def->id, .part = index};
+    if (f->about[index].box) {
+        part.shape = varve_convex_box(rocks_shift(shard->bounds, f->origin));
+        part.buried = buried_sides(f, index);
+        return sink(user, &part);
+    }
+    rocks_search search = rocks_search_box(shard->mesh.tree, shard->mesh.triangle_count, box);
+    for (uint32_t i; rocks_search_next(&search, &i);) {
+        varve_vec3 corners[3];
+        rocks_corners(&shard->mesh, i, corners);
+        if (!varve_bounds_touch(box, rocks_bounds_of(corners, 3)) ||
+            is_hidden(f, index, rocks_facet_of(shard, i))) {
+            continue;
+        }
+        for (int k = 0; k < 3; k++) {
+            corners[k] = varve_add(corners[k], f->origin);
+        }
+        part.shape = rocks_triangle_shape(corners);
+        if (!sink(user, &part)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* With no sink, stops at the first shard whose bounds touch the box. */
+static bool gather(void *self, uint32_t mask, varve_bounds box, varve_part_sink *sink, void *user) {
+    const rocks_state *rocks = self;
+    (void)mask;
+    for (size_t n = 0; n < rocks->formation_count; n++) {
+        const rocks_formation *f = &rocks->formations[n];
+        /* The margin covers the rounding in moving the box. */
+        varve_bounds local = varve_bounds_grow(rocks_shift(box, varve_scale(f->origin, -1)), 1e-8);
+        rocks_search search = rocks_search_box(&f->tree, 0, local);
+        for (uint32_t i; rocks_search_next(&search, &i);) {
+            if (f->status[i] == ROCKS_STANDING &&
+                varve_bounds_touch(local, f->shards.lumps[i].bounds) &&
+                (!sink || !gather_shard(f, i, local, sink, user))) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool near(void *self, uint32_t mask, varve_bounds box) {
+    return !gather(self, mask, box, NULL, NULL);
+}
+
+const varve_solids rocks_solids = {.size = sizeof(varve_solids),
+                                   .mask = VARVE_BLOCKS_LIGHT | VARVE_BLOCKS_MOTION,
+                                   .cast = cast,
+                                   .gather = gather,
+                                   .near = near};

@@ -1,0 +1,252 @@
+/* Makes one surface of shells that overlap, touch or cross themselves.
+ *
+ * Each triangle is split wherever another meets it, and a fragment is kept if there is rock behind
+ * it and none in front. The fragments are then sealed together. Whatever rounding leaves open is a
+ * set of loops, and plugging those closes the surface in every case. */
+#include "mend.h"
+
+/* How far apart two calculations of one point may be, as a fraction of the diagonal. */
+#define SEAM 1e-9
+
+/* Enough for any sound mesh, and a bound on the time that the others take. */
+#define WORK_A_TRIANGLE 2000
+#define WORK_AT_LEAST 2e8
+enum { MOST_FRAGMENTS = 2000000 };
+
+typedef struct fragment {
+    uint32_t first, count;
+} fragment;
+
+typedef struct uniter {
+    varve_memory *memory;
+    rocks_mesh mesh;
+    double tolerance;
+    double work_left;
+    bool changed;
+    rocks_solid result;
+
+    /* The triangle at hand. */
+    uint32_t index;
+    varve_vec3 corners[3];
+    varve_vec3 normal; /* of length 1 */
+    VARVE_LIST(fragment) fragments;
+    rocks_points points;
+    VARVE_LIST(double) heights;
+} uniter;
+
+static double snap(const uniter *u, double height) {
+    return fabs(height) <= u->tolerance ? 0 : height;
+}
+
+/* Where a convex polygon's outline has a height of 0. Returns how many places it found, up to 2. */
+static size_t find_level(const varve_vec3 *corners, const double *heights, size_t count,
+                         varve_vec3 found[2]) {
+    size_t found_count = 0;
+    for (size_t i = 0, last = count - 1; i < count && found_count < 2; last = i++) {
+        if (heights[i] == 0) {
+            found[found_count++] = corners[i];
+        } else if (heights[i] * heights[last] < 0) {
+            double t = heights[i] / (heights[i] - heights[last]);
+            found[found_count++] = varve_lerp(corners[i], corners[last], t);
+        }
+    }
+    return found_count;
+}
+
+static bool split_fragment(uniter *u, size_t index, varve_vec3 from, varve_vec3 along,
+                           double length) {
+    fragment whole = u->fragments.items[index];
+    ROCKS_NEED(VARVE_RESERVE(u->memory, &u->heights, whole.count) &&
+               VARVE_RESERVE(u->memory, &u->points, u->points.count + 4 * (size_t)whole.count));
+    const varve_vec3 *corners = u->points.items + whole.first;
+    double *heights = u->heights.items;
+    varve_vec3 across = varve_cross(u->normal, along);
+    int sides = 0;
+    for (size_t i = 0; i < whole.count; i++) {
+        heights[i] = snap(u, varve_dot(varve_sub(corners[i], from), across));
+        sides |= (heights[i] > 0) | (heights[i] < 0) << 1;
+    }
+    varve_vec3 chord[2];
+    if (sides != 3 || find_level(corners, heights, whole.count, chord) < 2) {
+        return true;
+    }
+    double a = varve_dot(varve_sub(chord[0], from), along);
+    double b = varve_dot(varve_sub(chord[1], from), along);
+    if (varve_max(a, b) <= u->tolerance || varve_min(a, b) >= length - u->tolerance) {
+        return true;
+    }
+    fragment halves[2];
+    for (int k = 0; k < 2; k++) {
+        size_t count = rocks_trim(corners, heights, whole.count, u->points.items + u->points.count);
+        halves[k] = (fragment){(uint32_t)u->points.count, (uint32_t)count};
+        u->points.count += count;
+        for (size_t i = 0; i < whole.count; i++) {
+            heights[i] = -heights[i];
+        }
+    }
+    u->fragments.items[index] = halves[0];
+    return VARVE_PUSH(u->memory, &u->fragments, halves[1]);
+}
+
+/* Splits the fragments that a segment in their plane passes through. */
+static bool split_along(uniter *u, varve_vec3 from, varve_vec3 to) {
+    double length = sqrt(rocks_distance2(from, to));
+    if (length <= 4 * u->tolerance) {
+        return true;
+    }
+    varve_vec3 along = varve_scale(varve_sub(to, from), 1 / length);
+    u->work_left -= (double)u->fragments.count;
+    for (size_t i = u->fragments.count; i-- > 0;) {
+        ROCKS_NEED(split_fragment(u, i, from, along, length));
+    }
+    return true;
+}
+
+static bool split_by(uniter *u, const varve_vec3 other[3]) {
+    double heights[3];
+    for (int k = 0; k < 3; k++) {
+        heights[k] = snap(u, varve_dot(varve_sub(other[k], u->corners[0]), u->normal));
+    }
+    if (heights[0] == 0 && heights[1] == 0 && heights[2] == 0) {
+        return split_along(u, other[0], other[1]) && split_along(u, other[1], other[2]) &&
+               split_along(u, other[2], other[0]);
+    }
+    varve_vec3 ends[2];
+    return find_level(other, heights, 3, ends) < 2 || split_along(u, ends[0], ends[1]);
+}
+
+static bool split_triangle(uniter *u) {
+    u->fragments.count = 0;
+    ROCKS_NEED(ROCKS_SIZE(u->memory, &u->points, 3) &&
+               VARVE_PUSH(u->memory, &u->fragments, (fragment){0, 3}));
+    for (int k = 0; k < 3; k++) {
+        u->points.items[k] = u->corners[k];
+    }
+    varve_bounds box = varve_bounds_grow(rocks_bounds_of(u->corners, 3), u->tolerance);
+    rocks_search search = rocks_search_box(u->mesh.tree, u->mesh.triangle_count, box);
+    for (uint32_t i; u->work_left > 0 && rocks_search_next(&search, &i);) {
+        varve_vec3 other[3];
+        rocks_corners(&u->mesh, i, other);
+        u->work_left--;
+        if (i != u->index && varve_bounds_touch(box, rocks_bounds_of(other, 3))) {
+            ROCKS_NEED(split_by(u, other));
+        }
+    }
+    return true;
+}
+
+/* Uneven weights keep the point off the lines that symmetric meshes are full of. */
+static varve_vec3 point_within(const uniter *u, fragment f) {
+    const varve_vec3 *corners = u->points.items + f.first;
+    varve_vec3 sum = {0};
+    double total = 0;
+    for (uint32_t i = 0; i < f.count; i++) {
+        double weight = 1 + varve_random_unit(u->index, i);
+        sum = varve_advance(sum, varve_sub(corners[i], corners[0]), weight);
+        total += weight;
+    }
+    return varve_advance(corners[0], sum, 1 / total);
+}
+
+/* Of triangles that lie on one another and face the same way, the first one counts. */
+static bool is_outermost(uniter *u, fragment f) {
+    varve_vec3 point = point_within(u, f);
+    int axis = rocks_main_axis(u->normal);
+    int way = varve_component(u->normal, axis) > 0 ? 1 : -1;
+    double near = 2 * u->tolerance;
+    varve_bounds line =
+        varve_bounds_between(rocks_with(point, axis, varve_component(point, axis) - way * near),
+                             rocks_with(point, axis, way > 0 ? INFINITY : -INFINITY));
+    rocks_search search = rocks_search_box(u->mesh.tree, u->mesh.triangle_count, line);
+    int in_front = 0;
+    int step = 1;
+    for (uint32_t i; rocks_search_next(&search, &i); u->work_left--) {
+        varve_vec3 other[3];
+        double ahead = 0;
+        rocks_corners(&u->mesh, i, other);
+        int side = i == u->index ? 0 : way * rocks_pierce(other, point, axis, &ahead);
+        if (way * ahead > near) {
+            in_front += side;
+        } else if (way * ahead >= -near) {
+            step += side;
+            if (side > 0 && i < u->index) {
+                return false;
+            }
+        }
+    }
+    return in_front <= 0 && in_front + step > 0;
+}
+
+static bool add_fragment(uniter *u, fragment f) {
+    rocks_solid *result = &u->result;
+    uint32_t first = (uint32_t)result->vertices.count;
+    for (uint32_t i = 0; i < f.count; i++) {
+        rocks_edge edge = {first + i, first + (i + 1) % f.count};
+        ROCKS_NEED(VARVE_PUSH(u->memory, &result->vertices, u->points.items[f.first + i]) &&
+                   VARVE_PUSH(u->memory, &result->edges, edge));
+    }
+    return true;
+}
+
+static bool add_triangle(uniter *u) {
+    rocks_corners(&u->mesh, u->index, u->corners);
+    varve_vec3 normal = rocks_normal(u->corners);
+    double length = varve_length(rocks_extent(rocks_bounds_of(u->corners, 3)));
+    if (varve_length(normal) <= 4 * u->tolerance * length) {
+        u->changed = true; /* it is a line, and its neighbours are stitched together instead */
+        return true;
+    }
+    u->normal = varve_normalize(normal);
+    ROCKS_NEED(split_triangle(u));
+    size_t kept = 0;
+    for (size_t i = 0; i < u->fragments.count && u->work_left > 0; i++) {
+        u->fragments.items[kept] = u->fragments.items[i];
+        kept += is_outermost(u, u->fragments.items[i]);
+    }
+    if (kept == u->fragments.count) {
+        ROCKS_NEED(rocks_add_outline(u->memory, &u->result.edges, &u->mesh.triangles[u->index], 1));
+    } else {
+        u->changed = true;
+        for (size_t i = 0; i < kept; i++) {
+            ROCKS_NEED(add_fragment(u, u->fragments.items[i]));
+        }
+    }
+    return rocks_end_face(u->memory, &u->result, ROCKS_SURFACE);
+}
+
+static bool seal(varve_memory *memory, rocks_solid *solid, double width) {
+    rocks_gap gap = {width, false};
+    rocks_edges open = {0};
+    rocks_loops loops = {0};
+    ROCKS_NEED(rocks_weld_gaps(memory, solid, gap) && rocks_stitch_gaps(memory, solid, gap) &&
+               rocks_open_edges(memory, &solid->edges, &open) &&
+               rocks_trace(memory, &loops, open.items, open.count, solid->vertices.count));
+    for (size_t i = 0; i < loops.ends.count; i++) {
+        ROCKS_NEED(rocks_plug(memory, solid, &loops, i) &&
+                   rocks_end_face(memory, solid, ROCKS_SURFACE));
+    }
+    return true;
+}
+
+bool rocks_unite(varve_memory *memory, rocks_draft *draft, double scale, bool *tangled) {
+    uniter u = {.memory = memory,
+                .mesh = rocks_mesh_of(draft),
+                .tolerance = ROCKS_ON_PLANE * scale,
+                .work_left = WORK_AT_LEAST + WORK_A_TRIANGLE * (double)draft->triangles.count};
+    ROCKS_NEED(rocks_mesh_index(memory, &u.mesh) &&
+               ROCKS_SIZE(memory, &u.result.vertices, draft->vertices.count));
+    for (size_t i = 0; i < draft->vertices.count; i++) {
+        u.result.vertices.items[i] = draft->vertices.items[i];
+    }
+    *tangled = false;
+    for (; u.index < u.mesh.triangle_count && !*tangled; u.index++) {
+        ROCKS_NEED(add_triangle(&u));
+        *tangled = u.work_left <= 0 ||
+                   u.result.vertices.count - draft->vertices.count > 4 * (size_t)MOST_FRAGMENTS;
+    }
+    if (*tangled || !u.changed) {
+        return true;
+    }
+    return seal(memory, &u.result, SEAM * scale) &&
+           rocks_draft_of(memory, &u.result, SEAM * scale, draft);
+}

@@ -1,0 +1,300 @@
+/* The arrays that rocks publish. Meshes are kept lump by lump, and are put together only when they
+ * are read. */
+#include "rocks.h"
+
+#include <string.h>
+
+/* How much of its size a piece loses when its crack is fully open. */
+#define WIDEST_CRACK 0.12
+
+enum {
+    MESH,
+    MESH_SHARD,
+    SHARD_STATE,
+    SHARD_DAMAGE,
+    SHARD_DROP,
+    SHARD_SITE,
+    SHARD_ANCHORED,
+    SHARD_VOLUME, /* this and the next five are followed by the same six for pieces */
+    SHARD_CENTRE,
+    SHARD_VERTICES,
+    SHARD_TRIANGLES,
+    SHARD_TRIANGLE_OWNER,
+    SHARD_TRIANGLE_CUT,
+    PIECE_VOLUME,
+    PIECE_CENTRE,
+    PIECE_VERTICES,
+    PIECE_TRIANGLES,
+    PIECE_TRIANGLE_OWNER,
+    PIECE_TRIANGLE_CUT,
+    PIECE_SHARD,
+    PIECE_CRACK,
+    LINK_SHARDS,
+    LINK_AREA,
+    SPAWN_BOX,
+    SPAWN_RESOURCE,
+    SPAWN_SHARD,
+    RESOURCE_BOX,
+    RESOURCE_KIND,
+    RESOURCE_DAMAGE,
+    ARRAY_COUNT,
+};
+
+_Static_assert((int)ARRAY_COUNT == (int)ROCKS_ARRAY_COUNT, "rocks.h must count the arrays");
+
+#define FIXED(key, element) VARVE_ARRAY(key, element, VARVE_PLAIN), .derived = true
+
+/* What is drawn follows from arrays that are hashed, and is far larger than they are. */
+#define DRAWN .derived = true, .self_hashed = true
+
+const varve_array rocks_arrays[] = {
+    [MESH] = {VARVE_ARRAY("mesh", VARVE_F64, VARVE_POLYGONS), DRAWN, .unit = "m",
+              .colour = 0x8d877c, .tint = "mesh_shard",
+              .help = "The shards that stand or fall, where they are; a cracked one as its pieces"},
+    [MESH_SHARD] = {VARVE_ARRAY("mesh_shard", VARVE_U32, VARVE_PLAIN), DRAWN,
+                    .help = "The shard of each triangle of the mesh"},
+    [SHARD_STATE] = {VARVE_ARRAY("shard_state", VARVE_U8, VARVE_PLAIN),
+                     .help = "0 standing, 1 falling or 2 gone"},
+    [SHARD_DAMAGE] = {VARVE_ARRAY("shard_damage", VARVE_F64, VARVE_PLAIN),
+                      .help = "The damage that each shard has taken"},
+    [SHARD_DROP] = {VARVE_ARRAY("shard_drop", VARVE_F64, VARVE_PLAIN), .unit = "m",
+                    .help = "How far each shard has fallen, along gravity"},
+    [SHARD_SITE] = {FIXED("shard_site", VARVE_U32), .help = "The index of each shard's site"},
+    [SHARD_ANCHORED] = {FIXED("shard_anchored", VARVE_U8),
+                        .help = "1 for a shard that touches the rock's lowest level"},
+    [SHARD_VOLUME] = {FIXED("shard_volume", VARVE_F64), .unit = "m^3",
+                      .help = "The volume of each shard"},
+    [SHARD_CENTRE] = {FIXED("shard_centre", VARVE_F64), .unit = "m",
+                      .help = "Each shard's centre of mass as it was cut, from the origin"},
+    [SHARD_VERTICES] = {FIXED("shard_vertices", VARVE_F64), .unit = "m",
+                        .help = "The vertices of every shard as it was cut, from the origin"},
+    [SHARD_TRIANGLES] = {FIXED("shard_triangles", VARVE_U32),
+                         .help = "Three rows of shard_vertices each, anticlockwise from outside"},
+    [SHARD_TRIANGLE_OWNER] = {FIXED("shard_triangle_owner", VARVE_U32),
+                              .help = "The shard of each of shard_triangles"},
+    [SHARD_TRIANGLE_CUT] = {FIXED("shard_triangle_cut", VARVE_U8),
+                            .help = "1 for a triangle of a cut face, 0 for the rock's surface"},
+    [PIECE_VOLUME] = {FIXED("piece_volume", VARVE_F64), .unit = "m^3",
+                      .help = "The volume of each piece"},
+    [PIECE_CENTRE] = {FIXED("piece_centre", VARVE_F64), .unit = "m",
+                      .help = "Each piece's centre of mass as it was cut, from the origin"},
+    [PIECE_VERTICES] = {FIXED("piece_vertices", VARVE_F64), .unit = "m",
+                        .help = "The vertices of every piece as it was cut, from the origin"},
+    [PIECE_TRIANGLES] = {FIXED("piece_triangles", VARVE_U32),
+                         .help = "Three rows of piece_vertices each, anticlockwise from outside"},
+    [PIECE_TRIANGLE_OWNER] = {FIXED("piece_triangle_owner", VARVE_U32),
+                              .help = "The piece of each of piece_triangles"},
+    [PIECE_TRIANGLE_CUT] = {FIXED("piece_triangle_cut", VARVE_U8),
+                            .help = "As shard_triangle_cut, for piece_triangles"},
+    [PIECE_SHARD] = {FIXED("piece_shard", VARVE_U32), .help = "The shard of each piece"},
+    [PIECE_CRACK] = {VARVE_ARRAY("piece_crack", VARVE_F64, VARVE_PLAIN), DRAWN,
+                     .help = "How far the crack round each piece has opened, from 0 to 1"},
+    [LINK_SHARDS] = {FIXED("link_shards", VARVE_U32),
+                     .help = "The two shards of each link, the lower first"},
+    [LINK_AREA] = {FIXED("link_area", VARVE_F64), .unit = "m^2",
+                   .help = "The area that the shards of each link share"},
+    [SPAWN_BOX] = {VARVE_ARRAY("spawn_box", VARVE_F64, VARVE_BOXES), .derived = true, .unit = "m",
+                   .help = "The low and the high corner of each spawn point's box, in the world"},
+    [SPAWN_RESOURCE] = {FIXED("spawn_resource", VARVE_U32),
+                        .help = "What each spawn point holds, as an index of resources"},
+    [SPAWN_SHARD] = {FIXED("spawn_shard", VARVE_U32), .help = "The shard of each spawn point"},
+    [RESOURCE_BOX] = {VARVE_ARRAY("resource_box", VARVE_F64, VARVE_BOXES), .unit = "m",
+                      .colour = 0xc9a45c, .tint = "resource_kind",
+                      .help = "The resources that lie revealed, in the world"},
+    [RESOURCE_KIND] = {VARVE_ARRAY("resource_kind", VARVE_U32, VARVE_PLAIN),
+                       .help = "What each revealed resource is, as an index of resources"},
+    [RESOURCE_DAMAGE] = {VARVE_ARRAY("resource_damage", VARVE_F64, VARVE_PLAIN),
+                         .help = "The damage that each revealed resource has taken"},
+};
+
+typedef union row {
+    varve_vec3 points[3];
+    double number;
+    uint32_t indices[3];
+    uint8_t flag;
+} row;
+
+/* Of `count` ranges that begin at `firsts`, the one that holds an item. `guess` is tried first. */
+static size_t range_of(const uint32_t *firsts, size_t count, size_t item, size_t guess) {
+    if (guess < count && firsts[guess] <= item && item < firsts[guess + 1]) {
+        return guess;
+    }
+    size_t low = 0;
+    for (size_t high = count - 1; low < high;) {
+        size_t middle = (low + high + 1) / 2;
+        low = firsts[middle] <= item ? middle : low;
+        high = firsts[middle] <= item ? high : middle - 1;
+    }
+    return low;
+}
+
+/* Cracks open with the damage, and most where the shard was first struck. */
+static double crack_of(const rocks_formation *f, size_t piece) {
+    uint32_t shard = f->piece_shard[piece];
+    double size = varve_length(rocks_extent(f->shards.lumps[shard].bounds));
+    double distance = sqrt(rocks_distance2(f->pieces.lumps[piece].centre, f->struck[shard]));
+    return varve_min(f->damage[shard] / f->def->health, 1) * varve_max(1 - distance / size, 0);
+}
+
+/* Where the last row was found, which is where the next is likely to be. */
+typedef struct cursor {
+    const rocks_state *rocks;
+    const rocks_formation *f;
+    size_t shard, lump;
+} cursor;
+
+static void mesh_row(cursor *at, size_t index, row *out) {
+    const rocks_formation *f = at->f;
+    size_t triangle = index - f->first_shown[at->shard];
+    if (rocks_shows_cracks(f, at->shard)) {
+        const uint32_t *first = f->pieces.first_triangle;
+        triangle += first[f->about[at->shard].first_piece];
+        at->lump = range_of(first, f->pieces.count, triangle, at->lump);
+        const rocks_lump *piece = &f->pieces.lumps[at->lump];
+        rocks_corners(&piece->mesh, triangle - first[at->lump], out->points);
+        double shrink = WIDEST_CRACK * crack_of(f, at->lump);
+        for (int k = 0; k < 3; k++) {
+            out->points[k] = varve_lerp(out->points[k], piece->centre, shrink);
+        }
+    } else {
+        rocks_corners(&f->shards.lumps[at->shard].mesh, triangle, out->points);
+    }
+    for (int k = 0; k < 3; k++) {
+        out->points[k] = varve_advance(out->points[k], at->rocks->down, f->drop[at->shard]);
+    }
+}
+
+/* `array` is one of the shards', whichever the heap is. */
+static void heap_row(cursor *at, const rocks_heap *heap, ptrdiff_t array, size_t index, row *out) {
+    const uint32_t *firsts = array == SHARD_VERTICES ? heap->first_vertex : heap->first_triangle;
+    at->lump = range_of(firsts, heap->count, index, at->lump);
+    const rocks_lump *lump = &heap->lumps[at->lump];
+    uint32_t own = (uint32_t)index - firsts[at->lump];
+    if (array == SHARD_VERTICES) {
+        out->points[0] = lump->mesh.vertices[own];
+    } else if (array == SHARD_TRIANGLES) {
+        for (int k = 0; k < 3; k++) {
+            out->indices[k] = heap->first_vertex[at->lump] + lump->mesh.triangles[own].corner[k];
+        }
+    } else if (array == SHARD_TRIANGLE_OWNER) {
+        out->indices[0] = (uint32_t)at->lump;
+    } else {
+        out->flag = lump->facets[rocks_facet_of(lump, own)].tag != ROCKS_SURFACE;
+    }
+}
+
+static void make_row(cursor *at, ptrdiff_t array, size_t index, row *out) {
+    const rocks_formation *f = at->f;
+    if (array == RESOURCE_KIND) {
+        out->indices[0] = (uint32_t)at->rocks->loose.items[index].kind;
+    } else if (array == PIECE_CRACK) {
+        out->number = crack_of(f, index);
+    } else if (array >= PIECE_VOLUME) {
+        heap_row(at, &f->pieces, array - PIECE_VOLUME + SHARD_VOLUME, index, out);
+    } else if (array >= SHARD_VOLUME) {
+        heap_row(at, &f->shards, array, index, out);
+    } else {
+        at->shard = range_of(f->first_shown, f->shards.count, index, at->shard);
+        out->indices[0] = (uint32_t)at->shard;
+        if (array == MESH) {
+            mesh_row(at, index, out);
+        }
+    }
+}
+
+static bool read_rows(const varve_view *view, const size_t low[], const size_t high[], void *out) {
+    const rocks_state *rocks = view->source;
+    cursor at = {rocks, view->id ? &rocks->formations[view->source_key] : NULL, 0, 0};
+    size_t size = varve_element_size(view->array->element);
+    size_t last = view->rank - 1;
+    size_t offset = last > 0 ? low[last] * size : 0;
+    size_t length = last > 0 ? (high[last] - low[last]) * size : size;
+    char *bytes = out;
+    for (size_t i = low[0]; i < high[0]; i++) {
+        row made;
+        make_row(&at, view->array - rocks_arrays, i, &made);
+        for (size_t k = last == 2 ? low[1] : 0; k < (last == 2 ? high[1] : 1); k++) {
+            memcpy(bytes, (const char *)&made.points[k] + offset, length);
+            bytes += length;
+        }
+    }
+    return true;
+}
+
+/* A member of each of some records, or if `records` is NULL, rows that read_rows makes. */
+static void publish_rows(varve_publisher *publisher, varve_view view, size_t array, size_t count,
+                         size_t width, const void *records, size_t stride, size_t offset) {
+    view.array = &rocks_arrays[array];
+    view.rank = width == 9 ? 3 : width > 1 ? 2 : 1;
+    view.shape[0] = count;
+    view.shape[1] = width == 9 ? 3 : width > 1 ? width : 0;
+    view.shape[2] = width == 9 ? 3 : 0;
+    if (records && count > 0) {
+        view.data = (const char *)records + offset;
+        view.strides[0] = (ptrdiff_t)stride;
+        view.strides[1] = width > 1 ? (ptrdiff_t)varve_element_size(view.array->element) : 0;
+    } else if (count > 0) {
+        view.read = read_rows;
+    }
+    varve_publish(publisher, &view);
+}
+
+#define MADE NULL, 0, 0
+#define WHOLE(values) (values), sizeof *(values), 0
+#define MEMBER(records, member)                                                                    \
+    (records), sizeof *(records), offsetof(__typeof__(*(records)), member)
+
+/* `first` is SHARD_VOLUME or PIECE_VOLUME. */
+static void publish_heap(varve_publisher *to, varve_view view, const rocks_heap *heap,
+                         size_t first) {
+    size_t shift = first - SHARD_VOLUME;
+    size_t triangles = heap->first_triangle[heap->count];
+    publish_rows(to, view, shift + SHARD_VOLUME, heap->count, 1, MEMBER(heap->lumps, volume));
+    publish_rows(to, view, shift + SHARD_CENTRE, heap->count, 3, MEMBER(heap->lumps, centre));
+    publish_rows(to, view, shift + SHARD_VERTICES, heap->first_vertex[heap->count], 3, MADE);
+    publish_rows(to, view, shift + SHARD_TRIANGLES, triangles, 3, MADE);
+    publish_rows(to, view, shift + SHARD_TRIANGLE_OWNER, triangles, 1, MADE);
+    publish_rows(to, view, shift + SHARD_TRIANGLE_CUT, triangles, 1, MADE);
+}
+
+static void publish_formation(varve_publisher *to, const rocks_state *rocks, size_t index) {
+    const rocks_formation *f = &rocks->formations[index];
+    size_t shards = f->shards.count;
+    varve_view view = {.id = f->def->id, .source = rocks, .source_key = index, .origin = f->origin};
+
+    view.stamp = f->moved_stamp;
+    publish_rows(to, view, MESH, f->first_shown[shards], 9, MADE);
+    publish_rows(to, view, SHARD_DROP, shards, 1, WHOLE(f->drop));
+
+    view.stamp = f->stamp;
+    publish_rows(to, view, MESH_SHARD, f->first_shown[shards], 1, MADE);
+    publish_rows(to, view, SHARD_STATE, shards, 1, WHOLE(f->status));
+    publish_rows(to, view, SHARD_DAMAGE, shards, 1, WHOLE(f->damage));
+    publish_rows(to, view, PIECE_CRACK, f->pieces.count, 1, MADE);
+
+    view.stamp = f->cut_stamp;
+    publish_rows(to, view, SHARD_SITE, shards, 1, MEMBER(f->about, site));
+    publish_rows(to, view, SHARD_ANCHORED, shards, 1, MEMBER(f->about, anchored));
+    publish_heap(to, view, &f->shards, SHARD_VOLUME);
+    publish_heap(to, view, &f->pieces, PIECE_VOLUME);
+    publish_rows(to, view, PIECE_SHARD, f->pieces.count, 1, WHOLE(f->piece_shard));
+    publish_rows(to, view, LINK_SHARDS, f->links.count, 2, MEMBER(f->links.items, shards));
+    publish_rows(to, view, LINK_AREA, f->links.count, 1, MEMBER(f->links.items, area));
+
+    view.origin = varve_v3(0, 0, 0);
+    publish_rows(to, view, SPAWN_BOX, f->spawns.count, 6, MEMBER(f->spawns.items, box));
+    publish_rows(to, view, SPAWN_RESOURCE, f->spawns.count, 1, MEMBER(f->spawns.items, kind));
+    publish_rows(to, view, SPAWN_SHARD, f->spawns.count, 1, MEMBER(f->spawns.items, shard));
+}
+
+void rocks_publish(const void *state, varve_publisher *publisher) {
+    const rocks_state *rocks = state;
+    for (size_t i = 0; i < rocks->formation_count; i++) {
+        publish_formation(publisher, rocks, i);
+    }
+    varve_view view = {.source = rocks, .stamp = rocks->loose_stamp};
+    size_t count = rocks->loose.count;
+    publish_rows(publisher, view, RESOURCE_BOX, count, 6, MEMBER(rocks->loose.items, box));
+    publish_rows(publisher, view, RESOURCE_KIND, count, 1, MADE);
+    publish_rows(publisher, view, RESOURCE_DAMAGE, count, 1, MEMBER(rocks->loose.items, damage));
+}

@@ -1,0 +1,221 @@
+/* Finds a site's Voronoi cell. Its near neighbours cut it first, nearest first, which is all that
+ * most cells need. A corner that is left too far out for them to vouch for then looks up its own
+ * nearest site, so the cost stays low however unevenly the sites are spread. */
+#include "cut.h"
+
+/* Sites this near, as a fraction of the formation's diagonal, are one. */
+#define SAME_SITE 1e-9
+
+enum {
+    NEIGHBOURS = 64, /* how many the reach is tuned to take in */
+    BANDS = 64,      /* of distance: enough of a sort, in two passes */
+    VOUCHED = 16,    /* a mark on a vertex */
+};
+
+static bool repeats(const rocks_cloud *cloud, uint32_t site) {
+    varve_vec3 point = cloud->sites.items[site];
+    double near = SAME_SITE * cloud->scale;
+    varve_bounds box = varve_bounds_grow((varve_bounds){point, point}, near);
+    rocks_search search = rocks_search_box(&cloud->tree, 0, box);
+    for (uint32_t other; rocks_search_next(&search, &other);) {
+        if (other < site && rocks_distance2(cloud->sites.items[other], point) <= near * near) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Sites that are the same are also near on any one line, and sorting shows that few are. */
+static bool may_repeat(varve_memory *memory, const rocks_cloud *cloud, bool *may) {
+    static const varve_vec3 line = {0.7548776662466927, 0.5698402909980532, 0.3247179572447460};
+    size_t count = cloud->sites.count;
+    rocks_keyed *order = varve_alloc(memory, count, sizeof *order);
+    ROCKS_NEED(order || count == 0);
+    for (uint32_t i = 0; i < count; i++) {
+        order[i] = (rocks_keyed){rocks_number_key(varve_dot(line, cloud->sites.items[i])), i};
+    }
+    rocks_sort(order, count);
+    *may = false;
+    for (size_t i = 1; i < count; i++) {
+        const varve_vec3 *sites = cloud->sites.items;
+        double gap = varve_dot(line, varve_sub(sites[order[i].value], sites[order[i - 1].value]));
+        *may |= gap <= 2 * SAME_SITE * cloud->scale;
+    }
+    varve_free(order);
+    return true;
+}
+
+bool rocks_cloud_prepare(varve_memory *memory, rocks_cloud *cloud, double scale) {
+    rocks_points *sites = &cloud->sites;
+    cloud->scale = scale;
+    ROCKS_NEED(rocks_tree_of_points(memory, &cloud->tree, sites->items, sites->count) &&
+               VARVE_RESERVE(memory, &cloud->given_as, sites->count));
+    bool may;
+    ROCKS_NEED(may_repeat(memory, cloud, &may));
+    size_t count = 0;
+    for (uint32_t i = 0; i < sites->count; i++) {
+        cloud->given_as.items[count] = i;
+        count += !may || !repeats(cloud, i);
+    }
+    cloud->given_as.count = count;
+    if (count < sites->count) {
+        for (size_t i = 0; i < count; i++) {
+            sites->items[i] = sites->items[cloud->given_as.items[i]];
+        }
+        sites->count = count;
+        ROCKS_NEED(rocks_tree_of_points(memory, &cloud->tree, sites->items, count));
+    }
+    ROCKS_NEED(ROCKS_SIZE(memory, &cloud->in_order, count));
+    for (size_t i = 0; i < count; i++) {
+        cloud->in_order.items[i] = sites->items[cloud->tree.items.items[i]];
+    }
+    return true;
+}
+
+static rocks_plane plane_between(const rocks_cloud *cloud, varve_vec3 site, rocks_neighbour other) {
+    return rocks_plane_at(varve_scale(varve_add(site, other.point), 0.5),
+                          varve_sub(other.point, site), ROCKS_ON_PLANE * cloud->scale,
+                          (int32_t)other.site);
+}
+
+rocks_plane rocks_bisector(const rocks_cloud *cloud, uint32_t site, uint32_t other) {
+    const varve_vec3 *sites = cloud->sites.items;
+    return plane_between(cloud, sites[site], (rocks_neighbour){sites[other], other});
+}
+
+void rocks_neighbourhood_reset(rocks_neighbourhood *around, const rocks_cloud *cloud,
+                               const rocks_node *node) {
+    double diagonal = varve_length(rocks_extent(node->box));
+    double share = cloud->sites.count <= NEIGHBOURS ? 1 : 1.5 / varve_cbrt(node->count);
+    around->reach = diagonal * share + SAME_SITE * cloud->scale;
+    around->asked = around->found = 0;
+}
+
+bool rocks_neighbourhood_gather(varve_memory *memory, rocks_neighbourhood *around,
+                                const rocks_cloud *cloud, const rocks_node *leaf) {
+    if (around->asked > 0 && cloud->sites.count > NEIGHBOURS) {
+        double wanted = (double)(NEIGHBOURS * around->asked) / (double)around->found;
+        around->reach *= varve_min(sqrt(sqrt(wanted)), 1.5);
+    }
+    around->asked = around->found = around->sites.count = 0;
+    double reach2 = around->reach * around->reach;
+    for (uint32_t n = 0; n < cloud->tree.nodes.count;) {
+        const rocks_node *node = &cloud->tree.nodes.items[n++];
+        if (rocks_gap2(node->box, leaf->box) > reach2) {
+            n = node->after;
+        } else if (node->count <= ROCKS_LEAF) {
+            ROCKS_NEED(VARVE_RESERVE(memory, &around->sites, around->sites.count + ROCKS_LEAF));
+            size_t count = around->sites.count;
+            for (uint32_t i = node->first; i < node->first + node->count; i++) {
+                varve_vec3 point = cloud->in_order.items[i];
+                around->sites.items[count] = (rocks_neighbour){point, cloud->tree.items.items[i]};
+                count += rocks_gap2((varve_bounds){point, point}, leaf->box) <= reach2;
+            }
+            around->sites.count = count;
+        }
+    }
+    return VARVE_RESERVE(memory, &around->near, around->sites.count) &&
+           VARVE_RESERVE(memory, &around->ranked, around->sites.count);
+}
+
+static void rank_neighbours(rocks_neighbourhood *around, varve_vec3 site) {
+    double reach2 = around->reach * around->reach;
+    rocks_ranked *near = around->near.items;
+    size_t count = 0;
+    for (uint32_t i = 0; i < around->sites.count; i++) {
+        double distance2 = rocks_distance2(around->sites.items[i].point, site);
+        near[count].distance2 = distance2;
+        near[count].neighbour = i;
+        count += distance2 <= reach2;
+    }
+    uint32_t starts[BANDS + 2] = {0};
+    double bands_a_unit = BANDS / reach2;
+    for (size_t i = 0; i < count; i++) {
+        near[i].band = (uint32_t)(near[i].distance2 * bands_a_unit);
+        starts[near[i].band + 1]++;
+    }
+    for (int band = 0; band < BANDS; band++) {
+        starts[band + 1] += starts[band];
+    }
+    for (size_t i = 0; i < count; i++) {
+        around->ranked.items[starts[near[i].band]++] = near[i];
+    }
+    around->ranked.count = count;
+    around->asked++;
+    around->found += count;
+}
+
+typedef struct nearest_search {
+    const rocks_cloud *cloud;
+    varve_vec3 site, corner;
+    double distance2;
+    rocks_neighbour best;
+} nearest_search;
+
+static void find_nearest(nearest_search *s, uint32_t index) {
+    const rocks_node *nodes = s->cloud->tree.nodes.items;
+    const rocks_node *node = &nodes[index];
+    if (node->count > ROCKS_LEAF) {
+        varve_bounds corner = {s->corner, s->corner};
+        uint32_t children[2] = {index + 1, nodes[index + 1].after};
+        double gaps[2] = {rocks_gap2(nodes[children[0]].box, corner),
+                          rocks_gap2(nodes[children[1]].box, corner)};
+        for (int i = 0, k = gaps[1] < gaps[0]; i < 2; i++, k ^= 1) {
+            if (gaps[k] < s->distance2) {
+                find_nearest(s, children[k]);
+            }
+        }
+        return;
+    }
+    for (uint32_t i = node->first; i < node->first + node->count; i++) {
+        rocks_neighbour other = {s->cloud->in_order.items[i], s->cloud->tree.items.items[i]};
+        double distance2 = rocks_distance2(other.point, s->corner);
+        if (distance2 < s->distance2) {
+            /* Only a plane that is sure to cut the corner off counts, so the search ends. */
+            rocks_plane plane = plane_between(s->cloud, s->site, other);
+            if (rocks_height(&plane, s->corner) > 2 * plane.tolerance) {
+                s->distance2 = distance2;
+                s->best = other;
+            }
+        }
+    }
+}
+
+static bool check_far_corners(varve_memory *memory, rocks_neighbourhood *around,
+                              const rocks_cloud *cloud, rocks_cell *cell) {
+    double vouched2 = around->reach * around->reach / 4;
+    for (size_t v = 0; v < cell->vertices.count && cell->reach2 > vouched2;) {
+        rocks_cell_vertex *vertex = &cell->vertices.items[v++];
+        if (vertex->reach2 <= vouched2 || vertex->marks & VOUCHED) {
+            continue;
+        }
+        vertex->marks |= VOUCHED;
+        /* The margin lets in sites that rounding in the distances would hide. */
+        nearest_search search = {cloud, cell->site, vertex->point, vertex->reach2 * (1 + 1e-14),
+                                 .best.site = ROCKS_NONE};
+        find_nearest(&search, 0);
+        if (search.best.site != ROCKS_NONE) {
+            rocks_plane plane = plane_between(cloud, cell->site, search.best);
+            ROCKS_NEED(rocks_cell_clip(memory, cell, &plane));
+            around->planes++;
+            v = 0;
+        }
+    }
+    return true;
+}
+
+bool rocks_voronoi(varve_memory *memory, rocks_neighbourhood *around, const rocks_cloud *cloud,
+                   uint32_t site, rocks_cell *cell) {
+    rank_neighbours(around, cell->site);
+    for (size_t i = 0; i < around->ranked.count; i++) {
+        rocks_ranked ranked = around->ranked.items[i];
+        rocks_neighbour other = around->sites.items[ranked.neighbour];
+        if (ranked.distance2 < 4 * cell->reach2 && other.site != site) {
+            rocks_plane plane = plane_between(cloud, cell->site, other);
+            ROCKS_NEED(rocks_cell_clip(memory, cell, &plane));
+            around->planes++;
+        }
+    }
+    return around->ranked.count == cloud->sites.count ||
+           check_far_corners(memory, around, cloud, cell);
+}

@@ -1,0 +1,182 @@
+/* Meshes with the faults that real ones have. */
+#include "model.h"
+
+#include <string.h>
+
+#define V varve_v3
+
+static model *cube(unsigned sides) {
+    model *m = model_new();
+    model_box(m, V(0, 0, 0), V(2, 2, 2), sides);
+    return m;
+}
+
+static void expect_mended(const model *m, double volume, double tolerance, const char *warning) {
+    varve_run *run;
+    assert_ok(model_try(m, 1, &run, "'shards': 7, 'pieces': [2, 4]"));
+    audit(run, NULL);
+    assert_near(test_metric(run, "rock.volume"), volume, tolerance);
+    if (warning ? !strstr(model_warnings, warning) : model_warnings[0]) {
+        fail_msg("the warnings were \"%s\"", model_warnings);
+    }
+    test_end(run);
+}
+
+static void unshared_vertices_are_welded_without_a_word(void **state) {
+    (void)state;
+    expect_mended(cube(ALL_SIDES), 8, 1e-12, NULL);
+}
+
+static void flat_openings_are_closed_with_a_warning(void **state) {
+    (void)state;
+    expect_mended(cube(ALL_SIDES & ~BASE), 8, 1e-12, "had 4 open edges");
+    expect_mended(cube(ALL_SIDES & ~BASE & ~(BASE << 1)), 8, 1e-12, "had 8 open edges");
+}
+
+static void the_open_base_of_a_ring_keeps_its_hole(void **state) {
+    (void)state;
+    model *m = model_new();
+    model_torus(m, 1, 0.5, 4, 4);
+    size_t count = 0;
+    for (size_t i = 0; i < m->count; i++) {
+        const varve_vec3 *p = m->facets[i].p;
+        m->facets[count] = m->facets[i];
+        count += p[0].y + p[1].y + p[2].y > 0;
+    }
+    m->count = count;
+    expect_mended(m, 1, 1e-12, "had 8 open edges");
+}
+
+static void cracks_between_triangles_are_drawn_shut(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < (uint64_t)test_rounds(3); seed++) {
+        model *m = model_new();
+        model_torus(m, 1, 0.5, 4, 4);
+        for (uint64_t i = 0; i < 3 * m->count; i++) {
+            m->facets[i / 3].p[i % 3].x += varve_random_between(seed, i, -1e-4, 1e-4);
+        }
+        expect_mended(m, 2, 1e-2, "open edges");
+    }
+}
+
+static void a_vertex_in_the_middle_of_an_edge_is_stitched_in(void **state) {
+    (void)state;
+    model *m = cube(ALL_SIDES & ~BASE);
+    for (int i = 0; i < 3; i++) {
+        double from = 2.0 * i / 3;
+        double to = 2.0 * (i + 1) / 3;
+        model_quad(m, V(from, 0, 0), V(to, 0, 0), V(to, 0, 2), V(from, 0, 2));
+    }
+    expect_mended(m, 8, 1e-12, "had 8 open edges");
+}
+
+static void a_small_hole_is_plugged_though_it_is_not_flat(void **state) {
+    (void)state;
+    model *m = model_new();
+    model_torus(m, 1, 0.25, 48, 8);
+    m->count -= 4;
+    expect_mended(m, 8 * 0.0625 * sin(VARVE_PI / 4) / 2 * 48 * sin(VARVE_PI / 24), 2e-3,
+                  "had 6 open edges");
+}
+
+static void triangles_that_face_the_wrong_way_are_turned(void **state) {
+    (void)state;
+    model *m = cube(ALL_SIDES);
+    model_reverse(m, 9);
+    expect_mended(m, 8, 1e-12, "3 triangles");
+    model_reverse(cube(ALL_SIDES), 0);
+    expect_mended(m, 8, 1e-12, "inside out");
+}
+
+static void copies_of_triangles_count_once(void **state) {
+    (void)state;
+    model *m = cube(ALL_SIDES);
+    model_box(m, V(0, 0, 0), V(2, 2, 2), ALL_SIDES);
+    expect_mended(m, 8, 1e-12, NULL);
+    model_reverse(m, 12);
+    expect_mended(m, 8, 1e-12, NULL);
+    model_box(cube(ALL_SIDES), V(0, 0, 0), V(2, 2, 2), 1 | BASE);
+    expect_mended(m, 8, 1e-12, "open edges");
+}
+
+static void walls_inside_and_fins_outside_are_dropped(void **state) {
+    (void)state;
+    model *m = cube(ALL_SIDES);
+    model_box(m, V(0, 2, 0), V(2, 3, 2), ALL_SIDES & ~BASE);
+    model_quad(m, V(2, 0, 0), V(4, 0, 0), V(4, 2, 0), V(2, 2, 0));
+    expect_mended(m, 12, 1e-12, "open edges");
+}
+
+/* Exporters round to about six digits, so faces that were flush are all but so. */
+static void shells_that_were_flush_before_rounding_count_once(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < (uint64_t)test_rounds(8); seed++) {
+        model *m = cube(ALL_SIDES);
+        model_box(m, V(1, 0, 0), V(3, 2, 1), ALL_SIDES);
+        model_box(m, V(0.5, 0, 0.5), V(2.5, 1, 2), ALL_SIDES);
+        model_move(m, 0, V(90 * varve_random_unit(seed, 0), 90 * varve_random_unit(seed, 1), 0),
+                   V(0, 0, 0));
+        double unit = seed % 2 ? 1e6 : 1e8;
+        for (size_t i = 0; i < 3 * m->count; i++) {
+            varve_vec3 *p = &m->facets[i / 3].p[i % 3];
+            *p = V(rint(p->x * unit) / unit, rint(p->y * unit) / unit, rint(p->z * unit) / unit);
+        }
+        expect_mended(m, 10.5, 1e-4, NULL);
+    }
+}
+
+static void what_cannot_be_closed_is_refused_with_its_open_edges(void **state) {
+    (void)state;
+    varve_run *run;
+    assert_refused(model_try(cube(ALL_SIDES & ~BASE & ~1U), 0, &run, "'shards': 2"),
+                   "model.obj cannot be closed: it has 6 open edges");
+    assert_refused(model_try(cube(BASE), 0, &run, "'shards': 2"), "its 4 open edges closed");
+}
+
+/* Whatever comes of a jumble, it is closed and it adds up. */
+static void a_jumble_of_triangles_is_cut_or_refused(void **state) {
+    (void)state;
+    int cut = 0;
+    for (uint64_t seed = 0; seed < (uint64_t)test_rounds(40); seed++) {
+        model *m = cube(ALL_SIDES);
+        for (uint64_t i = 0; i < 9 * (1 + seed % 6); i += 3) {
+            varve_vec3 corners[4];
+            for (uint64_t k = 0; k < 4; k++) {
+                uint64_t bits = varve_random(varve_mix(seed, i), k);
+                corners[k] =
+                    V((double)(bits & 3), (double)(bits >> 2 & 3), (double)(bits >> 4 & 3));
+            }
+            model_quad(m, corners[0], corners[1], corners[2], corners[3]);
+            model_quad(m, corners[1], corners[0], corners[3], corners[2]);
+            m->count -= seed % 5 == 4;
+        }
+        varve_run *run;
+        varve_status status = model_try(m, seed, &run, "'shards': 4, 'pieces': [1, 3]");
+        if (status == VARVE_OK) {
+            assert_ok(varve_world_check(varve_run_world(run), &test_error));
+            test_end(run);
+            cut++;
+        } else {
+            assert_refused(status, "open edges");
+        }
+    }
+    assert_true(cut > 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(unshared_vertices_are_welded_without_a_word),
+        cmocka_unit_test(flat_openings_are_closed_with_a_warning),
+        cmocka_unit_test(the_open_base_of_a_ring_keeps_its_hole),
+        cmocka_unit_test(cracks_between_triangles_are_drawn_shut),
+        cmocka_unit_test(a_vertex_in_the_middle_of_an_edge_is_stitched_in),
+        cmocka_unit_test(a_small_hole_is_plugged_though_it_is_not_flat),
+        cmocka_unit_test(triangles_that_face_the_wrong_way_are_turned),
+        cmocka_unit_test(copies_of_triangles_count_once),
+        cmocka_unit_test(walls_inside_and_fins_outside_are_dropped),
+        cmocka_unit_test(shells_that_were_flush_before_rounding_count_once),
+        cmocka_unit_test(what_cannot_be_closed_is_refused_with_its_open_edges),
+        cmocka_unit_test(a_jumble_of_triangles_is_cut_or_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
