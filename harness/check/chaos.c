@@ -123,7 +123,7 @@ static varve_status add_commands(chaos *self, size_t count, varve_value *documen
 varve_status chaos_add(varve_scenario *scenario, const varve_options *options, size_t count,
                        varve_error *error) {
     varve_value *document = varve_scenario_document(scenario);
-    varve_value_remove(varve_value_find(document, "expect"));
+
     varve_options quiet = *options;
     quiet.warn = NULL;
     chaos self = {.draw.memory = varve_memory_create(NULL)};

@@ -4,9 +4,8 @@
 
 #include <varve/scenario.h>
 
-/* Adds up to `count` commands to the end of the script, and drops `expect`, which they would make
- * untrue. They depend on the scenario and its seed alone, and each is one that the world accepts.
- */
+/* Adds up to `count` commands to the end of the script. They depend on the scenario and its seed
+ * alone, and each is one that the world accepts. */
 varve_status chaos_add(varve_scenario *scenario, const varve_options *options, size_t count,
                        varve_error *error);
 

@@ -123,17 +123,15 @@ static varve_status read_flags(sweeper *self, varve_error *error) {
     VARVE_TRY(cli_integer(args, "commands", 1, 10000, &commands, error));
     self->results.chaos = (int32_t)commands;
     self->results.verify = cli_value(args, "verify") != NULL;
+    if (commands > 0 && !cli_value(args, "keep-expect")) {
+        varve_value_remove(varve_value_find(varve_scenario_document(self->scenario), "expect"));
+    }
 
     const char *folder = cli_value(args, "failures"), *out = cli_value(args, "out");
     const char *slash = out && !folder ? strrchr(out, '/') : NULL;
     snprintf(self->folder, sizeof self->folder, "%.*s%s", slash ? (int)(slash + 1 - out) : 0,
              slash ? out : "", folder ? folder : "failures");
-    if (out) {
-        /* Hours of work should not end at a file that cannot be written. */
-        cli_output probe;
-        VARVE_TRY(cli_output_open(&probe, out, error));
-        cli_output_discard(&probe);
-    }
+
     return VARVE_OK;
 }
 
@@ -196,6 +194,7 @@ static const cli_option options[] = {
     {"shard", "K/N", "Run only the Kth of N shares of them, counted from 1"},
     {"chaos", NULL, "Add random commands to each run, and drop its expectations"},
     {"commands", "N", "As --chaos, with this many commands (default 40)"},
+    {"keep-expect", NULL, "With --chaos, keep the expectations: they hold whatever is done"},
     {"verify", NULL, "Put each run through `verify` too"},
     {"out", "FILE", "Write the results as JSON, which `merge` reads"},
     {"json", NULL, "Print that JSON in place of the table"},

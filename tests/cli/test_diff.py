@@ -1,9 +1,11 @@
 """varve diff and varve replay."""
 
+import os
 import shutil
 
 import h5py
 
+from support import ROOT
 from toy_case import ToyCase, poke, toy
 
 
@@ -106,6 +108,20 @@ class Replay(Traces):
         self.trace("a.h5", "--seed", 2**64 - 1, "--set", "moss.rate=999", "--frames", 9,
                    script=[poke(3, 255), poke(15, 1)])
         self.assertIn("No difference", self.toy("replay", "a.h5", "--kernel", "reference").stdout)
+
+    def test_a_trace_brings_its_files_and_the_world_that_it_started_from(self):
+        flat = {"generator": "flat", "ground": 4, "probes": [{"id": "spot", "block": [0, 9, 0]}]}
+        self.write("in/arch.vox", (ROOT / "tests/conformance/arch.vox").read_bytes())
+        self.write("in/dig.json", {"frames": 1, "terrain": flat,
+                                   "script": [{"do": "terrain.set", "block": [0, 9, 0], "type": 3}]})
+        model = {"do": "terrain.add_model", "id": "gate", "file": "arch.vox", "position": [9, 9, 9]}
+        self.write("in/s.json", {"frames": 2, "terrain": flat, "script": [model],
+                                 "expect": [{"metric": "spot.type", "equals": 3}]})
+        self.varve("run", "in/dig.json", "--world", "in/world")
+        self.varve("run", "in/s.json", "--world", "in/world", "--trace", "a.h5")
+        shutil.rmtree(self.folder / "in")
+        self.varve("replay", "a.h5", env={**os.environ, "TMPDIR": str(self.folder)})
+        self.assertEqual(os.listdir(self.folder), ["a.h5"])
 
     def test_other_bits_are_named_by_frame_and_cell(self):
         self.trace("a.h5", "--threads", 1, rate=0, fault="threads", record={"every": 5})
