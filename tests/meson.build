@@ -12,6 +12,8 @@ unit_tests = {}
 subdir('blood')
 subdir('check')
 subdir('conformance')
+subdir('physics')
+subdir('vegetation')
 subdir('trace')
 subdir('core')
 subdir('rocks')

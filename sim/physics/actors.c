@@ -8,6 +8,9 @@ enum { MOST_SLIDES = 6 };
 #define WALKABLE 0.64
 #define STEEPEST 1.2
 
+/* The least y of a normal with which the capsule can stand on an edge. */
+#define BAREST 0.01
+
 /* The friction that takes a push away from an actor on the ground. */
 #define SKID 1.0
 
@@ -18,6 +21,7 @@ typedef struct stride {
     varve_convex shape;
     physics_hit walls[MOST_SLIDES];
     size_t wall_count;
+ double climbed; /* how far above its feet it has walked on a ramp */
 } stride;
 
 static varve_vec3 level(varve_vec3 v) {
@@ -58,6 +62,7 @@ static void slide(stride *move, varve_vec3 wanted) {
         }
         if (hit.normal.y >= WALKABLE && !is_pushable(&hit)) {
             along.y = -varve_dot(along, hit.normal) / hit.normal.y;
+move->climbed = varve_max(move->climbed, hit.point.y - move->actor->box.low.y);
             continue;
         }
         move->walls[move->wall_count++] = hit;
@@ -73,7 +78,7 @@ static void slide(stride *move, varve_vec3 wanted) {
 /* On the edge of a step the capsule's own normal is steep, so the surface just beyond the edge is
  * what decides. */
 static bool gives_footing(const stride *move, const physics_hit *hit) {
-    if (hit->t > 1 || hit->normal.y < 0.01) {
+    if (hit->t > 1 || hit->normal.y < BAREST) {
         return false;
     }
     if (hit->normal.y >= WALKABLE || is_pushable(hit)) {
@@ -95,16 +100,16 @@ static void climb(stride *move, varve_vec3 wanted) {
     const physics_mover *actor = move->actor;
     stride over = {move->physics, move->actor, actor->shape, .wall_count = 0};
     physics_hit hit;
-    double rise =
-        actor->figure.step_height * travel(&over, varve_v3(0, actor->figure.step_height, 0), &hit);
-    slide(&over, wanted);
-    travel(&over, varve_v3(0, -rise - 2 * actor->slop, 0), &hit);
-    double gain =
-        varve_dot(varve_sub(over.shape.centre, move->shape.centre), varve_normalize(wanted));
+    double highest = actor->figure.step_height + 2 * actor->slop;
+    travel(&over, varve_v3(0, actor->figure.step_height, 0), &hit);
+    /* The first stride onto a step has to get well beyond the slop to find a hold on its edge. */
+    double least = move->walls[0].normal.y < 0.1 ? 10 * actor->slop : 0;
+    slide(&over, varve_scale(wanted, varve_max(least / varve_length(wanted), 1)));
+    travel(&over, varve_v3(0, actor->shape.centre.y - over.shape.centre.y, 0), &hit);
+    double gain = varve_dot(varve_sub(over.shape.centre, move->shape.centre), varve_normalize(wanted));
     bool passed_over = hit.t > 1;
-    bool stands = gives_footing(&over, &hit) && !is_pushable(&hit) &&
-                  hit.point.y <= actor->box.low.y + actor->figure.step_height + 2 * actor->slop;
-    if (gain > 1e-9 && (passed_over || stands)) {
+    bool stands = gives_footing(&over, &hit) && !is_pushable(&hit) && hit.point.y - actor->box.low.y <= highest;
+    if (gain > 1e-9 && over.climbed <= highest && (passed_over || stands)) {
         *move = over;
     }
 }
@@ -122,8 +127,9 @@ static varve_status note_hit(const stride *move, const physics_hit *hit, varve_v
 /* Keeps an actor on the ground as that falls away by up to `drop`. */
 static bool keep_footing(stride *move, double drop, physics_hit *hit) {
     varve_vec3 before = move->shape.centre;
-    travel(move, varve_v3(0, -drop, 0), hit);
-    if (gives_footing(move, hit)) {
+    /* On the very edge of a step it takes a long way down to sink by the slop, and so to find it. */
+double probe = drop + move->actor->slop / BAREST;
+if (travel(move, varve_v3(0, -probe, 0), hit) * probe <= drop && gives_footing(move, hit)) {
         return true;
     }
     move->shape.centre = before;
@@ -136,10 +142,9 @@ static varve_status fall(stride *move, double walked) {
     double speed = actor->drift.y + context->gravity.y * context->dt;
     varve_vec3 along = {0, (actor->drift.y + speed) / 2 * context->dt, 0};
     physics_hit hit;
-    double drop = 4 * actor->slop + varve_min(walked * STEEPEST, actor->figure.step_height);
-    if (along.y <= 0 && (actor->grounded || actor->drift.y == 0) &&
-        keep_footing(move, actor->grounded ? drop : 4 * actor->slop, &hit)) {
-        actor->grounded = true;
+    /* What it rose by counts too, or the top of a ramp would launch it. */
+double drop = 4 * actor->slop + varve_min(walked * STEEPEST, actor->figure.step_height) + varve_max(move->shape.centre.y - actor->shape.centre.y, 0);
+    if (along.y <= 0 && actor->grounded && keep_footing(move, drop, &hit)) {
         actor->drift.y = 0;
         return note_hit(move, &hit, varve_v3(0, 0, 0));
     }
@@ -182,8 +187,11 @@ static varve_status move_actor(physics_state *physics, physics_mover *actor) {
     varve_vec3 velocity = level(varve_add(actor->walk, actor->drift));
     varve_vec3 wanted = varve_scale(velocity, context->dt);
     stride move = {physics, actor, actor->shape, .wall_count = 0};
-    slide(&move, wanted);
-    if (move.wall_count > 0 && actor->grounded && !is_pushable(&move.walls[0])) {
+    physics_hit ground;
+if (!actor->grounded && actor->drift.y == 0) {
+actor->grounded = keep_footing(&move, 4 * actor->slop, &ground);
+}
+slide(&move, wanted); if (move.wall_count > 0 && actor->grounded && !is_pushable(&move.walls[0])) {
         climb(&move, wanted);
     }
     for (size_t i = 0; i < move.wall_count; i++) {

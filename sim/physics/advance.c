@@ -2,7 +2,7 @@
  * against the solids after every other body has had its say, so nothing can push it through one. */
 #include "physics/physics.h"
 
-enum { SPREAD_PASSES = 4, PLANE_PASSES = 8, SLIDES = 4, GUARD_PASSES = 8 };
+enum { SPREAD_PASSES = 4, PLANE_PASSES = 8, SLIDES = 4, GUARD_PASSES = 24 };
 
 /* After a hit a body slides on for the rest of the frame, but no farther than this. */
 #define LONGEST_SLIDE 0.5
@@ -94,12 +94,12 @@ static varve_status avoid_solids(physics_state *physics, physics_mover *body) {
             !physics_trace(physics, body, &body->shape, body->shift, &hit)) {
             break;
         }
+        VARVE_TRY(expect_hit(physics, body, &physics->fixed, &hit));
         if (slide == SLIDES) {
             double closing = -varve_dot(body->shift, hit.normal);
-            shorten(body, varve_clamp(hit.distance / closing, 0, hit.t));
+            shorten(body, varve_clamp(hit.distance / closing, 0, 1));
             break;
         }
-        VARVE_TRY(expect_hit(physics, body, &physics->fixed, &hit));
     }
     body->traced = body->shift;
     return VARVE_OK;
@@ -148,40 +148,38 @@ static void spread(physics_state *physics) {
     }
 }
 
-/* Cuts short the moves of a pair that would end too deep. A pair that was placed deep in each
+/* Cuts short whichever of a pair is closing, if they would end too deep. A pair that was placed deep in each
  * other is left to work its way apart. */
 static bool restrain(const physics_pair *pair, bool halt) {
     double deepest = varve_min(pair->a->margin, pair->b->margin) / 2;
     double final = physics_final_distance(pair);
-    if (final >= varve_min(-deepest, pair->distance) || pair->distance < -2 * deepest) {
+    if (final >= varve_min(-deepest, pair->distance) - 1e-9 || pair->distance < -2 * deepest) {
         return false;
     }
-    double share = halt ? 0 : varve_max(pair->distance, 0) / (pair->distance - final);
-    shorten(pair->a, share);
-    shorten(pair->b, share);
+    double from_a = -varve_dot(pair->a->shift, pair->normal);
+double from_b = varve_dot(pair->b->shift, pair->normal);
+double room = varve_max(pair->distance, 0) - varve_min(from_a, 0) - varve_min(from_b, 0);
+double closing = varve_max(from_a, 0) + varve_max(from_b, 0);
+double share = halt ? 0 : room / closing;
+shorten(pair->a, from_a > 0 ? share : 1);
+shorten(pair->b, from_b > 0 ? share : 1);
     return true;
 }
 
 /* A shorter move is still clear of the solids, but may now be in another body's way. If a few
  * passes do not settle that, offenders halt, which must end. */
-static void guard_pairs(physics_state *physics) {
+static varve_status guard_pairs(physics_state *physics) {
     bool changed = true;
     for (int pass = 0; changed; pass++) {
-        changed = false;
+        size_t known = physics->contacts.count;
+        VARVE_TRY(look_ahead(physics));
+        changed = physics->contacts.count > known;
         for (size_t i = 0; i < physics->contacts.count; i++) {
             const physics_pair *pair = &physics->contacts.items[i].pair;
             changed |= pair->b != &physics->fixed && restrain(pair, pass >= GUARD_PASSES);
         }
-        for (size_t i = 0; i < physics->pairs.count; i++) {
-            physics_pair pair = physics->pairs.items[i];
-            physics_hit hit;
-            if (pair_meets(&pair, &hit)) {
-                pair.normal = hit.normal;
-                pair.distance = hit.distance;
-                changed |= restrain(&pair, pass >= GUARD_PASSES);
-            }
-        }
     }
+    return VARVE_OK;
 }
 
 /* Other bodies have only looked for this one within its reach. */
@@ -215,7 +213,7 @@ varve_status physics_advance(physics_state *physics) {
         VARVE_TRY(avoid_solids(physics, body));
         keep_in_bounds(body);
     }
-    guard_pairs(physics);
+    VARVE_TRY(guard_pairs(physics));
     for (size_t rank = 0; rank < physics->stepped.count; rank++) {
         physics_mover *body = physics_stepped(physics, rank);
         physics_place(body, varve_add(body->shape.centre, body->shift));

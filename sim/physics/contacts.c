@@ -39,7 +39,7 @@ static void keep_in_touch(const physics_state *physics, const physics_pair *pair
     if (distance <= PHYSICS_PARTED * physics_pair_slop(pair)) {
         double sign;
         physics_touch *touch = physics_recall(pair->a, pair->b, other, pair->normal, &sign);
-        if (touch != NULL) {
+        if (touch != NULL && (sign > 0 || pair->b->status == PHYSICS_AWAKE)) {
             touch->frame = physics->context->frame;
             touch->impulse = varve_v3(0, 0, 0);
         }

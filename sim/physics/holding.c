@@ -31,6 +31,7 @@ void physics_update_hold(physics_state *physics, physics_mover *body) {
     body->status = held ? PHYSICS_HELD : PHYSICS_AWAKE;
     body->velocity = varve_v3(0, 0, 0);
     body->rest = 0;
+body->touches.count = 0;
     varve_emit(context, held ? PHYSICS_HELD_EVENT : PHYSICS_RELEASED_EVENT, body->name,
                &body->shape.centre);
 }

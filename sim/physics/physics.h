@@ -121,7 +121,8 @@ typedef struct physics_mover {
     bool grounded;
     bool teleported, silent;
     int32_t teleport_frame;
-    double rest;      /* seconds for which a body has been still */
+    double rest;      /* seconds for which a body has been still, */
+varve_vec3 anchor; /* and where */
     varve_vec3 walk;  /* an actor's own velocity, */
     varve_vec3 drift; /* what gravity and pushes add, */
     varve_vec3 pace;  /* and how fast it really went */

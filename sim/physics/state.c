@@ -77,7 +77,7 @@ uint64_t physics_hash_def(const physics_mover *mover) {
 
 uint64_t physics_hash_mover(const physics_mover *mover) {
     const varve_vec3 motion[] = {
-        mover->walk, mover->drift, {mover->rest, mover->placed, mover->grounded}};
+        mover->walk, mover->drift, mover->anchor, {mover->rest, mover->placed, mover->grounded}};
     uint64_t hash = varve_hash(motion, sizeof motion, mover->def_hash);
     return mover->touches.count == 0
                ? hash
@@ -95,7 +95,8 @@ static const varve_field motion_fields[] = {
     {VARVE_FIELD(physics_mover, silent), .help = "Whether that lost its trigger exits"},
     {VARVE_FIELD(physics_mover, teleport_frame), .help = "When that was"},
     {VARVE_FIELD(physics_mover, rest), .help = "How long it has been still"},
-    {VARVE_FIELD_AS("centre", physics_mover, shape.centre), .help = "Where it is"},
+    {VARVE_FIELD(physics_mover, anchor), .help = "Where it has been still"},
+{VARVE_FIELD_AS("centre", physics_mover, shape.centre), .help = "Where it is"},
     {VARVE_FIELD(physics_mover, velocity), .help = "A body's velocity"},
     {VARVE_FIELD(physics_mover, walk), .help = "An actor's own velocity"},
     {VARVE_FIELD(physics_mover, drift), .help = "What gravity and pushes add to that"},

@@ -4,9 +4,16 @@
 /* Normals within 25 degrees are one contact; a floor and a wall of the same terrain are two. */
 #define SAME_NORMAL 0.9
 
-/* The smaller of two movers remembers, which keeps every list short. */
+/* Whoever is stepped more surely remembers, or else the smaller, which keeps every list short. */
+static int duty_of(const physics_mover *mover) {
+return mover->status == PHYSICS_HELD || mover->status == PHYSICS_STUCK ? 0 : mover->actor ? 2 : 1;
+}
+
 static bool first_remembers(const physics_mover *a, const physics_mover *b) {
-    return b->def.id == 0 || a->margin < b->margin ||
+    if (duty_of(a) != duty_of(b)) {
+return duty_of(a) > duty_of(b);
+}
+return a->margin < b->margin ||
            (a->margin == b->margin && a->def.id < b->def.id);
 }
 
@@ -40,11 +47,15 @@ varve_status physics_remember(physics_state *physics, const physics_contact *con
         varve_emit(context, PHYSICS_COLLISION_EVENT, pair->a->name, &row);
     }
     double allowed = touch == NULL ? PHYSICS_TOUCHING : PHYSICS_PARTED;
-    if (physics_final_distance(pair) > allowed * physics_pair_slop(pair)) {
+    /* Actors have yet to move, and one that pushes a body will follow it. */
+if (!pair->b->actor && physics_final_distance(pair) > allowed * physics_pair_slop(pair)) {
         return VARVE_OK;
     }
     physics_mover *keeper = sign > 0 ? pair->a : pair->b;
-    physics_touch seen = {
+    if (keeper->status == PHYSICS_ASLEEP) {
+physics_wake(keeper);
+}
+physics_touch seen = {
         .other = sign > 0 ? contact->other : pair->a->def.id,
         .frame = context->frame,
         .normal = varve_scale(pair->normal, sign),
@@ -54,10 +65,7 @@ varve_status physics_remember(physics_state *physics, const physics_contact *con
     } else if (!VARVE_PUSH(context->memory, &keeper->touches, seen)) {
         return VARVE_NO_MEMORY;
     }
-    if (keeper->status != PHYSICS_AWAKE) {
-        physics_forget(physics, keeper);
-        keeper->hash = physics_hash_mover(keeper);
-    }
+    
     return VARVE_OK;
 }
 
@@ -68,11 +76,21 @@ varve_status physics_remember_contacts(physics_state *physics) {
     return VARVE_OK;
 }
 
+/* A slow actor takes several frames to sink by its slop, and only then meets a wall again. A
+ * sleeper could not notice the end of a contact that bears no load. */
+static bool lasts(const varve_context *context, const physics_mover *mover, const physics_touch *touch) {
+    if (touch->frame != context->frame) {
+        return mover->actor && varve_dot(mover->pace, touch->normal) <= PHYSICS_GENTLE &&
+               (double)(context->frame - touch->frame) * context->dt < 2 * mover->slop / PHYSICS_GENTLE;
+    }
+    return mover->status == PHYSICS_AWAKE || varve_length(touch->impulse) > 0;
+}
+
 /* Drops the contacts that have ended. */
 void physics_forget(const physics_state *physics, physics_mover *mover) {
     size_t kept = 0;
     for (size_t i = 0; i < mover->touches.count; i++) {
-        if (mover->touches.items[i].frame == physics->context->frame) {
+        if (lasts(physics->context, mover, &mover->touches.items[i])) {
             mover->touches.items[kept++] = mover->touches.items[i];
         }
     }
