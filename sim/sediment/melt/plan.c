@@ -2,18 +2,24 @@
 #include "sediment/melt/job.h"
 #include "sediment/regrow.h"
 
-static bool is_solid(const sediment_chunk *chunk, varve_ivec3 at) {
-    return sediment_inside(chunk, at.x, at.y, at.z) &&
-           chunk->block_filled[sediment_block_of(chunk, at.x, at.y, at.z)] == SEDIMENT_BLOCK_VOXELS;
-}
+/* With this few blocks in a box, it is quicker to ask each whether it is hidden than to halve it. */
+enum { FEW_BLOCKS = 16 };
 
-static bool is_buried(const sediment_chunk *chunk, varve_ivec3 corner) {
-    bool buried = is_solid(chunk, corner);
-    varve_ivec3 last = {corner.x + 15, corner.y + 15, corner.z + 15};
-    for (int side = 0; buried && side < 6; side++) {
-        buried = is_solid(chunk, sediment_across(side & 1 ? last : corner, side));
+/* Whether a block is solid, and so is each that lies against a side which is turned to the lamp. */
+static bool is_hidden(const sediment_chunk *chunk, const sediment_lamp *lamp, varve_ivec3 corner, uint32_t block) {
+    const uint16_t *filled = chunk->block_filled + block;
+    const int32_t low[3] = {corner.x, corner.y, corner.z};
+    const int32_t count[3] = {chunk->count.x, chunk->count.y, chunk->count.z};
+    const int32_t stride[3] = {1, chunk->blocks.x, chunk->blocks.x * chunk->blocks.y};
+    bool hidden = *filled == SEDIMENT_BLOCK_VOXELS;
+    for (int axis = 0; hidden && axis < 3; axis++) {
+        if (sediment_facing(lamp, axis, low[axis]) < 0) {
+            hidden = low[axis] > 0 && filled[-stride[axis]] == SEDIMENT_BLOCK_VOXELS;
+        } else if (sediment_facing(lamp, axis, low[axis] + VARVE_BLOCK - 1) > 0) {
+            hidden = low[axis] + VARVE_BLOCK < count[axis] && filled[stride[axis]] == SEDIMENT_BLOCK_VOXELS;
+        }
     }
-    return buried;
+    return hidden;
 }
 
 typedef struct planner {
@@ -22,17 +28,22 @@ typedef struct planner {
     sediment_sight *sight;
 } planner;
 
-static varve_status add_patch(const planner *p, varve_ivec3 corner, bool all_reached) {
+static varve_status add_patch(const planner *p, varve_ivec3 corner, sediment_reach reach) {
     sediment_chunk *chunk = p->chunk;
     sediment_sight *sight = p->sight;
     uint32_t block = sediment_block_of(chunk, corner.x, corner.y, corner.z);
     if ((chunk->block_filled[block] == 0 && !sediment_due_in(chunk, block)) ||
-        is_buried(chunk, corner)) {
+        is_hidden(chunk, &sight->lamp, corner, block)) {
+        return VARVE_OK;
+    }
+    sediment_box box = sediment_box_cut(sediment_cube(corner, VARVE_BLOCK), (sediment_box){.high = chunk->count});
+    reach = reach == SEDIMENT_ALL ? reach : sediment_reach_of(&sight->lamp, chunk, box);
+    if (reach == SEDIMENT_NONE) {
         return VARVE_OK;
     }
     sediment_lit_patch *patch = sediment_patch_of(sight, block);
     if (!patch) {
-        sediment_lit_patch fresh = {.block = block, .all_reached = all_reached};
+        sediment_lit_patch fresh = {.block = block, .all_reached = reach == SEDIMENT_ALL};
         if (!VARVE_PUSH(chunk->memory, &sight->patches, fresh)) {
             return VARVE_NO_MEMORY;
         }
@@ -42,7 +53,7 @@ static varve_status add_patch(const planner *p, varve_ivec3 corner, bool all_rea
     patch->world_near =
         sight->shade.world &&
         sediment_world_is_near(
-            p->context, sediment_ray_bounds(&sight->lamp, chunk, sediment_block_box(chunk, block)));
+            p->context, sediment_ray_bounds(&sight->lamp, chunk, box));
     chunk->surface->wanted[block >> 6] |= UINT64_C(1) << (block & 63);
     return VARVE_OK;
 }
@@ -58,7 +69,7 @@ static varve_status add_patches(const planner *p, sediment_box blocks) {
     if (reach == SEDIMENT_NONE) {
         return VARVE_OK;
     }
-    if (reach == SEDIMENT_SOME && sediment_box_voxels(blocks) > 1) {
+    if (reach == SEDIMENT_SOME && sediment_box_voxels(blocks) > FEW_BLOCKS) {
         sediment_box halves[2];
         sediment_halve_box(blocks, halves);
         VARVE_TRY(add_patches(p, halves[0]));
@@ -67,7 +78,7 @@ static varve_status add_patches(const planner *p, sediment_box blocks) {
     for (int32_t z = box.low.z; z < box.high.z; z += VARVE_BLOCK) {
         for (int32_t y = box.low.y; y < box.high.y; y += VARVE_BLOCK) {
             for (int32_t x = box.low.x; x < box.high.x; x += VARVE_BLOCK) {
-                VARVE_TRY(add_patch(p, (varve_ivec3){x, y, z}, reach == SEDIMENT_ALL));
+                VARVE_TRY(add_patch(p, (varve_ivec3){x, y, z}, reach));
             }
         }
     }
