@@ -56,7 +56,7 @@ varve_status sediment_create(varve_context *context, const void *params, void **
         VARVE_TRY(add_chunk(state, lists->chunks.items[i], false));
     }
     for (size_t i = 0; i < lists->webs.count; i++) {
-        VARVE_TRY(add_chunk(state, sediment_as_chunk(&lists->webs.items[i]), true));
+        VARVE_TRY(add_chunk(state, sediment_turn_web(lists->webs.items[i]), true));
     }
     for (size_t i = 0; i < lists->lights.count; i++) {
         VARVE_TRY(add_light(state, &lists->lights.items[i]));
@@ -75,7 +75,7 @@ varve_status sediment_apply_add(void *self, const varve_call *call) {
 }
 
 varve_status sediment_apply_add_web(void *self, const varve_call *call) {
-    return add_and_announce(self, sediment_as_chunk(call->args), true);
+    return add_and_announce(self, sediment_turn_web(*(const sediment_chunk_def *)call->args), true);
 }
 
 varve_status sediment_apply_add_light(void *self, const varve_call *call) {
@@ -84,9 +84,9 @@ varve_status sediment_apply_add_light(void *self, const varve_call *call) {
 
 static varve_status edit(sediment_state *state, sediment_chunk *chunk, const varve_call *call) {
     if (chunk->web) {
-        sediment_web_def web = sediment_as_web(&chunk->def);
+        sediment_chunk_def web = sediment_turn_web(chunk->def);
         VARVE_TRY(varve_patch(state->context, &sediment_web_table, &web, call));
-        chunk->def = sediment_as_chunk(&web);
+        chunk->def = sediment_turn_web(web);
     } else {
         VARVE_TRY(varve_patch(state->context, &sediment_chunk_table, &chunk->def, call));
     }

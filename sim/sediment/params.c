@@ -20,9 +20,6 @@ static bool check_sculpt(const void *record, varve_complaint *complaint) {
 static const varve_table sculpt_table = {VARVE_TABLE(sediment_sculpt, sculpt_fields),
                                          .check = check_sculpt};
 
-/* A web's record starts with a chunk's, so the two can share rows. */
-_Static_assert(offsetof(sediment_web_def, chunk) == 0, "the offsets are those of a chunk");
-
 /* clang-format off */
 #define SHARED_FIELDS                                                                              \
     {VARVE_FIELD(sediment_chunk_def, voxel_size), LENGTH, .initial = 0.1,                          \
@@ -63,24 +60,25 @@ static const varve_field chunk_fields[] = {
 };
 
 static const varve_field web_fields[] = {
-    {VARVE_FIELD_AS("id", sediment_web_def, chunk.id), .declares = "sediment.web", .required = true,
+    {VARVE_FIELD(sediment_chunk_def, id), .declares = "sediment.web", .required = true,
      .help = "Its name"},
-    {VARVE_FIELD(sediment_web_def, size), LENGTH, .required = true,
-     .help = "Its edges along x and z, before scale"},
-    {VARVE_FIELD(sediment_web_def, height), LENGTH, .initial = 0.1,
+    {VARVE_ROW("size", offsetof(sediment_chunk_def, size), (varve_vec2){0}), LENGTH,
+     .required = true, .help = "Its edges along x and z, before scale"},
+    {VARVE_FIELD_AS("height", sediment_chunk_def, size.z), LENGTH, .initial = 0.1,
      .help = "How tall a full column is, before scale"},
     SHARED_FIELDS,
 };
 
-static bool check_voxels(const double *sides, int count, const double *voxel_size,
-                         varve_complaint *complaint) {
+static bool check_voxels(const sediment_chunk_def *def, int count, varve_complaint *complaint) {
+    const double *voxel_size = &def->voxel_size;
     double total = 1;
     for (int i = 0; i < count; i++) {
-        double voxels = sediment_voxels_along(sides[i], *voxel_size);
+        double side = varve_component(def->size, i);
+        double voxels = sediment_voxels_along(side, *voxel_size);
         if (voxels < 1 || voxels > SEDIMENT_MAX_SIDE) {
             return varve_complain(complaint, voxel_size,
                                   "a side of %g m would have %.0f voxels of %g m; it needs 1 to %d",
-                                  sides[i], voxels, *voxel_size, SEDIMENT_MAX_SIDE);
+                                  side, voxels, *voxel_size, SEDIMENT_MAX_SIDE);
         }
         total *= voxels;
     }
@@ -91,20 +89,16 @@ static bool check_voxels(const double *sides, int count, const double *voxel_siz
 }
 
 static bool check_chunk(const void *record, varve_complaint *complaint) {
-    const sediment_chunk_def *def = record;
-    const double sides[] = {def->size.x, def->size.y, def->size.z};
-    return check_voxels(sides, 3, &def->voxel_size, complaint);
+    return check_voxels(record, 3, complaint);
 }
 
 static bool check_web(const void *record, varve_complaint *complaint) {
-    const sediment_web_def *def = record;
-    const double sides[] = {def->size.x, def->size.y};
-    return check_voxels(sides, 2, &def->chunk.voxel_size, complaint);
+    return check_voxels(record, 2, complaint);
 }
 
 const varve_table sediment_chunk_table = {VARVE_TABLE(sediment_chunk_def, chunk_fields),
                                           .check = check_chunk};
-const varve_table sediment_web_table = {VARVE_TABLE(sediment_web_def, web_fields),
+const varve_table sediment_web_table = {VARVE_TABLE(sediment_chunk_def, web_fields),
                                         .check = check_web};
 
 static const varve_field light_fields[] = {

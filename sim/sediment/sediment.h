@@ -71,12 +71,6 @@ typedef struct sediment_light {
     varve_vec3 position, direction; /* in this frame */
 } sediment_light;
 
-typedef struct sediment_web_def {
-    sediment_chunk_def chunk; /* but for its size */
-    varve_vec2 size;
-    double height;
-} sediment_web_def;
-
 typedef struct sediment_query_def {
     varve_id id;
     varve_shape shape;
@@ -85,7 +79,7 @@ typedef struct sediment_query_def {
 
 typedef struct sediment_params {
     VARVE_LIST(sediment_chunk_def) chunks;
-    VARVE_LIST(sediment_web_def) webs;
+    VARVE_LIST(sediment_chunk_def) webs; /* as written: see sediment_turn_web */
     VARVE_LIST(sediment_light_def) lights;
     VARVE_LIST(sediment_query_def) queries;
 } sediment_params;
@@ -129,14 +123,10 @@ varve_status sediment_rebuild(void *self);
 void sediment_publish(const void *self, varve_publisher *publisher);
 varve_status sediment_check(const void *self);
 
-/* A chunk's parameters as a web's, and back. Both share the list of shapes. */
-static inline sediment_web_def sediment_as_web(const sediment_chunk_def *def) {
-    return (sediment_web_def){*def, {def->size.x, def->size.z}, def->size.y};
-}
-
-static inline sediment_chunk_def sediment_as_chunk(const sediment_web_def *web) {
-    sediment_chunk_def def = web->chunk;
-    def.size = varve_v3(web->size.x, web->height, web->size.y);
+/* As written, a web's size is x, z and then its height. This goes from that to a chunk's, or back.
+ */
+static inline sediment_chunk_def sediment_turn_web(sediment_chunk_def def) {
+    def.size = varve_v3(def.size.x, def.size.z, def.size.y);
     return def;
 }
 

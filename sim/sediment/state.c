@@ -8,16 +8,16 @@
 
 static void visit_def(sediment_chunk *chunk, varve_visitor *visitor) {
     size_t web = chunk->web;
-    varve_visit_count(visitor, "web", &web, 1);
+    varve_visit_count(visitor, "is_web", &web, 1);
     if (web == 0) {
         varve_visit_record(visitor, "chunk", &sediment_chunk_table, &chunk->def);
         return;
     }
-    sediment_web_def def = sediment_as_web(&chunk->def);
+    sediment_chunk_def def = sediment_turn_web(chunk->def);
     varve_visit_record(visitor, "web", &sediment_web_table, &def);
     if (varve_visiting(visitor) == VARVE_LOADING) {
         chunk->web = true;
-        chunk->def = sediment_as_chunk(&def);
+        chunk->def = sediment_turn_web(def);
     }
 }
 

@@ -5,3 +5,5 @@ cpp = meson.get_compiler('cpp')
 executable('box2d', 'box2d.cpp', dependencies: [varve_static, cpp.find_library('box2d')])
 
 executable('peer_hdf5', 'hdf5.c', dependencies: harness_dep)
+
+executable('embree', 'embree.c', dependencies: [harness_dep, cc.find_library('embree3')])

@@ -1,1 +1,4 @@
+foreach name : ['kernels', 'light', 'rays', 'regrowth', 'sculpt']
+  unit_tests += {'sediment_' + name: files('test_' + name + '.c')}
+endforeach
 subdir('derived')

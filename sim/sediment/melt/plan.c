@@ -2,11 +2,13 @@
 #include "sediment/melt/job.h"
 #include "sediment/regrow.h"
 
-/* With this few blocks in a box, it is quicker to ask each whether it is hidden than to halve it. */
+/* With this few blocks in a box, it is quicker to ask each whether it is hidden than to halve it.
+ */
 enum { FEW_BLOCKS = 16 };
 
 /* Whether a block is solid, and so is each that lies against a side which is turned to the lamp. */
-static bool is_hidden(const sediment_chunk *chunk, const sediment_lamp *lamp, varve_ivec3 corner, uint32_t block) {
+static bool is_hidden(const sediment_chunk *chunk, const sediment_lamp *lamp, varve_ivec3 corner,
+                      uint32_t block) {
     const uint16_t *filled = chunk->block_filled + block;
     const int32_t low[3] = {corner.x, corner.y, corner.z};
     const int32_t count[3] = {chunk->count.x, chunk->count.y, chunk->count.z};
@@ -16,7 +18,8 @@ static bool is_hidden(const sediment_chunk *chunk, const sediment_lamp *lamp, va
         if (sediment_facing(lamp, axis, low[axis]) < 0) {
             hidden = low[axis] > 0 && filled[-stride[axis]] == SEDIMENT_BLOCK_VOXELS;
         } else if (sediment_facing(lamp, axis, low[axis] + VARVE_BLOCK - 1) > 0) {
-            hidden = low[axis] + VARVE_BLOCK < count[axis] && filled[stride[axis]] == SEDIMENT_BLOCK_VOXELS;
+            hidden = low[axis] + VARVE_BLOCK < count[axis] &&
+                     filled[stride[axis]] == SEDIMENT_BLOCK_VOXELS;
         }
     }
     return hidden;
@@ -36,7 +39,8 @@ static varve_status add_patch(const planner *p, varve_ivec3 corner, sediment_rea
         is_hidden(chunk, &sight->lamp, corner, block)) {
         return VARVE_OK;
     }
-    sediment_box box = sediment_box_cut(sediment_cube(corner, VARVE_BLOCK), (sediment_box){.high = chunk->count});
+    sediment_box box =
+        sediment_box_cut(sediment_cube(corner, VARVE_BLOCK), (sediment_box){.high = chunk->count});
     reach = reach == SEDIMENT_ALL ? reach : sediment_reach_of(&sight->lamp, chunk, box);
     if (reach == SEDIMENT_NONE) {
         return VARVE_OK;
@@ -52,8 +56,7 @@ static varve_status add_patch(const planner *p, varve_ivec3 corner, sediment_rea
     }
     patch->world_near =
         sight->shade.world &&
-        sediment_world_is_near(
-            p->context, sediment_ray_bounds(&sight->lamp, chunk, box));
+        sediment_world_is_near(p->context, sediment_ray_bounds(&sight->lamp, chunk, box));
     chunk->surface->wanted[block >> 6] |= UINT64_C(1) << (block & 63);
     return VARVE_OK;
 }
