@@ -9,6 +9,8 @@ enum { SAMPLED_STATES = 9, SIDES = 8, THUMBNAIL = 96 };
 #define EMPTY_BOX                                                                                  \
     ((varve_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
+typedef VARVE_LIST(varve_bounds) box_list;
+
 typedef struct survey {
     varve_memory *memory;
     trace_reader *reader;
@@ -16,10 +18,13 @@ typedef struct survey {
     int32_t frames[SAMPLED_STATES];
     size_t frame_count;
 
-    VARVE_LIST(varve_bounds) scenery; /* what stands still: each shape, and each other array */
+    /* One array of shapes may hold a floor and a trapdoor, so shapes are judged one by one. */
+    box_list shapes;  /* of every sampled state */
+    box_list scenery; /* what stands still: a box for each shape, and for each other array */
     varve_bounds action;
     double lowest; /* what has fallen past this has left the scene */
-    bool by_row;
+
+    box_list *filling;
     size_t row;
 } survey;
 
@@ -41,23 +46,26 @@ static varve_bounds bounds_of(const export_piece *piece) {
 
 /* ---- What there is -------------------------------------------------------------------------- */
 
-static void note_scenery(void *user, const export_piece *piece) {
+static void note_box(void *user, const export_piece *piece) {
     survey *scene = user;
-    size_t row = scene->by_row ? piece->row : 0;
-    if (row != scene->row && !VARVE_PUSH(scene->memory, &scene->scenery, EMPTY_BOX)) {
+    box_list *boxes = scene->filling;
+    size_t row = boxes == &scene->shapes ? piece->row : 0;
+    if (row != scene->row && !VARVE_PUSH(scene->memory, boxes, EMPTY_BOX)) {
         return;
     }
     scene->row = row;
-    varve_bounds *box = &scene->scenery.items[scene->scenery.count - 1];
+    varve_bounds *box = &boxes->items[boxes->count - 1];
     *box = varve_bounds_union(*box, bounds_of(piece));
 }
 
-static void note_action(void *user, const export_piece *piece) {
-    survey *scene = user;
-    varve_bounds box = bounds_of(piece);
+static void add_action(survey *scene, varve_bounds box) {
     if (box.high.y >= scene->lowest) {
         scene->action = varve_bounds_union(scene->action, box);
     }
+}
+
+static void note_action(void *user, const export_piece *piece) {
+    add_action(user, bounds_of(piece));
 }
 
 static const varve_view *counterpart(const trace_state *state, const varve_view *view) {
@@ -75,11 +83,13 @@ static varve_status survey_state(survey *scene, trace_state *const window[3], bo
         bool is_new = before == NULL || before->source_key != view->source_key;
         bool changes =
             (before != NULL && is_new) || (after != NULL && after->source_key != view->source_key);
-        if (export_draws(scene->filter, view) && (action ? changes : !changes && is_new)) {
-            scene->by_row = view->array->role == VARVE_SHAPES;
+        bool is_shapes = view->array->role == VARVE_SHAPES;
+        bool wanted = action ? changes && !is_shapes : is_shapes || (!changes && is_new);
+        if (wanted && export_draws(scene->filter, view)) {
+            scene->filling = is_shapes ? &scene->shapes : &scene->scenery;
             scene->row = SIZE_MAX;
-            VARVE_TRY(export_pieces(scene->memory, window[1], view,
-                                    action ? note_action : note_scenery, scene, error));
+            VARVE_TRY(export_pieces(scene->memory, window[1], view, action ? note_action : note_box,
+                                    scene, error));
         }
     }
     return VARVE_OK;
@@ -149,14 +159,48 @@ static varve_bounds action_in_its_setting(const survey *scene) {
     return shown;
 }
 
+static int compare_boxes(const void *a, const void *b) {
+    for (size_t i = 0; i < 6; i++) {
+        double first = ((const double *)a)[i];
+        double second = ((const double *)b)[i];
+        if (first != second) {
+            return first < second ? -1 : 1;
+        }
+    }
+    return 0;
+}
+
+/* A shape that is in the same place in every state becomes scenery. The rest stay in `shapes`. */
+static void settle_shapes(survey *scene) {
+    varve_bounds *boxes = scene->shapes.items;
+    size_t count = scene->shapes.count;
+    if (count > 1) {
+        qsort(boxes, count, sizeof(varve_bounds), compare_boxes);
+    }
+    scene->shapes.count = 0;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && compare_boxes(&boxes[first], &boxes[end]) == 0) {
+            end++;
+        }
+        box_list *list = end - first >= scene->frame_count ? &scene->scenery : &scene->shapes;
+        if (!VARVE_PUSH(scene->memory, list, boxes[first])) {
+            return;
+        }
+    }
+}
+
 static varve_status find_subject(survey *scene, varve_bounds *subject, varve_error *error) {
     VARVE_TRY(survey_states(scene, false, error));
+    settle_shapes(scene);
     varve_bounds scenery = EMPTY_BOX;
     for (size_t i = 0; i < scene->scenery.count; i++) {
         scenery = varve_bounds_union(scenery, scene->scenery.items[i]);
     }
     scene->lowest = size_of(scenery) > 0 ? scenery.low.y - size_of(scenery) / 4 : -INFINITY;
     VARVE_TRY(survey_states(scene, true, error));
+    for (size_t i = 0; i < scene->shapes.count; i++) {
+        add_action(scene, scene->shapes.items[i]);
+    }
     *subject = is_empty(scene->action) ? still_life(scene) : action_in_its_setting(scene);
     return varve_memory_failed(scene->memory) ? export_out_of_memory(error) : VARVE_OK;
 }
@@ -176,7 +220,7 @@ static export_camera fit(varve_bounds subject, const export_lens *lens, double a
             varve_v3(i & 1 ? subject.high.x : subject.low.x, i & 2 ? subject.high.y : subject.low.y,
                      i & 4 ? subject.high.z : subject.low.z);
         varve_vec3 seen = varve_unrotate(&unit.axes, varve_sub(corner, centre));
-        double reach = 1.08 * varve_max(fabs(seen.x) / aspect, fabs(seen.y));
+        double reach = 1.12 * varve_max(fabs(seen.x) / aspect, fabs(seen.y));
         distance = varve_max(distance, reach / unit.spread - seen.z);
     }
     varve_vec3 target = lens->has_target ? lens->target : centre;

@@ -3,6 +3,8 @@
 
 #include "export/export.h"
 
+#include <string.h>
+
 enum { BATCH_VALUES = 65536, ARC_STEPS = 8, PLAIN_COLOUR = 0xe0a040 };
 
 typedef struct walk {
@@ -211,8 +213,13 @@ static const varve_view *find_tints(const trace_state *state, const varve_view *
     const char *name = view->array->tint;
     const varve_view *tints =
         name != NULL ? trace_state_find(state, view->owner, name, view->part) : NULL;
-    bool fits = tints != NULL && tints->rank > 0 && tints->shape[0] == view->shape[0] &&
-                export_row_width(tints) == 1;
+    if (tints == NULL || tints->rank == 0) {
+        return NULL;
+    }
+    bool fits =
+        view->array->role == VARVE_VOXELS
+            ? tints->rank == 3 && memcmp(tints->shape, view->shape, sizeof(view->shape)) == 0
+            : tints->shape[0] == view->shape[0] && export_row_width(tints) == 1;
     return fits ? tints : NULL;
 }
 
@@ -249,7 +256,7 @@ varve_status export_pieces(varve_memory *memory, const trace_state *state, const
         return VARVE_OK;
     }
     if (view->array->role == VARVE_VOXELS) {
-        return export_voxel_faces(memory, view, sink, user, error);
+        return export_voxel_faces(memory, view, find_tints(state, view), sink, user, error);
     }
     walk rows = {view, export_placement_of(view), {.count = corners}, sink, user};
     rows.piece.closed = view->array->role == VARVE_BOXES || view->array->role == VARVE_SHAPES;

@@ -48,6 +48,7 @@ size_t export_row_width(const varve_view *view);
 
 /* voxels.c: the faces between a grid's solid and empty cells. */
 varve_status export_voxel_faces(varve_memory *memory, const varve_view *view,
-                                export_piece_sink *sink, void *user, varve_error *error);
+                                const varve_view *tints, export_piece_sink *sink, void *user,
+                                varve_error *error);
 
 #endif

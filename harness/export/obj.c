@@ -117,7 +117,7 @@ static varve_status write_array(export_job *job, const trace_state *state, const
     char owner[CLI_NAME_SIZE];
     char array[CLI_NAME_SIZE];
     char group[CLI_NAME_SIZE];
-    const char *tint = parts->array->tint;
+    const char *tint = parts->array->role != VARVE_VOXELS ? parts->array->tint : NULL;
     fprintf(output.stream, "# Frame %d, in metres, with y up\no %s.%s\n", state->frame,
             cli_file_name(parts->owner, owner), cli_file_name(parts->array->name, array));
     mesh out = {.stream = output.stream,

@@ -101,6 +101,19 @@ static double openness(const export_canvas *seen, int32_t x, int32_t y) {
     return 1 - 0.8 * hidden / (double)VARVE_COUNT(offsets);
 }
 
+/* Whether something well in front begins right beside a sample: an outline, which tells one step of
+ * a stair from the next. */
+static bool is_outline(const export_canvas *seen, int32_t x, int32_t y) {
+    if (x < 1 || y < 1 || x + 1 >= seen->width || y + 1 >= seen->height) {
+        return false;
+    }
+    const float *centre = seen->nearness + (size_t)y * (size_t)seen->width + x;
+    float across = centre[1] + centre[-1];
+    float down = centre[seen->width] + centre[-seen->width];
+    float gap = (across > down ? across : down) - 2 * *centre;
+    return gap * (float)(seen->camera.distance * seen->scale) > 5 * *centre;
+}
+
 static varve_vec3 linear_colour(uint32_t colour) {
     varve_vec3 v = varve_v3(colour >> 16 & 255, colour >> 8 & 255, colour & 255);
     return varve_scale(varve_mul(v, v), 1.0 / (255 * 255));
@@ -124,10 +137,11 @@ static varve_vec3 shade_sample(const scene *lit, int32_t x, int32_t y, double *o
     if (varve_dot(normal, normal) > 0) {
         double facing = varve_dot(normal, lit->to_sun);
         double direct = facing > 0 ? facing * sunlight(lit, point, normal) : 0;
-        double ambient = (0.27 + 0.09 * varve_dot(normal, lit->up) - 0.14 * normal.z) * *open;
+        double ambient = (0.33 + 0.10 * varve_dot(normal, lit->up) - 0.16 * normal.z) * *open;
         colour = varve_mul(colour, varve_advance(varve_scale(varve_v3(0.92, 1, 1.14), ambient),
                                                  varve_v3(0.82, 0.77, 0.68), direct * sqrt(*open)));
     }
+    colour = varve_scale(colour, is_outline(seen, x, y) ? 0.45 : 1);
     double haze = varve_max(point.z / seen->camera.distance - 1.1, 0);
     return varve_lerp(colour, sky, 0.8 * haze / (haze + 6));
 }

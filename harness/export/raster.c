@@ -210,7 +210,7 @@ static void draw_face(void *user, const export_piece *piece) {
         return;
     }
     if (piece->count == 1) {
-        fill_square(canvas, projected[0], 3 * canvas->line_width, surface);
+        fill_square(canvas, projected[0], 2.4 * canvas->line_width, surface);
     } else if (piece->count == 2) {
         fill_line(canvas, projected[0], projected[1], surface);
     } else {

@@ -10,6 +10,7 @@ enum { TILE = 128 };
  * early, and the tiles reach one cell past the grid: both are empty outside it. */
 typedef struct tile {
     const varve_view *view;
+    const varve_view *tints; /* or NULL */
     export_placement placement;
     size_t low[3], sides[3]; /* `sides` counts the early cells */
     int32_t *cells;
@@ -19,47 +20,51 @@ typedef struct tile {
     void *user;
 } tile;
 
-static void convert_row(const varve_array *array, const uint8_t *raw, size_t count,
-                        int32_t *cells) {
+/* Reads the tile from `low` to `high`. Solid cells become their value if that picks their colour,
+ * or else 1; and then, from the tints, their tint and 1. */
+static varve_status fill_cells(tile *part, const varve_view *source, const size_t low[3],
+                               const size_t high[3], varve_error *error) {
+    VARVE_TRY(trace_view_read(source, low, high, part->raw, error));
+    const varve_array *array = source->array;
+    bool by_value = part->tints == NULL && array->palette_count > 0;
     size_t size = varve_element_size(array->element);
-    for (size_t i = 0; i < count; i++) {
-        double value = varve_element_value(array->element, raw + i * size);
-        cells[i] = array->palette_count > 0 ? (int32_t)varve_clamp(ceil(fabs(value)), 0, INT32_MAX)
-                                            : value != 0;
-    }
-}
-
-static varve_status read_tile(tile *part, varve_error *error) {
-    const varve_view *view = part->view;
-    size_t low[3];
-    size_t high[3];
-    size_t skip[3];
-    for (size_t axis = 0; axis < 3; axis++) {
-        size_t end = part->low[axis] + TILE;
-        end = end < view->shape[axis] ? end : view->shape[axis] + 1;
-        part->sides[axis] = end - part->low[axis] + 1;
-        skip[axis] = part->low[axis] == 0;
-        low[axis] = part->low[axis] + skip[axis] - 1;
-        high[axis] = end < view->shape[axis] ? end : view->shape[axis];
-    }
-    VARVE_TRY(trace_view_read(view, low, high, part->raw, error));
-    memset(part->cells, 0, part->sides[0] * part->sides[1] * part->sides[2] * sizeof(int32_t));
-    size_t length = high[2] - low[2];
     const uint8_t *raw = part->raw;
-    for (size_t z = 0; z < high[0] - low[0]; z++) {
-        for (size_t y = 0; y < high[1] - low[1]; y++) {
-            size_t row = (z + skip[0]) * part->sides[1] + y + skip[1];
-            convert_row(view->array, raw, length, part->cells + row * part->sides[2] + skip[2]);
-            raw += length * varve_element_size(view->array->element);
+    for (size_t z = low[0] + 1 - part->low[0]; z < high[0] + 1 - part->low[0]; z++) {
+        for (size_t y = low[1] + 1 - part->low[1]; y < high[1] + 1 - part->low[1]; y++) {
+            int32_t *cell =
+                part->cells + (z * part->sides[1] + y) * part->sides[2] + (part->low[2] == 0);
+            for (size_t x = low[2]; x < high[2]; x++, cell++, raw += size) {
+                double value = fabs(varve_element_value(array->element, raw));
+                if (source == part->tints) {
+                    *cell += *cell != 0 ? (int32_t)varve_clamp(value, 0, 1e9) : 0;
+                } else {
+                    *cell = by_value ? (int32_t)varve_clamp(ceil(value), 0, 1e9) : value != 0;
+                }
+            }
         }
     }
     return VARVE_OK;
 }
 
+static varve_status read_tile(tile *part, varve_error *error) {
+    const size_t *shape = part->view->shape;
+    size_t low[3];
+    size_t high[3];
+    for (size_t axis = 0; axis < 3; axis++) {
+        size_t end = part->low[axis] + TILE;
+        low[axis] = part->low[axis] > 0 ? part->low[axis] - 1 : 0;
+        high[axis] = end < shape[axis] ? end : shape[axis];
+        part->sides[axis] = high[axis] - part->low[axis] + 1 + (high[axis] == shape[axis]);
+    }
+    memset(part->cells, 0, part->sides[0] * part->sides[1] * part->sides[2] * sizeof(int32_t));
+    VARVE_TRY(fill_cells(part, part->view, low, high, error));
+    return part->tints != NULL ? fill_cells(part, part->tints, low, high, error) : VARVE_OK;
+}
+
 /* The face on the low side of a cell, across x, y or z, which looks out of whichever is solid. */
 static void emit_face(tile *part, const size_t cell[3], int axis, int32_t before, int32_t here) {
     static const uint8_t steps[4][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}};
-    int32_t value = before != 0 ? before : here;
+    int32_t value = (before != 0 ? before : here) - (part->tints != NULL);
     if (value != part->piece.tint) {
         part->piece.tint = value;
         part->piece.colour = export_colour(part->view->array, value);
@@ -107,10 +112,12 @@ static varve_status walk_tiles(tile *part, varve_error *error) {
 }
 
 varve_status export_voxel_faces(varve_memory *memory, const varve_view *view,
-                                export_piece_sink *sink, void *user, varve_error *error) {
+                                const varve_view *tints, export_piece_sink *sink, void *user,
+                                varve_error *error) {
     tile part = {.view = view,
+                 .tints = tints,
                  .placement = export_placement_of(view),
-                 .piece = {.count = 4, .closed = true},
+                 .piece = {.count = 4, .tint = -1, .closed = true},
                  .sink = sink,
                  .user = user};
     varve_vec3 far =
@@ -124,7 +131,7 @@ varve_status export_voxel_faces(varve_memory *memory, const varve_view *view,
         cells *= (view->shape[axis] < TILE ? view->shape[axis] : TILE) + 2;
     }
     part.cells = varve_alloc(memory, cells, sizeof(int32_t));
-    part.raw = varve_alloc(memory, cells, varve_element_size(view->array->element));
+    part.raw = varve_alloc(memory, cells, sizeof(double));
     varve_status status = part.cells != NULL && part.raw != NULL ? walk_tiles(&part, error)
                                                                  : export_out_of_memory(error);
     varve_free(part.raw);

@@ -238,10 +238,10 @@ static varve_status add_frame(void *user, const trace_state *state, varve_error 
 
 /* Every series has a step for every frame, or a viewer would go on showing what has gone. */
 static varve_status write_series(export_job *job, const series *of_array, varve_error *error) {
-    static const char nothing[] =
-        "<Topology TopologyType=\"Polyvertex\" NumberOfElements=\"0\"/>\n"
-        "<Geometry GeometryType=\"XYZ\"><DataItem Format=\"XML\" "
-        "NumberType=\"Float\" Dimensions=\"0 3\"> </DataItem></Geometry>\n";
+    /* No cells, but one point: the XDMF 2 reader fails on a geometry with none. */
+    static const char nothing[] = "<Topology TopologyType=\"Polyvertex\" NumberOfElements=\"0\"/>\n"
+                                  "<Geometry GeometryType=\"XYZ\"><DataItem Format=\"XML\" "
+                                  "Dimensions=\"1 3\">0 0 0</DataItem></Geometry>\n";
     char path[EXPORT_PATH_SIZE];
     cli_output output;
     VARVE_TRY(cli_output_open(

@@ -2,6 +2,8 @@
  * and stamps only spare the hashing, so the file depends on nothing but the content. */
 #include "trace/arrays.h"
 
+#include "trace/runs.h"
+
 #include <libdeflate.h>
 #include <string.h>
 
@@ -153,8 +155,11 @@ static size_t deflate_chunk(job *work) {
         shuffle(arrays->packed, arrays->padded, count, 8);
     }
     arrays->bytes_deflated += count * size;
-    return libdeflate_zlib_compress(arrays->compressor, size > 1 ? arrays->padded : arrays->packed,
-                                    count * size, arrays->deflated, arrays->deflated_capacity);
+    const uint8_t *bytes = size > 1 ? arrays->padded : arrays->packed;
+    size_t stored = trace_deflate_runs(bytes, count * size, arrays->deflated, count * size / 32);
+    return stored > 0 ? stored
+                      : libdeflate_zlib_compress(arrays->compressor, bytes, count * size,
+                                                 arrays->deflated, arrays->deflated_capacity);
 }
 
 /* ---- The dataset ---------------------------------------------------------------------------- */

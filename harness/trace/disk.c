@@ -8,12 +8,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PAGE_BYTES = 1024 };
+/* New pages are gathered too, up to a limit, since most of HDF5's writes are tiny. */
+enum { PAGE_BYTES = 4096, MOST_NEW_PAGES = 64 };
 
 struct trace_page {
     uint64_t address;
     uint8_t bytes[PAGE_BYTES];
 };
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
 
 static void note_failure(trace_disk *disk, int failure) {
     if (disk->failure == 0) {
@@ -36,7 +41,7 @@ static int write_all(int descriptor, uint64_t address, size_t size, const uint8_
 
 static void read_file(trace_disk *disk, uint64_t address, size_t size, uint8_t *bytes) {
     size_t done = 0;
-    while (done < size) {
+    while (done < size && address + done < disk->size) {
         ssize_t count = pread(disk->descriptor, bytes + done, size - done, (off_t)(address + done));
         if (count > 0) {
             done += (size_t)count;
@@ -83,37 +88,58 @@ static trace_page *hold_page(trace_disk *disk, uint64_t address) {
 }
 
 void trace_disk_read(trace_disk *disk, uint64_t address, size_t size, void *bytes) {
-    read_file(disk, address, size, bytes);
-    uint64_t end = address + size;
-    for (size_t i = first_page(disk, address); i < disk->pages.count; i++) {
-        const trace_page *page = disk->pages.items[i];
-        if (page->address >= end) {
-            break;
+    uint8_t *to = bytes;
+    for (size_t i = first_page(disk, address); size > 0;) {
+        const trace_page *page = i < disk->pages.count ? disk->pages.items[i] : NULL;
+        size_t count = 0;
+        if (page != NULL && page->address <= address) {
+            count = smaller(size, page->address + PAGE_BYTES - address);
+            memcpy(to, page->bytes + (address - page->address), count);
+            i++;
+        } else {
+            count = page != NULL ? smaller(size, page->address - address) : size;
+            read_file(disk, address, count, to);
         }
-        uint64_t from = page->address > address ? page->address : address;
-        uint64_t to = page->address + PAGE_BYTES < end ? page->address + PAGE_BYTES : end;
-        memcpy((uint8_t *)bytes + (from - address), page->bytes + (from - page->address),
-               to - from);
+        address += count;
+        to += count;
+        size -= count;
+    }
+}
+
+/* The pages that hold committed bytes come first in the list. */
+static size_t count_rewrites(const trace_disk *disk) {
+    return first_page(disk, disk->committed + PAGE_BYTES - 1);
+}
+
+static int write_page(const trace_disk *disk, const trace_page *page) {
+    size_t size = page->address < disk->end ? smaller(PAGE_BYTES, disk->end - page->address) : 0;
+    return write_all(disk->descriptor, page->address, size, page->bytes);
+}
+
+/* After a failure every page is kept, so that HDF5 can still read back what it wrote. */
+static void write_new_pages(trace_disk *disk) {
+    size_t first = count_rewrites(disk);
+    for (size_t i = first; i < disk->pages.count && disk->failure == 0; i++) {
+        disk->failure = write_page(disk, disk->pages.items[i]);
+    }
+    disk->size = disk->end > disk->size ? disk->end : disk->size;
+    while (disk->failure == 0 && disk->pages.count > first) {
+        varve_free(disk->pages.items[--disk->pages.count]);
     }
 }
 
 void trace_disk_write(trace_disk *disk, uint64_t address, size_t size, const void *bytes) {
     const uint8_t *from = bytes;
     while (size > 0) {
-        size_t offset = address % PAGE_BYTES;
-        if (disk->failure == 0 && address - offset >= disk->committed) {
-            disk->failure = write_all(disk->descriptor, address, size, from);
-            if (disk->failure == 0) {
-                return;
-            }
+        if (disk->pages.count - count_rewrites(disk) >= MOST_NEW_PAGES) {
+            write_new_pages(disk);
         }
-        /* After a failure everything is held, so that HDF5 can still read back what it wrote. */
         trace_page *page = hold_page(disk, address);
         if (page == NULL) {
             return;
         }
-        size_t count = PAGE_BYTES - offset < size ? PAGE_BYTES - offset : size;
-        memcpy(page->bytes + offset, from, count);
+        size_t count = smaller(size, page->address + PAGE_BYTES - address);
+        memcpy(page->bytes + (address - page->address), from, count);
         address += count;
         from += count;
         size -= count;
@@ -121,19 +147,14 @@ void trace_disk_write(trace_disk *disk, uint64_t address, size_t size, const voi
 }
 
 size_t trace_disk_waiting(const trace_disk *disk) {
-    return disk->pages.count * PAGE_BYTES;
+    return count_rewrites(disk) * PAGE_BYTES;
 }
 
 /* Backwards, so that the root, which says how many frames are whole, changes last. */
 static int write_pages(const trace_disk *disk) {
     int failure = 0;
     for (size_t i = disk->pages.count; i-- > 0 && failure == 0;) {
-        const trace_page *page = disk->pages.items[i];
-        if (page->address < disk->end) {
-            uint64_t room = disk->end - page->address;
-            failure = write_all(disk->descriptor, page->address,
-                                room < PAGE_BYTES ? room : PAGE_BYTES, page->bytes);
-        }
+        failure = write_page(disk, disk->pages.items[i]);
     }
     return failure;
 }
@@ -163,6 +184,7 @@ static int write_pages_whole(const trace_disk *disk) {
 }
 
 void trace_disk_commit(trace_disk *disk) {
+    write_new_pages(disk);
     /* Holes are given their room first, so that the disk cannot fill half way through. */
     if (disk->failure == 0 && disk->end > disk->committed) {
         do {

@@ -15,8 +15,9 @@ typedef struct trace_disk {
     int descriptor;
     int failure;                    /* the first errno; from then on the file is left as it is */
     uint64_t committed;             /* the bytes below this change only in a commit */
+    uint64_t size;                  /* nothing past this has been written */
     uint64_t end;                   /* of the space that HDF5 has allocated */
-    VARVE_LIST(trace_page *) pages; /* the rewrites, by address */
+    VARVE_LIST(trace_page *) pages; /* that wait, by address */
 } trace_disk;
 
 /* What was never written reads as zeros. */

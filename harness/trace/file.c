@@ -148,8 +148,11 @@ void trace_file_open(trace_file *file, varve_memory *memory, const char *path) {
      * readers would refuse it after a kill. Most datasets have few chunks: small index nodes. */
     hid_t creation = creation_list(file, H5P_FILE_CREATE);
     trace_file_check(file, H5Pset_istore_k(creation, 8));
+    /* HDF5 would remember every gap of a few bytes, for as long as the run lasts. */
+    trace_file_check(file,
+                     H5Pset_file_space_strategy(creation, H5F_FSPACE_STRATEGY_AGGR, false, 1));
     hid_t access = trace_file_check(file, trace_format_access());
-    trace_file_check(file, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+    trace_file_check(file, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V110));
     file->id = trace_file_check(file, trace_disk_create(&file->disk, path, creation, access));
     trace_file_close(file, access);
     trace_file_close(file, creation);

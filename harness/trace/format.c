@@ -7,10 +7,13 @@ void trace_format_start(void) {
     /* HDF5's own clean-up at exit crashes on a file that it failed to close. */
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    /* It keeps freed blocks of every size that it has met, by default up to tens of megabytes. */
+    enum { KEPT = 256 * 1024 };
+    H5set_free_list_limits(KEPT, KEPT, KEPT, KEPT, KEPT, KEPT);
 }
 
 hid_t trace_format_access(void) {
-    enum { CACHE_BYTES = 256 * 1024 };
+    enum { CACHE_BYTES = 128 * 1024 };
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5AC_cache_config_t cache = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
     if (H5Pget_mdc_config(access, &cache) >= 0) {

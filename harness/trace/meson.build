@@ -7,6 +7,7 @@ harness_sources += files(
   'inputs.c',
   'reader.c',
   'rows.c',
+  'runs.c',
   'series.c',
   'source.c',
   'states.c',

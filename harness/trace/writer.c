@@ -21,7 +21,7 @@ struct trace_writer {
  * loses at most an eighth of a long run, and many metrics, which make a commit dear, make it rare.
  */
 static bool commit_is_due(const trace_writer *writer) {
-    enum { FEWEST_FRAMES = 16, MOST_FRAMES = 1024, MOST_BYTES = 32 << 20, MOST_WAITING = 4 << 20 };
+    enum { FEWEST_FRAMES = 16, MOST_FRAMES = 1024, MOST_BYTES = 32 << 20, MOST_WAITING = 1 << 18 };
     size_t lines = writer->series.lines.count;
     size_t frames = (size_t)(writer->frame - writer->committed_frame);
     return writer->frame == 0 || frames >= MOST_FRAMES ||
@@ -29,7 +29,7 @@ static bool commit_is_due(const trace_writer *writer) {
             4 * frames >= lines) ||
            frames * lines * sizeof(double) >= MOST_BYTES ||
            writer->states.arrays.bytes_deflated - writer->committed_deflated >= MOST_BYTES ||
-           trace_disk_waiting(&writer->file.disk) >= MOST_WAITING;
+           trace_disk_waiting(&writer->file.disk) >= MOST_WAITING + 4096 * lines;
 }
 
 static void flush(trace_writer *writer) {

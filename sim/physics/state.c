@@ -6,7 +6,7 @@ enum { SOLIDS, SOLID_ID, MOVERS, MOVER_ID, STATE, VELOCITY, LIMBS };
 static const uint32_t state_colours[] = {0xd98e32, 0x9a7b54, 0x8a5fbf, 0xb03a3a, 0x3f7fbf};
 
 const varve_array physics_arrays[PHYSICS_ARRAY_COUNT] = {
-    [SOLIDS] = {VARVE_ARRAY("solids", VARVE_F64, VARVE_SHAPES), .unit = "m", .colour = 0x8c8f94,
+    [SOLIDS] = {VARVE_ARRAY("solids", VARVE_F64, VARVE_SHAPES), .unit = "m", .colour = 0xb3b1aa,
                 .help = "Each solid's centre, rotation in degrees, half edges and radius"},
     [SOLID_ID] = {VARVE_ARRAY("solid_id", VARVE_U64, VARVE_PLAIN),
                   .help = "The hash of each solid's name"},

@@ -81,9 +81,13 @@ static const varve_quantity metrics[] = {
                                      .help = "What melted in this frame"},
 };
 
+static const uint32_t fill_colours[] = {0x7d6bb8, 0xa9e0f2}; /* frozen sediment looks like ice */
+
 static const varve_array arrays[] = {
     [SEDIMENT_ARRAY_FILL] = {VARVE_ARRAY("fill", VARVE_U16, VARVE_VOXELS), .unit = "1/65535",
-                             .colour = 0x5a6b8c, .help = "How full each voxel is"},
+                             .colour = 0x7d6bb8, .tint = "frozen", .palette = fill_colours,
+                             .palette_count = VARVE_COUNT(fill_colours),
+                             .help = "How full each voxel is"},
     [SEDIMENT_ARRAY_FROZEN] = {VARVE_ARRAY("frozen", VARVE_U8, VARVE_GRID), .unit = "flag",
                                .help = "1 where regrowth is stopped"},
     [SEDIMENT_ARRAY_PIECE] = {VARVE_ARRAY("piece", VARVE_U16, VARVE_GRID), .unit = "index",

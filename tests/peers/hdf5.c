@@ -13,16 +13,15 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FRAMES = 60, MEMORY_FRAMES = 600, SIDE = 128, GRID_BYTES = SIDE * SIDE * SIDE * 4 };
+enum { FRAMES = 60, MEMORY_FRAMES = 300, SIDE = 128, GRID_BYTES = SIDE * SIDE * SIDE * 4 };
 
-/* The spot crosses the top for as long as the run lasts, and the hole grows back behind it. */
+/* The hole grows back behind the spot. */
 static const char scenario_text[] =
     "{\"frames\": %d, \"record\": {\"every\": 1, \"only\": [%s]}, \"sediment\": {"
     "\"chunks\": [{\"id\": \"block\", \"size\": [6.4, 6.4, 6.4], \"voxel_size\": 0.05,"
     "  \"regrow_rate\": 30, \"regrow_delay\": 0.2}],"
     "\"lights\": [{\"id\": \"spot\", \"kind\": \"spot\", \"angle\": 8, \"rate\": 30,"
-    "  \"direction\": [0, -1, 0], \"path\": [{\"at\": 0, \"position\": [-2.5, 6, -2]},"
-    "  {\"at\": %d, \"position\": [2.5, 6, 2]}]}]}}";
+    "  \"direction\": [0, -1, 0]}]}}";
 
 typedef struct contest {
     const char *only;
@@ -50,12 +49,20 @@ static double milliseconds(void) {
 static varve_run *make_run(const contest *race, int frames) {
     static const varve_options options = {.size = sizeof(options), .threads = 1};
     char text[sizeof(scenario_text) + 128];
-    snprintf(text, sizeof(text), scenario_text, frames, race->only, frames / 60);
+    snprintf(text, sizeof(text), scenario_text, frames, race->only);
     varve_value *document = NULL;
     varve_scenario *scenario = NULL;
     varve_run *run = NULL;
-    require(varve_json_parse(text, strlen(text), "spot.json", &document, &error) == VARVE_OK &&
-                varve_scenario_create(document, "spot.json", &scenario, &error) == VARVE_OK &&
+    require(varve_json_parse(text, strlen(text), "spot.json", &document, &error) == VARVE_OK,
+            "parsing");
+    /* It crosses the top once a second, to and fro. */
+    for (int second = 0; second <= frames / 60; second++) {
+        varve_value *key = varve_set_kind(document, "sediment.lights[0].path[]", VARVE_OBJECT);
+        double side = second % 2 == 0 ? -1 : 1;
+        varve_set_number(key, "at", second);
+        varve_set_vector(key, "position", 2.5 * side, 6, 2 * side);
+    }
+    require(varve_scenario_create(document, "spot.json", &scenario, &error) == VARVE_OK &&
                 varve_run_create(scenario, &options, -1, &run, &error) == VARVE_OK,
             "making the run");
     varve_value_destroy(document);

@@ -30,7 +30,7 @@ typedef struct varve_array {
     bool self_hashed; /* `visit` accounts for it in the hash, so the core leaves it out */
 
     /* For pictures. An array is drawn if it has a colour, as 0xRRGGBB. `tint` may name an integer
-     * array with a value for each row, which picks its colour: a block's type, a shard's index.
+     * array with a value for each row or voxel, which picks its colour: a block's type, a shard.
      * `palette` has the colours of the first values, of the tint or of the voxels; other values
      * vary `colour`. */
     uint32_t colour;
