@@ -69,11 +69,11 @@ static varve_status print_header(trace_reader *reader, varve_error *error) {
     }
     printf("  states      %zu", summary->states.count);
     for (size_t i = 0; i < summary->states.count; i++) {
-        bool shown = i < 4 || i + 1 == summary->states.count;
-        printf(shown    ? "%s%d"
-               : i == 4 ? "%s..."
-                        : "",
-               i == 0 ? ", at frames " : ", ", summary->states.items[i]);
+        if (i < 4 || i + 1 == summary->states.count) {
+            printf("%s%d", i == 0 ? ", at frames " : ", ", summary->states.items[i]);
+        } else if (i == 4) {
+            fputs(", ...", stdout);
+        }
     }
     for (size_t i = 0; i < summary->subsystems.count; i++) {
         fputs(i == 0 ? "\n  subsystems  " : ", ", stdout);

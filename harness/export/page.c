@@ -27,6 +27,7 @@ static const char style[] =
     "svg text{font-size:12px;fill:var(--dim)}.end{text-anchor:end}.middle{text-anchor:middle}\n"
     "svg path{fill:none}.rule{stroke:var(--rule)}\n"
     ".line{stroke:var(--c);stroke-width:1.8;stroke-linejoin:round;stroke-linecap:round}\n"
+    ".line.c0:has(~.line){stroke-width:3.6}\n"
     ".level{stroke:var(--c);stroke-dasharray:7 4}.moment{stroke:var(--bad);stroke-dasharray:4 3}\n"
     ".command{stroke:var(--command);color:var(--command)}\n"
     ".event{stroke:var(--event);color:var(--event)}\n"

@@ -51,7 +51,7 @@ static void write_budgets(FILE *html, const varve_value *results) {
           html);
     EACH_ROW(budget, results, "budgets") {
         const char *unit = has(budget, "kind", "timer")    ? "ms"
-                           : has(budget, "kind", "memory") ? "MB"
+                           : has(budget, "kind", "memory") ? "MiB"
                                                            : "";
         bool passed = varve_value_flag(varve_value_find(budget, "passed"));
         page_write(html,

@@ -82,7 +82,8 @@ static double openness(const export_canvas *seen, int32_t x, int32_t y) {
     float unit = (float)varve_max(1, seen->height / 800.0);
     float to_samples = (float)(seen->camera.distance * seen->scale) / *centre;
     float hidden = 0;
-    for (size_t i = 0; i < VARVE_COUNT(offsets); i++) {
+    const size_t pairs = VARVE_COUNT(offsets);
+    for (size_t i = 0; i < pairs; i++) {
         int32_t dx = (int32_t)(offsets[i][0] * unit);
         int32_t dy = (int32_t)(offsets[i][1] * unit);
         int32_t reach = dx < 0 ? -dx : dx;
@@ -98,7 +99,7 @@ static double openness(const export_canvas *seen, int32_t x, int32_t y) {
             hidden += slope < 1 ? slope : 1 / slope;
         }
     }
-    return 1 - 0.8 * hidden / (double)VARVE_COUNT(offsets);
+    return 1 - 0.8 * hidden / (double)pairs;
 }
 
 /* Whether something well in front begins right beside a sample: an outline, which tells one step of
