@@ -28,6 +28,19 @@ if get_option('harness')
     link_whole: libvarve.get_static_lib(),
     export_dynamic: true,
     install: true)
+  install_subdir('scenarios', install_dir: get_option('datadir') / 'varve')
+  if not meson.is_cross_build()
+    foreach format, place : {
+      'man': ['varve.1', get_option('mandir') / 'man1'],
+      'bash': ['varve.bash', get_option('datadir') / 'bash-completion/completions'],
+      'scenario': ['scenario.schema.json', get_option('datadir') / 'varve'],
+      'target': ['target.schema.json', get_option('datadir') / 'varve'],
+    }
+      custom_target(command: [varve, 'schema', '--format', format], capture: true,
+        output: place[0], install: true, install_dir: place[1])
+    endforeach
+  endif
+
   cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(meson.is_subproject()))
   if cmocka.found()
     subdir('tests')

@@ -15,6 +15,7 @@ subdir('export')
 subdir('bench')
 subdir('check')
 subdir('fracture')
+subdir('manual')
 subdir('cli')
 
 libscenario = both_libraries('varve-scenario', scenario_sources,

@@ -9,6 +9,7 @@ support_dep = declare_dependency(
 
 # A folder adds one program for each of its tests: unit_tests += {'name': files(...)}
 unit_tests = {}
+subdir('bench')
 subdir('blood')
 subdir('check')
 subdir('conformance')
@@ -17,6 +18,7 @@ subdir('vegetation')
 subdir('trace')
 subdir('core')
 subdir('rocks')
+subdir('scenario')
 subdir('sediment')
 
 test_env = {'GOMP_SPINCOUNT': '1000', 'KMP_BLOCKTIME': '0'}

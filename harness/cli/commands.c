@@ -17,6 +17,7 @@
     X(bench) \
     X(fracture) \
     X(validate) \
+    X(schema) \
     X(list) \
     /* one line each, as X(name), for a descriptor called cli_name_command */
 /* clang-format on */

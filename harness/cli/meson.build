@@ -19,6 +19,7 @@ harness_sources += files(
   'replay.c',
   'report.c',
   'run.c',
+  'schema.c',
   'shrink.c',
   'summary.c',
   'sweep.c',

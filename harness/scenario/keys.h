@@ -50,6 +50,12 @@ typedef struct keys_entry {
     const char *description;
 } keys_entry;
 
+/* The keys that no table can describe. */
+#define KEYS_SEED_HELP "Any 64-bit value, from which every random number comes"
+#define KEYS_SCRIPT_HELP "Commands, and when each runs"
+#define KEYS_EXPECT_HELP "Tests that the run must pass"
+#define KEYS_WHEN_HELP "Runs it once, in the frame after tests as in expect first all hold"
+
 extern const varve_table keys_header_table, keys_test_table, keys_entry_table;
 
 #endif

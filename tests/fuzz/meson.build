@@ -1,6 +1,7 @@
 # Each fuzz_NAME.c is a libFuzzer target with -Dfuzz=true, and otherwise a test that replays
 # corpus/NAME.
 fuzz_targets = [
+  'scenario',
   'golden',
   'sweep',
 ]

@@ -1,0 +1,1 @@
+harness_sources += files('json_schema.c', 'reference.c', 'shell.c')

@@ -1,0 +1,177 @@
+/* The world as a host sees it: order, commands, queries, threads and the floating-point mode. */
+#include "support.h"
+#include "toy.h"
+
+#include <fenv.h>
+#include <string.h>
+
+#define SLAB_AND_LAMP                                                                              \
+    "'sediment': {'chunks': [{'id': 'slab', 'size': [1, 1, 1], 'voxel_size': 0.1}],"               \
+    "             'lights': [{'id': 'lamp', 'position': [0, 0, 5], 'rate': 60}]}"
+#define BALL                                                                                       \
+    "{'id': 'ball', 'shape': 'sphere', 'radius': 0.1, 'position': [3.3, 0, 0], 'velocity': [0.7, " \
+    "0, 0]}"
+
+static void subsystems_step_by_stage_and_then_by_name(void **state) {
+    (void)state;
+    varve_run *run = test_run(NULL, "{'frames': 1, 'vegetation': {}, 'blood': {}, 'physics': {}, "
+                                    "'sediment': {}, 'rocks': {}, 'terrain': {}}");
+    static const char *const order[] = {"terrain", "rocks", "sediment",
+                                        "physics", "blood", "vegetation"};
+    for (size_t i = 0; i < VARVE_COUNT(order); i++) {
+        assert_string_equal(varve_world_subsystem(varve_run_world(run), i)->name, order[i]);
+    }
+    test_end(run);
+}
+
+static void another_subsystem_and_other_entities_leave_a_hash_alone(void **state) {
+    (void)state;
+    const char *blood = "'blood': {'emitters': [{'id': 'wound', 'rate': 600, 'spread': 2}]}";
+    varve_run *alone = test_run(NULL, "{'frames': 9, 'seed': 4, %s}", blood);
+    varve_run *beside =
+        test_run(NULL, "{'frames': 9, 'seed': 4, %s, 'physics': {'bodies': [" BALL "]}}", blood);
+    varve_run *reseeded = test_run(NULL, "{'frames': 9, 'seed': 5, %s}", blood);
+    varve_run *runs[] = {alone, beside, reseeded};
+    uint64_t hashes[3][2];
+    for (size_t i = 0; i < 3; i++) {
+        test_run_to(runs[i], 9);
+        assert_ok(
+            varve_world_hash(varve_run_world(runs[i]), &(uint64_t){0}, hashes[i], &test_error));
+        test_end(runs[i]);
+    }
+    assert_true(hashes[0][0] == hashes[1][1] && hashes[0][0] != hashes[2][0]);
+}
+
+static void the_hosts_rounding_mode_changes_no_bit_and_is_put_back(void **state) {
+    (void)state;
+    varve_run *plain = test_run(NULL, "{'frames': 30, 'physics': {'bodies': [" BALL "]}}");
+    varve_run *odd = test_run(NULL, "{'frames': 30, 'physics': {'bodies': [" BALL "]}}");
+    test_run_to(plain, 30);
+    volatile double one = 1, three = 3;
+    volatile double nearest = one / three;
+    fesetround(FE_UPWARD);
+    test_run_to(odd, 30);
+    volatile double upward = one / three;
+    fesetround(FE_TONEAREST);
+    assert_true(upward > nearest);
+    assert_true(test_hash(plain) == test_hash(odd));
+    test_end(plain);
+    test_end(odd);
+}
+
+static void a_step_in_the_background_is_a_step(void **state) {
+    (void)state;
+    varve_run *run =
+        test_run(TEST_OPTIONS(VARVE_KERNEL_AUTO, 2), "{'frames': 9, " SLAB_AND_LAMP "}");
+    varve_world *world = varve_run_world(run);
+    assert_refused(varve_world_step_end(world, &test_error), "no step has begun");
+    for (int frame = 1; frame <= 3; frame++) {
+        assert_ok(varve_world_step_begin(world, &test_error));
+        assert_refused(varve_world_step_begin(world, &test_error), "has not been ended");
+        assert_ok(varve_world_step_end(world, &test_error));
+        assert_near(test_metric(run, "slab.filled"), 1000 - 100 * frame, 0);
+    }
+    assert_ok(varve_world_step_begin(world, &test_error));
+    test_end(run); /* waits for the step */
+}
+
+static void count_warning(void *count, const char *message) {
+    *(int *)count += strstr(message, "ball is not there") != NULL;
+}
+
+static void a_removed_entity_keeps_its_metrics_and_takes_no_commands(void **state) {
+    (void)state;
+    int warnings = 0;
+    varve_options options = {.size = sizeof options, .user = &warnings, .warn = count_warning};
+    varve_run *run = test_run(&options, "{'frames': 9, 'physics': {'bodies': [" BALL "]}}");
+    test_command(run, "physics.remove", "{'id': 'ball'}");
+    test_command(run, "physics.push", "{'id': 'ball', 'velocity': [1, 0, 0]}");
+    test_run_to(run, 9);
+    assert_int_equal(warnings, 1);
+    assert_near(test_metric(run, "ball.x"), 3.3, 0);
+    assert_near(varve_world_value(varve_run_world(run), VARVE_ALL_ENTITIES, 0), 0, 0);
+    test_end(run);
+}
+
+static void a_refused_command_leaves_no_trace(void **state) {
+    (void)state;
+    varve_run *run = test_run(NULL, "{'frames': 9, 'physics': {}, " SLAB_AND_LAMP "}");
+    varve_world *world = varve_run_world(run);
+    varve_value *args = varve_value_create(NULL);
+    varve_set_text(args, "id", "crate");
+    assert_refused(varve_world_command(world, "physics.add", args, &test_error),
+                   "a box needs a size");
+    assert_refused(varve_world_command(world, "physics.ad", args, &test_error),
+                   "did you mean \"physics.add\"");
+    assert_refused(varve_world_command(world, "blood.burst", NULL, &test_error),
+                   "needs the subsystem");
+    varve_set_text(args, "id", "slab");
+    assert_refused(varve_world_command(world, "sediment.light", args, &test_error),
+                   "is a sediment.chunk");
+    varve_set_number(args, "voxel_size", 0.0001);
+    assert_refused(varve_world_command(world, "sediment.edit", args, &test_error), "voxel");
+    assert_int_equal(varve_world_count(world, VARVE_ALL_ENTITIES), 2);
+    test_run_to(run, 1);
+    assert_near(test_metric(run, "slab.filled"), 900, 0);
+    varve_value_destroy(args);
+    test_end(run);
+}
+
+static void queries_find_the_nearest_solid_and_break_ties_by_name(void **state) {
+    (void)state;
+    varve_run *run = test_run(
+        NULL, "{'frames': 1, 'physics': {'solids': ["
+              "{'id': 'twin', 'size': [1, 1, 1], 'position': [0, 0, 0]},"
+              "{'id': 'far', 'size': [1, 9, 9], 'position': [-900, 0, 0]}]}, " SLAB_AND_LAMP "}");
+    varve_context *host = varve_world_context(varve_run_world(run));
+    const varve_ray rays[] = {
+        {{4.5, 0.01, 0.01}, {-8, 0, 0}}, {{0, 2, 0}, {-1000, 0, 0}}, {{0, 2, 0}, {9, 0, 0}}};
+    varve_hit hits[3];
+    varve_cast(host, VARVE_BLOCKS_LIGHT, rays, hits, 3);
+    assert_true(hits[0].t == 0.5 && hits[0].normal.x == 1 && hits[2].t == VARVE_MISS);
+    assert_string_equal(varve_name(host, hits[0].id), "twin");
+    assert_near(hits[1].t, 0.8995, 1e-12);
+
+    varve_convex ball =
+        varve_convex_of(&(varve_shape){VARVE_SPHERE, .radius = 0.5, .position = {0, 2, 0}});
+    varve_sweep(host, VARVE_BLOCKS_MOTION, &ball, &rays[1].along, hits, 1);
+    assert_near(hits[0].t, 0.899, 1e-6);
+    assert_string_equal(varve_name(host, hits[0].id), "far");
+
+    bool overlaps[2];
+    ball.centre.y = 0.9;
+    varve_overlap(host, VARVE_HOLDS, &ball, 0.05, &overlaps[0], 1);
+    varve_overlap(host, VARVE_HOLDS, &ball, 0.15, &overlaps[1], 1);
+    assert_true(overlaps[0] && !overlaps[1]);
+    test_end(run);
+}
+
+static void a_plugin_that_the_core_could_not_trust_is_refused(void **state) {
+    (void)state;
+    varve_subsystem plugin = toy_subsystem;
+    const varve_subsystem *plugins[] = {&plugin, &plugin};
+    varve_options options = {.size = sizeof options, .plugins = plugins, .plugin_count = 2};
+    assert_refused(test_try(&options, "{'frames': 1}"), "loaded twice");
+    options.plugin_count = 1;
+    assert_ok(test_try(&options, "{'frames': 1, 'toy-cells': {}}"));
+    plugin.step = NULL;
+    assert_refused(test_try(&options, "{'frames': 1}"), "it needs params, create, step and visit");
+    plugin.name = "cells";
+    assert_refused(test_try(&options, "{'frames': 1}"), "must have a hyphen");
+    plugin.size += 8;
+    assert_refused(test_try(&options, "{'frames': 1}"), "another version");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(subsystems_step_by_stage_and_then_by_name),
+        cmocka_unit_test(another_subsystem_and_other_entities_leave_a_hash_alone),
+        cmocka_unit_test(the_hosts_rounding_mode_changes_no_bit_and_is_put_back),
+        cmocka_unit_test(a_step_in_the_background_is_a_step),
+        cmocka_unit_test(a_removed_entity_keeps_its_metrics_and_takes_no_commands),
+        cmocka_unit_test(a_refused_command_leaves_no_trace),
+        cmocka_unit_test(queries_find_the_nearest_solid_and_break_ties_by_name),
+        cmocka_unit_test(a_plugin_that_the_core_could_not_trust_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
