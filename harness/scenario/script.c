@@ -64,7 +64,9 @@ static varve_status check_command(varve_run *run, run_entry *entry, varve_error 
         return varve_value_refuse(id, error, "the id \"%s\" is used twice", varve_value_text(id));
     }
     const varve_field *position = field_of(type, "position");
-    if (entry->keys.upon.event && position && !varve_value_find(entry->args, "position")) {
+    /* To a patch, a key left out means "as it is"; and with `follow`, a position is an offset. */
+    if (entry->keys.upon.event && position && !varve_value_find(entry->args, "position") &&
+        !type->patches && !varve_value_text(varve_value_find(entry->args, "follow"))) {
         entry->position_length = position->planar ? 2 : position->length;
     }
     /* The event will give the position, but the check needs one now. */

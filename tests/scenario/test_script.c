@@ -73,6 +73,22 @@ static void entries_of_one_frame_run_in_file_order_and_an_event_gives_its_positi
     test_end(run);
 }
 
+static void an_event_moves_nothing_that_is_patched_or_follows(void **state) {
+    (void)state;
+    varve_run *run = test_run(
+        NULL, "{" WORLD ", 'sediment': {'lights': [{'id': 'lamp'}]}, 'script': ["
+              "{'upon': {'event': 'physics.collision'}, 'do': 'sediment.light', 'id': 'lamp', "
+              "'on': false},"
+              "{'upon': {'event': 'physics.collision'}, 'do': 'sediment.add_light', 'id': 'a', "
+              "'follow': 'ball'},"
+              "{'upon': {'event': 'physics.collision'}, 'do': 'sediment.add_light', 'id': 'b'}]}");
+    test_run_to(run, 31);
+    for (size_t i = 0; i < 3; i++) {
+        assert_int_equal(varve_value_find(varve_run_command(run, i), "position") != NULL, i == 2);
+    }
+    test_end(run);
+}
+
 static void expectations_are_decided_in_the_right_frame(void **state) {
     (void)state;
     static const struct {
@@ -144,6 +160,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(entries_run_in_the_frames_that_they_name),
         cmocka_unit_test(entries_of_one_frame_run_in_file_order_and_an_event_gives_its_position),
+        cmocka_unit_test(an_event_moves_nothing_that_is_patched_or_follows),
         cmocka_unit_test(expectations_are_decided_in_the_right_frame),
         cmocka_unit_test(a_snapshot_holds_the_scripts_progress_and_a_bad_one_changes_nothing),
     };
