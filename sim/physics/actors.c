@@ -21,7 +21,7 @@ typedef struct stride {
     varve_convex shape;
     physics_hit walls[MOST_SLIDES];
     size_t wall_count;
- double climbed; /* how far above its feet it has walked on a ramp */
+    double climbed; /* how far above its feet it has walked on a ramp */
 } stride;
 
 static varve_vec3 level(varve_vec3 v) {
@@ -62,7 +62,7 @@ static void slide(stride *move, varve_vec3 wanted) {
         }
         if (hit.normal.y >= WALKABLE && !is_pushable(&hit)) {
             along.y = -varve_dot(along, hit.normal) / hit.normal.y;
-move->climbed = varve_max(move->climbed, hit.point.y - move->actor->box.low.y);
+            move->climbed = varve_max(move->climbed, hit.point.y - move->actor->box.low.y);
             continue;
         }
         move->walls[move->wall_count++] = hit;
@@ -106,9 +106,11 @@ static void climb(stride *move, varve_vec3 wanted) {
     double least = move->walls[0].normal.y < 0.1 ? 10 * actor->slop : 0;
     slide(&over, varve_scale(wanted, varve_max(least / varve_length(wanted), 1)));
     travel(&over, varve_v3(0, actor->shape.centre.y - over.shape.centre.y, 0), &hit);
-    double gain = varve_dot(varve_sub(over.shape.centre, move->shape.centre), varve_normalize(wanted));
+    double gain =
+        varve_dot(varve_sub(over.shape.centre, move->shape.centre), varve_normalize(wanted));
     bool passed_over = hit.t > 1;
-    bool stands = gives_footing(&over, &hit) && !is_pushable(&hit) && hit.point.y - actor->box.low.y <= highest;
+    bool stands = gives_footing(&over, &hit) && !is_pushable(&hit) &&
+                  hit.point.y - actor->box.low.y <= highest;
     if (gain > 1e-9 && over.climbed <= highest && (passed_over || stands)) {
         *move = over;
     }
@@ -127,9 +129,10 @@ static varve_status note_hit(const stride *move, const physics_hit *hit, varve_v
 /* Keeps an actor on the ground as that falls away by up to `drop`. */
 static bool keep_footing(stride *move, double drop, physics_hit *hit) {
     varve_vec3 before = move->shape.centre;
-    /* On the very edge of a step it takes a long way down to sink by the slop, and so to find it. */
-double probe = drop + move->actor->slop / BAREST;
-if (travel(move, varve_v3(0, -probe, 0), hit) * probe <= drop && gives_footing(move, hit)) {
+    /* On the very edge of a step it takes a long way down to sink by the slop, and so to find it.
+     */
+    double probe = drop + move->actor->slop / BAREST;
+    if (travel(move, varve_v3(0, -probe, 0), hit) * probe <= drop && gives_footing(move, hit)) {
         return true;
     }
     move->shape.centre = before;
@@ -143,7 +146,8 @@ static varve_status fall(stride *move, double walked) {
     varve_vec3 along = {0, (actor->drift.y + speed) / 2 * context->dt, 0};
     physics_hit hit;
     /* What it rose by counts too, or the top of a ramp would launch it. */
-double drop = 4 * actor->slop + varve_min(walked * STEEPEST, actor->figure.step_height) + varve_max(move->shape.centre.y - actor->shape.centre.y, 0);
+    double drop = 4 * actor->slop + varve_min(walked * STEEPEST, actor->figure.step_height) +
+                  varve_max(move->shape.centre.y - actor->shape.centre.y, 0);
     if (along.y <= 0 && actor->grounded && keep_footing(move, drop, &hit)) {
         actor->drift.y = 0;
         return note_hit(move, &hit, varve_v3(0, 0, 0));
@@ -188,10 +192,11 @@ static varve_status move_actor(physics_state *physics, physics_mover *actor) {
     varve_vec3 wanted = varve_scale(velocity, context->dt);
     stride move = {physics, actor, actor->shape, .wall_count = 0};
     physics_hit ground;
-if (!actor->grounded && actor->drift.y == 0) {
-actor->grounded = keep_footing(&move, 4 * actor->slop, &ground);
-}
-slide(&move, wanted); if (move.wall_count > 0 && actor->grounded && !is_pushable(&move.walls[0])) {
+    if (!actor->grounded && actor->drift.y == 0) {
+        actor->grounded = keep_footing(&move, 4 * actor->slop, &ground);
+    }
+    slide(&move, wanted);
+    if (move.wall_count > 0 && actor->grounded && !is_pushable(&move.walls[0])) {
         climb(&move, wanted);
     }
     for (size_t i = 0; i < move.wall_count; i++) {
@@ -210,9 +215,9 @@ slide(&move, wanted); if (move.wall_count > 0 && actor->grounded && !is_pushable
 }
 
 varve_status physics_move_actors(physics_state *physics) {
-    for (size_t i = 0; i < physics->walking.count; i++) {
-        physics_mover *actor = &physics->movers.items[physics->walking.items[i].item];
-        if (actor->status == PHYSICS_AWAKE) {
+    PHYSICS_EACH_BUSY(i, physics) {
+        physics_mover *actor = &physics->movers.items[i];
+        if (actor->actor && actor->status == PHYSICS_AWAKE) {
             VARVE_TRY(move_actor(physics, actor));
         }
     }

@@ -148,8 +148,8 @@ static void spread(physics_state *physics) {
     }
 }
 
-/* Cuts short whichever of a pair is closing, if they would end too deep. A pair that was placed deep in each
- * other is left to work its way apart. */
+/* Cuts short whichever of a pair is closing, if they would end too deep. A pair that was placed
+ * deep in each other is left to work its way apart. */
 static bool restrain(const physics_pair *pair, bool halt) {
     double deepest = varve_min(pair->a->margin, pair->b->margin) / 2;
     double final = physics_final_distance(pair);
@@ -157,12 +157,12 @@ static bool restrain(const physics_pair *pair, bool halt) {
         return false;
     }
     double from_a = -varve_dot(pair->a->shift, pair->normal);
-double from_b = varve_dot(pair->b->shift, pair->normal);
-double room = varve_max(pair->distance, 0) - varve_min(from_a, 0) - varve_min(from_b, 0);
-double closing = varve_max(from_a, 0) + varve_max(from_b, 0);
-double share = halt ? 0 : room / closing;
-shorten(pair->a, from_a > 0 ? share : 1);
-shorten(pair->b, from_b > 0 ? share : 1);
+    double from_b = varve_dot(pair->b->shift, pair->normal);
+    double room = varve_max(pair->distance, 0) - varve_min(from_a, 0) - varve_min(from_b, 0);
+    double closing = varve_max(from_a, 0) + varve_max(from_b, 0);
+    double share = halt ? 0 : room / closing;
+    shorten(pair->a, from_a > 0 ? share : 1);
+    shorten(pair->b, from_b > 0 ? share : 1);
     return true;
 }
 

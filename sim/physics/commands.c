@@ -36,7 +36,8 @@ static varve_status push(void *state, const varve_call *call) {
     }
     varve_vec3 *velocity = mover->actor ? &mover->drift : &mover->velocity;
     *velocity = physics_limit_speed(varve_add(*velocity, args->velocity));
-    physics_wake(mover);
+    physics_wake(state, mover);
+    physics_refit(state, mover);
     physics_show(state, mover);
     return VARVE_OK;
 }
@@ -63,7 +64,7 @@ static varve_status teleport(void *state, const varve_call *call) {
         args->silent || (mover->silent && mover->teleport_frame == physics->context->frame);
     mover->teleported = true;
     mover->teleport_frame = physics->context->frame;
-    physics_wake(mover);
+    physics_wake(physics, mover);
     physics_refit(physics, mover);
     physics_show(physics, mover);
     return VARVE_OK;

@@ -99,9 +99,11 @@ static physics_pair pair_by_boxes(physics_mover *a, physics_mover *b, varve_vec3
     return (physics_pair){a, b, {0, 0, apart.z < 0 ? -1 : 1}, gaps.z};
 }
 
-static bool is_stirring(const physics_mover *mover) {
-    return !mover->actor || varve_length(mover->walk) > 0 || varve_length(mover->drift) > 0 ||
-           varve_length(mover->pace) > 0;
+bool physics_in_touch(const physics_mover *a, const physics_mover *b) {
+    double slop = varve_min(a->slop, b->slop);
+    return varve_bounds_touch(varve_bounds_grow(a->box, PHYSICS_TOUCHING * slop), b->box) &&
+           !only_graze(box_gaps(a->box, b->box), slop) &&
+           varve_convex_gap(&a->shape, &b->shape).distance <= PHYSICS_TOUCHING * slop;
 }
 
 static varve_status touch_mover(physics_state *physics, physics_mover *a, physics_mover *b) {
@@ -113,10 +115,7 @@ static varve_status touch_mover(physics_state *physics, physics_mover *a, physic
         pair.normal = gap.normal;
         pair.distance = gap.distance;
         if (gap.distance <= PHYSICS_TOUCHING * slop) {
-            if (b->status == PHYSICS_ASLEEP) {
-                physics_wake(b);
-                physics_enlist(physics, b);
-            }
+
             return physics_add_contact(physics, pair, b->def.id, gap.point);
         }
         keep_in_touch(physics, &pair, b->def.id);
@@ -124,16 +123,14 @@ static varve_status touch_mover(physics_state *physics, physics_mover *a, physic
     return VARVE_PUSH(physics->context->memory, &physics->pairs, pair) ? VARVE_OK : VARVE_NO_MEMORY;
 }
 
-/* A pair is found by the one of the two that is stepped first. */
+/* A pair is taken up by the one of the two that is stepped first. */
 static varve_status touch_movers(physics_state *physics, physics_mover *body) {
+    const physics_link *link = &physics->links.items[body - physics->movers.items];
     physics->found.count = 0;
-    uint32_t cursor = 0;
-    uint32_t item;
-    while ((item = physics_tree_next(&physics->mover_tree, &body->reach, &cursor)) !=
-           PHYSICS_NONE) {
-        if (physics->movers.items[item].rank > body->rank) {
-            physics->found.items[physics->found.count++] = (physics_ranked){.item = item};
-        }
+    for (size_t i = link->first; i < link->first + link->count; i++) {
+        uint32_t item = physics->neighbours.items[i];
+        physics->found.items[physics->found.count] = (physics_ranked){.item = item};
+        physics->found.count += physics->movers.items[item].rank > body->rank;
     }
     physics_sort(physics->found.items, physics->found.count);
     for (size_t i = 0; i < physics->found.count; i++) {
@@ -142,63 +139,7 @@ static varve_status touch_movers(physics_state *physics, physics_mover *body) {
     return VARVE_OK;
 }
 
-/* An actor that stands still lets the bodies against it sleep. */
-static void wake_around(physics_state *physics, const physics_mover *actor) {
-    uint32_t cursor = 0;
-    uint32_t item;
-    while ((item = physics_tree_next(&physics->mover_tree, &actor->reach, &cursor)) !=
-           PHYSICS_NONE) {
-        physics_mover *body = &physics->movers.items[item];
-        if (body->status == PHYSICS_ASLEEP &&
-            varve_convex_gap(&actor->shape, &body->shape).distance <=
-                PHYSICS_TOUCHING * actor->slop) {
-            physics_wake(body);
-        }
-    }
-}
-
-/* Bodies are stepped from the bottom up, so that weight passes down a stack in one pass. */
-static void list_awake(physics_state *physics) {
-    physics->walking.count = 0;
-    for (size_t i = 0; i < physics->movers.count; i++) {
-        physics_mover *actor = &physics->movers.items[i];
-        if (actor->actor) {
-            physics->walking.items[physics->walking.count++] =
-                (physics_ranked){.item = (uint32_t)i};
-            physics_refit(physics, actor);
-            if (is_stirring(actor)) {
-                wake_around(physics, actor);
-            }
-        }
-    }
-    physics->found.count = 0;
-    for (size_t i = 0; i < physics->movers.count; i++) {
-        physics_mover *body = &physics->movers.items[i];
-        if (body->status == PHYSICS_AWAKE && !body->actor) {
-            physics_refit(physics, body);
-            physics->found.items[physics->found.count++] = (physics_ranked){
-                -varve_dot(body->shape.centre, physics->context->gravity), (uint32_t)i};
-        }
-    }
-    physics_sort(physics->found.items, physics->found.count);
-    physics->stepped.count = 0;
-    for (size_t i = 0; i < physics->found.count; i++) {
-        physics_enlist(physics, &physics->movers.items[physics->found.items[i].item]);
-    }
-}
-
 varve_status physics_find_contacts(physics_state *physics) {
-    varve_memory *memory = physics->context->memory;
-    size_t count = physics->movers.count;
-    if (!VARVE_RESERVE(memory, &physics->stepped, count) ||
-        !VARVE_RESERVE(memory, &physics->walking, count) ||
-        !VARVE_RESERVE(memory, &physics->found, count)) {
-        return VARVE_NO_MEMORY;
-    }
-    physics->pairs.count = 0;
-    physics->contacts.count = 0;
-    list_awake(physics);
-    /* The list grows as sleepers are touched, until whole piles are awake. */
     for (size_t rank = 0; rank < physics->stepped.count; rank++) {
         VARVE_TRY(touch_solids(physics, physics_stepped(physics, rank)));
         VARVE_TRY(touch_movers(physics, physics_stepped(physics, rank)));

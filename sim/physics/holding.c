@@ -31,7 +31,7 @@ void physics_update_hold(physics_state *physics, physics_mover *body) {
     body->status = held ? PHYSICS_HELD : PHYSICS_AWAKE;
     body->velocity = varve_v3(0, 0, 0);
     body->rest = 0;
-body->touches.count = 0;
+    body->touches.count = 0;
     varve_emit(context, held ? PHYSICS_HELD_EVENT : PHYSICS_RELEASED_EVENT, body->name,
                &body->shape.centre);
 }
@@ -45,9 +45,7 @@ static void disturb(physics_state *physics, varve_change change) {
                                 change.box)) {
             continue;
         }
-        if (mover->status == PHYSICS_ASLEEP) {
-            physics_wake(mover);
-        }
+        physics_wake(physics, mover);
         mover->placed |= change.mask != 0;
         mover->regrown |= change.grew && (change.mask & VARVE_HOLDS) != 0;
     }
@@ -61,10 +59,7 @@ static varve_status examine(physics_state *physics, physics_mover *mover) {
         VARVE_TRY(physics_escape(physics, mover));
     }
     mover->placed = false;
-    if (mover->status != PHYSICS_AWAKE) {
-        physics_refit(physics, mover);
-        physics_show(physics, mover);
-    }
+    physics_refit(physics, mover);
     return VARVE_OK;
 }
 
@@ -80,7 +75,7 @@ varve_status physics_take_changes(physics_state *physics) {
         disturb(physics, (varve_change){.box = physics->vacated.items[i]});
     }
     physics->vacated.count = 0;
-    for (size_t i = 0; i < physics->movers.count; i++) {
+    PHYSICS_EACH_BUSY(i, physics) {
         if (physics->movers.items[i].placed) {
             VARVE_TRY(examine(physics, &physics->movers.items[i]));
         }

@@ -1,6 +1,7 @@
 sim_sources += files(
   'actors.c',
   'advance.c',
+  'clusters.c',
   'commands.c',
   'contacts.c',
   'holding.c',

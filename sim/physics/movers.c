@@ -70,6 +70,8 @@ void physics_show(physics_state *physics, physics_mover *mover) {
     if (mover->status != PHYSICS_AWAKE) {
         mover->hash = physics_hash_mover(mover);
     }
+    physics->busy.items[index_of(physics, mover)] =
+        mover->status == PHYSICS_AWAKE || mover->actor || mover->placed || mover->teleported;
     physics->mover_stamp = context->stamp;
 
     if (mover->name != id) {
@@ -117,18 +119,29 @@ varve_status physics_derive_mover(physics_state *physics, physics_mover *mover) 
     return VARVE_OK;
 }
 
+/* Sets the number of movers, and makes room for a step to list them all. */
+bool physics_resize_movers(physics_state *physics, size_t count) {
+    varve_memory *memory = physics->context->memory;
+    bool room = physics_tree_reserve(&physics->mover_tree, memory, count) &&
+                VARVE_RESERVE(memory, &physics->awake, count) &&
+                VARVE_RESERVE(memory, &physics->stepped, count) &&
+                VARVE_RESERVE(memory, &physics->found, count) &&
+                VARVE_RESIZE(memory, &physics->links, count) &&
+                VARVE_RESIZE(memory, &physics->busy, count) &&
+                VARVE_RESIZE(memory, &physics->shown, count) &&
+                VARVE_RESIZE(memory, &physics->movers, count);
+    varve_set_movers(physics->context, physics->shown.items, physics->shown.count);
+    physics->mover_tree_stale = true;
+    physics->mover_stamp = physics->context->stamp;
+    return room;
+}
+
 /* NULL if memory has run out. */
 static physics_mover *append(physics_state *physics, varve_id name, varve_vec3 centre) {
-    varve_memory *memory = physics->context->memory;
-    size_t count = physics->movers.count + 1;
-    if (!physics_tree_reserve(&physics->mover_tree, memory, count) ||
-        !VARVE_RESIZE(memory, &physics->movers, count) ||
-        !VARVE_RESIZE(memory, &physics->shown, count)) {
+    if (!physics_resize_movers(physics, physics->movers.count + 1)) {
         return NULL;
     }
-    varve_set_movers(physics->context, physics->shown.items, count);
-    physics->mover_tree_stale = true;
-    physics_mover *mover = &physics->movers.items[count - 1];
+    physics_mover *mover = &physics->movers.items[physics->movers.count - 1];
     mover->name = name;
     mover->placed = true;
     mover->shape.centre = centre;
@@ -197,9 +210,9 @@ void physics_free_mover(physics_mover *mover) {
 
 void physics_remove_mover(physics_state *physics, physics_mover *mover) {
     physics_free_mover(mover);
-    physics->shown.items[index_of(physics, mover)] = physics->shown.items[--physics->shown.count];
-    *mover = physics->movers.items[--physics->movers.count];
-    physics->mover_tree_stale = true;
-    physics->mover_stamp = physics->context->stamp;
-    varve_set_movers(physics->context, physics->shown.items, physics->shown.count);
+    size_t last = physics->movers.count - 1;
+    physics->shown.items[index_of(physics, mover)] = physics->shown.items[last];
+    physics->busy.items[index_of(physics, mover)] = physics->busy.items[last];
+    *mover = physics->movers.items[last];
+    physics_resize_movers(physics, last);
 }

@@ -1,7 +1,7 @@
 /* The physics subsystem: its descriptor, its set-up and the phases of its step. */
 #include "physics/physics.h"
 
-enum { CHANGES_TIMER, CONTACTS_TIMER, SOLVE_TIMER, ADVANCE_TIMER, ACTORS_TIMER };
+enum { CHANGES_TIMER, BROAD_TIMER, BODIES_TIMER, ACTORS_TIMER };
 
 static varve_status create(varve_context *context, const void *keys, void **state) {
     const physics_params *params = keys;
@@ -50,78 +50,66 @@ static varve_status start(void *state) {
     return VARVE_OK;
 }
 
-static varve_status step_bodies(physics_state *physics) {
-    varve_context *context = physics->context;
-    varve_timer_start(context, CONTACTS_TIMER);
-    varve_status status = physics_find_contacts(physics);
-    varve_timer_stop(context, CONTACTS_TIMER);
-    VARVE_TRY(status);
-
-    varve_timer_start(context, SOLVE_TIMER);
+static varve_status step_cluster(physics_state *physics) {
+    VARVE_TRY(physics_find_contacts(physics));
     physics_solve_impacts(physics);
     physics_solve_velocities(physics);
-    varve_timer_stop(context, SOLVE_TIMER);
-
-    varve_timer_start(context, ADVANCE_TIMER);
-    status = physics_advance(physics);
-    varve_timer_stop(context, ADVANCE_TIMER);
-    VARVE_TRY(status);
-
-    varve_timer_start(context, SOLVE_TIMER);
+    VARVE_TRY(physics_advance(physics));
     physics_solve_impacts(physics);
-    status = physics_remember_contacts(physics);
+    VARVE_TRY(physics_remember_contacts(physics));
     physics_sleep(physics);
-    varve_timer_stop(context, SOLVE_TIMER);
-
-    varve_count(context, PHYSICS_STEPPED_COUNTER, physics->stepped.count);
-    varve_count(context, PHYSICS_PAIRS_COUNTER, physics->pairs.count);
-    varve_count(context, PHYSICS_CONTACTS_COUNTER, physics->contacts.count);
-    return status;
+    return VARVE_OK;
 }
 
-static void show_frame(physics_state *physics) {
-    size_t awake = 0;
-    for (size_t rank = 0; rank < physics->stepped.count; rank++) {
-        physics_mover *body = physics_stepped(physics, rank);
-        if (body->status == PHYSICS_ASLEEP) {
-            physics_forget(physics, body);
-            physics_show(physics, body);
+static varve_status step_bodies(physics_state *physics) {
+    size_t pairs = 0, contacts = 0;
+    PHYSICS_EACH_BUSY(item, physics) {
+        if (physics_take_cluster(physics, item)) {
+            VARVE_TRY(step_cluster(physics));
+            pairs += physics->pairs.count;
+            contacts += physics->contacts.count;
         }
     }
-    /* These include the sleepers that were struck, which were not stepped. */
-    for (size_t i = 0; i < physics->movers.count; i++) {
-        physics_mover *mover = &physics->movers.items[i];
-        if (mover->teleported && mover->teleport_frame != physics->context->frame) {
+    varve_count(physics->context, PHYSICS_STEPPED_COUNTER, physics->awake.count);
+    varve_count(physics->context, PHYSICS_PAIRS_COUNTER, pairs);
+    varve_count(physics->context, PHYSICS_CONTACTS_COUNTER, contacts);
+    return VARVE_OK;
+}
+
+static void finish_frame(physics_state *physics) {
+    size_t awake = 0;
+    PHYSICS_EACH_BUSY(item, physics) {
+        physics_mover *mover = &physics->movers.items[item];
+        if (mover->teleport_frame != physics->context->frame) {
             mover->teleported = mover->silent = false;
-            physics_show(physics, mover);
         }
-        if (mover->status == PHYSICS_AWAKE || mover->actor) {
-            mover->velocity = physics_limit_speed(mover->velocity);
-            physics_forget(physics, mover);
-            physics_show(physics, mover);
-            awake += !mover->actor;
-        }
+        mover->velocity = physics_limit_speed(mover->velocity);
+        physics_forget(physics, mover);
+        physics_refit(physics, mover);
+        physics_show(physics, mover);
+        awake += !mover->actor && mover->status == PHYSICS_AWAKE;
     }
     varve_set_metric(physics->context, 0, PHYSICS_AWAKE_METRIC, (double)awake);
 }
 
+static varve_status run_phase(physics_state *physics, size_t timer,
+                              varve_status (*phase)(physics_state *physics)) {
+    varve_timer_start(physics->context, timer);
+    varve_status status = phase(physics);
+    varve_timer_stop(physics->context, timer);
+    return status;
+}
+
 static varve_status step(void *state) {
     physics_state *physics = state;
-    varve_context *context = physics->context;
-    varve_timer_start(context, CHANGES_TIMER);
     physics_index_solids(physics);
     physics_index_movers(physics);
-    varve_status status = physics_take_changes(physics);
-    varve_timer_stop(context, CHANGES_TIMER);
-    VARVE_TRY(status);
-
-    VARVE_TRY(step_bodies(physics));
-
-    varve_timer_start(context, ACTORS_TIMER);
-    status = physics_move_actors(physics);
-    varve_timer_stop(context, ACTORS_TIMER);
-    show_frame(physics);
-    return status;
+    VARVE_TRY(run_phase(physics, CHANGES_TIMER, physics_take_changes));
+    VARVE_TRY(run_phase(physics, BROAD_TIMER, physics_find_clusters));
+    VARVE_TRY(run_phase(physics, BODIES_TIMER, step_bodies));
+    VARVE_TRY(run_phase(physics, ACTORS_TIMER, physics_move_actors));
+    finish_frame(physics);
+    return VARVE_OK;
 }
 
 static varve_status rebuild(void *state) {
@@ -187,9 +175,9 @@ static const varve_quantity metrics[] = {
 static const varve_quantity timers[] = {
     [CHANGES_TIMER] = {VARVE_QUANTITY("changes"),
                        .help = "Waking, holding and freeing the movers where solids changed"},
-    [CONTACTS_TIMER] = {VARVE_QUANTITY("collide"), .help = "Finding what the bodies touch"},
-    [SOLVE_TIMER] = {VARVE_QUANTITY("solve"), .help = "Impacts, weight, friction and sleep"},
-    [ADVANCE_TIMER] = {VARVE_QUANTITY("advance"), .help = "Sweeping the bodies along"},
+    [BROAD_TIMER] = {VARVE_QUANTITY("broad"),
+                     .help = "Finding the bodies that can reach each other"},
+    [BODIES_TIMER] = {VARVE_QUANTITY("bodies"), .help = "Colliding, solving and moving the bodies"},
     [ACTORS_TIMER] = {VARVE_QUANTITY("actors"), .help = "Moving the actors"},
 };
 

@@ -4,6 +4,8 @@
 
 #include "physics/tree.h"
 
+#include <string.h>
+
 #define PHYSICS_TOP_SPEED 1e6
 #define PHYSICS_VELOCITY .unit = "m/s", .min = -PHYSICS_TOP_SPEED, .max = PHYSICS_TOP_SPEED
 
@@ -121,11 +123,11 @@ typedef struct physics_mover {
     bool grounded;
     bool teleported, silent;
     int32_t teleport_frame;
-    double rest;      /* seconds for which a body has been still, */
-varve_vec3 anchor; /* and where */
-    varve_vec3 walk;  /* an actor's own velocity, */
-    varve_vec3 drift; /* what gravity and pushes add, */
-    varve_vec3 pace;  /* and how fast it really went */
+    double rest;       /* seconds for which a body has been still, */
+    varve_vec3 anchor; /* and where */
+    varve_vec3 walk;   /* an actor's own velocity, */
+    varve_vec3 drift;  /* what gravity and pushes add, */
+    varve_vec3 pace;   /* and how fast it really went */
     varve_convex shape;
     VARVE_LIST(physics_touch) touches;
     physics_body_def def; /* an actor's follows from its `figure` */
@@ -179,6 +181,15 @@ typedef struct physics_nearby {
     bool touching;
 } physics_nearby;
 
+/* A body's place in the frame's clusters. */
+typedef struct physics_link {
+    bool awake;     /* and still to be stepped */
+    uint32_t root;  /* on the way to the first of its cluster */
+    uint32_t next;  /* of its cluster */
+    uint32_t count; /* of its neighbours: the movers whose reach touches its own */
+    size_t first;
+} physics_link;
+
 typedef struct physics_state {
     varve_context *context;
 
@@ -192,18 +203,35 @@ typedef struct physics_state {
     VARVE_LIST(varve_mover) shown; /* the same, as other subsystems see them */
     physics_tree mover_tree;       /* of their reaches */
     bool mover_tree_stale;
+    VARVE_LIST(uint8_t) busy; /* 1 for each that a frame has to look at */
     uint64_t mover_stamp;
     physics_mover fixed;
 
     /* Good for one frame. */
-    VARVE_LIST(varve_bounds) vacated;   /* by commands */
-    VARVE_LIST(physics_ranked) stepped; /* the bodies that are awake, lowest first */
-    VARVE_LIST(physics_ranked) walking; /* the actors */
+    VARVE_LIST(varve_bounds) vacated; /* by commands */
+    VARVE_LIST(physics_link) links;   /* one for each mover */
+    VARVE_LIST(uint32_t) awake, neighbours;
+
+    /* Good for one cluster. */
+    VARVE_LIST(physics_ranked) stepped; /* its bodies, lowest first */
     VARVE_LIST(physics_ranked) found;
     VARVE_LIST(physics_nearby) nearby;
     VARVE_LIST(physics_pair) pairs; /* within reach of each other, but not in contact */
     VARVE_LIST(physics_contact) contacts;
 } physics_state;
+
+static inline uint32_t physics_next_busy(const physics_state *physics, uint32_t from) {
+    const uint8_t *busy = from < physics->busy.count
+                              ? memchr(&physics->busy.items[from], 1, physics->busy.count - from)
+                              : NULL;
+    return busy == NULL ? PHYSICS_NONE : (uint32_t)(busy - physics->busy.items);
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declared name cannot be parenthesised */
+#define PHYSICS_EACH_BUSY(item, physics)                                                           \
+    for (uint32_t item = physics_next_busy(physics, 0); item != PHYSICS_NONE;                      \
+         item = physics_next_busy(physics, item + 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline physics_mover *physics_stepped(const physics_state *physics, size_t rank) {
     return &physics->movers.items[physics->stepped.items[rank].item];
@@ -244,6 +272,7 @@ void physics_index_solids(physics_state *physics);
 
 /* movers.c */
 varve_vec3 physics_locate(physics_state *physics, varve_vec3 position, bool on_ground);
+bool physics_resize_movers(physics_state *physics, size_t count);
 varve_status physics_add_body(physics_state *physics, const physics_body_def *def, varve_id name);
 varve_status physics_add_actor(physics_state *physics, const physics_actor_def *def);
 varve_status physics_add_heap(physics_state *physics, const physics_heap_def *heap);
@@ -282,7 +311,12 @@ varve_status physics_escape(physics_state *physics, physics_mover *mover);
 void physics_update_hold(physics_state *physics, physics_mover *body);
 varve_status physics_take_changes(physics_state *physics);
 
+/* clusters.c */
+varve_status physics_find_clusters(physics_state *physics);
+bool physics_take_cluster(physics_state *physics, uint32_t first);
+
 /* contacts.c */
+bool physics_in_touch(const physics_mover *a, const physics_mover *b);
 varve_status physics_find_contacts(physics_state *physics);
 varve_status physics_add_contact(physics_state *physics, physics_pair pair, varve_id other,
                                  varve_vec3 point);
@@ -307,8 +341,7 @@ varve_status physics_advance(physics_state *physics);
 varve_status physics_move_actors(physics_state *physics);
 
 /* sleep.c */
-void physics_wake(physics_mover *mover);
-void physics_enlist(physics_state *physics, physics_mover *body);
+void physics_wake(physics_state *physics, physics_mover *mover);
 void physics_sleep(physics_state *physics);
 
 /* state.c */

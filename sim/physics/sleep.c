@@ -7,22 +7,12 @@
 #define STILL_FRAMES 4
 #define STILL_TIME 0.25
 
-void physics_wake(physics_mover *mover) {
+void physics_wake(physics_state *physics, physics_mover *mover) {
     if (mover->status == PHYSICS_ASLEEP) {
         mover->status = PHYSICS_AWAKE;
     }
     mover->rest = 0;
-}
-
-/* Adds a body to those that are stepped in this frame. */
-void physics_enlist(physics_state *physics, physics_mover *body) {
-    body->rank = (uint32_t)physics->stepped.count++;
-    physics->stepped.items[body->rank].item = (uint32_t)(body - physics->movers.items);
-    body->give = 1 / body->def.mass;
-    body->contacts = PHYSICS_NONE;
-    body->island = body->rank;
-    body->supported = false;
-    body->traced = varve_v3(0, 0, 0);
+    physics->busy.items[mover - physics->movers.items] = true;
 }
 
 static physics_mover *island_of(const physics_state *physics, physics_mover *body) {
@@ -37,11 +27,14 @@ static physics_mover *island_of(const physics_state *physics, physics_mover *bod
  * flight is not still, however slowly it drifts or starts to fall. */
 static void time_rest(const varve_context *context, physics_mover *body) {
     bool borne = body->contacts != PHYSICS_NONE || body->supported;
-    double limit = varve_min(STILL_DISTANCE, varve_length(context->gravity) * STILL_TIME * STILL_TIME / 100);
+    double limit =
+        varve_min(STILL_DISTANCE, varve_length(context->gravity) * STILL_TIME * STILL_TIME / 100);
     limit = (borne ? limit : 0) + 1e-12;
-/* One that is only being eased out of a tight spot has no velocity, and need not go on. */
-double speed = varve_max(100 * varve_length(body->velocity), varve_length(body->shift) * context->tick_rate);
-if (varve_length(varve_sub(body->shape.centre, body->anchor)) <= limit || speed * STILL_TIME <= limit) {
+    /* One that is only being eased out of a tight spot has no velocity, and need not go on. */
+    double speed = varve_max(100 * varve_length(body->velocity),
+                             varve_length(body->shift) * context->tick_rate);
+    if (varve_length(varve_sub(body->shape.centre, body->anchor)) <= limit ||
+        speed * STILL_TIME <= limit) {
         body->rest += varve_min(context->dt, STILL_TIME / STILL_FRAMES);
     } else {
         body->rest = 0;
@@ -56,7 +49,7 @@ void physics_sleep(physics_state *physics) {
     for (size_t i = 0; i < physics->contacts.count; i++) {
         const physics_pair *pair = &physics->contacts.items[i].pair;
         if (pair->b->rank != PHYSICS_NONE) {
-pair->b->supported = true;
+            pair->b->supported = true;
             uint32_t island = island_of(physics, pair->b)->rank;
             island_of(physics, pair->a)->island = island;
         }
@@ -76,7 +69,6 @@ pair->b->supported = true;
         if (stepped[island_of(physics, body)->rank].key >= STILL_TIME) {
             body->status = PHYSICS_ASLEEP;
             body->velocity = varve_v3(0, 0, 0);
-            physics_refit(physics, body);
         }
     }
     for (size_t rank = 0; rank < physics->stepped.count; rank++) {

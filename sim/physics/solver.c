@@ -28,7 +28,7 @@ static bool is_loose(const physics_mover *mover) {
     return !mover->actor && (mover->status == PHYSICS_AWAKE || mover->status == PHYSICS_ASLEEP);
 }
 
-static void strike(const physics_state *physics, physics_contact *contact, double closing) {
+static void strike(physics_state *physics, physics_contact *contact, double closing) {
     const varve_context *context = physics->context;
     const physics_pair *pair = &contact->pair;
     double speed = sqrt(varve_max(closing * closing - contact->overshoot, 0));
@@ -43,7 +43,7 @@ static void strike(const physics_state *physics, physics_contact *contact, doubl
     }
     double give_b = is_loose(pair->b) ? 1 / pair->b->def.mass : 0;
     if (pair->b->status == PHYSICS_ASLEEP) {
-        physics_wake(pair->b);
+        physics_wake(physics, pair->b);
     }
     varve_vec3 change = varve_sub(varve_scale(pair->normal, closing + rebound),
                                   at_most(across(relative_velocity(pair), pair->normal),

@@ -96,7 +96,7 @@ static const varve_field motion_fields[] = {
     {VARVE_FIELD(physics_mover, teleport_frame), .help = "When that was"},
     {VARVE_FIELD(physics_mover, rest), .help = "How long it has been still"},
     {VARVE_FIELD(physics_mover, anchor), .help = "Where it has been still"},
-{VARVE_FIELD_AS("centre", physics_mover, shape.centre), .help = "Where it is"},
+    {VARVE_FIELD_AS("centre", physics_mover, shape.centre), .help = "Where it is"},
     {VARVE_FIELD(physics_mover, velocity), .help = "A body's velocity"},
     {VARVE_FIELD(physics_mover, walk), .help = "An actor's own velocity"},
     {VARVE_FIELD(physics_mover, drift), .help = "What gravity and pushes add to that"},
@@ -106,15 +106,10 @@ static const varve_field motion_fields[] = {
 static const varve_table motion_table = {VARVE_TABLE(physics_mover, motion_fields)};
 
 static bool make_room(physics_state *physics, size_t count) {
-    varve_memory *memory = physics->context->memory;
     for (size_t i = 0; i < physics->movers.count; i++) {
         physics_free_mover(&physics->movers.items[i]);
     }
-    physics->movers.count = physics->shown.count = 0;
-    varve_set_movers(physics->context, NULL, 0);
-    return physics_tree_reserve(&physics->mover_tree, memory, count) &&
-           VARVE_RESIZE(memory, &physics->shown, count) &&
-           VARVE_RESIZE(memory, &physics->movers, count);
+    return physics_resize_movers(physics, 0) && physics_resize_movers(physics, count);
 }
 
 void physics_visit(void *state, varve_visitor *visitor) {

@@ -6,15 +6,16 @@
 
 /* Whoever is stepped more surely remembers, or else the smaller, which keeps every list short. */
 static int duty_of(const physics_mover *mover) {
-return mover->status == PHYSICS_HELD || mover->status == PHYSICS_STUCK ? 0 : mover->actor ? 2 : 1;
+    return mover->status == PHYSICS_HELD || mover->status == PHYSICS_STUCK ? 0
+           : mover->actor                                                  ? 2
+                                                                           : 1;
 }
 
 static bool first_remembers(const physics_mover *a, const physics_mover *b) {
     if (duty_of(a) != duty_of(b)) {
-return duty_of(a) > duty_of(b);
-}
-return a->margin < b->margin ||
-           (a->margin == b->margin && a->def.id < b->def.id);
+        return duty_of(a) > duty_of(b);
+    }
+    return a->margin < b->margin || (a->margin == b->margin && a->def.id < b->def.id);
 }
 
 /* `sign` turns the touch's vectors into those that act on `a`. */
@@ -48,14 +49,14 @@ varve_status physics_remember(physics_state *physics, const physics_contact *con
     }
     double allowed = touch == NULL ? PHYSICS_TOUCHING : PHYSICS_PARTED;
     /* Actors have yet to move, and one that pushes a body will follow it. */
-if (!pair->b->actor && physics_final_distance(pair) > allowed * physics_pair_slop(pair)) {
+    if (!pair->b->actor && physics_final_distance(pair) > allowed * physics_pair_slop(pair)) {
         return VARVE_OK;
     }
     physics_mover *keeper = sign > 0 ? pair->a : pair->b;
     if (keeper->status == PHYSICS_ASLEEP) {
-physics_wake(keeper);
-}
-physics_touch seen = {
+        physics_wake(physics, keeper);
+    }
+    physics_touch seen = {
         .other = sign > 0 ? contact->other : pair->a->def.id,
         .frame = context->frame,
         .normal = varve_scale(pair->normal, sign),
@@ -65,7 +66,7 @@ physics_touch seen = {
     } else if (!VARVE_PUSH(context->memory, &keeper->touches, seen)) {
         return VARVE_NO_MEMORY;
     }
-    
+
     return VARVE_OK;
 }
 
@@ -78,10 +79,12 @@ varve_status physics_remember_contacts(physics_state *physics) {
 
 /* A slow actor takes several frames to sink by its slop, and only then meets a wall again. A
  * sleeper could not notice the end of a contact that bears no load. */
-static bool lasts(const varve_context *context, const physics_mover *mover, const physics_touch *touch) {
+static bool lasts(const varve_context *context, const physics_mover *mover,
+                  const physics_touch *touch) {
     if (touch->frame != context->frame) {
         return mover->actor && varve_dot(mover->pace, touch->normal) <= PHYSICS_GENTLE &&
-               (double)(context->frame - touch->frame) * context->dt < 2 * mover->slop / PHYSICS_GENTLE;
+               (double)(context->frame - touch->frame) * context->dt <
+                   2 * mover->slop / PHYSICS_GENTLE;
     }
     return mover->status == PHYSICS_AWAKE || varve_length(touch->impulse) > 0;
 }

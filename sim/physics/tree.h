@@ -43,7 +43,10 @@ static inline uint32_t physics_tree_next(const physics_tree *tree, const varve_b
     uint32_t at = *cursor;
     while (at < tree->nodes.count) {
         const physics_node *node = &tree->nodes.items[at];
-        if (!varve_bounds_touch(node->box, *box)) {
+        /* One branch that is hard to predict costs less than six. */
+        varve_vec3 gaps =
+            varve_highest(varve_sub(node->box.low, box->high), varve_sub(box->low, node->box.high));
+        if (varve_max(varve_max(gaps.x, gaps.y), gaps.z) > 0) {
             at = node->after;
         } else if (node->item == PHYSICS_NONE) {
             at++;
