@@ -215,9 +215,9 @@ static varve_status move_actor(physics_state *physics, physics_mover *actor) {
 }
 
 varve_status physics_move_actors(physics_state *physics) {
-    PHYSICS_EACH_BUSY(i, physics) {
+    PHYSICS_EACH(i, physics, PHYSICS_TO_WALK) {
         physics_mover *actor = &physics->movers.items[i];
-        if (actor->actor && actor->status == PHYSICS_AWAKE) {
+        if (actor->status == PHYSICS_AWAKE) {
             VARVE_TRY(move_actor(physics, actor));
         }
     }

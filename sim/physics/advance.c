@@ -11,6 +11,10 @@ enum { SPREAD_PASSES = 4, PLANE_PASSES = 8, SLIDES = 4, GUARD_PASSES = 24 };
 double physics_share_within(varve_bounds box, varve_vec3 along, varve_bounds limit) {
     varve_vec3 above = varve_sub(limit.high, box.high);
     varve_vec3 below = varve_sub(box.low, limit.low);
+    varve_vec3 spare = varve_lowest(varve_sub(above, along), varve_add(below, along));
+    if (varve_min(varve_min(spare.x, spare.y), spare.z) >= 0) {
+        return 1;
+    }
     double share = 1;
     for (int axis = 0; axis < 3; axis++) {
         double step = varve_component(along, axis);

@@ -32,8 +32,9 @@ static void wake_if_touched(physics_state *physics, const physics_mover *mover, 
 
 /* An actor that stands still lets the bodies against it sleep. */
 static void wake_around(physics_state *physics, const physics_mover *actor) {
-    if (varve_length(actor->walk) == 0 && varve_length(actor->drift) == 0 &&
-        varve_length(actor->pace) <= PHYSICS_GENTLE) {
+    if (varve_length(actor->walk) == 0 && actor->drift.x == 0 && actor->drift.y <= 0 &&
+        actor->drift.z == 0 &&
+        varve_length(actor->pace) * physics->context->dt <= 2 * actor->slop) {
         return;
     }
     uint32_t cursor = 0;
@@ -71,13 +72,11 @@ static varve_status find_neighbours(physics_state *physics, uint32_t body) {
 
 varve_status physics_find_clusters(physics_state *physics) {
     physics->awake.count = physics->neighbours.count = 0;
-    PHYSICS_EACH_BUSY(item, physics) {
-        const physics_mover *mover = &physics->movers.items[item];
-        if (mover->actor) {
-            wake_around(physics, mover);
-        } else if (mover->status == PHYSICS_AWAKE && !physics->links.items[item].awake) {
-            enqueue(physics, item);
-        }
+    PHYSICS_EACH(item, physics, PHYSICS_TO_STEP) {
+        enqueue(physics, item);
+    }
+    PHYSICS_EACH(item, physics, PHYSICS_TO_WALK) {
+        wake_around(physics, &physics->movers.items[item]);
     }
     /* The queue grows as sleepers are touched, until whole piles are awake. */
     for (size_t i = 0; i < physics->awake.count; i++) {
@@ -94,6 +93,19 @@ varve_status physics_find_clusters(physics_state *physics) {
     return VARVE_OK;
 }
 
+/* In a large world a body has left the cache since the last frame, and what follows would miss on
+ * it line by line. */
+static void prefetch(const physics_state *physics, uint32_t item) {
+    const physics_mover *body = &physics->movers.items[item];
+    for (size_t offset = 0; offset < offsetof(physics_mover, outline.half); offset += 64) {
+        __builtin_prefetch((const char *)body + offset, 1, 2);
+    }
+    __builtin_prefetch(&physics->shown.items[item].shape.centre, 1, 2);
+    __builtin_prefetch(&physics->shown.items[item].velocity, 1, 2);
+    __builtin_prefetch(&physics->mover_tree.nodes.items[physics->mover_tree.leaves.items[item]], 1,
+                       2);
+}
+
 /* Lists as `stepped` the cluster that a mover is the first of, if there is one. Its bodies go from
  * the bottom up, so that weight passes down a stack in one pass. */
 bool physics_take_cluster(physics_state *physics, uint32_t first) {
@@ -103,6 +115,7 @@ bool physics_take_cluster(physics_state *physics, uint32_t first) {
     }
     physics->stepped.count = physics->pairs.count = physics->contacts.count = 0;
     for (uint32_t item = first; item != PHYSICS_NONE; item = links[item].next) {
+        prefetch(physics, item);
         varve_vec3 centre = physics->movers.items[item].shape.centre;
         physics->stepped.items[physics->stepped.count++] =
             (physics_ranked){-varve_dot(centre, physics->context->gravity), item};
@@ -111,6 +124,9 @@ bool physics_take_cluster(physics_state *physics, uint32_t first) {
     physics_sort(physics->stepped.items, physics->stepped.count);
     for (uint32_t rank = 0; rank < physics->stepped.count; rank++) {
         physics_mover *body = physics_stepped(physics, rank);
+        for (size_t i = 0; i < body->touches.count; i++) {
+            __builtin_prefetch(&body->touches.items[i], 1, 2);
+        }
         body->rank = body->island = rank;
         body->give = 1 / body->def.mass;
         body->contacts = PHYSICS_NONE;

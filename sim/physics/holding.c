@@ -45,8 +45,8 @@ static void disturb(physics_state *physics, varve_change change) {
                                 change.box)) {
             continue;
         }
-        physics_wake(physics, mover);
         mover->placed |= change.mask != 0;
+        physics_wake(physics, mover);
         mover->regrown |= change.grew && (change.mask & VARVE_HOLDS) != 0;
     }
 }
@@ -60,6 +60,7 @@ static varve_status examine(physics_state *physics, physics_mover *mover) {
     }
     mover->placed = false;
     physics_refit(physics, mover);
+    physics_mark(physics, mover, true);
     return VARVE_OK;
 }
 
@@ -75,10 +76,8 @@ varve_status physics_take_changes(physics_state *physics) {
         disturb(physics, (varve_change){.box = physics->vacated.items[i]});
     }
     physics->vacated.count = 0;
-    PHYSICS_EACH_BUSY(i, physics) {
-        if (physics->movers.items[i].placed) {
-            VARVE_TRY(examine(physics, &physics->movers.items[i]));
-        }
+    PHYSICS_EACH(item, physics, PHYSICS_TO_EXAMINE) {
+        VARVE_TRY(examine(physics, &physics->movers.items[item]));
     }
     return VARVE_OK;
 }

@@ -46,10 +46,19 @@ static varve_bounds reach_of(const void *user, size_t item) {
 
 /* When the tree is built changes no result: whatever is found in it is put in order first. */
 void physics_index_movers(physics_state *physics) {
-    if (physics->mover_tree_stale || physics->mover_tree.moves > 32 * physics->movers.count) {
+    if (physics->mover_tree_stale || physics->mover_tree.moves > 16 * physics->movers.count) {
         physics_tree_build(&physics->mover_tree, physics->movers.count, reach_of, physics);
         physics->mover_tree_stale = false;
     }
+}
+
+void physics_mark(physics_state *physics, const physics_mover *mover, bool changed) {
+    unsigned motion = mover->actor                     ? PHYSICS_TO_WALK
+                      : mover->status == PHYSICS_AWAKE ? PHYSICS_TO_STEP
+                                                       : 0;
+    physics->marks.items[index_of(physics, mover)] =
+        (uint8_t)(motion | (mover->placed ? PHYSICS_TO_EXAMINE : 0) |
+                  (changed ? PHYSICS_TO_SHOW : 0));
 }
 
 void physics_show(physics_state *physics, physics_mover *mover) {
@@ -70,8 +79,7 @@ void physics_show(physics_state *physics, physics_mover *mover) {
     if (mover->status != PHYSICS_AWAKE) {
         mover->hash = physics_hash_mover(mover);
     }
-    physics->busy.items[index_of(physics, mover)] =
-        mover->status == PHYSICS_AWAKE || mover->actor || mover->placed || mover->teleported;
+    physics_mark(physics, mover, mover->teleported);
     physics->mover_stamp = context->stamp;
 
     if (mover->name != id) {
@@ -127,7 +135,7 @@ bool physics_resize_movers(physics_state *physics, size_t count) {
                 VARVE_RESERVE(memory, &physics->stepped, count) &&
                 VARVE_RESERVE(memory, &physics->found, count) &&
                 VARVE_RESIZE(memory, &physics->links, count) &&
-                VARVE_RESIZE(memory, &physics->busy, count) &&
+                VARVE_RESIZE(memory, &physics->marks, count) &&
                 VARVE_RESIZE(memory, &physics->shown, count) &&
                 VARVE_RESIZE(memory, &physics->movers, count);
     varve_set_movers(physics->context, physics->shown.items, physics->shown.count);
@@ -212,7 +220,7 @@ void physics_remove_mover(physics_state *physics, physics_mover *mover) {
     physics_free_mover(mover);
     size_t last = physics->movers.count - 1;
     physics->shown.items[index_of(physics, mover)] = physics->shown.items[last];
-    physics->busy.items[index_of(physics, mover)] = physics->busy.items[last];
+    physics->marks.items[index_of(physics, mover)] = physics->marks.items[last];
     *mover = physics->movers.items[last];
     physics_resize_movers(physics, last);
 }

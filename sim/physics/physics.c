@@ -31,9 +31,16 @@ static varve_status create(varve_context *context, const void *keys, void **stat
     return VARVE_OK;
 }
 
+static void count_awake(const physics_state *physics) {
+    size_t awake = 0;
+    for (size_t i = 0; i < physics->marks.count; i++) {
+        awake += (physics->marks.items[i] & PHYSICS_TO_STEP) != 0;
+    }
+    varve_set_metric(physics->context, 0, PHYSICS_AWAKE_METRIC, (double)awake);
+}
+
 static varve_status start(void *state) {
     physics_state *physics = state;
-    size_t awake = 0;
     physics_index_solids(physics);
     physics_index_movers(physics);
     physics->vacated.count = 0;
@@ -43,11 +50,20 @@ static varve_status start(void *state) {
             physics_update_hold(physics, body);
             physics_refit(physics, body);
             physics_show(physics, body);
-            awake += body->status == PHYSICS_AWAKE;
         }
     }
-    varve_set_metric(physics->context, 0, PHYSICS_AWAKE_METRIC, (double)awake);
+    count_awake(physics);
     return VARVE_OK;
+}
+
+static void finish_mover(physics_state *physics, physics_mover *mover) {
+    if (mover->teleport_frame != physics->context->frame) {
+        mover->teleported = mover->silent = false;
+    }
+    mover->velocity = physics_limit_speed(mover->velocity);
+    physics_forget(physics, mover);
+    physics_refit(physics, mover);
+    physics_show(physics, mover);
 }
 
 static varve_status step_cluster(physics_state *physics) {
@@ -58,12 +74,15 @@ static varve_status step_cluster(physics_state *physics) {
     physics_solve_impacts(physics);
     VARVE_TRY(physics_remember_contacts(physics));
     physics_sleep(physics);
+    for (size_t rank = 0; rank < physics->stepped.count; rank++) {
+        finish_mover(physics, physics_stepped(physics, rank));
+    }
     return VARVE_OK;
 }
 
 static varve_status step_bodies(physics_state *physics) {
     size_t pairs = 0, contacts = 0;
-    PHYSICS_EACH_BUSY(item, physics) {
+    PHYSICS_EACH(item, physics, PHYSICS_TO_STEP) {
         if (physics_take_cluster(physics, item)) {
             VARVE_TRY(step_cluster(physics));
             pairs += physics->pairs.count;
@@ -77,19 +96,10 @@ static varve_status step_bodies(physics_state *physics) {
 }
 
 static void finish_frame(physics_state *physics) {
-    size_t awake = 0;
-    PHYSICS_EACH_BUSY(item, physics) {
-        physics_mover *mover = &physics->movers.items[item];
-        if (mover->teleport_frame != physics->context->frame) {
-            mover->teleported = mover->silent = false;
-        }
-        mover->velocity = physics_limit_speed(mover->velocity);
-        physics_forget(physics, mover);
-        physics_refit(physics, mover);
-        physics_show(physics, mover);
-        awake += !mover->actor && mover->status == PHYSICS_AWAKE;
+    PHYSICS_EACH(item, physics, PHYSICS_TO_WALK | PHYSICS_TO_SHOW) {
+        finish_mover(physics, &physics->movers.items[item]);
     }
-    varve_set_metric(physics->context, 0, PHYSICS_AWAKE_METRIC, (double)awake);
+    count_awake(physics);
 }
 
 static varve_status run_phase(physics_state *physics, size_t timer,

@@ -4,8 +4,6 @@
 
 #include "physics/tree.h"
 
-#include <string.h>
-
 #define PHYSICS_TOP_SPEED 1e6
 #define PHYSICS_VELOCITY .unit = "m/s", .min = -PHYSICS_TOP_SPEED, .max = PHYSICS_TOP_SPEED
 
@@ -116,34 +114,6 @@ typedef struct physics_mover {
     varve_vec3 shift; /* how far it is to go in this frame */
     double give;      /* 1 / mass while it is being stepped, and otherwise 0 */
 
-    varve_id name; /* in events: its own id, or its heap's */
-    int32_t status;
-    bool actor;
-    bool placed; /* it has not yet been checked against the solids where it is */
-    bool grounded;
-    bool teleported, silent;
-    int32_t teleport_frame;
-    double rest;       /* seconds for which a body has been still, */
-    varve_vec3 anchor; /* and where */
-    varve_vec3 walk;   /* an actor's own velocity, */
-    varve_vec3 drift;  /* what gravity and pushes add, */
-    varve_vec3 pace;   /* and how fast it really went */
-    varve_convex shape;
-    VARVE_LIST(physics_touch) touches;
-    physics_body_def def; /* an actor's follows from its `figure` */
-    physics_actor_def figure;
-
-    /* Derived. */
-    double slop;   /* how far it may sink into a solid, which lets it cross seams */
-    double margin; /* how far around it looks */
-    varve_bounds box;
-    varve_bounds reach; /* it stays within this for the frame */
-    physics_outline outline;
-    int32_t look; /* its row of the `state` array */
-    uint64_t def_hash, hash;
-    VARVE_LIST(varve_convex) limbs;
-    VARVE_LIST(physics_outline) limb_outlines;
-
     /* Good for one step. */
     uint32_t rank;     /* its place in `stepped`, or PHYSICS_NONE */
     uint32_t contacts; /* the first of those in which it yields */
@@ -152,6 +122,36 @@ typedef struct physics_mover {
     double clearance; /* it can go this far and meet no solid that is not behind a contact */
     varve_vec3 first_velocity;
     varve_vec3 traced; /* a shift that is known to meet no solid */
+
+    varve_id name; /* in events: its own id, or its heap's */
+    int32_t status;
+    bool actor;
+    bool placed; /* it has not yet been checked against the solids where it is */
+    bool teleported, silent;
+    int32_t teleport_frame;
+    double rest;       /* seconds for which a body has been still, */
+    varve_vec3 anchor; /* and where */
+    varve_convex shape;
+    VARVE_LIST(physics_touch) touches;
+    physics_body_def def; /* an actor's follows from its `figure` */
+
+    /* Derived. */
+    double slop;   /* how far it may sink into a solid, which lets it cross seams */
+    double margin; /* how far around it looks */
+    varve_bounds box;
+    varve_bounds reach; /* it stays within this for the frame */
+    int32_t look;       /* its row of the `state` array */
+    physics_outline outline;
+    uint64_t def_hash, hash; /* the second is kept only while it is not awake */
+
+    /* An actor's. */
+    varve_vec3 walk;  /* its own velocity, */
+    varve_vec3 drift; /* what gravity and pushes add, */
+    varve_vec3 pace;  /* and how fast it really went */
+    bool grounded;
+    physics_actor_def figure;
+    VARVE_LIST(varve_convex) limbs;
+    VARVE_LIST(physics_outline) limb_outlines;
 } physics_mover;
 
 /* Nothing turns and every shape is convex, so two movers that stay on their own sides of a plane
@@ -181,6 +181,14 @@ typedef struct physics_nearby {
     bool touching;
 } physics_nearby;
 
+/* A byte for each mover tells what a frame has to do with it, so that the rest are never read. */
+enum {
+    PHYSICS_TO_EXAMINE = 1, /* it is `placed` */
+    PHYSICS_TO_STEP = 2,    /* a body that is awake */
+    PHYSICS_TO_WALK = 4,    /* an actor */
+    PHYSICS_TO_SHOW = 8,    /* it has changed, or has a teleport to forget */
+};
+
 /* A body's place in the frame's clusters. */
 typedef struct physics_link {
     bool awake;     /* and still to be stepped */
@@ -203,7 +211,7 @@ typedef struct physics_state {
     VARVE_LIST(varve_mover) shown; /* the same, as other subsystems see them */
     physics_tree mover_tree;       /* of their reaches */
     bool mover_tree_stale;
-    VARVE_LIST(uint8_t) busy; /* 1 for each that a frame has to look at */
+    VARVE_LIST(uint8_t) marks;
     uint64_t mover_stamp;
     physics_mover fixed;
 
@@ -220,17 +228,21 @@ typedef struct physics_state {
     VARVE_LIST(physics_contact) contacts;
 } physics_state;
 
-static inline uint32_t physics_next_busy(const physics_state *physics, uint32_t from) {
-    const uint8_t *busy = from < physics->busy.count
-                              ? memchr(&physics->busy.items[from], 1, physics->busy.count - from)
-                              : NULL;
-    return busy == NULL ? PHYSICS_NONE : (uint32_t)(busy - physics->busy.items);
+/* The first mover from an index on that has one of some marks, or PHYSICS_NONE. */
+static inline uint32_t physics_next_marked(const physics_state *physics, unsigned marks,
+                                           uint32_t from) {
+    for (; from < physics->marks.count; from++) {
+        if ((physics->marks.items[from] & marks) != 0) {
+            return from;
+        }
+    }
+    return PHYSICS_NONE;
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): a declared name cannot be parenthesised */
-#define PHYSICS_EACH_BUSY(item, physics)                                                           \
-    for (uint32_t item = physics_next_busy(physics, 0); item != PHYSICS_NONE;                      \
-         item = physics_next_busy(physics, item + 1))
+#define PHYSICS_EACH(item, physics, marks)                                                         \
+    for (uint32_t item = physics_next_marked(physics, marks, 0); item != PHYSICS_NONE;             \
+         item = physics_next_marked(physics, marks, item + 1))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline physics_mover *physics_stepped(const physics_state *physics, size_t rank) {
@@ -283,6 +295,7 @@ varve_status physics_derive_mover(physics_state *physics, physics_mover *mover);
 void physics_place(physics_mover *mover, varve_vec3 centre);
 void physics_refit(physics_state *physics, physics_mover *mover);
 void physics_index_movers(physics_state *physics);
+void physics_mark(physics_state *physics, const physics_mover *mover, bool changed);
 void physics_show(physics_state *physics, physics_mover *mover);
 
 /* limbs.c */

@@ -12,7 +12,7 @@ void physics_wake(physics_state *physics, physics_mover *mover) {
         mover->status = PHYSICS_AWAKE;
     }
     mover->rest = 0;
-    physics->busy.items[mover - physics->movers.items] = true;
+    physics_mark(physics, mover, true);
 }
 
 static physics_mover *island_of(const physics_state *physics, physics_mover *body) {

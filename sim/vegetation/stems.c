@@ -24,9 +24,7 @@ enum { PUSH_PASSES = 3 };
 
 static const varve_vec3 up = {0, 1, 0};
 
-typedef struct bones {
-    varve_vec3 lower, upper;
-} bones;
+typedef vegetation_bones bones;
 
 size_t vegetation_spring_count(const vegetation_def *def) {
     return def->kind == VEGETATION_RIGID ? 1 : 2 * (size_t)def->stems;
@@ -36,13 +34,18 @@ static bool is_zero(varve_vec3 v) {
     return v.x == 0 && v.y == 0 && v.z == 0;
 }
 
+static double squared_distance(varve_vec3 a, varve_vec3 b) {
+    return varve_dot(varve_sub(a, b), varve_sub(a, b));
+}
+
 /* Gusts travel downwind as a wave. */
 static varve_vec3 gust_at(const vegetation_state *vegetation, varve_vec3 root) {
     const vegetation_wind *wind = &vegetation->wind;
     varve_vec3 way = varve_normalize(wind->direction);
     way.y = 0;
     double turns = vegetation->context->time * wind->frequency - varve_dot(root, way) / GUST_LENGTH;
-    return varve_scale(way, wind->strength * (0.6 + 0.4 * varve_sin_degrees(360 * fmod(turns, 1))));
+    return varve_scale(way, wind->strength *
+                                (0.6 + 0.4 * varve_sin_degrees(360 * (turns - floor(turns)))));
 }
 
 /* Stems spiral outwards. The outermost leans 5 degrees in its lower bone and 9 in its upper. */
@@ -52,6 +55,19 @@ static bones still_bones(const vegetation_def *def, double yaw, int32_t stem) {
     varve_vec3 out = {share * varve_cos_degrees(turn), 0, -share * varve_sin_degrees(turn)};
     return (bones){varve_normalize(varve_advance(up, out, 0.09)),
                    varve_normalize(varve_advance(up, out, 0.16))};
+}
+
+varve_status vegetation_derive_plant(const vegetation_state *vegetation, vegetation_plant *plant) {
+    const vegetation_stand *stand = &vegetation->stands.items[plant->stand];
+    if (!VARVE_RESIZE(vegetation->context->memory, &plant->still, (size_t)stand->def.stems)) {
+        return VARVE_NO_MEMORY;
+    }
+    plant->root = vegetation_root(stand, (size_t)plant->index);
+    double yaw = vegetation_yaw(vegetation->context, stand, (size_t)plant->index);
+    for (int32_t i = 0; i < stand->def.stems; i++) {
+        plant->still.items[i] = still_bones(&stand->def, yaw, i);
+    }
+    return VARVE_OK;
 }
 
 static bones blown_bones(bones still, varve_vec3 gust) {
@@ -100,16 +116,16 @@ double vegetation_pose(const vegetation_state *vegetation, const vegetation_plan
     varve_vec3 tilt = varve_normalize(varve_add(up, gust));
     double farthest = 0;
     for (int32_t i = 0; i < def->stems; i++) {
-        bones still = still_bones(def, plant->yaw, i);
+        bones still = plant->still.items[i];
         bones blown = rigid ? tilted_bones(still, tilt) : blown_bones(still, gust);
         bones bent = rigid ? tilted_bones(still, deflected(tilt, springs[0].offset))
                            : deflected_bones(blown, &springs[2 * i]);
         vegetation_stem fixed = stem_of(plant->root, blown, def->height);
         stems[i] = stem_of(plant->root, bent, def->height);
-        farthest = varve_max(farthest, varve_length(varve_sub(stems[i].middle, fixed.middle)));
-        farthest = varve_max(farthest, varve_length(varve_sub(stems[i].tip, fixed.tip)));
+        farthest = varve_max(farthest, squared_distance(stems[i].middle, fixed.middle));
+        farthest = varve_max(farthest, squared_distance(stems[i].tip, fixed.tip));
     }
-    return farthest;
+    return sqrt(farthest);
 }
 
 /* A damped spring's energy only falls, so it bounds every later swing. */
@@ -127,17 +143,22 @@ bool vegetation_at_rest(const vegetation_state *vegetation, const vegetation_pla
 }
 
 /* The spring's equation is solved exactly over a frame, so no tick rate makes it unstable. */
-static void relax(vegetation_plant *plant, double dt) {
+vegetation_swing vegetation_swing_over(double dt) {
     double decay = DAMPING * STIFFNESS;
     double ringing = STIFFNESS * sqrt(1 - DAMPING * DAMPING);
     double fade = varve_exp(-decay * dt);
     double even = fade * varve_cos(ringing * dt), odd = fade * varve_sin(ringing * dt) / ringing;
+    return (vegetation_swing){even + decay * odd, odd, -STIFFNESS * STIFFNESS * odd,
+                              even - decay * odd};
+}
+
+static void relax(vegetation_plant *plant, vegetation_swing swing) {
     for (size_t i = 0; i < plant->springs.count; i++) {
         vegetation_spring was = plant->springs.items[i];
-        vegetation_spring now = {
-            varve_advance(varve_scale(was.offset, even + decay * odd), was.rate, odd),
-            varve_advance(varve_scale(was.rate, even - decay * odd), was.offset,
-                          -STIFFNESS * STIFFNESS * odd)};
+        vegetation_spring now = {varve_advance(varve_scale(was.offset, swing.offset_kept), was.rate,
+                                               swing.offset_per_rate),
+                                 varve_advance(varve_scale(was.rate, swing.rate_kept), was.offset,
+                                               swing.rate_per_offset)};
         /* Left to itself it would fade into subnormal numbers, which are slow. */
         bool spent = varve_dot(now.offset, now.offset) + varve_dot(now.rate, now.rate) < 1e-24;
         plant->springs.items[i] = spent ? (vegetation_spring){0} : now;
@@ -223,7 +244,7 @@ static void push_skinned(const vegetation_def *def, vegetation_plant *plant, var
     double length = def->height / 2;
     for (int32_t i = 0; i < def->stems; i++) {
         vegetation_spring *springs = &plant->springs.items[2 * i];
-        bones blown = blown_bones(still_bones(def, plant->yaw, i), gust);
+        bones blown = blown_bones(plant->still.items[i], gust);
         lever lower = {plant->root, deflected(blown.lower, springs[0].offset), FOOT * def->height,
                        length, THICKNESS * def->height};
         if (turn_aside(&lower, near)) {
@@ -252,7 +273,7 @@ static void push_rigid(const vegetation_def *def, vegetation_plant *plant, varve
 /* Moves a dynamic plant on by a frame. */
 void vegetation_bend(const vegetation_state *vegetation, vegetation_plant *plant) {
     const vegetation_def *def = vegetation_def_of(vegetation, plant);
-    relax(plant, vegetation->context->dt);
+    relax(plant, vegetation->swing);
     nearby near;
     find_limbs(plant, def->height, &near);
     if (near.count == 0) {

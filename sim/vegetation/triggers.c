@@ -20,16 +20,11 @@ static void announce(vegetation_state *vegetation, size_t event, const vegetatio
     varve_emit(vegetation->context, event, vegetation_def_of(vegetation, plant)->id, &row);
 }
 
-void vegetation_derive_plant(const vegetation_state *vegetation, vegetation_plant *plant) {
-    const vegetation_stand *stand = &vegetation->stands.items[plant->stand];
-    plant->root = vegetation_root(stand, (size_t)plant->index);
-    plant->yaw = vegetation_yaw(vegetation->context, stand, (size_t)plant->index);
-}
-
 void vegetation_free_plant(vegetation_plant *plant) {
     if (plant != NULL) {
         varve_list_free(&plant->visitors);
         varve_list_free(&plant->springs);
+        varve_list_free(&plant->still);
         varve_list_free(&plant->inside);
         varve_free(plant);
     }
@@ -71,7 +66,7 @@ static varve_status wake(const search *query, int32_t stand, int32_t index, size
     plant->stand = stand;
     plant->index = index;
     plant->woke = vegetation->context->frame;
-    vegetation_derive_plant(vegetation, plant);
+    VARVE_TRY(vegetation_derive_plant(vegetation, plant));
     note_switch(vegetation, plant);
     announce(vegetation, VEGETATION_WOKE_EVENT, plant, query->actor->id);
     return VARVE_OK;

@@ -14,6 +14,7 @@ static varve_status create(varve_context *context, const void *keys, void **stat
     *state = vegetation;
     *vegetation = (vegetation_state){.context = context,
                                      .params = params,
+                                     .swing = vegetation_swing_over(context->dt),
                                      .wind = params->wind,
                                      .set_up = params->plants.count + params->fields.count};
     if (!VARVE_RESERVE(context->memory, &vegetation->stands, vegetation->set_up)) {
@@ -150,7 +151,7 @@ static varve_status rebuild(void *state) {
     vegetation->stale = true;
     VARVE_TRY(vegetation_index(vegetation));
     for (size_t i = 0; i < vegetation->dynamic.count; i++) {
-        vegetation_derive_plant(vegetation, vegetation->dynamic.items[i]);
+        VARVE_TRY(vegetation_derive_plant(vegetation, vegetation->dynamic.items[i]));
     }
     return pose_plants(vegetation, false);
 }

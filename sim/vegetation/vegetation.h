@@ -104,6 +104,16 @@ typedef struct vegetation_spring {
     varve_vec3 offset, rate;
 } vegetation_spring;
 
+/* What a frame does to every spring. */
+typedef struct vegetation_swing {
+    double offset_kept, offset_per_rate, rate_per_offset, rate_kept;
+} vegetation_swing;
+
+/* The directions of a stem's two bones. */
+typedef struct vegetation_bones {
+    varve_vec3 lower, upper;
+} vegetation_bones;
+
 /* An actor that has entered a trigger, and whose exit has not been noticed. */
 typedef struct vegetation_visitor {
     varve_id actor;
@@ -119,7 +129,7 @@ typedef struct vegetation_plant {
 
     /* Derived. */
     varve_vec3 root;
-    double yaw;
+    VARVE_LIST(vegetation_bones) still; /* its stems in still air */
     double bend;
     size_t first_stem;                      /* in `joints` */
     VARVE_LIST(const varve_mover *) inside; /* good for one step */
@@ -137,6 +147,7 @@ typedef struct vegetation_label {
 typedef struct vegetation_state {
     varve_context *context;
     const vegetation_params *params;
+    vegetation_swing swing;
     vegetation_wind wind;
     double max_pop;
 
@@ -188,15 +199,17 @@ varve_status vegetation_search(vegetation_state *vegetation, varve_bounds box,
                                vegetation_plant_sink *sink, void *user);
 
 /* triggers.c */
-void vegetation_derive_plant(const vegetation_state *vegetation, vegetation_plant *plant);
+
 void vegetation_free_plant(vegetation_plant *plant);
 varve_status vegetation_take_notices(vegetation_state *vegetation);
 void vegetation_settle(vegetation_state *vegetation);
 
 /* stems.c */
 size_t vegetation_spring_count(const vegetation_def *def);
+varve_status vegetation_derive_plant(const vegetation_state *vegetation, vegetation_plant *plant);
 double vegetation_pose(const vegetation_state *vegetation, const vegetation_plant *plant,
                        vegetation_stem *stems);
+vegetation_swing vegetation_swing_over(double dt);
 void vegetation_bend(const vegetation_state *vegetation, vegetation_plant *plant);
 bool vegetation_at_rest(const vegetation_state *vegetation, const vegetation_plant *plant);
 
