@@ -4,6 +4,7 @@
 #define TERRAIN_BLOCKS_H
 
 #include "chunk.h"
+#include "columns.h"
 #include "map.h"
 #include "models.h"
 #include "page.h"
@@ -11,24 +12,27 @@
 
 /* One chunk of block data in the cache. */
 typedef struct terrain_slot {
-    terrain_chunk chunk;
+    terrain_columns columns; /* first, so that an entry leads to its slot */
     uint32_t key;
-    size_t place; /* in `resident` */
-    bool used;    /* since the clock's hand last passed */
-    bool dirty;   /* its run in the index is out of date */
-    bool unsaved; /* the store does not have these blocks */
+    size_t place;  /* in `resident` */
+    bool used;     /* since the clock's hand last passed */
+    bool unsealed; /* its solid bits are out of date */
+    bool dirty;    /* its run in the index is out of date */
+    bool unsaved;  /* the store does not have these blocks */
 } terrain_slot;
 
-/* What a look-up found, kept where the chunk's coordinates alone say. A uniform chunk has no slot,
- * and a mask of 0 that leads every read to `type`. */
+/* What a look-up found, kept where the chunk's coordinates alone say. */
 typedef struct terrain_entry {
-    uint64_t tag; /* 0 if it holds nothing */
-    const uint16_t *blocks;
-    terrain_slot *slot;
-    uint16_t mask;
-    uint16_t type;
-    bool open; /* the slot may be written */
+    terrain_columns *columns;
+    uint32_t x, y, z; /* of the chunk's corner, with TERRAIN_LIFT added to y */
+    /* A block's type is (what `columns` has & mask) | type. A uniform chunk has a mask of 0 and no
+     * slot, so reads need no branch. */
+    uint16_t mask, type;
+    _Alignas(8) bool open; /* the columns may be written, and are not sealed */
 } terrain_entry;
+
+/* No look-up is so far below the face, so an entry whose y is 0 holds nothing. */
+#define TERRAIN_LIFT 0x40000000U
 
 enum { TERRAIN_ENTRIES = 32 * 32 * 8, TERRAIN_BATCH = 256 };
 
@@ -66,8 +70,8 @@ typedef struct terrain_blocks {
     size_t hand, age;
     VARVE_LIST(uint32_t) dirty;
     terrain_entry *entries;
-    terrain_entry nothing; /* air, for a look-up that failed */
-    varve_status status;   /* of the first that did */
+    terrain_columns *plain; /* all air and all stone, for the entries of uniform chunks */
+    varve_status status;    /* of the first look-up that failed */
     uint64_t generated;
 } terrain_blocks;
 
@@ -98,7 +102,7 @@ typedef struct terrain_source {
     varve_ivec3 chunk;
     terrain_origin origin;
     uint16_t type;
-    const terrain_chunk *cached;
+    const terrain_columns *cached;
     const terrain_reader *reader;
     size_t offset, size;
     uint64_t checksum;
@@ -117,8 +121,8 @@ varve_status terrain_resolve_work(terrain_blocks *blocks, varve_ivec3 chunk,
 /* The chunk's one type if that is cheap to tell, or else TERRAIN_MIXED. For any thread. */
 int32_t terrain_source_type(const terrain_blocks *blocks, const terrain_source *source);
 
-/* The blocks, which may be in `scratch`. NULL, with the world failed, for a damaged page. For any
- * thread. */
+/* Makes the blocks in `scratch`, and returns that; or NULL, with the world failed, for a damaged
+ * page. For any thread. */
 const terrain_chunk *terrain_realise(const terrain_blocks *blocks, const terrain_source *source,
                                      terrain_chunk *scratch);
 
@@ -134,52 +138,89 @@ varve_status terrain_observe_page(const terrain_blocks *blocks, const terrain_ru
 
 /* ---- The cache (cache.c) -------------------------------------------------------------------- */
 
-static inline uint64_t terrain_tag_of(varve_ivec3 chunk) {
-    return (uint64_t)(uint32_t)chunk.x << 42 ^ (uint64_t)(chunk.z & 0x1fffff) << 21 ^
-           (uint64_t)(uint32_t)(chunk.y + 0x100000);
+static inline terrain_entry *terrain_entry_for(const terrain_blocks *blocks, varve_ivec3 block) {
+    uint32_t x = (uint32_t)block.x, y = (uint32_t)block.y, z = (uint32_t)block.z;
+    return &blocks->entries[((z & 0x3e0) << 8 | (x & 0x3e0) << 3 | (y & 0xe0)) >> 5];
 }
 
-static inline terrain_entry *terrain_entry_for(const terrain_blocks *blocks, varve_ivec3 chunk) {
-    return &blocks->entries[(chunk.z & 31) << 8 | (chunk.x & 31) << 3 | (chunk.y & 7)];
+static inline bool terrain_entry_holds(const terrain_entry *entry, varve_ivec3 block) {
+    uint32_t x = (uint32_t)block.x - entry->x, z = (uint32_t)block.z - entry->z;
+    return __builtin_expect((x | z | ((uint32_t)block.y + TERRAIN_LIFT - entry->y)) < 32, 1);
 }
 
-const terrain_entry *terrain_look_up_slowly(terrain_blocks *blocks, varve_ivec3 chunk);
-terrain_chunk *terrain_open_slowly(terrain_blocks *blocks, varve_ivec3 chunk);
+static inline bool terrain_has_entry(const terrain_blocks *blocks, varve_ivec3 block) {
+    return terrain_entry_holds(terrain_entry_for(blocks, block), block);
+}
 
-/* Any chunk that terrain_floor can lead to. The entry lasts until the next look-up. If that fails,
- * so has the world, and blocks->status says how. */
-static inline const terrain_entry *terrain_look_up(terrain_blocks *blocks, varve_ivec3 chunk) {
-    const terrain_entry *entry = terrain_entry_for(blocks, chunk);
-    return __builtin_expect(entry->tag == terrain_tag_of(chunk), 1)
+static inline bool terrain_entry_uniform(const terrain_entry *entry) {
+    return entry->mask == 0;
+}
+
+static inline size_t terrain_entry_index(const terrain_entry *entry, int32_t x, int32_t z) {
+    return ((uint32_t)z - entry->z) * TERRAIN_SIDE + ((uint32_t)x - entry->x);
+}
+
+/* The coordinates are separate so that a loop of hits keeps them in registers. On failure these
+ * give an entry of air that is not open. */
+const terrain_entry *terrain_look_up_slowly(terrain_blocks *blocks, int32_t x, int32_t y,
+                                            int32_t z);
+const terrain_entry *terrain_open_slowly(terrain_blocks *blocks, int32_t x, int32_t y, int32_t z);
+
+/* These two take any block that terrain_floor can give, or its chunk. If one fails, so has the
+ * world, and blocks->status says how. An entry is sealed, and lasts until the next look-up. */
+static inline const terrain_entry *terrain_entry_at(terrain_blocks *blocks, varve_ivec3 block) {
+    const terrain_entry *entry = terrain_entry_for(blocks, block);
+    return terrain_entry_holds(entry, block) && !entry->open
                ? entry
-               : terrain_look_up_slowly(blocks, chunk);
+               : terrain_look_up_slowly(blocks, block.x, block.y, block.z);
 }
 
-static inline uint32_t terrain_entry_column(const terrain_entry *entry, int32_t x, int32_t z) {
-    return entry->slot   ? entry->slot->chunk.solid[terrain_column_of(x, z)]
-           : entry->type ? UINT32_MAX
-                         : 0;
+static inline const terrain_entry *terrain_look_up(terrain_blocks *blocks, varve_ivec3 chunk) {
+    return terrain_entry_at(blocks, terrain_corner_of(chunk));
 }
 
-static inline uint16_t terrain_read(terrain_blocks *blocks, varve_ivec3 at) {
-    const terrain_entry *entry = terrain_look_up(blocks, terrain_chunk_of(at));
-    return entry->blocks[(terrain_column_of(at.x, at.z) << 5 | (size_t)(at.y & 31)) & entry->mask];
-}
+/* Reads and writes single blocks, fastest near the last. Start one as {.blocks = blocks}; it lasts
+ * until anything else uses the cache. */
+typedef struct terrain_accessor {
+    terrain_blocks *blocks;
+    terrain_entry last;
+} terrain_accessor;
 
-/* A chunk of the face to write to, until the next look-up; NULL on failure. */
-static inline terrain_chunk *terrain_open(terrain_blocks *blocks, varve_ivec3 chunk) {
-    const terrain_entry *entry = terrain_entry_for(blocks, chunk);
-    return __builtin_expect(entry->tag == terrain_tag_of(chunk) && entry->open, 1)
-               ? &entry->slot->chunk
-               : terrain_open_slowly(blocks, chunk);
-}
-
-static inline varve_status terrain_write(terrain_blocks *blocks, varve_ivec3 at, uint16_t type) {
-    terrain_chunk *chunk = terrain_open(blocks, terrain_chunk_of(at));
-    if (chunk == NULL) {
-        return blocks->status;
+/* Any block that terrain_floor can give. */
+static inline uint16_t terrain_read(terrain_accessor *accessor, varve_ivec3 at) {
+    terrain_entry *last = &accessor->last;
+    if (!terrain_entry_holds(last, at)) {
+        const terrain_entry *entry = terrain_entry_for(accessor->blocks, at);
+        *last = *(terrain_entry_holds(entry, at)
+                      ? entry
+                      : terrain_look_up_slowly(accessor->blocks, at.x, at.y, at.z));
     }
-    terrain_chunk_set(chunk, terrain_column_of(at.x, at.z), at.y & 31, type);
+    size_t start = last->columns->starts[terrain_entry_index(last, at.x, at.z)];
+    return (last->columns->pool[start + ((uint32_t)at.y & 31)] & last->mask) | last->type;
+}
+
+/* The column, within a chunk of the face, that holds a block: to write to. NULL on failure. */
+static inline uint16_t *terrain_open(terrain_accessor *accessor, varve_ivec3 at) {
+    terrain_entry *last = &accessor->last;
+    if (!terrain_entry_holds(last, at) || __builtin_expect(!last->open, 0)) {
+        const terrain_entry *entry = terrain_entry_for(accessor->blocks, at);
+        *last = *(terrain_entry_holds(entry, at) && entry->open
+                      ? entry
+                      : terrain_open_slowly(accessor->blocks, at.x, at.y, at.z));
+        if (!last->open) {
+            return NULL;
+        }
+    }
+    return terrain_columns_own(last->columns, terrain_entry_index(last, at.x, at.z));
+}
+
+static inline varve_status terrain_write(terrain_accessor *accessor, varve_ivec3 at,
+                                         uint16_t type) {
+    uint16_t *column = terrain_open(accessor, at);
+    if (column == NULL) {
+        return accessor->blocks->status;
+    }
+    column[at.y & 31] = type;
     return VARVE_OK;
 }
 

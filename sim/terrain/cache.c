@@ -5,9 +5,9 @@
 enum { FRAMES_A_TURN = 256 }; /* of the hand, when nothing else moves it */
 
 static void forget_entry(terrain_blocks *blocks, varve_ivec3 chunk) {
-    terrain_entry *entry = terrain_entry_for(blocks, chunk);
-    if (entry->tag == terrain_tag_of(chunk)) {
-        entry->tag = 0;
+    terrain_entry *entry = terrain_entry_for(blocks, terrain_corner_of(chunk));
+    if (terrain_entry_holds(entry, terrain_corner_of(chunk))) {
+        entry->y = 0;
     }
 }
 
@@ -23,19 +23,27 @@ static void release(terrain_blocks *blocks, terrain_slot *slot) {
 
 /* ---- Writing back --------------------------------------------------------------------------- */
 
-static terrain_run run_of(const terrain_slot *slot) {
-    terrain_run run = {.first = slot->key, .last = slot->key};
-    run.type = terrain_chunk_type(&slot->chunk);
-    run.checksum = run.type == TERRAIN_MIXED ? terrain_chunk_checksum(&slot->chunk) : 0;
+static void seal(terrain_slot *slot) {
+    if (slot->unsealed) {
+        terrain_columns_seal(&slot->columns);
+        slot->unsealed = false;
+    }
+}
+
+static terrain_run run_of(const terrain_blocks *blocks, const terrain_slot *slot) {
+    terrain_chunk *chunk = &blocks->workers->own;
+    terrain_columns_unfold(&slot->columns, chunk);
+    terrain_run run = {.first = slot->key, .last = slot->key, .type = terrain_chunk_type(chunk)};
+    run.checksum = run.type == TERRAIN_MIXED ? terrain_chunk_checksum(chunk) : 0;
     return run;
 }
 
 /* A chunk that has become uniform has no page, so it has nothing left to save. */
 static varve_status settle_slot(terrain_blocks *blocks, terrain_slot *slot) {
-    terrain_run run = run_of(slot);
+    seal(slot);
+    terrain_run run = run_of(blocks, slot);
     VARVE_TRY(terrain_edits_put(&blocks->edits, run));
-    terrain_entry *entry = terrain_entry_for(blocks, terrain_chunk_at(slot->key));
-    entry->open = entry->open && entry->slot != slot;
+    forget_entry(blocks, terrain_chunk_at(slot->key));
     slot->dirty = false;
     slot->unsaved = run.type == TERRAIN_MIXED;
     return VARVE_OK;
@@ -47,8 +55,9 @@ static varve_status write_back(terrain_blocks *blocks, terrain_slot *slot) {
     }
     if (slot->unsaved) {
         uint8_t *page = blocks->workers->page;
+        terrain_columns_unfold(&slot->columns, &blocks->workers->own);
         VARVE_TRY(terrain_store_put(blocks->store, slot->key, page,
-                                    terrain_page_encode(&slot->chunk, page)));
+                                    terrain_page_encode(&blocks->workers->own, page)));
         slot->unsaved = false;
     }
     return VARVE_OK;
@@ -135,14 +144,18 @@ static varve_status admit(terrain_blocks *blocks, const terrain_source *source,
     if (slot == NULL || !VARVE_RESERVE(memory, &blocks->resident, blocks->resident.count + 1)) {
         return VARVE_NO_MEMORY;
     }
-    if (terrain_realise(blocks, source, &slot->chunk) == NULL) {
+    if (source->origin == TERRAIN_UNIFORM) {
+        terrain_columns_fill(&slot->columns, source->type);
+    } else if (terrain_realise(blocks, source, &blocks->workers->own) != NULL) {
+        terrain_columns_fold(&slot->columns, &blocks->workers->own);
+    } else {
         return VARVE_SYSTEM;
     }
     slot->key = terrain_key_of(source->chunk);
     if (!terrain_map_add(memory, &blocks->slots, slot->key, slot)) {
         return VARVE_NO_MEMORY;
     }
-    slot->dirty = slot->unsaved = false;
+    slot->unsealed = slot->dirty = slot->unsaved = false;
     slot->place = blocks->resident.count++;
     blocks->resident.items[slot->place] = slot;
     blocks->spare = NULL;
@@ -151,54 +164,68 @@ static varve_status admit(terrain_blocks *blocks, const terrain_source *source,
     return VARVE_OK;
 }
 
-/* Fills the chunk's entry. With `dense`, even a uniform chunk gets a slot. */
-static varve_status enter(terrain_blocks *blocks, varve_ivec3 chunk, bool dense) {
+static terrain_entry air_at(const terrain_blocks *blocks, varve_ivec3 block) {
+    varve_ivec3 corner = terrain_corner_of(terrain_chunk_of(block));
+    return (terrain_entry){.columns = &blocks->plain[TERRAIN_AIR],
+                           .x = (uint32_t)corner.x,
+                           .y = (uint32_t)corner.y + TERRAIN_LIFT,
+                           .z = (uint32_t)corner.z};
+}
+
+/* Fills the entry of a block's chunk. To write, even a uniform chunk gets a slot. */
+static varve_status enter(terrain_blocks *blocks, varve_ivec3 block, bool to_write) {
     VARVE_TRY(blocks->status);
+    varve_ivec3 chunk = terrain_chunk_of(block);
     terrain_source source;
     blocks->reader.pages.count = 0;
     VARVE_TRY(terrain_resolve_work(blocks, chunk, &source));
     int32_t type = terrain_source_type(blocks, &source);
-    terrain_entry *entry = terrain_entry_for(blocks, chunk);
-    if (type != TERRAIN_MIXED && !dense) {
-        *entry = (terrain_entry){
-            .tag = terrain_tag_of(chunk), .blocks = &entry->type, .type = (uint16_t)type};
-        return VARVE_OK;
+    terrain_entry made = air_at(blocks, block);
+    if (type != TERRAIN_MIXED) {
+        made.columns = &blocks->plain[type != TERRAIN_AIR];
+        source.origin = TERRAIN_UNIFORM;
+        made.type = source.type = (uint16_t)type;
     }
-    terrain_slot *slot = terrain_map_find(&blocks->slots, terrain_key_of(chunk));
-    if (slot == NULL) {
-        if (type != TERRAIN_MIXED) {
-            source.origin = TERRAIN_UNIFORM;
-            source.type = (uint16_t)type;
+    if (type == TERRAIN_MIXED || to_write) {
+        terrain_slot *slot = terrain_map_find(&blocks->slots, terrain_key_of(chunk));
+        if (slot == NULL) {
+            VARVE_TRY(admit(blocks, &source, &slot));
         }
-        VARVE_TRY(admit(blocks, &source, &slot));
+        slot->used = true;
+        if (!to_write) {
+            seal(slot);
+        }
+        made.columns = &slot->columns;
+        made.mask = UINT16_MAX;
+        made.type = 0;
     }
-    slot->used = true;
-    *entry = (terrain_entry){.tag = terrain_tag_of(chunk),
-                             .blocks = (const uint16_t *)slot->chunk.blocks,
-                             .slot = slot,
-                             .mask = TERRAIN_BLOCKS - 1,
-                             .open = slot->dirty};
+    *terrain_entry_for(blocks, block) = made;
     return VARVE_OK;
 }
 
 /* Queries cannot return a status, so the world is told here. */
-static bool survived(terrain_blocks *blocks, varve_status status) {
+static const terrain_entry *outcome(terrain_blocks *blocks, varve_ivec3 block,
+                                    varve_status status) {
+    terrain_entry *entry = terrain_entry_for(blocks, block);
     if (status == VARVE_NO_MEMORY) {
         varve_fail(blocks->context, status, "out of memory");
     }
-    blocks->status = status;
-    return status == VARVE_OK;
+    if (status != VARVE_OK) {
+        blocks->status = status;
+        *entry = air_at(blocks, block);
+    }
+    return entry;
 }
 
-const terrain_entry *terrain_look_up_slowly(terrain_blocks *blocks, varve_ivec3 chunk) {
-    return survived(blocks, enter(blocks, chunk, false)) ? terrain_entry_for(blocks, chunk)
-                                                         : &blocks->nothing;
+const terrain_entry *terrain_look_up_slowly(terrain_blocks *blocks, int32_t x, int32_t y,
+                                            int32_t z) {
+    return outcome(blocks, terrain_at(x, y, z), enter(blocks, terrain_at(x, y, z), false));
 }
 
-static varve_status open_entry(terrain_blocks *blocks, varve_ivec3 chunk) {
-    VARVE_TRY(enter(blocks, chunk, true));
-    terrain_entry *entry = terrain_entry_for(blocks, chunk);
-    terrain_slot *slot = entry->slot;
+static varve_status open_entry(terrain_blocks *blocks, varve_ivec3 block) {
+    VARVE_TRY(enter(blocks, block, true));
+    terrain_entry *entry = terrain_entry_for(blocks, block);
+    terrain_slot *slot = (terrain_slot *)entry->columns;
     if (!slot->dirty) {
         if (!VARVE_PUSH(blocks->context->memory, &blocks->dirty, slot->key)) {
             return VARVE_NO_MEMORY;
@@ -208,14 +235,12 @@ static varve_status open_entry(terrain_blocks *blocks, varve_ivec3 chunk) {
         VARVE_TRY(terrain_edits_put(&blocks->edits, page));
         VARVE_TRY(terrain_store_touch(blocks->store, slot->key));
     }
-    slot->dirty = slot->unsaved = entry->open = true;
+    slot->unsealed = slot->dirty = slot->unsaved = entry->open = true;
     return VARVE_OK;
 }
 
-terrain_chunk *terrain_open_slowly(terrain_blocks *blocks, varve_ivec3 chunk) {
-    return survived(blocks, open_entry(blocks, chunk))
-               ? &terrain_entry_for(blocks, chunk)->slot->chunk
-               : NULL;
+const terrain_entry *terrain_open_slowly(terrain_blocks *blocks, int32_t x, int32_t y, int32_t z) {
+    return outcome(blocks, terrain_at(x, y, z), open_entry(blocks, terrain_at(x, y, z)));
 }
 
 varve_status terrain_cache_check(const terrain_blocks *blocks) {
@@ -227,7 +252,7 @@ varve_status terrain_cache_check(const terrain_blocks *blocks) {
     for (size_t i = 0; i < blocks->resident.count; i++) {
         const terrain_slot *slot = blocks->resident.items[i];
         const terrain_run *run = terrain_edits_find(&blocks->edits, slot->key);
-        terrain_run actual = run ? run_of(slot) : (terrain_run){0};
+        terrain_run actual = run ? run_of(blocks, slot) : (terrain_run){0};
         if (slot->dirty || (run == NULL && slot->unsaved) ||
             (run != NULL && (run->type != actual.type || run->checksum != actual.checksum))) {
             varve_ivec3 at = terrain_chunk_at(slot->key);

@@ -18,6 +18,9 @@ void terrain_chunk_paint(terrain_chunk *chunk, terrain_box part, uint16_t type);
 /* Bit y is set where two columns differ. */
 uint32_t terrain_column_differences(const uint16_t *a, const uint16_t *b);
 
+/* Bit y is set where a column is not air. */
+uint32_t terrain_column_solid(const uint16_t *column);
+
 /* Bit i is set where word i of 32 is not zero. */
 uint32_t terrain_nonzero(const uint32_t *words);
 

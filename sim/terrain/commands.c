@@ -202,13 +202,10 @@ static varve_status apply_place(void *state, const varve_call *call) {
 /* ---- Entities ------------------------------------------------------------------------------- */
 
 static varve_status write_stamp(terrain_state *state, const terrain_stamp *stamp) {
-    for (size_t i = 0; i < stamp->count;) {
-        terrain_chunk *chunk =
-            terrain_open(&state->blocks, terrain_chunk_at(terrain_stamp_key(stamp->items[i])));
-        if (chunk == NULL) {
-            return state->blocks.status;
-        }
-        i = terrain_stamp_paint(stamp, i, chunk);
+    terrain_accessor accessor = {.blocks = &state->blocks};
+    for (size_t i = 0; i < stamp->count; i++) {
+        uint64_t block = stamp->items[i];
+        VARVE_TRY(terrain_write(&accessor, terrain_stamp_place(block), (uint16_t)block));
     }
     return stamp->count == 0
                ? VARVE_OK

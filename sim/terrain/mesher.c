@@ -41,11 +41,11 @@ static const uint32_t *find_border(const terrain_blocks *blocks, const terrain_s
                                terrain_part_of(touching, source->chunk), solid);
         return solid;
     }
-    const terrain_chunk *chunk = terrain_realise(blocks, source, &worker->other);
-    if (chunk == &worker->other) {
-        return memcpy(solid, chunk->solid, sizeof chunk->solid);
+    if (source->origin == TERRAIN_CACHED) {
+        return source->cached->solid;
     }
-    return chunk ? chunk->solid : NULL;
+    const terrain_chunk *chunk = terrain_realise(blocks, source, &worker->other);
+    return chunk ? memcpy(solid, chunk->solid, sizeof chunk->solid) : NULL;
 }
 
 /* ---- The reference -------------------------------------------------------------------------- */

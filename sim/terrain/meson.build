@@ -2,6 +2,7 @@ sim_deps += [dependency('sqlite3'), dependency('libzstd')]
 sim_sources += files(
   'cache.c',
   'chunk.c',
+  'columns.c',
   'commands.c',
   'database.c',
   'edits.c',

@@ -116,22 +116,18 @@ size_t terrain_stamp_find(const terrain_stamp *stamp, uint32_t key) {
     return low < stamp->count && terrain_stamp_key(stamp->items[low]) == key ? low : stamp->count;
 }
 
-size_t terrain_stamp_paint(const terrain_stamp *stamp, size_t first, terrain_chunk *chunk) {
-    size_t i = first;
-    for (; i < stamp->count && (stamp->items[i] ^ stamp->items[first]) >> 32 == 0; i++) {
+void terrain_stamp_paint(const terrain_stamp *stamp, size_t first, terrain_chunk *chunk) {
+    for (size_t i = first; i < stamp->count && (stamp->items[i] ^ stamp->items[first]) >> 32 == 0;
+         i++) {
         uint64_t block = stamp->items[i];
         terrain_chunk_set(chunk, block >> 21 & 1023, (int32_t)(block >> 16 & 31), (uint16_t)block);
     }
-    return i;
 }
 
 terrain_box terrain_stamp_bounds(const terrain_stamp *stamp) {
     terrain_box box = {{0, 0, 0}, {-1, -1, -1}};
     for (size_t i = 0; i < stamp->count; i++) {
-        int32_t place = (int32_t)(stamp->items[i] >> 16 & 0xffff);
-        varve_ivec3 corner =
-            terrain_corner_of(terrain_chunk_at(terrain_stamp_key(stamp->items[i])));
-        varve_ivec3 at = terrain_add(corner, terrain_at(place >> 5 & 31, place & 31, place >> 10));
+        varve_ivec3 at = terrain_stamp_place(stamp->items[i]);
         box = i == 0 ? (terrain_box){at, at} : terrain_box_with(box, at);
     }
     return box;

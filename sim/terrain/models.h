@@ -14,6 +14,12 @@ static inline uint32_t terrain_stamp_key(uint64_t block) {
     return (uint32_t)(block >> 32);
 }
 
+static inline varve_ivec3 terrain_stamp_place(uint64_t block) {
+    int32_t place = (int32_t)(block >> 16 & 0xffff);
+    return terrain_add(terrain_corner_of(terrain_chunk_at(terrain_stamp_key(block))),
+                       terrain_at(place >> 5 & 31, place & 31, place >> 10));
+}
+
 /* Appends the blocks of a model that fall within the face, in order, and warns of any others.
  * `lift` is added to its height. */
 varve_status terrain_model_place(varve_context *context, const terrain_model_def *def, double lift,
@@ -31,8 +37,8 @@ varve_status terrain_models_init(terrain_models *models, varve_context *context,
 /* The index of a chunk's first block, or the stamp's count if it has none there. */
 size_t terrain_stamp_find(const terrain_stamp *stamp, uint32_t key);
 
-/* Writes the blocks from `first` to the end of that chunk, and returns the next index. */
-size_t terrain_stamp_paint(const terrain_stamp *stamp, size_t first, terrain_chunk *chunk);
+/* Writes the blocks from `first` to the end of that chunk. */
+void terrain_stamp_paint(const terrain_stamp *stamp, size_t first, terrain_chunk *chunk);
 
 /* The smallest box around a stamp, which is empty if that is. */
 terrain_box terrain_stamp_bounds(const terrain_stamp *stamp);

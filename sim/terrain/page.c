@@ -22,8 +22,6 @@ typedef struct profile {
     int32_t low, high; /* levels beyond these give the same columns as these do */
 } profile;
 
-static const uint16_t all_air[TERRAIN_SIDE];
-
 /* Bit y is set where block y differs from the one below it. */
 static uint32_t edges_of(const uint16_t *column) {
     uint16_t below[TERRAIN_SIDE];
@@ -114,7 +112,7 @@ static void choose_profile(const terrain_chunk *chunk, const uint32_t *edges, pr
         votes[count].lead =
             votes[count].shape == shape ? votes[count].lead + 1 : votes[count].lead - 1;
     }
-    make_profile(best, all_air);
+    make_profile(best, (const uint16_t[TERRAIN_SIDE]){TERRAIN_AIR});
     size_t most = 0;
     for (size_t count = 0; count <= MAX_EDGES; count++) {
         if (votes[count].column != NULL) {
@@ -221,7 +219,7 @@ static void take_profile(terrain_cursor *cursor, profile *layers) {
     }
     make_profile(layers, column);
     for (int32_t level = layers->low; level <= layers->high; level++) {
-        layers->solid[level] = terrain_column_differences(layers->strip + level, all_air);
+        layers->solid[level] = terrain_column_solid(layers->strip + level);
     }
 }
 
@@ -264,7 +262,7 @@ static bool take_patches(terrain_cursor *cursor, terrain_chunk *chunk, uint32_t 
         }
         patched[column] |= terrain_bits((int32_t)low, (int32_t)high);
     }
-    chunk->solid[column] = terrain_column_differences(blocks, all_air);
+    chunk->solid[column] = terrain_column_solid(blocks);
     return !cursor->failed;
 }
 
@@ -293,7 +291,7 @@ bool terrain_page_decode(const uint8_t *bytes, size_t size, terrain_chunk *chunk
     if (size == TERRAIN_MAX_PAGE && bytes[0] == TERRAIN_CODEC_RAW) {
         memcpy(chunk->blocks, bytes + 1, sizeof chunk->blocks);
         for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
-            chunk->solid[i] = terrain_column_differences(chunk->blocks[i], all_air);
+            chunk->solid[i] = terrain_column_solid(chunk->blocks[i]);
         }
         return true;
     }

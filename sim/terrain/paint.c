@@ -13,11 +13,19 @@ static terrain_box chunks_within(terrain_box box) {
 
 static varve_status paint_part(terrain_blocks *blocks, varve_ivec3 chunk, terrain_box box,
                                uint16_t type) {
-    terrain_chunk *open = terrain_open(blocks, chunk);
-    if (open == NULL) {
-        return blocks->status;
+    terrain_accessor accessor = {.blocks = blocks};
+    terrain_box part = terrain_box_clip(box, terrain_blocks_of(chunk));
+    for (int32_t z = part.low.z; z <= part.high.z; z++) {
+        for (int32_t x = part.low.x; x <= part.high.x; x++) {
+            uint16_t *column = terrain_open(&accessor, terrain_at(x, part.low.y, z));
+            if (column == NULL) {
+                return blocks->status;
+            }
+            for (int32_t y = part.low.y & 31; y <= (part.high.y & 31); y++) {
+                column[y] = type;
+            }
+        }
     }
-    terrain_chunk_paint(open, terrain_part_of(box, chunk), type);
     return VARVE_OK;
 }
 
@@ -93,7 +101,7 @@ static varve_status paint_range(terrain_blocks *blocks, terrain_box box, uint16_
 
 varve_status terrain_paint(terrain_blocks *blocks, terrain_box box, uint16_t type) {
     if (terrain_same(box.low, box.high)) {
-        return terrain_write(blocks, box.low, type);
+        return terrain_write(&(terrain_accessor){.blocks = blocks}, box.low, type);
     }
     uint64_t count = terrain_box_volume(terrain_chunks_of(box));
     bool large =

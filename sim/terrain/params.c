@@ -89,7 +89,7 @@ static const varve_field params_fields[] = {
     {VARVE_FIELD(terrain_params, heightmap), .asset = VARVE_ASSET_IMAGE,
      .help = "A grey PNG for the heightmap generator, with pixel (column, row) at (x, z)"},
     {VARVE_FIELD(terrain_params, cache_chunks), .unit = "chunks", .initial = 1024, .min = 1,
-     .max = 1 << 20, .help = "The most chunks of block data to keep in memory, at 68 KiB each"},
+     .max = 1 << 20, .help = "The most chunks of block data to keep in memory, at 76 KiB each"},
     {VARVE_FIELD(terrain_params, lod_levels), .min = 0, .max = TERRAIN_MAX_RINGS,
      .help = "Rings of coarser surface meshes beyond each viewer's chunks, each twice as far"},
     {VARVE_LIST_FIELD(terrain_params, models), .table = &terrain_model_table, .max_count = 4096,

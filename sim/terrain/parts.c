@@ -21,13 +21,13 @@ static terrain_box blocks_touching(const terrain_blocks *blocks, varve_bounds bo
 }
 
 static bool any_solid(const terrain_entry *entry, terrain_box box) {
-    if (entry->slot == NULL) {
+    if (terrain_entry_uniform(entry)) {
         return entry->type != TERRAIN_AIR;
     }
     uint32_t any = 0;
     for (int32_t z = box.low.z; z <= box.high.z; z++) {
         for (int32_t x = box.low.x; x <= box.high.x; x++) {
-            any |= entry->slot->chunk.solid[terrain_column_of(x, z)];
+            any |= entry->columns->solid[terrain_column_of(x, z)];
         }
     }
     return (any & terrain_bits(box.low.y & 31, box.high.y & 31)) != 0;
@@ -51,7 +51,8 @@ static void fill_window(terrain_blocks *blocks, window *part) {
         uint32_t wanted = terrain_bits(piece.low.y & 31, piece.high.y & 31);
         for (int32_t z = piece.low.z; z <= piece.high.z; z++) {
             for (int32_t x = piece.low.x; x <= piece.high.x; x++) {
-                uint64_t bits = (terrain_entry_column(entry, x, z) & wanted) >> (piece.low.y & 31);
+                uint64_t bits =
+                    (entry->columns->solid[terrain_column_of(x, z)] & wanted) >> (piece.low.y & 31);
                 part->solid[z - padded.low.z][x - padded.low.x] |= bits
                                                                    << (piece.low.y - padded.low.y);
             }

@@ -98,8 +98,8 @@ void terrain_prefetch_blocks(terrain_state *state) {
             continue;
         }
         TERRAIN_EACH(chunk, chunks) {
-            if (terrain_entry_for(blocks, chunk)->tag != terrain_tag_of(chunk)) {
-                loads += terrain_look_up(blocks, chunk)->slot != NULL;
+            if (!terrain_has_entry(blocks, terrain_corner_of(chunk))) {
+                loads += !terrain_entry_uniform(terrain_look_up(blocks, chunk));
             }
         }
     }

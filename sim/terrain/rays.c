@@ -16,8 +16,7 @@ static int32_t highest_solid(terrain_blocks *blocks, int32_t x, int32_t z, int32
     int32_t y = terrain_min(high, terrain_ceiling(blocks) - 1);
     for (; y >= terrain_max(low, 0); y = (y & ~31) - 1) {
         varve_ivec3 chunk = terrain_chunk_of(terrain_at(x, y, z));
-        if (terrain_entry_for(blocks, chunk)->tag != terrain_tag_of(chunk) &&
-            terrain_pristine(blocks, chunk)) {
+        if (!terrain_has_entry(blocks, terrain_at(x, y, z)) && terrain_pristine(blocks, chunk)) {
             height = height < 0 ? terrain_height(&blocks->generator, x, z) : height;
             if (height <= (y & ~31)) {
                 continue;
@@ -27,8 +26,8 @@ static int32_t highest_solid(terrain_blocks *blocks, int32_t x, int32_t z, int32
                 break;
             }
         }
-        uint32_t bits =
-            terrain_entry_column(terrain_look_up(blocks, chunk), x, z) & terrain_bits(0, y & 31);
+        uint32_t bits = terrain_look_up(blocks, chunk)->columns->solid[terrain_column_of(x, z)] &
+                        terrain_bits(0, y & 31);
         if (bits != 0) {
             y = (y & ~31) + 31 - __builtin_clz(bits);
             break;
@@ -154,10 +153,10 @@ static progress cross_blocks(walk *at, const uint32_t *solid, double limit) {
 static bool walk_on(terrain_blocks *blocks, walk *at, double limit) {
     progress made = LEFT_CHUNK;
     while (made == LEFT_CHUNK && arrive(at, limit)) {
-        const terrain_entry *entry = terrain_look_up(blocks, terrain_chunk_of(cell_of(at)));
-        made = entry->slot   ? cross_blocks(at, entry->slot->chunk.solid, limit)
-               : entry->type ? STRUCK
-                             : cross_air(at, limit);
+        const terrain_entry *entry = terrain_entry_at(blocks, cell_of(at));
+        made = !terrain_entry_uniform(entry) ? cross_blocks(at, entry->columns->solid, limit)
+               : entry->type                 ? STRUCK
+                                             : cross_air(at, limit);
     }
     return made == STRUCK;
 }
@@ -175,10 +174,11 @@ static bool drop(terrain_blocks *blocks, walk *at, double limit) {
 
 /* A ray that starts in a solid block still has a normal if it starts on a face open to the air. */
 static int entry_axis(terrain_blocks *blocks, walk at) {
+    terrain_accessor accessor = {.blocks = blocks};
     for (int axis = 0; axis < 3; axis++) {
         at.cell[axis] -= at.step[axis];
         if (leaves(&at, axis, at.cell[axis]) == 0 &&
-            terrain_read(blocks, cell_of(&at)) == TERRAIN_AIR) {
+            terrain_read(&accessor, cell_of(&at)) == TERRAIN_AIR) {
             return axis;
         }
         at.cell[axis] += at.step[axis];

@@ -21,14 +21,16 @@ varve_status terrain_blocks_open(terrain_blocks *blocks, varve_context *context,
     blocks->chunks = terrain_chunks_of(blocks->face);
     blocks->capacity = (size_t)params->cache_chunks;
     blocks->edits.context = context;
-    blocks->nothing.blocks = &blocks->nothing.type;
     blocks->store = varve_alloc(context->memory, 1, sizeof *blocks->store);
     blocks->observer = varve_alloc(context->memory, 1, sizeof *blocks->observer);
     blocks->workers = varve_alloc(context->memory, context->workers, sizeof *blocks->workers);
     blocks->entries = varve_alloc(context->memory, TERRAIN_ENTRIES, sizeof *blocks->entries);
-    if (!blocks->store || !blocks->observer || !blocks->workers || !blocks->entries) {
+    blocks->plain = varve_alloc(context->memory, 2, sizeof *blocks->plain);
+    if (!blocks->plain || !blocks->store || !blocks->observer || !blocks->workers ||
+        !blocks->entries) {
         return VARVE_NO_MEMORY;
     }
+    terrain_columns_fill(&blocks->plain[TERRAIN_STONE], TERRAIN_STONE);
     terrain_store_init(blocks->store, context, &blocks->edits);
     VARVE_TRY(terrain_generator_init(&blocks->generator, context, params));
     VARVE_TRY(terrain_models_init(&blocks->models, context, &blocks->generator));
@@ -89,7 +91,7 @@ varve_status terrain_resolve(const terrain_blocks *blocks, terrain_reader *reade
     const terrain_slot *slot = terrain_map_find(&blocks->slots, key);
     if (slot != NULL) {
         source->origin = TERRAIN_CACHED;
-        source->cached = &slot->chunk;
+        source->cached = &slot->columns;
         return VARVE_OK;
     }
     const terrain_run *run = terrain_edits_find(&blocks->edits, key);
@@ -153,7 +155,8 @@ const terrain_chunk *terrain_realise(const terrain_blocks *blocks, const terrain
                                      terrain_chunk *scratch) {
     switch (source->origin) {
     case TERRAIN_CACHED:
-        return source->cached;
+        terrain_columns_unfold(source->cached, scratch);
+        break;
     case TERRAIN_UNIFORM:
         terrain_chunk_clear(scratch, source->type);
         break;
@@ -226,12 +229,8 @@ static varve_status observe_chunk(const terrain_blocks *blocks, varve_ivec3 chun
     }
     const terrain_chunk *made = terrain_realise(blocks, &source, &observer->scratch);
     observer->chunk = chunk;
-    observer->stamp = made == &observer->scratch ? blocks->context->stamp : 0;
-    if (made == NULL) {
-        return VARVE_SYSTEM;
-    }
-    *found = (const uint16_t *)made->blocks;
-    return VARVE_OK;
+    observer->stamp = made != NULL ? blocks->context->stamp : 0;
+    return made != NULL ? VARVE_OK : VARVE_SYSTEM;
 }
 
 varve_status terrain_observe(const terrain_blocks *blocks, terrain_box box, uint16_t *out) {
@@ -264,7 +263,9 @@ varve_status terrain_observe_page(const terrain_blocks *blocks, const terrain_ru
     const uint8_t *page = observer->page;
     size_t size;
     if (slot != NULL && slot->unsaved) {
-        size = terrain_page_encode(&slot->chunk, observer->page);
+        observer->stamp = 0;
+        terrain_columns_unfold(&slot->columns, &observer->scratch);
+        size = terrain_page_encode(&observer->scratch, observer->page);
     } else {
         observer->reader.pages.count = 0;
         VARVE_TRY(terrain_store_get(blocks->store, &observer->reader, run));

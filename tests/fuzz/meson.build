@@ -2,6 +2,8 @@
 # corpus/NAME.
 fuzz_targets = [
   'scenario',
+  'page',
+  'vox',
   'golden',
   'sweep',
 ]

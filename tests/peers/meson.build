@@ -7,3 +7,8 @@ executable('box2d', 'box2d.cpp', dependencies: [varve_static, cpp.find_library('
 executable('peer_hdf5', 'hdf5.c', dependencies: harness_dep)
 
 executable('embree', 'embree.c', dependencies: [harness_dep, cc.find_library('embree3')])
+
+executable('peer_openvdb', 'openvdb.cpp', 'landscape.c',
+  override_options: ['cpp_std=gnu++17'],
+  include_directories: sim_private,
+  dependencies: [harness_dep, cpp.find_library('openvdb'), dependency('tbb')])

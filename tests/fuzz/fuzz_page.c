@@ -1,0 +1,42 @@
+/* Any bytes as a terrain page, and as a region's index. What decodes must survive a round trip. */
+#include "fuzz.h"
+
+#include "terrain/edits.h"
+#include "terrain/page.h"
+
+#include <stdlib.h>
+
+static void try_page(const uint8_t *data, size_t size) {
+    static terrain_chunk first, second;
+    static uint8_t page[TERRAIN_PAGE_ROOM];
+    if (terrain_page_decode(data, size, &first) &&
+        (!terrain_page_decode(page, terrain_page_encode(&first, page), &second) ||
+         memcmp(&first, &second, sizeof first) != 0)) {
+        abort();
+    }
+}
+
+static void try_index(const uint8_t *data, size_t size) {
+    varve_context context = {.memory = varve_memory_create(NULL)};
+    terrain_edits first = {.context = &context}, second = first;
+    terrain_box face = terrain_face_of(terrain_at(TERRAIN_MAX_WIDTH, 512, TERRAIN_MAX_WIDTH));
+    terrain_fills_read(&second, face, &(terrain_cursor){data, size, false});
+    terrain_edits_clear(&second);
+    uint32_t key = UINT32_MAX >> TERRAIN_REGION_SHIFT;
+    terrain_bytes bytes = {0};
+    if (terrain_region_read(&first, key, &(terrain_cursor){data, size, false}) == VARVE_OK &&
+        terrain_region_write(&first, first.regions.items, &bytes) == VARVE_OK) {
+        terrain_cursor cursor = terrain_cursor_on(&bytes);
+        if (terrain_region_read(&second, key, &cursor) != VARVE_OK ||
+            terrain_edits_hash(&first) != terrain_edits_rehash(&second)) {
+            abort();
+        }
+    }
+    varve_memory_destroy(context.memory);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    try_page(data, size);
+    try_index(data, size);
+    return 0;
+}
