@@ -10,6 +10,7 @@ support_dep = declare_dependency(
 # A folder adds one program for each of its tests: unit_tests += {'name': files(...)}
 unit_tests = {}
 subdir('bench')
+subdir('assets')
 subdir('blood')
 subdir('check')
 subdir('conformance')
@@ -20,6 +21,7 @@ subdir('core')
 subdir('rocks')
 subdir('scenario')
 subdir('sediment')
+subdir('terrain')
 
 test_env = {'GOMP_SPINCOUNT': '1000', 'KMP_BLOCKTIME': '0'}
 foreach name, sources : unit_tests

@@ -1,0 +1,3 @@
+foreach name : ['edits', 'generator', 'pages', 'queries', 'streaming']
+  unit_tests += {'terrain_' + name: files('test_' + name + '.c', 'rig.c')}
+endforeach
