@@ -1,5 +1,5 @@
 /* A run's snapshot: the progress of its script and its expectations, beside the world's own.
- * docs/formats.md has the layout. */
+ * docs/compatibility.md has the layout. */
 #include "scenario/run.h"
 
 #include <string.h>

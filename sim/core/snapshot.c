@@ -1,5 +1,5 @@
 /* Snapshots: a header, then for each subsystem its entities, events and visited state, and last a
- * checksum of all that. docs/formats.md has the layout. */
+ * checksum of all that. docs/compatibility.md has the layout. */
 #include "core/processor.h"
 #include "core/visit.h"
 

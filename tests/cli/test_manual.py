@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import subprocess
 
 import jsonschema
@@ -75,6 +76,15 @@ class Manual(VarveTest):
                                f"_varve varve {last} {before}; echo ${{COMPREPLY[*]}}"],
                 capture_output=True, text=True, check=True)
             self.assertEqual(done.stdout.strip(), expected)
+
+    def test_the_tutorial_works_as_it_is_written(self):
+        page = (ROOT / "docs/tutorial.md").read_text()
+        self.write("shelf.json", re.search(r"(?s)```json\n(.*?)```", page)[1])
+        lines = re.findall(r"(?m)^varve (.*)", page)
+        self.assertGreater(len(lines), 10)
+        for line in lines:
+            words = shlex.split(line.split(">")[0], comments=True)
+            self.varve(*words, status=int("exits with 1" in line))
 
     def test_links_between_pages_lead_somewhere(self):
         for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
