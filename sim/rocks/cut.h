@@ -118,7 +118,7 @@ bool rocks_voronoi(varve_memory *memory, rocks_neighbourhood *around, const rock
 /* ---- parts.c ---- */
 
 typedef struct rocks_part {
-    uint32_t root;  /* its lowest vertex */
+    varve_bounds bounds;
     uint32_t owner; /* the part whose lump it goes into, or ROCKS_NONE */
     double volume, area;
     varve_vec3 point; /* the middle of its largest triangle */

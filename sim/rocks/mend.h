@@ -46,7 +46,7 @@ bool rocks_mend(varve_memory *memory, rocks_draft *draft, double scale, rocks_re
 /* ---- unite.c ---- */
 
 /* Leaves of a closed mesh only the surface of the space where its winding number is above zero.
- * If that would take too long, sets *tangled instead. */
+ * If that cannot be done well, or would take too long, sets *tangled instead. */
 bool rocks_unite(varve_memory *memory, rocks_draft *draft, double scale, bool *tangled);
 
 /* ---- faces.c ---- */

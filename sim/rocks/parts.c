@@ -46,7 +46,7 @@ static bool find_parts(varve_memory *memory, rocks_parter *p, const rocks_mesh *
         uint32_t root = rocks_set_of(&p->sets, mesh->triangles[i].corner[0]);
         if (p->part_of.items[root] == ROCKS_NONE) {
             p->part_of.items[root] = (uint32_t)p->parts.count;
-            ROCKS_NEED(VARVE_PUSH(memory, &p->parts, (rocks_part){.root = root}));
+            ROCKS_NEED(VARVE_PUSH(memory, &p->parts, (rocks_part){.bounds = rocks_no_bounds()}));
         }
         rocks_part *part = &p->parts.items[p->part_of.items[root]];
         varve_vec3 c[3];
@@ -55,6 +55,7 @@ static bool find_parts(varve_memory *memory, rocks_parter *p, const rocks_mesh *
         double area = varve_length(normal) / 2;
         part->volume += varve_dot(normal, varve_sub(c[0], mesh->vertices[root])) / 6;
         part->area += area;
+        part->bounds = varve_bounds_union(part->bounds, rocks_bounds_of(c, 3));
         if (area > part->largest) {
             part->largest = area;
             part->point = varve_lerp(varve_lerp(c[0], c[1], 0.5), c[2], 1.0 / 3);
@@ -87,24 +88,35 @@ static uint32_t part_around(rocks_parter *p, const rocks_mesh *mesh, const rocks
     return best;
 }
 
+/* Whether a part's volume is more than rounding, and more than a skin of this thickness. */
+static bool is_thicker(const rocks_part *part, double thickness) {
+    double size = varve_length(rocks_extent(part->bounds));
+    return fabs(part->volume) > 1e-14 * size * size * size + thickness * part->area / 2;
+}
+
+/* A file's rounding leaves splinters where shells were flush. They stay with the largest part,
+ * since they would be no use as shards. */
 static bool choose_owners(varve_memory *memory, rocks_parter *p, const rocks_mesh *mesh,
                           double nothing, bool together) {
+    const double splinter = nothing * (ROCKS_SPLINTER / ROCKS_NOTHING);
+    rocks_part *parts = p->parts.items;
     ROCKS_NEED(VARVE_RESERVE(memory, &p->windings, p->parts.count));
-    uint32_t first = ROCKS_NONE;
-    size_t owners = 0;
+    uint32_t largest = ROCKS_NONE;
     for (uint32_t i = 0; i < p->parts.count; i++) {
-        rocks_part *part = &p->parts.items[i];
-        part->owner = ROCKS_NONE;
-        if (2 * part->volume > nothing * part->area) {
-            first = first == ROCKS_NONE ? i : first;
-            part->owner = together ? first : i;
-            owners += part->owner == i;
+        if (is_thicker(&parts[i], nothing) &&
+            parts[i].volume > (largest == ROCKS_NONE ? 0 : parts[largest].volume)) {
+            largest = i;
         }
     }
-    for (size_t i = 0; i < p->parts.count; i++) {
-        rocks_part *part = &p->parts.items[i];
-        if (-2 * part->volume > nothing * part->area) {
-            part->owner = owners > 1 ? part_around(p, mesh, part) : first;
+    bool several = false;
+    for (uint32_t i = 0; i < p->parts.count; i++) {
+        bool separate = !together && parts[i].volume > 0 && is_thicker(&parts[i], splinter);
+        parts[i].owner = separate ? i : is_thicker(&parts[i], nothing) ? largest : ROCKS_NONE;
+        several |= separate && i != largest;
+    }
+    for (size_t i = 0; several && i < p->parts.count; i++) {
+        if (parts[i].volume < 0 && parts[i].owner != ROCKS_NONE) {
+            parts[i].owner = part_around(p, mesh, &parts[i]);
         }
     }
     return true;

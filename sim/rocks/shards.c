@@ -79,7 +79,7 @@ static bool describe(rocks_quarry *q) {
     f->about = varve_alloc(q->context->memory, count + 1, sizeof *f->about);
     ROCKS_NEED(boxes && f->about);
     /* The allowance covers a base whose coordinates were rounded to single precision. */
-    double anchor_level = f->bounds.low.y + f->def->anchor_depth + 1e-6 * f->scale;
+    double anchor_level = f->bounds.low.y + f->def->anchor_depth + ROCKS_SPLINTER * f->scale;
     for (size_t i = 0; i < count; i++) {
         const rocks_lump *lump = &f->shards.lumps[i];
         boxes[i] = lump->bounds;

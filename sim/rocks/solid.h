@@ -14,6 +14,9 @@
 #define ROCKS_ON_PLANE 1e-12
 #define ROCKS_NOTHING 1e-11
 
+/* The same for what may be no more than the rounding in a file. */
+#define ROCKS_SPLINTER 1e-6
+
 /* What made a face. A tag from 0 is the site beyond it. */
 enum { ROCKS_SURFACE = -1, ROCKS_EARLIER_CUT = -2 };
 

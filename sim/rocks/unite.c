@@ -5,13 +5,17 @@
  * set of loops, and plugging those closes the surface in every case. */
 #include "mend.h"
 
-/* How far apart two calculations of one point may be, as a fraction of the diagonal. */
-#define SEAM 1e-9
+/* How far apart two calculations of one point may be, in tolerances. */
+#define SEAM 1000
+
+/* As fractions of the squared diagonal: plugs that do no harm, and plugs too large to trust. */
+#define SMALL_PLUG 1e-7
+#define LARGE_PLUG 1e-4
 
 /* Enough for any sound mesh, and a bound on the time that the others take. */
 #define WORK_A_TRIANGLE 2000
 #define WORK_AT_LEAST 2e8
-enum { MOST_FRAGMENTS = 2000000 };
+enum { MOST_CORNERS = 8000000 }; /* of fragments */
 
 typedef struct fragment {
     uint32_t first, count;
@@ -214,39 +218,65 @@ static bool add_triangle(uniter *u) {
     return rocks_end_face(u->memory, &u->result, ROCKS_SURFACE);
 }
 
-static bool seal(varve_memory *memory, rocks_solid *solid, double width) {
+/* Adds up the area of the plugs that were needed, which is a measure of how well it went. */
+static bool seal(varve_memory *memory, rocks_draft *draft, rocks_solid *solid, double width,
+                 double *plugged) {
     rocks_gap gap = {width, false};
     rocks_edges open = {0};
     rocks_loops loops = {0};
     ROCKS_NEED(rocks_weld_gaps(memory, solid, gap) && rocks_stitch_gaps(memory, solid, gap) &&
                rocks_open_edges(memory, &solid->edges, &open) &&
                rocks_trace(memory, &loops, open.items, open.count, solid->vertices.count));
+    rocks_solid plugs = {.vertices = solid->vertices};
     for (size_t i = 0; i < loops.ends.count; i++) {
-        ROCKS_NEED(rocks_plug(memory, solid, &loops, i) &&
+        ROCKS_NEED(rocks_plug(memory, &plugs, &loops, i) && rocks_plug(memory, solid, &loops, i) &&
+                   rocks_end_face(memory, &plugs, ROCKS_SURFACE) &&
                    rocks_end_face(memory, solid, ROCKS_SURFACE));
     }
-    return true;
+    ROCKS_NEED(rocks_draft_of(memory, &plugs, width, draft));
+    rocks_mesh mesh = rocks_mesh_of(draft);
+    *plugged = rocks_measure(&mesh).area;
+    return rocks_draft_of(memory, solid, width, draft);
 }
 
-bool rocks_unite(varve_memory *memory, rocks_draft *draft, double scale, bool *tangled) {
-    uniter u = {.memory = memory,
-                .mesh = rocks_mesh_of(draft),
-                .tolerance = ROCKS_ON_PLANE * scale,
-                .work_left = WORK_AT_LEAST + WORK_A_TRIANGLE * (double)draft->triangles.count};
-    ROCKS_NEED(rocks_mesh_index(memory, &u.mesh) &&
-               ROCKS_SIZE(memory, &u.result.vertices, draft->vertices.count));
-    for (size_t i = 0; i < draft->vertices.count; i++) {
-        u.result.vertices.items[i] = draft->vertices.items[i];
+/* Leaves *draft alone if nothing has to change, and sets *plugged to infinity if it gives up. */
+static bool try_uniting(uniter u, rocks_draft *draft, double *plugged) {
+    u.work_left = WORK_AT_LEAST + WORK_A_TRIANGLE * (double)u.mesh.triangle_count;
+    ROCKS_NEED(ROCKS_SIZE(u.memory, &u.result.vertices, u.mesh.vertex_count));
+    for (size_t i = 0; i < u.mesh.vertex_count; i++) {
+        u.result.vertices.items[i] = u.mesh.vertices[i];
     }
-    *tangled = false;
-    for (; u.index < u.mesh.triangle_count && !*tangled; u.index++) {
+    for (*plugged = 0; u.index < u.mesh.triangle_count; u.index++) {
         ROCKS_NEED(add_triangle(&u));
-        *tangled = u.work_left <= 0 ||
-                   u.result.vertices.count - draft->vertices.count > 4 * (size_t)MOST_FRAGMENTS;
+        if (u.work_left <= 0 || u.result.vertices.count - u.mesh.vertex_count > MOST_CORNERS) {
+            *plugged = INFINITY;
+            return true;
+        }
     }
-    if (*tangled || !u.changed) {
-        return true;
+    return !u.changed || seal(u.memory, draft, &u.result, SEAM * u.tolerance, plugged);
+}
+
+/* Faces that are about one tolerance apart can be taken for flush at one place and not at the next,
+ * which shows as a large plug. Another tolerance puts them clearly on one side. */
+bool rocks_unite(varve_memory *memory, rocks_draft *draft, double scale, bool *tangled) {
+    static const double tolerances[] = {ROCKS_ON_PLANE, 1e-10, 1e-14, 1e-9};
+    const rocks_draft given = *draft;
+    uniter u = {.memory = memory, .mesh = rocks_mesh_of(&given)};
+    ROCKS_NEED(rocks_mesh_index(memory, &u.mesh));
+    double least = INFINITY;
+    for (size_t i = 0; i < VARVE_COUNT(tolerances) && least > SMALL_PLUG * scale * scale; i++) {
+        rocks_draft united = given;
+        double plugged;
+        u.tolerance = tolerances[i] * scale;
+        ROCKS_NEED(try_uniting(u, &united, &plugged));
+        if (plugged == INFINITY) {
+            break;
+        }
+        if (plugged < least) {
+            least = plugged;
+            *draft = united;
+        }
     }
-    return seal(memory, &u.result, SEAM * scale) &&
-           rocks_draft_of(memory, &u.result, SEAM * scale, draft);
+    *tangled = least > LARGE_PLUG * scale * scale;
+    return true;
 }

@@ -22,18 +22,35 @@ static int compare_keys(const void *a, const void *b) {
            (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-/* Every edge is run once in each direction. */
-static void assert_manifold(const uint32_t *corners, size_t count) {
-    uint64_t *keys = malloc(3 * count * sizeof *keys);
-    for (size_t i = 0; i < 3 * count; i++) {
+static bool touches_itself(const lump *l, const uint32_t *corners) {
+    for (size_t i = 0; i < 3 * l->count; i++) {
+        for (size_t k = 0; k < i; k++) {
+            varve_vec3 between = varve_sub(l->facets[i / 3].p[i % 3], l->facets[k / 3].p[k % 3]);
+            if (corners[i] != corners[k] && varve_length(between) < 1e-6) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* Every edge is run as often one way as the other, and just once unless the lump touches itself. */
+static void assert_closed(const lump *l, const uint32_t *corners) {
+    size_t count = 3 * l->count;
+    uint64_t *keys = malloc(count * sizeof *keys);
+    for (size_t i = 0; i < count; i++) {
         uint64_t from = corners[i];
         uint64_t to = corners[i % 3 == 2 ? i - 2 : i + 1];
         keys[i] = from < to ? from << 33 | to << 1 : to << 33 | from << 1 | 1;
     }
-    qsort(keys, 3 * count, sizeof *keys, compare_keys);
-    assert_int_equal(count % 2, 0);
-    for (size_t i = 0; i < 3 * count; i += 2) {
-        assert_true(keys[i] % 2 == 0 && keys[i + 1] == keys[i] + 1);
+    qsort(keys, count, sizeof *keys, compare_keys);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        size_t backward = 0;
+        for (; end < count && keys[end] >> 1 == keys[first] >> 1; end++) {
+            backward += keys[end] & 1;
+        }
+        assert_int_equal(2 * backward, end - first);
+        assert_true(backward == 1 || touches_itself(l, corners));
     }
     free(keys);
 }
@@ -94,7 +111,7 @@ static lumps read_lumps(const varve_run *run, const char *kind, size_t samples) 
         lump *l = &all.items[i];
         l->facets = all.facets + first;
         assert_true(l->count >= 4);
-        assert_manifold(corners + 3 * first, l->count);
+        assert_closed(l, corners + 3 * first);
         measure(l);
         assert_true(volumes[i] > 0);
         assert_near(l->volume, volumes[i], 1e-12 + 1e-9 * volumes[i]);

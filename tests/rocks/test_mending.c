@@ -116,7 +116,7 @@ static void shells_that_were_flush_before_rounding_count_once(void **state) {
         model_box(m, V(0.5, 0, 0.5), V(2.5, 1, 2), ALL_SIDES);
         model_move(m, 0, V(90 * varve_random_unit(seed, 0), 90 * varve_random_unit(seed, 1), 0),
                    V(0, 0, 0));
-        double unit = seed % 2 ? 1e6 : 1e8;
+        double unit = (double[]){1e6, 1e7, 1e8, 1e11}[seed % 4];
         for (size_t i = 0; i < 3 * m->count; i++) {
             varve_vec3 *p = &m->facets[i / 3].p[i % 3];
             *p = V(rint(p->x * unit) / unit, rint(p->y * unit) / unit, rint(p->z * unit) / unit);
