@@ -77,6 +77,7 @@ typedef struct rocks_cloud {
     rocks_tree tree;
     rocks_points in_order; /* as the tree has them */
     double scale;          /* the formation's diagonal, which tolerances are fractions of */
+    rocks_keys order;      /* scratch */
 } rocks_cloud;
 
 typedef struct rocks_neighbour {
@@ -129,7 +130,7 @@ typedef struct rocks_part {
 typedef struct rocks_parter {
     rocks_solid welded;
     rocks_triangulator triangulator;
-    rocks_indices sets, part_of, renamed;
+    rocks_indices sets, places, part_of, renamed;
     VARVE_LIST(rocks_part) parts;
     VARVE_LIST(int) windings;
     rocks_keys order;

@@ -201,6 +201,16 @@ static bool lies_in(const opening *o, const opening *plane, const varve_vec3 *po
     return true;
 }
 
+/* Adds the reverse of a loop to the face that is being made. */
+static bool plug(varve_memory *memory, rocks_solid *solid, const rocks_loops *loops, size_t loop) {
+    uint32_t end = loops->ends.items[loop];
+    for (uint32_t i = loop ? loops->ends.items[loop - 1] : 0, last = end - 1; i < end; last = i++) {
+        rocks_edge edge = {loops->vertices.items[i], loops->vertices.items[last]};
+        ROCKS_NEED(VARVE_PUSH(memory, &solid->edges, edge));
+    }
+    return true;
+}
+
 /* The open base of a ring has a second rim inside the first, running the other way. Both belong to
  * one face. */
 static bool plug_islands(varve_memory *memory, rocks_solid *solid, const rocks_loops *loops,
@@ -209,7 +219,7 @@ static bool plug_islands(varve_memory *memory, rocks_solid *solid, const rocks_l
         opening *o = &openings[i];
         if (!o->plugged && varve_dot(o->normal, outer->normal) < -0.99 &&
             lies_in(o, outer, solid->vertices.items)) {
-            ROCKS_NEED(rocks_plug(memory, solid, loops, i));
+            ROCKS_NEED(plug(memory, solid, loops, i));
             o->plugged = true;
         }
     }
@@ -244,7 +254,7 @@ static bool plug_openings(varve_memory *memory, rocks_solid *solid, double scale
             continue;
         }
         o->plugged = true;
-        ROCKS_NEED(rocks_plug(memory, solid, &loops, widest.items[i].value));
+        ROCKS_NEED(plug(memory, solid, &loops, widest.items[i].value));
         if (flat && i < MOST_WITH_ISLANDS) {
             ROCKS_NEED(plug_islands(memory, solid, &loops, openings, o));
         }

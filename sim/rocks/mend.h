@@ -23,9 +23,6 @@ bool rocks_weld_gaps(varve_memory *memory, rocks_solid *solid, rocks_gap gap);
 /* Splits open edges at the open vertices that lie along them. */
 bool rocks_stitch_gaps(varve_memory *memory, rocks_solid *solid, rocks_gap gap);
 
-/* Adds the reverse of a loop's edges to the face that is being made. */
-bool rocks_plug(varve_memory *memory, rocks_solid *solid, const rocks_loops *loops, size_t loop);
-
 /* Replaces a draft with the triangles of a solid, whose vertices it takes. */
 bool rocks_draft_of(varve_memory *memory, const rocks_solid *solid, double tolerance,
                     rocks_draft *draft);

@@ -114,6 +114,14 @@ void rocks_sort(rocks_keyed *items, size_t count);
 /* Puts the `rank` lowest items first. */
 void rocks_select(rocks_keyed *items, size_t count, size_t rank);
 
+/* How far one point is ahead of another along a line that no lattice follows. Points that are near
+ * each other are also near in the order that rocks_sort_points gives them. */
+static inline double rocks_lead(varve_vec3 a, varve_vec3 b) {
+    return varve_dot(varve_sub(a, b), varve_v3(0.7548776662466927, 0.5698402909980532, 0.3247));
+}
+
+bool rocks_sort_points(varve_memory *memory, const rocks_points *points, rocks_keys *order);
+
 /* Where the run of equal keys that begins at `start` ends. */
 size_t rocks_run_end(const rocks_keys *keys, size_t start);
 

@@ -68,6 +68,16 @@ void rocks_select(rocks_keyed *items, size_t count, size_t rank) {
     }
 }
 
+bool rocks_sort_points(varve_memory *memory, const rocks_points *points, rocks_keys *order) {
+    ROCKS_NEED(ROCKS_SIZE(memory, order, points->count));
+    for (uint32_t i = 0; i < points->count; i++) {
+        order->items[i] =
+            (rocks_keyed){rocks_number_key(rocks_lead(points->items[i], points->items[0])), i};
+    }
+    rocks_sort(order->items, order->count);
+    return true;
+}
+
 size_t rocks_run_end(const rocks_keys *keys, size_t start) {
     size_t end = start + 1;
     while (end < keys->count && keys->items[end].key == keys->items[start].key) {

@@ -3,17 +3,61 @@
 
 #include <string.h>
 
-/* Vertices that the cuts left at one point become one, but only along edges, so that parts which
- * merely touch stay apart. */
-static bool weld(varve_memory *memory, rocks_parter *p, const rocks_solid *solid, double nothing) {
-    const varve_vec3 *points = solid->vertices.items;
-    ROCKS_NEED(rocks_sets_reset(memory, &p->sets, solid->vertices.count));
-    for (size_t i = 0; i < solid->edges.count; i++) {
-        rocks_edge edge = solid->edges.items[i];
-        if (rocks_distance2(points[edge.from], points[edge.to]) <= nothing * nothing) {
-            rocks_sets_join(&p->sets, edge.from, edge.to);
+/* Sorts the vertices into sets that are at one point. Says whether any has more than one. */
+static bool find_places(varve_memory *memory, rocks_parter *p, const rocks_points *vertices,
+                        double nothing, bool *shared) {
+    const varve_vec3 *points = vertices->items;
+    ROCKS_NEED(rocks_sets_reset(memory, &p->places, vertices->count) &&
+               rocks_sort_points(memory, vertices, &p->order));
+    const rocks_keyed *order = p->order.items;
+    *shared = false;
+    for (size_t i = 1; i < vertices->count; i++) {
+        varve_vec3 point = points[order[i].value];
+        for (size_t k = i; k-- > 0 && rocks_lead(point, points[order[k].value]) <= nothing;) {
+            if (rocks_distance2(point, points[order[k].value]) <= nothing * nothing) {
+                rocks_sets_join(&p->places, order[i].value, order[k].value);
+                *shared = true;
+                break;
+            }
         }
     }
+    return true;
+}
+
+/* Vertices that the cuts left at one point become one, but only within a loop of a face, so that
+ * parts which merely touch stay apart. */
+static bool join_in_loops(varve_memory *memory, rocks_parter *p, const rocks_solid *solid) {
+    rocks_loops *loops = &p->triangulator.loops;
+    ROCKS_NEED(VARVE_RESERVE(memory, &p->renamed, solid->vertices.count));
+    uint32_t *last_at = p->renamed.items;
+    for (uint32_t f = 0, start = 0; f < solid->faces.count; start = solid->faces.items[f++].end) {
+        ROCKS_NEED(rocks_trace(memory, loops, solid->edges.items + start,
+                               solid->faces.items[f].end - start, solid->vertices.count));
+        const uint32_t *vertices = loops->vertices.items;
+        for (uint32_t n = 0, first = 0; n < loops->ends.count; first = loops->ends.items[n++]) {
+            for (uint32_t i = first; i < loops->ends.items[n]; i++) {
+                last_at[rocks_set_of(&p->places, vertices[i])] = vertices[i];
+            }
+            for (uint32_t i = first; i < loops->ends.items[n]; i++) {
+                rocks_sets_join(&p->sets, vertices[i],
+                                last_at[rocks_set_of(&p->places, vertices[i])]);
+            }
+        }
+    }
+    return true;
+}
+
+static bool weld(varve_memory *memory, rocks_parter *p, const rocks_solid **source,
+                 double nothing) {
+    const rocks_solid *solid = *source;
+    bool shared;
+    ROCKS_NEED(rocks_sets_reset(memory, &p->sets, solid->vertices.count) &&
+               find_places(memory, p, &solid->vertices, nothing, &shared));
+    if (!shared) {
+        return true;
+    }
+    ROCKS_NEED(join_in_loops(memory, p, solid));
+    *source = &p->welded;
     rocks_solid_clear(&p->welded);
     p->welded.vertices = solid->vertices; /* borrowed */
     ROCKS_NEED(VARVE_RESERVE(memory, &p->welded.edges, solid->edges.count));
@@ -196,8 +240,8 @@ bool rocks_solid_to_lumps(varve_memory *memory, rocks_parter *parter, const rock
     if (solid->faces.count == 0) {
         return true;
     }
-    ROCKS_NEED(weld(memory, parter, solid, nothing) &&
-               rocks_triangulate(memory, &parter->triangulator, &parter->welded, nothing / 8));
+    ROCKS_NEED(weld(memory, parter, &solid, nothing) &&
+               rocks_triangulate(memory, &parter->triangulator, solid, nothing / 8));
     rocks_draft draft = {solid->vertices, parter->triangulator.triangles};
     rocks_mesh mesh = rocks_mesh_of(&draft);
     return find_parts(memory, parter, &mesh) &&

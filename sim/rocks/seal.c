@@ -147,15 +147,6 @@ bool rocks_stitch_gaps(varve_memory *memory, rocks_solid *solid, rocks_gap gap) 
     return true;
 }
 
-bool rocks_plug(varve_memory *memory, rocks_solid *solid, const rocks_loops *loops, size_t loop) {
-    uint32_t end = loops->ends.items[loop];
-    for (uint32_t i = loop ? loops->ends.items[loop - 1] : 0, last = end - 1; i < end; last = i++) {
-        rocks_edge edge = {loops->vertices.items[i], loops->vertices.items[last]};
-        ROCKS_NEED(VARVE_PUSH(memory, &solid->edges, edge));
-    }
-    return true;
-}
-
 bool rocks_draft_of(varve_memory *memory, const rocks_solid *solid, double tolerance,
                     rocks_draft *draft) {
     rocks_triangulator triangulator = {0};

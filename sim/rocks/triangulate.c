@@ -8,6 +8,7 @@ typedef struct polygon {
     rocks_triangulator *t;
     rocks_corner *corners;
     double tolerance;
+    double folded; /* the width of the widest triangle that faces the wrong way */
 } polygon;
 
 /* Twice the area: positive if a, b and c run anticlockwise. */
@@ -228,10 +229,18 @@ static bool blocks(const polygon *p, const rocks_corner *dent, const rocks_corne
            (left_of(p, a, b, after) && left_of(p, b, c, after));
 }
 
+/* The outline turns back on itself, so there is nothing to cover. */
+static bool is_spike(const polygon *p, const rocks_corner *b) {
+    const rocks_corner *a = &p->corners[b->before];
+    const rocks_corner *c = &p->corners[b->after];
+    double longer = varve_max(span(a, b), span(b, c));
+    return fabs(turn(a, b, c)) <= p->tolerance * longer && span(a, c) <= longer + p->tolerance;
+}
+
 static bool is_ear(const polygon *p, const rocks_corner *b) {
     const rocks_corner *a = &p->corners[b->before];
     const rocks_corner *c = &p->corners[b->after];
-    if (span(a, c) <= p->tolerance) {
+    if (is_spike(p, b)) {
         return true;
     }
     if (!is_convex(p, b)) {
@@ -269,6 +278,9 @@ static void cut_off(polygon *p, rocks_corner *b) {
         rocks_triangles *triangles = &p->t->triangles;
         triangles->items[triangles->count++] = (rocks_triangle){{a->vertex, b->vertex, c->vertex}};
     }
+    if (turn(a, b, c) < 0) {
+        p->folded = varve_max(p->folded, -turn(a, b, c) / (span(a, b) + span(b, c)));
+    }
     a->after = b->after;
     c->before = b->before;
     b->out = true;
@@ -279,6 +291,16 @@ static void cut_ears(polygon *p, uint32_t at, uint32_t count) {
     int patience = 64;
     rocks_indices *dents = &p->t->dents;
     dents->count = 0;
+    for (uint32_t passed = 0; count > 3 && passed < count;) {
+        rocks_corner *corner = &p->corners[at];
+        bool spike = is_spike(p, corner);
+        if (spike) {
+            cut_off(p, corner);
+            count--;
+        }
+        passed = spike ? 0 : passed + 1;
+        at = spike ? corner->before : corner->after;
+    }
     for (uint32_t i = 0; i < count; i++, at = p->corners[at].after) {
         if (!is_convex(p, &p->corners[at])) {
             dents->items[dents->count++] = at;
@@ -361,12 +383,34 @@ static bool triangulate_face(polygon *p, const rocks_solid *solid, uint32_t star
     return true;
 }
 
+/* A hairline in a face may cross itself, and mislead the ears. A coarser look takes it for a spike,
+ * so a face that folds is tried with several, and gets the best. */
+static bool triangulate_well(polygon p, const rocks_solid *solid, uint32_t start, rocks_face face) {
+    enum { TRIES = 8, STEP = 10 };
+    size_t triangles = p.t->triangles.count;
+    size_t faces = p.t->faces.count;
+    polygon best = p;
+    best.folded = INFINITY;
+    for (int tried = 0;; tried++) {
+        p.tolerance = tried == TRIES ? best.tolerance : p.tolerance;
+        p.folded = 0;
+        ROCKS_NEED(triangulate_face(&p, solid, start, face));
+        if (p.folded <= STEP * p.tolerance || tried == TRIES) {
+            return true;
+        }
+        best = p.folded < best.folded ? p : best;
+        p.t->triangles.count = triangles;
+        p.t->faces.count = faces;
+        p.tolerance *= STEP;
+    }
+}
+
 bool rocks_triangulate(varve_memory *memory, rocks_triangulator *triangulator,
                        const rocks_solid *solid, double tolerance) {
-    polygon p = {memory, triangulator, NULL, tolerance};
+    polygon p = {memory, triangulator, NULL, tolerance, 0};
     triangulator->triangles.count = triangulator->faces.count = 0;
     for (uint32_t i = 0, start = 0; i < solid->faces.count; start = solid->faces.items[i++].end) {
-        ROCKS_NEED(triangulate_face(&p, solid, start, solid->faces.items[i]));
+        ROCKS_NEED(triangulate_well(p, solid, start, solid->faces.items[i]));
     }
     return true;
 }

@@ -5,6 +5,8 @@
  * set of loops, and plugging those closes the surface in every case. */
 #include "mend.h"
 
+#include <string.h>
+
 /* How far apart two calculations of one point may be, in tolerances. */
 #define SEAM 1000
 
@@ -218,7 +220,34 @@ static bool add_triangle(uniter *u) {
     return rocks_end_face(u->memory, &u->result, ROCKS_SURFACE);
 }
 
-/* Adds up the area of the plugs that were needed, which is a measure of how well it went. */
+static double ear_area(const varve_vec3 *points, const uint32_t *loop, size_t count, size_t tip) {
+    varve_vec3 ear[3] = {points[loop[(tip + count - 1) % count]], points[loop[tip]],
+                         points[loop[(tip + 1) % count]]};
+    return varve_length(rocks_normal(ear)) / 2;
+}
+
+/* What is left open is a hairline that may wind over several faces. Taking the smallest triangle
+ * each time zips it shut, where a plug would span the bends. */
+static bool zip(varve_memory *memory, rocks_solid *solid, uint32_t *loop, size_t count,
+                double *plugged) {
+    enum { LOOK_AHEAD = 256 };
+    const varve_vec3 *points = solid->vertices.items;
+    for (; count >= 3; count--) {
+        size_t tip = count - 1;
+        for (size_t i = count > LOOK_AHEAD ? count - LOOK_AHEAD : 0; i < count; i++) {
+            tip = ear_area(points, loop, count, i) < ear_area(points, loop, count, tip) ? i : tip;
+        }
+        rocks_triangle ear = {
+            {loop[(tip + 1) % count], loop[tip], loop[(tip + count - 1) % count]}};
+        *plugged += ear_area(points, loop, count, tip);
+        ROCKS_NEED(rocks_add_outline(memory, &solid->edges, &ear, 1) &&
+                   rocks_end_face(memory, solid, ROCKS_SURFACE));
+        memmove(loop + tip, loop + tip + 1, (count - tip - 1) * sizeof *loop);
+    }
+    return true;
+}
+
+/* Adds up the area that had to be plugged, which is a measure of how well it went. */
 static bool seal(varve_memory *memory, rocks_draft *draft, rocks_solid *solid, double width,
                  double *plugged) {
     rocks_gap gap = {width, false};
@@ -227,15 +256,10 @@ static bool seal(varve_memory *memory, rocks_draft *draft, rocks_solid *solid, d
     ROCKS_NEED(rocks_weld_gaps(memory, solid, gap) && rocks_stitch_gaps(memory, solid, gap) &&
                rocks_open_edges(memory, &solid->edges, &open) &&
                rocks_trace(memory, &loops, open.items, open.count, solid->vertices.count));
-    rocks_solid plugs = {.vertices = solid->vertices};
-    for (size_t i = 0; i < loops.ends.count; i++) {
-        ROCKS_NEED(rocks_plug(memory, &plugs, &loops, i) && rocks_plug(memory, solid, &loops, i) &&
-                   rocks_end_face(memory, &plugs, ROCKS_SURFACE) &&
-                   rocks_end_face(memory, solid, ROCKS_SURFACE));
+    for (uint32_t i = 0, start = 0; i < loops.ends.count; start = loops.ends.items[i++]) {
+        ROCKS_NEED(
+            zip(memory, solid, loops.vertices.items + start, loops.ends.items[i] - start, plugged));
     }
-    ROCKS_NEED(rocks_draft_of(memory, &plugs, width, draft));
-    rocks_mesh mesh = rocks_mesh_of(draft);
-    *plugged = rocks_measure(&mesh).area;
     return rocks_draft_of(memory, solid, width, draft);
 }
 

@@ -25,23 +25,23 @@ static bool repeats(const rocks_cloud *cloud, uint32_t site) {
     return false;
 }
 
-/* Sites that are the same are also near on any one line, and sorting shows that few are. */
-static bool may_repeat(varve_memory *memory, const rocks_cloud *cloud, bool *may) {
-    static const varve_vec3 line = {0.7548776662466927, 0.5698402909980532, 0.3247179572447460};
-    size_t count = cloud->sites.count;
-    rocks_keyed *order = varve_alloc(memory, count, sizeof *order);
-    ROCKS_NEED(order || count == 0);
-    for (uint32_t i = 0; i < count; i++) {
-        order[i] = (rocks_keyed){rocks_number_key(varve_dot(line, cloud->sites.items[i])), i};
+/* Marks the sites that repeat an earlier one. Sorting rules out nearly all without a search. */
+static bool mark_repeats(varve_memory *memory, rocks_cloud *cloud) {
+    const varve_vec3 *sites = cloud->sites.items;
+    ROCKS_NEED(rocks_sort_points(memory, &cloud->sites, &cloud->order) &&
+               rocks_sets_reset(memory, &cloud->given_as, cloud->sites.count));
+    const rocks_keyed *order = cloud->order.items;
+    for (size_t i = 1; i < cloud->sites.count; i++) {
+        if (rocks_lead(sites[order[i].value], sites[order[i - 1].value]) >
+            SAME_SITE * cloud->scale) {
+            continue;
+        }
+        for (size_t k = i - 1; k <= i; k++) {
+            if (repeats(cloud, order[k].value)) {
+                cloud->given_as.items[order[k].value] = ROCKS_NONE;
+            }
+        }
     }
-    rocks_sort(order, count);
-    *may = false;
-    for (size_t i = 1; i < count; i++) {
-        const varve_vec3 *sites = cloud->sites.items;
-        double gap = varve_dot(line, varve_sub(sites[order[i].value], sites[order[i - 1].value]));
-        *may |= gap <= 2 * SAME_SITE * cloud->scale;
-    }
-    varve_free(order);
     return true;
 }
 
@@ -49,13 +49,12 @@ bool rocks_cloud_prepare(varve_memory *memory, rocks_cloud *cloud, double scale)
     rocks_points *sites = &cloud->sites;
     cloud->scale = scale;
     ROCKS_NEED(rocks_tree_of_points(memory, &cloud->tree, sites->items, sites->count) &&
-               VARVE_RESERVE(memory, &cloud->given_as, sites->count));
-    bool may;
-    ROCKS_NEED(may_repeat(memory, cloud, &may));
+               mark_repeats(memory, cloud));
     size_t count = 0;
     for (uint32_t i = 0; i < sites->count; i++) {
-        cloud->given_as.items[count] = i;
-        count += !may || !repeats(cloud, i);
+        if (cloud->given_as.items[i] != ROCKS_NONE) {
+            cloud->given_as.items[count++] = i;
+        }
     }
     cloud->given_as.count = count;
     if (count < sites->count) {
