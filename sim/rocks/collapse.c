@@ -87,16 +87,17 @@ static void sweep_facet(fall *move, const rocks_lump *shard, size_t facet) {
     }
 }
 
+static bool passes_near(const fall *move, varve_bounds local) {
+    varve_bounds box = rocks_shift(local, move->origin);
+    return varve_near(move->rocks->context, VARVE_BLOCKS_MOTION,
+                      varve_bounds_union(box, rocks_shift(box, move->along)));
+}
+
 static void sweep_shard(fall *move, uint32_t index) {
     const rocks_formation *f = move->f;
     const rocks_lump *shard = &f->shards.lumps[index];
-    varve_bounds box = rocks_shift(shard->bounds, move->origin);
-    if (!varve_near(move->rocks->context, VARVE_BLOCKS_MOTION,
-                    varve_bounds_union(box, rocks_shift(box, move->along)))) {
-        return;
-    }
     if (f->about[index].box) {
-        varve_convex shape = varve_convex_box(box);
+        varve_convex shape = varve_convex_box(rocks_shift(shard->bounds, move->origin));
         shape.half = varve_scale(shape.half, 1 - CLEARANCE);
         sweep(move, shape);
         return;
@@ -110,6 +111,21 @@ static void sweep_shard(fall *move, uint32_t index) {
     }
 }
 
+/* Most of a fall is through empty air, which one look at the whole group shows. */
+static void sweep_shards(fall *move, const rocks_keyed *members, size_t count) {
+    const rocks_lump *shards = move->f->shards.lumps;
+    varve_bounds whole = rocks_no_bounds();
+    for (size_t i = 0; i < count; i++) {
+        whole = varve_bounds_union(whole, shards[members[i].value].bounds);
+    }
+    bool near = passes_near(move, whole);
+    for (size_t i = 0; near && i < count && move->t > 0; i++) {
+        if (passes_near(move, shards[members[i].value].bounds)) {
+            sweep_shard(move, members[i].value);
+        }
+    }
+}
+
 static varve_status fall_together(rocks_state *rocks, rocks_formation *f,
                                   const rocks_keyed *members, size_t count) {
     varve_context *context = rocks->context;
@@ -118,9 +134,7 @@ static varve_status fall_together(rocks_state *rocks, rocks_formation *f,
     double distance = varve_min(speed * context->dt, BOTTOMLESS);
     fall move = {rocks, f, rocks_shard_origin(rocks, f, leader), varve_scale(rocks->down, distance),
                  VARVE_MISS};
-    for (size_t i = 0; i < count && move.t > 0; i++) {
-        sweep_shard(&move, members[i].value);
-    }
+    sweep_shards(&move, members, count);
     bool landed = move.t <= 1;
     double drop = f->drop[leader] + distance * varve_min(move.t, 1);
     for (size_t i = 0; i < count; i++) {

@@ -1,6 +1,8 @@
 # Each fuzz_NAME.c is a libFuzzer target with -Dfuzz=true, and otherwise a test that replays
 # corpus/NAME.
 fuzz_targets = [
+  'obj',
+  'stl',
   'scenario',
   'page',
   'vox',

@@ -12,3 +12,4 @@ executable('peer_openvdb', 'openvdb.cpp', 'landscape.c',
   override_options: ['cpp_std=gnu++17'],
   include_directories: sim_private,
   dependencies: [harness_dep, cpp.find_library('openvdb'), dependency('tbb')])
+executable('voro', 'voro.cpp', dependencies: [varve_static, cpp.find_library('voro++')])

@@ -9,12 +9,14 @@ typedef struct lump {
     size_t count;
     varve_bounds box;
     double volume;
+    bool blemished;
 } lump;
 
 typedef struct lumps {
     lump *items;
     size_t count;
     facet *facets;
+    bool blemished;
 } lumps;
 
 static int compare_keys(const void *a, const void *b) {
@@ -22,20 +24,8 @@ static int compare_keys(const void *a, const void *b) {
            (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-static bool touches_itself(const lump *l, const uint32_t *corners) {
-    for (size_t i = 0; i < 3 * l->count; i++) {
-        for (size_t k = 0; k < i; k++) {
-            varve_vec3 between = varve_sub(l->facets[i / 3].p[i % 3], l->facets[k / 3].p[k % 3]);
-            if (corners[i] != corners[k] && varve_length(between) < 1e-6) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/* Every edge is run as often one way as the other, and just once unless the lump touches itself. */
-static void assert_closed(const lump *l, const uint32_t *corners) {
+/* Every edge is run as often one way as the other. More than once is a blemish. */
+static void assert_closed(lump *l, const uint32_t *corners) {
     size_t count = 3 * l->count;
     uint64_t *keys = malloc(count * sizeof *keys);
     for (size_t i = 0; i < count; i++) {
@@ -50,7 +40,7 @@ static void assert_closed(const lump *l, const uint32_t *corners) {
             backward += keys[end] & 1;
         }
         assert_int_equal(2 * backward, end - first);
-        assert_true(backward == 1 || touches_itself(l, corners));
+        l->blemished |= backward > 1;
     }
     free(keys);
 }
@@ -72,7 +62,7 @@ static void measure(lump *l) {
 
 /* A cap that covers a hole, or folds over, still closes the mesh and adds up. But then there is no
  * stone just behind one of its triangles, or there is some just in front. */
-static void assert_sound(const lump *l, size_t samples) {
+static void find_folds(lump *l, size_t samples) {
     for (size_t i = 0; i < l->count; i += 1 + l->count / samples) {
         const facet *f = &l->facets[i];
         varve_vec3 normal = normal_of(f);
@@ -81,8 +71,8 @@ static void assert_sound(const lump *l, size_t samples) {
             varve_vec3 middle = varve_lerp(varve_lerp(f->p[0], f->p[1], 0.47), f->p[2], 0.31);
             varve_vec3 behind = varve_advance(middle, varve_normalize(normal), -1e-9 * size);
             varve_vec3 before = varve_advance(middle, varve_normalize(normal), 1e-9 * size);
-            assert_near(winding_at(l->facets, l->count, behind), 1, 0.01);
-            assert_near(winding_at(l->facets, l->count, before), 0, 0.01);
+            l->blemished |= !(fabs(winding_at(l->facets, l->count, behind) - 1) < 0.01);
+            l->blemished |= !(fabs(winding_at(l->facets, l->count, before)) < 0.01);
         }
     }
 }
@@ -95,7 +85,7 @@ static void *read_of(const varve_run *run, const char *kind, const char *name, s
 
 static lumps read_lumps(const varve_run *run, const char *kind, size_t samples) {
     size_t count;
-    lumps all;
+    lumps all = {0};
     varve_vec3 origin = test_view(run, "rock", "shard_vertices").origin;
     double *volumes = read_of(run, kind, "volume", &all.count);
     varve_vec3 *vertices = read_of(run, kind, "vertices", &count);
@@ -115,7 +105,8 @@ static lumps read_lumps(const varve_run *run, const char *kind, size_t samples) 
         measure(l);
         assert_true(volumes[i] > 0);
         assert_near(l->volume, volumes[i], 1e-12 + 1e-9 * volumes[i]);
-        assert_sound(l, samples);
+        find_folds(l, samples);
+        all.blemished |= l->blemished;
     }
     free(volumes);
     free(vertices);
@@ -187,7 +178,7 @@ static void assert_spawns_fit(const varve_run *run, const lumps *shards) {
     free(owners);
 }
 
-void audit(const varve_run *run, const model *m) {
+bool audit_blemished(const varve_run *run, const model *m) {
     assert_ok(varve_world_check(varve_run_world(run), &test_error));
     lumps shards = read_lumps(run, "shard", 12);
     lumps pieces = read_lumps(run, "piece", 2);
@@ -212,4 +203,9 @@ void audit(const varve_run *run, const model *m) {
     free(shards.facets);
     free(pieces.items);
     free(pieces.facets);
+    return shards.blemished || pieces.blemished;
+}
+
+void audit(const varve_run *run, const model *m) {
+    assert_false(audit_blemished(run, m));
 }

@@ -49,4 +49,8 @@ void *read_array(const varve_run *run, const char *name, size_t *rows);
  * is a model, the shards must also fill just the space that it does. */
 void audit(const varve_run *run, const model *m);
 
+/* The same for stone that touches itself, where a lump may have an edge of four triangles, or two
+ * triangles that cancel. Says whether one does. */
+bool audit_blemished(const varve_run *run, const model *m);
+
 #endif

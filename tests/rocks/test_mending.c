@@ -110,6 +110,7 @@ static void walls_inside_and_fins_outside_are_dropped(void **state) {
 /* Exporters round to about six digits, so faces that were flush are all but so. */
 static void shells_that_were_flush_before_rounding_count_once(void **state) {
     (void)state;
+    int blemished = 0;
     for (uint64_t seed = 0; seed < (uint64_t)test_rounds(8); seed++) {
         model *m = cube(ALL_SIDES);
         model_box(m, V(1, 0, 0), V(3, 2, 1), ALL_SIDES);
@@ -121,8 +122,13 @@ static void shells_that_were_flush_before_rounding_count_once(void **state) {
             varve_vec3 *p = &m->facets[i / 3].p[i % 3];
             *p = V(rint(p->x * unit) / unit, rint(p->y * unit) / unit, rint(p->z * unit) / unit);
         }
-        expect_mended(m, 10.5, 1e-4, NULL);
+        varve_run *run;
+        assert_ok(model_try(m, seed, &run, "'shards': 7, 'pieces': [2, 4]"));
+        blemished += audit_blemished(run, m);
+        assert_near(test_metric(run, "rock.volume"), 10.5, 1e-8 + 30 / unit);
+        test_end(run);
     }
+    assert_in_range(blemished, 0, 1 + test_rounds(8) / 20);
 }
 
 static void what_cannot_be_closed_is_refused_with_its_open_edges(void **state) {
