@@ -34,7 +34,7 @@ static const varve_field formation_fields[] = {
              "row"},
     {VARVE_LIST_FIELD(rocks_formation_def, sites), VARVE_POSITION, .max_count = ROCKS_MOST_SITES,
      .help = "Sites in the mesh's coordinates, in place of a pattern"},
-    {VARVE_FIELD(rocks_formation_def, pieces), .initial_vector = {20, 40}, .min = 0, .max = 1000,
+    {VARVE_FIELD(rocks_formation_def, pieces), .initial_vector = {20, 40, 0}, .min = 0, .max = 1000,
      .help = "The fewest and the most pieces to cut each shard into; [0, 0] for none"},
     {VARVE_FIELD(rocks_formation_def, anchor_depth), .unit = "m", .min = 0, .max = 1e5,
      .help = "Shards that come this near to the rock's lowest level are anchored too"},
