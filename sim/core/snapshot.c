@@ -115,13 +115,6 @@ static void visit_events(varve_visitor *visitor) {
 }
 
 static void visit_world(varve_world *world, varve_visitor *visitor) {
-    CORE_EACH_INSTANCE(instance, world) {
-        uint32_t behaviour = instance->descriptor->behaviour;
-        varve_visit_values(visitor, instance->descriptor->name, VARVE_U32, &behaviour, 1);
-        if (behaviour != instance->descriptor->behaviour) {
-            core_visit_refuse(visitor, "a behaviour version");
-        }
-    }
     visitor->instance = &world->host;
     varve_visit_records(visitor, "changes", &change_table, &world->changes);
     CORE_EACH_INSTANCE(instance, world) {
@@ -130,6 +123,11 @@ static void visit_world(varve_world *world, varve_visitor *visitor) {
         }
         visitor->instance = instance;
         visitor->scope = 0;
+        visitor->behaviour = instance->descriptor->behaviour;
+        varve_visit_values(visitor, instance->descriptor->name, VARVE_U32, &visitor->behaviour, 1);
+        if (visitor->behaviour > instance->descriptor->behaviour) {
+            core_visit_refuse(visitor, "a later behaviour version");
+        }
         if (instance->seen_changes < world->instances.items->seen_changes) {
             core_visit_refuse(visitor, "seen");
         }

@@ -9,6 +9,11 @@ varve_visit varve_visiting(const varve_visitor *visitor) {
     return visitor->mode;
 }
 
+uint32_t varve_visit_behaviour(const varve_visitor *visitor) {
+    return visitor->mode == VARVE_LOADING ? visitor->behaviour
+                                          : visitor->instance->descriptor->behaviour;
+}
+
 void varve_visit_scope(varve_visitor *visitor, uint64_t scope) {
     visitor->scope = scope;
 }

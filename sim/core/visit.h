@@ -7,6 +7,7 @@
 struct varve_visitor {
     varve_visit mode;
     core_instance *instance; /* whose pool loaded lists come from */
+    uint32_t behaviour;
     uint64_t scope;
     varve_status status;
     const char *fault; /* the name of the value that would not load */

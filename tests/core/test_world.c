@@ -162,6 +162,57 @@ static void a_plugin_that_the_core_could_not_trust_is_refused(void **state) {
     assert_refused(test_try(&options, "{'frames': 1}"), "another version");
 }
 
+static uint32_t loaded_behaviour;
+
+static void visit_with_another_value(void *state, varve_visitor *visitor) {
+    toy_subsystem.visit(state, visitor);
+    loaded_behaviour = varve_visit_behaviour(visitor);
+    if (loaded_behaviour == toy_subsystem.behaviour + 1) {
+        varve_visit_values(visitor, "added", VARVE_I32, &(int32_t){0}, 1);
+    }
+}
+
+static void visit_in_another_layout(void *state, varve_visitor *visitor) {
+    toy_subsystem.visit(state, visitor);
+    varve_visit_values(visitor, "other", VARVE_I32, &(int32_t){0}, 1);
+}
+
+static void
+a_snapshot_loads_in_a_later_version_but_not_in_an_earlier_one_or_another_layout(void **state) {
+    (void)state;
+    enum { FIRST, LATER, OTHER, KINDS };
+    varve_subsystem kinds[KINDS] = {toy_subsystem, toy_subsystem, toy_subsystem};
+    kinds[LATER].behaviour++;
+    kinds[LATER].visit = visit_with_another_value;
+    kinds[OTHER].visit = visit_in_another_layout;
+    const varve_subsystem *plugins[KINDS];
+    varve_memory *memory = varve_memory_create(NULL);
+    varve_run *runs[KINDS];
+    void *bytes[KINDS];
+    size_t sizes[KINDS];
+    for (int i = 0; i < KINDS; i++) {
+        plugins[i] = &kinds[i];
+        varve_options options = {.size = sizeof options, .plugins = &plugins[i], .plugin_count = 1};
+        runs[i] = test_run(&options, "{'frames': 9, 'toy-cells': {'colonies': [{'id': 'moss'}]}}");
+        test_run_to(runs[i], 3 + i);
+        assert_ok(varve_run_snapshot(runs[i], memory, &bytes[i], &sizes[i], &test_error));
+    }
+    uint64_t first = test_hash(runs[FIRST]), other = test_hash(runs[OTHER]);
+    assert_refused(varve_run_restore(runs[FIRST], bytes[LATER], sizes[LATER], &test_error),
+                   "a later behaviour");
+    assert_refused(varve_run_restore(runs[FIRST], bytes[OTHER], sizes[OTHER], &test_error),
+                   "another layout");
+    assert_refused(varve_run_restore(runs[OTHER], bytes[FIRST], sizes[FIRST], &test_error),
+                   "another layout, at other");
+    assert_true(test_hash(runs[FIRST]) == first && test_hash(runs[OTHER]) == other);
+    assert_ok(varve_run_restore(runs[LATER], bytes[FIRST], sizes[FIRST], &test_error));
+    assert_true(loaded_behaviour == toy_subsystem.behaviour && test_hash(runs[LATER]) == first);
+    for (int i = 0; i < KINDS; i++) {
+        test_end(runs[i]);
+    }
+    varve_memory_destroy(memory);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(subsystems_step_by_stage_and_then_by_name),
@@ -172,6 +223,8 @@ int main(void) {
         cmocka_unit_test(a_refused_command_leaves_no_trace),
         cmocka_unit_test(queries_find_the_nearest_solid_and_break_ties_by_name),
         cmocka_unit_test(a_plugin_that_the_core_could_not_trust_is_refused),
+        cmocka_unit_test(
+            a_snapshot_loads_in_a_later_version_but_not_in_an_earlier_one_or_another_layout),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -200,6 +200,10 @@ VARVE_API void varve_publish(varve_publisher *publisher, const varve_view *view)
 typedef enum varve_visit { VARVE_HASHING, VARVE_SAVING, VARVE_LOADING } varve_visit;
 VARVE_API varve_visit varve_visiting(const varve_visitor *visitor);
 
+/* The behaviour version that saved what is being loaded, and otherwise the subsystem's own. One
+ * whose state has changed its form since then reads the old form here, and converts it. */
+VARVE_API uint32_t varve_visit_behaviour(const varve_visitor *visitor);
+
 /* Whose values follow: an id, or any other number that tells apart values of one name. */
 VARVE_API void varve_visit_scope(varve_visitor *visitor, uint64_t scope);
 
