@@ -184,7 +184,15 @@ static bool is_open(const physics_state *physics, const physics_mover *mover, va
     tracer trace = tracer_of(physics, &mover->shape, mover->slop, way);
     trace.leaving = true;
     trace_solids(&trace, 0, 1);
-    return trace.hit.t > 1 && physics_share_in_world(mover->shape.centre, way) == 1;
+    if (trace.hit.t <= 1 || physics_share_in_world(mover->shape.centre, way) < 1) {
+        return false;
+    }
+    /* Terrain cuts its parts to the query, so the far side of one need not be in the open. */
+    varve_convex there = mover->shape;
+    there.centre = varve_add(there.centre, way);
+    bool buried;
+    varve_overlap(physics->context, VARVE_BLOCKS_MOTION, &there, 3 * mover->slop, &buried, 1);
+    return !buried;
 }
 
 /* Moves a mover out of the solids that it is in, by the shortest way that passes through no other.

@@ -155,6 +155,19 @@ static void a_body_with_no_way_out_is_stuck_until_there_is_one(void **state) {
     test_end(run);
 }
 
+static void terrain_lets_out_what_is_just_in_it_and_keeps_what_is_deep(void **state) {
+    (void)state;
+    varve_run *run =
+        SCENE("'terrain': {'generator': 'flat', 'ground': 128}, 'physics': {"
+              "'bodies': [{'id': 'deep', 'size': [0.2, 0.2, 0.2], 'position': [0, 100, 0]}],"
+              "'actors': [{'id': 'sunk', 'on_ground': true, 'velocity': [4, 0, 1]}]}");
+    test_run_to(run, 60);
+    assert_near(test_metric(run, "deep.y"), 100, 0);
+    assert_near(test_metric(run, "sunk.y"), 128.9, 1e-3);
+    assert_near(test_metric(run, "sunk.x"), 4, 1e-6);
+    test_end(run);
+}
+
 static void a_crate_slides_through_a_door_of_its_own_width(void **state) {
     (void)state;
     varve_run *run =
@@ -173,6 +186,7 @@ int main(void) {
         cmocka_unit_test(nothing_catches_on_the_seams_of_a_floor),
         cmocka_unit_test(a_mover_that_starts_sunk_in_a_seam_comes_up),
         cmocka_unit_test(a_body_with_no_way_out_is_stuck_until_there_is_one),
+        cmocka_unit_test(terrain_lets_out_what_is_just_in_it_and_keeps_what_is_deep),
         cmocka_unit_test(a_crate_slides_through_a_door_of_its_own_width),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
