@@ -25,10 +25,14 @@ const varve_mover *varve_mover_at(const varve_context *context, size_t index) {
 }
 
 const varve_mover *varve_mover_find(const varve_context *context, varve_id id) {
-    const core_entity *entity = core_entity_find(core_instance_of(context)->world, id);
+    core_entity *entity = core_entity_find(core_instance_of(context)->world, id);
     const core_instance *owner = entity ? entity->kind->instance : NULL;
+    if (owner && entity->mover < owner->mover_count && owner->movers[entity->mover].id == id) {
+        return &owner->movers[entity->mover];
+    }
     for (size_t i = 0; owner && i < owner->mover_count; i++) {
         if (owner->movers[i].id == id) {
+            entity->mover = i;
             return &owner->movers[i];
         }
     }

@@ -27,6 +27,7 @@ typedef struct core_entity {
     void *patched;      /* a copy of that, with the patches that have been checked */
     const varve_table *table;
     size_t first_metric;
+    size_t mover; /* where among its owner's movers it was last found; only a hint */
     bool present;
 } core_entity;
 
