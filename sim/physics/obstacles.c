@@ -68,7 +68,7 @@ static bool trace_part(void *user, const varve_part *part) {
     return true;
 }
 
-static void trace_solids(tracer *trace, double from, double to) {
+static void trace_others(tracer *trace, double from, double to) {
     if (trace->hit.t <= from) {
         return;
     }
@@ -78,11 +78,16 @@ static void trace_solids(tracer *trace, double from, double to) {
         (varve_bounds){varve_add(trace->box.low, start), varve_add(trace->box.high, start)}, piece);
     double width = varve_length(varve_sub(trace->box.high, trace->box.low));
     if (varve_length(piece) <= LONGEST_PIECE + width) {
-        varve_gather(trace->context, VARVE_BLOCKS_MOTION, box, trace_part, trace);
-    } else if (varve_near(trace->context, VARVE_BLOCKS_MOTION, box)) {
-        trace_solids(trace, from, (from + to) / 2);
-        trace_solids(trace, (from + to) / 2, to);
+        varve_gather(trace->context, VARVE_BLOCKS_MOTION | VARVE_OTHERS, box, trace_part, trace);
+    } else if (varve_near(trace->context, VARVE_BLOCKS_MOTION | VARVE_OTHERS, box)) {
+        trace_others(trace, from, (from + to) / 2);
+        trace_others(trace, (from + to) / 2, to);
     }
+}
+
+static void trace_solids(tracer *trace, const physics_state *physics) {
+    physics_gather_along(physics, trace->box, trace->along, trace_part, trace);
+    trace_others(trace, 0, 1);
 }
 
 static void trace_movers(tracer *trace, const physics_state *physics, const physics_mover *self) {
@@ -115,7 +120,7 @@ static tracer tracer_of(const physics_state *physics, const varve_convex *shape,
 bool physics_trace(physics_state *physics, const physics_mover *mover, const varve_convex *shape,
                    varve_vec3 along, physics_hit *hit) {
     tracer trace = tracer_of(physics, shape, mover->slop, along);
-    trace_solids(&trace, 0, 1);
+    trace_solids(&trace, physics);
     if (mover->actor) {
         trace_movers(&trace, physics, mover);
     }
@@ -183,7 +188,7 @@ static bool way_by_axis(const physics_state *physics, const physics_mover *mover
 static bool is_open(const physics_state *physics, const physics_mover *mover, varve_vec3 way) {
     tracer trace = tracer_of(physics, &mover->shape, mover->slop, way);
     trace.leaving = true;
-    trace_solids(&trace, 0, 1);
+    trace_solids(&trace, physics);
     if (trace.hit.t <= 1 || physics_share_in_world(mover->shape.centre, way) < 1) {
         return false;
     }

@@ -281,6 +281,8 @@ varve_status physics_add_solid(physics_state *physics, const physics_solid_def *
 void physics_remove_solid(physics_state *physics, varve_id id);
 varve_status physics_derive_solids(physics_state *physics);
 void physics_index_solids(physics_state *physics);
+void physics_gather_along(const physics_state *physics, varve_bounds box, varve_vec3 along,
+                          varve_part_sink *sink, void *user);
 
 /* movers.c */
 varve_vec3 physics_locate(physics_state *physics, varve_vec3 position, bool on_ground);

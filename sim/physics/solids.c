@@ -73,6 +73,10 @@ static double reciprocal(double x) {
     return fabs(x) > 1e-200 ? 1 / x : 1e200;
 }
 
+static varve_vec3 inverse_of(varve_vec3 v) {
+    return varve_v3(reciprocal(v.x), reciprocal(v.y), reciprocal(v.z));
+}
+
 static bool crosses(const varve_bounds *box, varve_vec3 from, varve_vec3 inverse, double until) {
     varve_vec3 to_low = varve_mul(varve_sub(box->low, from), inverse);
     varve_vec3 to_high = varve_mul(varve_sub(box->high, from), inverse);
@@ -84,8 +88,7 @@ static bool crosses(const varve_bounds *box, varve_vec3 from, varve_vec3 inverse
 
 static void cast_one(const physics_state *physics, const varve_ray *ray, varve_hit *hit) {
     const physics_node *nodes = physics->solid_tree.nodes.items;
-    varve_vec3 inverse = {reciprocal(ray->along.x), reciprocal(ray->along.y),
-                          reciprocal(ray->along.z)};
+    varve_vec3 inverse = inverse_of(ray->along);
     bool ours = false;
     uint32_t stack[40];
     size_t depth = 0;
@@ -124,6 +127,29 @@ static void cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hi
     }
 }
 
+static varve_part part_of(const physics_state *physics, uint32_t item) {
+    return (varve_part){.shape = physics->solids.items[item].shape,
+                        .id = physics->solid_defs.items[item].id};
+}
+
+/* Gives the sink each solid whose bounds a moving box meets, once however long the way is. */
+void physics_gather_along(const physics_state *physics, varve_bounds box, varve_vec3 along,
+                          varve_part_sink *sink, void *user) {
+    const physics_tree *tree = &physics->solid_tree;
+    varve_vec3 inverse = inverse_of(along);
+    for (uint32_t at = 0; at < tree->nodes.count;) {
+        const physics_node *node = &tree->nodes.items[at];
+        varve_bounds shifts = {varve_sub(node->box.low, box.high),
+                               varve_sub(node->box.high, box.low)};
+        bool met = crosses(&shifts, varve_v3(0, 0, 0), inverse, 1);
+        if (met && node->item != PHYSICS_NONE) {
+            varve_part part = part_of(physics, node->item);
+            sink(user, &part);
+        }
+        at = met ? at + 1 : node->after;
+    }
+}
+
 static bool gather(void *self, uint32_t mask, varve_bounds box, varve_part_sink *sink, void *user) {
     physics_state *physics = self;
     if ((mask & BLOCKS) == 0) {
@@ -133,8 +159,7 @@ static bool gather(void *self, uint32_t mask, varve_bounds box, varve_part_sink 
     uint32_t cursor = 0;
     uint32_t item;
     while ((item = physics_tree_next(&physics->solid_tree, &box, &cursor)) != PHYSICS_NONE) {
-        varve_part part = {.shape = physics->solids.items[item].shape,
-                           .id = physics->solid_defs.items[item].id};
+        varve_part part = part_of(physics, item);
         if (!sink(user, &part)) {
             return false;
         }
