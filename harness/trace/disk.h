@@ -30,8 +30,8 @@ size_t trace_disk_waiting(const trace_disk *disk);
 /* Call it once HDF5 has flushed or closed the file. */
 void trace_disk_commit(trace_disk *disk);
 
-/* Creates an HDF5 file on an empty disk. HDF5 is never told of a failure, since it could not close
- * the file afterwards: watch `failure`. */
-hid_t trace_disk_create(trace_disk *disk, const char *name, hid_t creation, hid_t access);
+/* Makes a file access list go through the disk, which must be empty for a file that is created.
+ * HDF5 is never told that writing failed, as it could not then close the file: watch `failure`. */
+herr_t trace_disk_attach(trace_disk *disk, hid_t access);
 
 #endif

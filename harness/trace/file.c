@@ -153,7 +153,9 @@ void trace_file_open(trace_file *file, varve_memory *memory, const char *path) {
                      H5Pset_file_space_strategy(creation, H5F_FSPACE_STRATEGY_AGGR, false, 1));
     hid_t access = trace_file_check(file, trace_format_access());
     trace_file_check(file, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V110));
-    file->id = trace_file_check(file, trace_disk_create(&file->disk, path, creation, access));
+    if (trace_file_check(file, trace_disk_attach(&file->disk, access)) >= 0) {
+        file->id = trace_file_check(file, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
+    }
     trace_file_close(file, access);
     trace_file_close(file, creation);
 }

@@ -2,6 +2,7 @@
 #include "trace/source.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,22 +13,28 @@
 static varve_status open_file(trace_reader *reader, varve_error *error) {
     const char *path = reader->summary.path;
     struct stat file;
-    if (stat(path, &file) != 0 || access(path, R_OK) != 0) {
+    reader->disk.descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (reader->disk.descriptor < 0 || fstat(reader->disk.descriptor, &file) != 0) {
         return varve_error_set(error, VARVE_BAD_INPUT, "cannot open the trace: %s",
                                strerror(errno));
     }
-    reader->summary.file_size = (uint64_t)file.st_size;
-    trace_format_start();
-    if (!S_ISREG(file.st_mode) || H5Fis_hdf5(path) <= 0) {
+    reader->summary.file_size = reader->disk.size = (uint64_t)file.st_size;
+    char signature[8] = "";
+    if (S_ISREG(file.st_mode)) {
+        trace_disk_read(&reader->disk, 0, sizeof(signature), signature);
+    }
+    if (memcmp(signature, "\211HDF\r\n\032\n", sizeof(signature)) != 0) {
         return varve_error_set(error, VARVE_BAD_INPUT, "not a Varve trace: it is not an HDF5 file");
     }
-    hid_t access_list = trace_format_access();
-    reader->file = H5Fopen(path, H5F_ACC_RDONLY, access_list);
-    trace_format_close(access_list);
+    trace_format_start();
+    hid_t access = trace_format_access();
+    reader->file = trace_disk_attach(&reader->disk, access) >= 0
+                       ? H5Fopen(path, H5F_ACC_RDONLY, access)
+                       : H5I_INVALID_HID;
+    trace_format_close(access);
     if (reader->file < 0) {
         return varve_error_set(error, VARVE_BAD_INPUT,
-                               "cannot open the trace: it is truncated or damaged, or another "
-                               "program has it open for writing");
+                               "cannot open the trace: it is truncated or damaged");
     }
     return VARVE_OK;
 }
@@ -178,8 +185,8 @@ static varve_status read_summary(trace_reader *reader, varve_error *error) {
                          : !read_each(reader, "events", read_events)  ? "/events"
                          : !read_commands(reader)                     ? "/commands"
                          : !read_states(reader)                       ? "/state"
-                         : varve_memory_failed(reader->memory)        ? "it"
-                                                                      : NULL;
+                         : varve_memory_failed(reader->memory) || reader->disk.failure != 0 ? "it"
+                                                                                            : NULL;
     return unread == NULL ? VARVE_OK : trace_source_damaged(reader, unread, error);
 }
 
@@ -192,7 +199,7 @@ varve_status trace_reader_open(const char *path, trace_reader **reader, varve_er
         varve_memory_destroy(memory);
         return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
     }
-    *made = (trace_reader){.memory = memory, .summary.path = copy};
+    *made = (trace_reader){.memory = memory, .disk.memory = memory, .summary.path = copy};
     varve_status status = read_summary(made, error);
     if (status != VARVE_OK) {
         if (error != NULL) {
@@ -208,6 +215,9 @@ varve_status trace_reader_open(const char *path, trace_reader **reader, varve_er
 void trace_reader_close(trace_reader *reader) {
     if (reader != NULL) {
         trace_format_close(reader->file);
+        if (reader->disk.descriptor >= 0) {
+            close(reader->disk.descriptor);
+        }
         varve_memory_destroy(reader->memory);
     }
 }

@@ -2,11 +2,13 @@
 #ifndef HARNESS_TRACE_SOURCE_H
 #define HARNESS_TRACE_SOURCE_H
 
+#include "trace/disk.h"
 #include "trace/format.h"
 #include "trace/reader.h"
 
 struct trace_reader {
     varve_memory *memory;
+    trace_disk disk;
     hid_t file;
     trace_summary summary;
     VARVE_LIST(const char *) asset_links;

@@ -204,7 +204,7 @@ varve_status trace_state_open(trace_reader *reader, int32_t frame, trace_state *
     for (size_t i = 0; i < owners.count && read; i++) {
         read = add_owner(made, owners.items[i]);
     }
-    if (!read || varve_memory_failed(memory)) {
+    if (!read || varve_memory_failed(memory) || reader->disk.failure != 0) {
         varve_status status = trace_source_damaged(reader, path, error);
         trace_state_close(&made->shown);
         return status;

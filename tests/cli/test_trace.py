@@ -189,6 +189,14 @@ class Reading(TraceTest):
                     self.assertEqual(len(message.splitlines()), 1)
         self.assertFalse((self.folder / "out").exists() or (self.folder / "report.html").exists())
 
+    def test_a_hole_in_any_heap_of_texts_is_refused(self):
+        whole = self.specimen().read_bytes()
+        heaps = [found.start() for found in re.finditer(b"GCOL", whole)]
+        self.assertGreater(len(heaps), 1)
+        for at in heaps:
+            self.write("holed.h5", whole[:at + 16] + bytes(512) + whole[at + 528:])
+            self.assertIn("damaged", self.varve("inspect", "holed.h5", status=2, timeout=60).stderr)
+
     def test_what_a_later_release_adds_is_ignored(self):
         path = self.specimen()
         before = self.varve("inspect", path).stdout.splitlines()[1:]
