@@ -1,13 +1,29 @@
 """varve sweep and varve merge."""
 
 import json
+import os
 import statistics
+import subprocess
 
+from support import ROOT, TOY, VARVE, VarveTest, rounds
 from toy_case import ToyCase, poke, toy
 
 # About half of the seeds ripen the one cell that starts a level short of it.
 BY_CHANCE = toy(rate=130, script=[poke(0, 254)])
 NONE_RIPE = [{"metric": "moss.ripe", "always": True, "max": 0}]
+
+# Stands in for Slurm: runs each task of a job at once.
+SBATCH = """#!/bin/sh
+tasks=1
+while [ "${1#--}" != "$1" ]; do
+    case $1 in --array=1-*) tasks=${1#--array=1-} ;; esac
+    shift
+done
+for task in $(seq "$tasks"); do
+    SLURM_ARRAY_TASK_ID=$task SLURM_CPUS_PER_TASK=1 "$@" >&2
+done
+echo 7
+"""
 
 
 class Sweep(ToyCase):
@@ -55,6 +71,20 @@ class Sweep(ToyCase):
                    for script in scripts for entry in script if "position" in entry]
         self.assertEqual(max(reaches), 1e7)
         self.assertLess(statistics.median(reaches), 5)
+
+    def test_chaos_drops_the_expectations_unless_told_to_keep_them(self):
+        self.write("s.json", toy(expect=[{"metric": "toy-cells.colonies", "equals": 1}]))
+        self.toy("sweep", "s.json", "--chaos", "--seeds", "1..4")
+        self.toy("sweep", "s.json", "--chaos", "--seeds", "1..4", "--keep-expect", status=1)
+
+    def test_a_saved_failure_and_its_shrunk_form_still_find_their_files(self):
+        self.write("in/models/arch.vox", (ROOT / "tests/conformance/arch.vox").read_bytes())
+        model = {"id": "gate", "file": "models/arch.vox", "position": [0, 2000, 0]}
+        self.write("in/s.json", {"frames": 1, "terrain": {"generator": "flat", "models": [model]},
+                                 "expect": [{"metric": "gate.blocks", "max": 0}]})
+        self.varve("sweep", "in/s.json", "--seeds", 5, "--out", "a/b/sweep.json", status=1)
+        self.varve("shrink", "a/b/failures/s-seed-5.json", "--out", "small.json")
+        self.varve("run", "small.json", status=1)
 
     def test_a_hang_or_a_want_of_memory_fails_that_seed(self):
         self.write("s.json", toy(fault="hang"))
@@ -110,3 +140,30 @@ class Shards(ToyCase):
                              (["s.json"], "not what `sweep --out` writes")):
             self.assertIn(cause, self.varve("merge", *names, "--out", "m.json", status=2).stderr)
         self.assertFalse((self.folder / "m.json").exists())
+
+    def test_the_slurm_script_runs_every_shard_and_merges_them(self):
+        self.shard("1/1", "whole.json")
+        self.write("bin/sbatch", SBATCH).chmod(0o755)
+        environment = {**os.environ, "VARVE": VARVE,
+                       "PATH": f"{self.folder / 'bin'}:{os.environ['PATH']}"}
+        command = [ROOT / "tools/slurm-sweep", "3", "my sweep", "s.json", "--chaos", "--seeds",
+                   "1..7", "--plugin", TOY]
+        for status in (0, 2):  # the second time, the folder holds old shards
+            done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True)
+            self.assertEqual(done.returncode, status, done.stderr)
+        self.assertEqual((self.folder / "my sweep/sweep.json").read_text(),
+                         (self.folder / "whole.json").read_text())
+
+
+class Subsystems(VarveTest):
+    def test_all_of_them_together_survive_chaos(self):
+        everything = ROOT / "tests/chaos/everything.json"
+        self.varve("run", everything)
+        self.varve("sweep", everything, "--chaos", "--seeds", f"1..{rounds(10)}")
+
+    def test_what_chaos_once_found_stays_fixed(self):
+        found = sorted((ROOT / "tests/cases/chaos").glob("*.json"))
+        self.assertTrue(found)
+        for scenario in found:
+            with self.subTest(scenario.name):
+                self.varve("verify", scenario, "--threads", 2, "--samples", 4)
