@@ -17,6 +17,9 @@
 
 enum { WATCH_MS = 50, READ_SIZE = 16384 };
 
+/* Null unless the program is built with a leak sanitizer. */
+extern void __lsan_do_leak_check(void) __attribute__((weak));
+
 /* In memory that a child shares with its parent. */
 struct job_pulse {
     _Atomic uint64_t beats;
@@ -31,7 +34,8 @@ typedef struct child {
     double started;
     uint64_t beats;
     double cpu_at_beat;
-    double cpu, active; /* the processor time last seen, and when it or the beats last moved */
+    double cpu, watched; /* the processor time last seen, and when */
+    double idle;         /* the seconds for which that has stood still */
     bool hung;
 } child;
 
@@ -91,8 +95,14 @@ static _Noreturn void be_child(const pool *self, size_t slot, pid_t parent, int 
         _exit(EXIT_FAILURE);
     }
     self->plan->work(self->plan->user, self->launched, &self->pulses[slot], out);
-    /* The pipe stays open to the last, so the parent never waits on a child that still runs. */
-    exit(fflush(out) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+    bool written = fflush(out) == 0;
+    fflush(NULL);
+    if (__lsan_do_leak_check) {
+        __lsan_do_leak_check();
+    }
+    /* The libraries' exit handlers would cost as much as a small run. The pipe stays open to the
+     * last, so the parent never waits on a child that still runs. */
+    _exit(written ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 static varve_status launch(pool *self, size_t slot, varve_error *error) {
@@ -117,7 +127,7 @@ static varve_status launch(pool *self, size_t slot, varve_error *error) {
     }
     double now = seconds_of(CLOCK_MONOTONIC);
     self->children[slot] =
-        (child){.pid = pid, .index = self->launched++, .started = now, .active = now};
+        (child){.pid = pid, .index = self->launched++, .started = now, .watched = now};
     self->pipes[slot] = (struct pollfd){.fd = ends[0], .events = POLLIN};
     return VARVE_OK;
 }
@@ -129,15 +139,16 @@ static void watch(pool *self, size_t slot) {
     double cpu = clock_getcpuclockid(c->pid, &clock) == 0 ? seconds_of(clock) : 0;
     double now = seconds_of(CLOCK_MONOTONIC);
     uint64_t beats = atomic_load_explicit(&self->pulses[slot].beats, memory_order_relaxed);
-    if (beats != c->beats || cpu != c->cpu) {
-        c->active = now;
-    }
+    /* A long gap between two looks means that the whole job was suspended. */
+    double gap = varve_min(now - c->watched, 2e-3 * WATCH_MS);
+    c->idle = beats == c->beats && cpu == c->cpu ? c->idle + gap : 0;
+    c->watched = now;
     if (beats != c->beats) {
         c->cpu_at_beat = cpu;
     }
     c->beats = beats;
     c->cpu = cpu;
-    if (cpu - c->cpu_at_beat > self->plan->timeout || now - c->active > self->plan->timeout) {
+    if (cpu - c->cpu_at_beat > self->plan->timeout || c->idle > self->plan->timeout) {
         c->hung = true;
         kill(c->pid, SIGKILL);
     }
