@@ -29,7 +29,7 @@ uint32_t export_colour(const varve_array *array, int64_t tint) {
     double lightness = 0.7 + 0.55 * fmod((double)(tint & 0xffff) * 0.618034 + 0.5, 1);
     uint32_t colour = 0;
     for (unsigned shift = 0; shift < 24; shift += 8) {
-        double hue = varve_random_between((uint64_t)tint, shift, 0.93, 1.07);
+        double hue = varve_random_between((uint64_t)tint, shift, 0.96, 1.04);
         colour |= (uint32_t)varve_clamp((base >> shift & 255) * lightness * hue, 0, 255) << shift;
     }
     return colour;

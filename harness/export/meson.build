@@ -15,6 +15,7 @@ harness_sources += files(
   'png.c',
   'raster.c',
   'slices.c',
+  'subject.c',
   'voxels.c',
   'xdmf.c',
 )

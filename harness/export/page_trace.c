@@ -33,13 +33,13 @@ static void write_heading(FILE *html, const trace_summary *summary) {
 /* ---- Pictures ------------------------------------------------------------------------------- */
 
 static varve_status write_picture(FILE *html, varve_memory *memory, trace_reader *reader,
-                                  const page_pictures *pictures, const export_camera *camera,
-                                  int32_t frame, varve_error *error) {
+                                  const export_framing *framing, int32_t frame,
+                                  varve_error *error) {
     const trace_summary *summary = trace_reader_summary(reader);
-    export_image image = {.width = pictures->lens.width, .height = pictures->lens.height};
+    export_image image;
     trace_state *state = NULL;
     VARVE_TRY(trace_state_open(reader, frame, &state, error));
-    varve_status status = export_picture(memory, state, &pictures->filter, camera, &image, error);
+    varve_status status = export_picture(memory, state, framing, &image, error);
     trace_state_close(state);
     VARVE_TRY(status);
     uint8_t *bytes = NULL;
@@ -61,13 +61,12 @@ static varve_status write_pictures(FILE *html, varve_memory *memory, trace_reade
     const trace_summary *summary = trace_reader_summary(reader);
     size_t states = summary->states.count;
     size_t count = states < pictures->most ? states : pictures->most;
-    export_camera camera;
-    bool found = false;
+    export_framing framing = {0};
     if (count > 0) {
-        VARVE_TRY(export_frame_action(memory, reader, &pictures->filter, &pictures->lens, &camera,
-                                      &found, error));
+        VARVE_TRY(export_frame_action(memory, reader, &pictures->filter, &pictures->lens, &framing,
+                                      error));
     }
-    if (!found) {
+    if (!framing.subject.found) {
         return VARVE_OK;
     }
     fputs("<div class=\"pictures\">\n", html);
@@ -75,8 +74,7 @@ static varve_status write_pictures(FILE *html, varve_memory *memory, trace_reade
     for (size_t i = 0; i < count && status == VARVE_OK; i++) {
         cli_progress("drawing", i, count);
         size_t state = count > 1 ? i * (states - 1) / (count - 1) : states - 1;
-        status = write_picture(html, memory, reader, pictures, &camera,
-                               summary->states.items[state], error);
+        status = write_picture(html, memory, reader, &framing, summary->states.items[state], error);
     }
     cli_progress("drawing", count, count);
     page_write(html,

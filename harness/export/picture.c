@@ -183,24 +183,27 @@ static scene light_scene(const export_canvas *seen, const export_canvas *sunlit)
 }
 
 varve_status export_picture(varve_memory *memory, const trace_state *state,
-                            const export_filter *filter, const export_camera *camera,
-                            export_image *image, varve_error *error) {
+                            const export_framing *framing, export_image *image,
+                            varve_error *error) {
+    export_camera camera;
+    VARVE_TRY(export_aim(memory, state, framing, &camera, error));
+    *image = (export_image){.width = framing->lens.width, .height = framing->lens.height};
     int32_t width = (int32_t)image->width * SAMPLES;
     int32_t height = (int32_t)image->height * SAMPLES;
     int32_t sun_side = (int32_t)varve_clamp(varve_max(width, height), 64, 4096);
-    export_camera sun = place_sun(camera, (double)width / height);
+    export_camera sun = place_sun(&camera, (double)width / height);
     export_canvas canvases[2];
     varve_memory *scratch = varve_memory_child(memory);
     image->pixels = varve_alloc(memory, (size_t)image->width * image->height, 3);
     if (scratch == NULL || image->pixels == NULL ||
-        !export_canvas_create(scratch, &canvases[0], camera, width, height, true) ||
+        !export_canvas_create(scratch, &canvases[0], &camera, width, height, true) ||
         !export_canvas_create(scratch, &canvases[1], &sun, sun_side, sun_side, false)) {
         varve_memory_destroy(scratch);
         return export_out_of_memory(error);
     }
     canvases[1].line_width =
         varve_max(1, canvases[0].line_width * canvases[1].scale / canvases[0].scale);
-    varve_status status = export_draw(scratch, state, filter, canvases, 2, error);
+    varve_status status = export_draw(scratch, state, framing->filter, canvases, 2, error);
     if (status == VARVE_OK) {
         scene lit = light_scene(&canvases[0], &canvases[1]);
         shade(&lit, image);

@@ -11,6 +11,19 @@ typedef struct export_image {
     uint8_t *pixels;
 } export_image;
 
+typedef struct export_subject {
+    varve_bounds box; /* over the whole run */
+    bool found;       /* something is drawn */
+    bool changes;
+    bool travels; /* so far that any one frame is a speck in the box: the camera goes with it */
+} export_subject;
+
+typedef struct export_framing {
+    const export_filter *filter;
+    export_lens lens; /* with the angles that were chosen */
+    export_subject subject;
+} export_framing;
+
 /* ---- picture.c ---- */
 
 /* An array is drawn if it has a colour or is asked for by name. */
@@ -20,17 +33,29 @@ varve_status export_draw(varve_memory *memory, const trace_state *state,
                          const export_filter *filter, export_canvas *canvases, size_t count,
                          varve_error *error);
 
-/* The image has its size set, and gets its pixels from `memory`. */
+/* The image gets its pixels from `memory`. */
 varve_status export_picture(varve_memory *memory, const trace_state *state,
-                            const export_filter *filter, const export_camera *camera,
-                            export_image *image, varve_error *error);
+                            const export_framing *framing, export_image *image, varve_error *error);
+
+/* ---- subject.c ---- */
+
+varve_status export_find_subject(varve_memory *memory, trace_reader *reader,
+                                 const export_filter *filter, export_subject *subject,
+                                 varve_error *error);
+
+/* Of all that is drawn. If nothing is, its low corner is above its high one. */
+varve_status export_state_bounds(varve_memory *memory, const trace_state *state,
+                                 const export_filter *filter, varve_bounds *box,
+                                 varve_error *error);
 
 /* ---- framing.c ---- */
 
-/* One camera for the whole trace, on what changes in it. *found is false if nothing is drawn. */
+/* Once for a trace; then export_aim gives the camera for each of its states. */
 varve_status export_frame_action(varve_memory *memory, trace_reader *reader,
                                  const export_filter *filter, const export_lens *lens,
-                                 export_camera *camera, bool *found, varve_error *error);
+                                 export_framing *framing, varve_error *error);
+varve_status export_aim(varve_memory *memory, const trace_state *state,
+                        const export_framing *framing, export_camera *camera, varve_error *error);
 
 /* ---- slices.c ---- */
 

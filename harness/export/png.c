@@ -6,7 +6,7 @@
 
 typedef struct album {
     export_job *job;
-    export_camera camera;
+    export_framing framing;
 } album;
 
 varve_status export_encode_png(varve_memory *memory, const export_image *image, uint8_t **bytes,
@@ -75,8 +75,8 @@ static varve_status save_frame(void *user, const trace_state *state, varve_error
     char suffix[32];
     char path[EXPORT_PATH_SIZE];
     snprintf(suffix, sizeof(suffix), ".%06d.png", state->frame);
-    export_image image = {.width = job->lens.width, .height = job->lens.height};
-    VARVE_TRY(export_picture(job->memory, state, &job->filter, &pictures->camera, &image, error));
+    export_image image;
+    VARVE_TRY(export_picture(job->memory, state, &pictures->framing, &image, error));
     VARVE_TRY(save(job, &image, export_path(job, "world", "", "", suffix, path), error));
     for (size_t i = 0; i < state->view_count; i++) {
         if (is_sliced(job, &state->views[i])) {
@@ -88,10 +88,9 @@ static varve_status save_frame(void *user, const trace_state *state, varve_error
 
 varve_status export_png(export_job *job, varve_error *error) {
     album pictures = {.job = job};
-    bool found = false;
     VARVE_TRY(export_frame_action(job->memory, job->reader, &job->filter, &job->lens,
-                                  &pictures.camera, &found, error));
-    if (!found) {
+                                  &pictures.framing, error));
+    if (!pictures.framing.subject.found) {
         cli_note("the pictures are empty: no array that can be drawn was recorded or chosen");
     }
     return export_each_state(job, save_frame, &pictures, error);

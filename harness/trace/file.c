@@ -125,6 +125,28 @@ static hid_t creation_list(trace_file *file, hid_t of_class) {
     return list;
 }
 
+static void create_hdf5(trace_file *file) {
+    hid_t creation = creation_list(file, H5P_FILE_CREATE);
+    /* Most datasets have few chunks, so their indexes get small nodes. */
+    trace_file_check(file, H5Pset_istore_k(creation, 8));
+    /* HDF5 would remember every gap of a few bytes, for as long as the run lasts. */
+    trace_file_check(file,
+                     H5Pset_file_space_strategy(creation, H5F_FSPACE_STRATEGY_AGGR, false, 1));
+    /* These give the root a header with a checksum, though the file begins in the oldest format. */
+    trace_file_check(file, H5Pset_attr_creation_order(creation, H5P_CRT_ORDER_TRACKED));
+    trace_file_check(file, H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED));
+    hid_t access = trace_file_check(file, trace_format_access());
+    trace_file_check(file, H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_V110));
+    if (trace_file_check(file, trace_disk_attach(&file->disk, access)) >= 0) {
+        file->id = trace_file_check(file, H5Fcreate(file->path, H5F_ACC_TRUNC, creation, access));
+    }
+    /* The 1.8 format has checksums and small groups. From the start, it would put the time in the
+     * superblock's extension; and a later one would have readers refuse the file after a kill. */
+    trace_file_check(file, H5Fset_libver_bounds(file->id, H5F_LIBVER_V18, H5F_LIBVER_V110));
+    trace_file_close(file, access);
+    trace_file_close(file, creation);
+}
+
 void trace_file_open(trace_file *file, varve_memory *memory, const char *path) {
     *file = (trace_file){.memory = memory, .disk = {.memory = memory, .descriptor = -1}};
     const char *copy = varve_alloc_text(memory, path);
@@ -144,20 +166,7 @@ void trace_file_open(trace_file *file, varve_memory *memory, const char *path) {
     file->compact = creation_list(file, H5P_DATASET_CREATE);
     trace_file_check(file, H5Pset_layout(file->compact, H5D_COMPACT));
 
-    /* The 1.8 format has checksums and small groups. A later one would mark the file as open, and
-     * readers would refuse it after a kill. Most datasets have few chunks: small index nodes. */
-    hid_t creation = creation_list(file, H5P_FILE_CREATE);
-    trace_file_check(file, H5Pset_istore_k(creation, 8));
-    /* HDF5 would remember every gap of a few bytes, for as long as the run lasts. */
-    trace_file_check(file,
-                     H5Pset_file_space_strategy(creation, H5F_FSPACE_STRATEGY_AGGR, false, 1));
-    hid_t access = trace_file_check(file, trace_format_access());
-    trace_file_check(file, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V110));
-    if (trace_file_check(file, trace_disk_attach(&file->disk, access)) >= 0) {
-        file->id = trace_file_check(file, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
-    }
-    trace_file_close(file, access);
-    trace_file_close(file, creation);
+    create_hdf5(file);
 }
 
 static void rename_to(trace_file *file, const char *name) {

@@ -65,6 +65,12 @@ class Format(TraceTest):
         first = self.slab("slab", "--threads", "1", "--kernel", "reference").read_bytes()
         self.assertTrue(self.slab("slab", "--threads", "3").read_bytes() == first)
 
+    def test_the_time_of_day_is_nowhere_in_it(self):
+        before = int(time.time())
+        recorded = self.slab().read_bytes()
+        for second in range(before, int(time.time()) + 1):
+            self.assertEqual(recorded.count(second.to_bytes(4, "little")), 0)
+
     def test_only_narrows_arrays_and_events(self):
         with h5py.File(self.slab()) as trace:
             self.assertNotIn("sediment.fill_changed", trace["events"])
