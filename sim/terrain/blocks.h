@@ -84,8 +84,8 @@ void terrain_blocks_close(terrain_blocks *blocks);
 
 /* Nothing is solid at this height or above. */
 static inline int32_t terrain_ceiling(const terrain_blocks *blocks) {
-    return terrain_max(terrain_max(blocks->generator.ceiling, blocks->edits.ceiling),
-                       blocks->models.bounds.high.y + 1);
+    return terrain_max(blocks->generator.ceiling,
+                       terrain_max(blocks->edits.built.high.y, blocks->models.bounds.high.y) + 1);
 }
 
 typedef enum terrain_origin {

@@ -3,10 +3,6 @@
 
 #include <string.h>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 void terrain_chunk_clear(terrain_chunk *chunk, uint16_t type) {
     for (size_t column = 0; column < TERRAIN_COLUMNS; column++) {
         for (size_t y = 0; y < TERRAIN_SIDE; y++) {
@@ -27,45 +23,6 @@ void terrain_chunk_paint(terrain_chunk *chunk, terrain_box part, uint16_t type) 
             chunk->solid[column] = (chunk->solid[column] & ~bits) | (type ? bits : 0);
         }
     }
-}
-
-/* Bit i is flags[i], each of which is 0 or 255. */
-static uint32_t gather_flags(const uint8_t *flags) {
-#ifdef __SSE2__
-    const __m128i *halves = (const void *)flags;
-    return (uint32_t)_mm_movemask_epi8(_mm_loadu_si128(halves)) |
-           (uint32_t)_mm_movemask_epi8(_mm_loadu_si128(halves + 1)) << 16;
-#else
-    uint32_t bits = 0;
-    for (size_t i = 0; i < TERRAIN_SIDE; i += 8) {
-        uint64_t eight;
-        memcpy(&eight, flags + i, sizeof eight);
-        /* Each byte keeps a bit of its own, and the product sums them in the top byte. */
-        bits |= (uint32_t)((eight & UINT64_C(0x8040201008040201)) * (UINT64_MAX / 255) >> 56) << i;
-    }
-    return bits;
-#endif
-}
-
-uint32_t terrain_column_differences(const uint16_t *a, const uint16_t *b) {
-    uint8_t alike[TERRAIN_SIDE];
-    for (size_t y = 0; y < TERRAIN_SIDE; y++) {
-        alike[y] = a[y] == b[y] ? 255 : 0;
-    }
-    return ~gather_flags(alike);
-}
-
-uint32_t terrain_column_solid(const uint16_t *column) {
-    static const uint16_t air[TERRAIN_SIDE];
-    return terrain_column_differences(column, air);
-}
-
-uint32_t terrain_nonzero(const uint32_t *words) {
-    uint8_t zero[TERRAIN_SIDE];
-    for (size_t i = 0; i < TERRAIN_SIDE; i++) {
-        zero[i] = words[i] == 0 ? 255 : 0;
-    }
-    return ~gather_flags(zero);
 }
 
 int32_t terrain_one_type(const uint16_t *blocks, size_t count) {

@@ -2,7 +2,7 @@
 #ifndef TERRAIN_CHUNK_H
 #define TERRAIN_CHUNK_H
 
-#include "grid.h"
+#include "lanes.h"
 
 #define TERRAIN_WHOLE ((terrain_box){{0, 0, 0}, {31, 31, 31}})
 
@@ -14,15 +14,6 @@ static inline void terrain_chunk_set(terrain_chunk *chunk, size_t column, int32_
 
 void terrain_chunk_clear(terrain_chunk *chunk, uint16_t type);
 void terrain_chunk_paint(terrain_chunk *chunk, terrain_box part, uint16_t type);
-
-/* Bit y is set where two columns differ. */
-uint32_t terrain_column_differences(const uint16_t *a, const uint16_t *b);
-
-/* Bit y is set where a column is not air. */
-uint32_t terrain_column_solid(const uint16_t *column);
-
-/* Bit i is set where word i of 32 is not zero. */
-uint32_t terrain_nonzero(const uint32_t *words);
 
 /* The one type of `count` blocks, or TERRAIN_MIXED. */
 int32_t terrain_one_type(const uint16_t *blocks, size_t count);

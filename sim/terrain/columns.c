@@ -40,7 +40,7 @@ void terrain_columns_fold(terrain_columns *columns, const terrain_chunk *chunk) 
     for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
         const uint16_t *blocks = chunk->blocks[i];
         uint16_t *known = &latest[bucket_of(blocks)];
-        if (memcmp(columns->pool + *known, blocks, COLUMN_BYTES) == 0) {
+        if (terrain_column_differences(columns->pool + *known, blocks) == 0) {
             columns->starts[i] = *known;
         } else if (shared < TERRAIN_SHARED_BLOCKS) {
             columns->starts[i] = *known = append(columns, &shared, blocks);

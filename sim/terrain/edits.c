@@ -41,6 +41,10 @@ void terrain_edits_clear(terrain_edits *edits) {
     *edits = (terrain_edits){.context = edits->context, .ranges_changed = true};
 }
 
+static void note_built(terrain_edits *edits, terrain_box box) {
+    edits->built = terrain_box_with(terrain_box_with(edits->built, box.low), box.high);
+}
+
 /* ---- Runs ----------------------------------------------------------------------------------- */
 
 static size_t region_index(const terrain_edits *edits, uint32_t key) {
@@ -143,8 +147,14 @@ varve_status terrain_edits_put(terrain_edits *edits, terrain_run run) {
     region->unsaved = true;
     edits->ranges_changed |= run.type >= 0;
     if (run.type != TERRAIN_AIR && run.type != TERRAIN_UNTOUCHED) {
-        int32_t top = (terrain_chunk_at(run.last).y + 1) * TERRAIN_SIDE;
-        edits->ceiling = terrain_max(edits->ceiling, top);
+        /* A run of more than one row may reach anywhere across its region. */
+        terrain_box chunks = {terrain_chunk_at(run.first), terrain_chunk_at(run.last)};
+        if (run.first >> 5 != run.last >> 5) {
+            chunks = (terrain_box){terrain_chunk_at(run.first & ~1023U),
+                                   terrain_chunk_at(run.last | 1023)};
+        }
+        note_built(edits, (terrain_box){terrain_corner_of(chunks.low),
+                                        terrain_blocks_of(chunks.high).high});
     }
     return VARVE_OK;
 }
@@ -209,7 +219,7 @@ varve_status terrain_region_read(terrain_edits *edits, uint32_t key, terrain_cur
 
 static varve_status append_fill(terrain_edits *edits, terrain_fill fill) {
     if (fill.type != TERRAIN_AIR) {
-        edits->ceiling = terrain_max(edits->ceiling, fill.box.high.y + 1);
+        note_built(edits, fill.box);
     }
     edits->ranges_changed = true;
     return VARVE_PUSH(edits->context->memory, &edits->fills, fill) ? VARVE_OK : VARVE_NO_MEMORY;

@@ -39,7 +39,7 @@ typedef struct terrain_edits {
     VARVE_LIST(terrain_region) regions; /* in order */
     VARVE_LIST(terrain_fill) fills;
     uint64_t run_hash, fill_hash;
-    int32_t ceiling;     /* no edit has put anything solid at this height or above */
+    terrain_box built;   /* holds all that edits have made solid, and the origin */
     bool ranges_changed; /* a fill or a uniform run has */
 } terrain_edits;
 

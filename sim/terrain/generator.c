@@ -297,32 +297,6 @@ static void types_by_block(const terrain_generator *generator, varve_ivec3 chunk
 
 /* ---- By columns ----------------------------------------------------------------------------- */
 
-/* Most of a chunk is far from any cave, so this halves the part until it may be near one. */
-static void carve(const terrain_caves *caves, terrain_box part, uint32_t *solid) {
-    if (!terrain_caves_near(caves, part)) {
-        return;
-    }
-    varve_ivec3 size = terrain_box_size(part);
-    if (size.x * size.z > 32) {
-        terrain_box first = part, second = part;
-        if (size.x >= size.z) {
-            second.low.x += size.x / 2;
-            first.high.x = second.low.x - 1;
-        } else {
-            second.low.z += size.z / 2;
-            first.high.z = second.low.z - 1;
-        }
-        carve(caves, first, solid);
-        carve(caves, second, solid);
-        return;
-    }
-    for (int32_t z = part.low.z; z <= part.high.z; z++) {
-        for (int32_t x = part.low.x; x <= part.high.x; x++) {
-            solid[terrain_column_of(x, z)] &= ~terrain_caves_column(caves, x, z);
-        }
-    }
-}
-
 void terrain_generate_solid(const terrain_generator *generator, varve_ivec3 chunk, terrain_box part,
                             uint32_t *solid) {
     if (generator->reference) {
@@ -339,7 +313,7 @@ void terrain_generate_solid(const terrain_generator *generator, varve_ivec3 chun
     if (is_hills(generator) && floor + part.low.y < over.span.high - TERRAIN_ROOF) {
         terrain_caves caves;
         terrain_hills_caves(&generator->hills, chunk, &caves);
-        carve(&caves, part, solid);
+        terrain_caves_carve(&caves, part, solid);
     }
     if (is_far(&over) && !over.at_edge && floor > 0) {
         return;

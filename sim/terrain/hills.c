@@ -1,6 +1,8 @@
 /* Hills and mountains from octaves of value noise, and the strata, ores and caves beneath them. */
 #include "hills.h"
 
+#include "lanes.h"
+
 /* Each layer draws from a stream of its own. */
 enum { LAYER_HILLS = 0, LAYER_STRATA = 16, LAYER_ORES, LAYER_CAVES };
 
@@ -11,10 +13,6 @@ enum {
     STRATUM = 48, /* blocks thick */
     CAVE_WIDTH = 24 << 17,
 };
-
-typedef struct octaves {
-    int32_t corners[OCTAVES][4];
-} octaves;
 
 static uint64_t noise_at(const terrain_hills *hills, int32_t layer, varve_ivec3 cell) {
     uint64_t place = (uint64_t)(cell.x & 0xffff) | (uint64_t)(cell.z & 0xffff) << 16 |
@@ -35,17 +33,6 @@ terrain_hills terrain_hills_of(uint64_t seed, terrain_box face, int32_t ground, 
 
 /* ---- The surface ---------------------------------------------------------------------------- */
 
-static void find_octaves(const terrain_hills *hills, int32_t x, int32_t z, octaves *found) {
-    for (int32_t octave = 0; octave < OCTAVES; octave++) {
-        int32_t shift = WIDEST_SHIFT - octave;
-        for (int32_t corner = 0; corner < 4; corner++) {
-            varve_ivec3 cell = {(x >> shift) + (corner & 1), 0, (z >> shift) + (corner >> 1)};
-            found->corners[octave][corner] =
-                (int32_t)(noise_at(hills, LAYER_HILLS + octave, cell) >> 51) - ONE;
-        }
-    }
-}
-
 /* Smoothstep of the way across a cell, which `base` is in and base + offset may be at the end of.
  */
 static int32_t ease(int32_t base, int32_t offset, int32_t shift) {
@@ -64,24 +51,45 @@ static int32_t into_rim(const terrain_hills *hills, int32_t x, int32_t z) {
     return terrain_clamp(hills->rim - to_edge, 0, hills->rim);
 }
 
-static int32_t lattice_height(const terrain_hills *hills, const octaves *found, varve_ivec2 base,
-                              int32_t dx, int32_t dz) {
-    int32_t sum = 0;
-    for (int32_t octave = 0; octave < OCTAVES; octave++) {
-        const int32_t *corners = found->corners[octave];
-        int32_t u = ease(base.x, dx, WIDEST_SHIFT - octave);
-        int32_t v = ease(base.y, dz, WIDEST_SHIFT - octave);
-        sum += blend(blend(corners[0], corners[1], u), blend(corners[2], corners[3], u), v) >>
-               (octave + 1);
-    }
-    int64_t height = (int64_t)hills->ground * 256 + ((int64_t)sum * hills->relief >> 5);
-    int64_t into = into_rim(hills, base.x + dx, base.y + dz);
+static int32_t height_of(const terrain_hills *hills, int32_t noise, int64_t into) {
+    int64_t height = (int64_t)hills->ground * 256 + ((int64_t)noise * hills->relief >> 5);
     if (into > 0) {
         /* Folding the noise at zero makes ridges. */
-        int64_t ridge = ONE - (sum < 0 ? -sum : sum) / 2;
+        int64_t ridge = ONE - (noise < 0 ? -noise : noise) / 2;
         height += into * into * hills->peak * ridge / ((int64_t)hills->rim * hills->rim * 16);
     }
     return terrain_clamp((int32_t)height, 256, (hills->face.high.y + 1) * 256);
+}
+
+/* The first `count` by `count` points of a lattice from (x, z), which stay within one chunk. */
+static inline void fill_lattice(const terrain_hills *hills, int32_t x, int32_t z, int32_t count,
+                                terrain_lattice *lattice) {
+    int32_t noise[TERRAIN_LATTICE][TERRAIN_LATTICE] = {{0}};
+    for (int32_t octave = 0; octave < OCTAVES; octave++) {
+        int32_t shift = WIDEST_SHIFT - octave, corners[4], weights[TERRAIN_LATTICE];
+        for (int32_t corner = 0; corner < 4; corner++) {
+            varve_ivec3 cell = {(x >> shift) + (corner & 1), 0, (z >> shift) + (corner >> 1)};
+            corners[corner] = (int32_t)(noise_at(hills, LAYER_HILLS + octave, cell) >> 51) - ONE;
+        }
+        for (int32_t k = 0; k < count; k++) {
+            weights[k] = ease(z, 8 * k, shift);
+        }
+        for (int32_t i = 0; i < count; i++) {
+            int32_t across = ease(x, 8 * i, shift);
+            int32_t near = blend(corners[0], corners[1], across);
+            int32_t far = blend(corners[2], corners[3], across);
+            for (int32_t k = 0; k < count; k++) {
+                noise[k][i] += blend(near, far, weights[k]) >> (octave + 1);
+            }
+        }
+    }
+    bool mountains = into_rim(hills, x, z) + into_rim(hills, x + 8 * count, z + 8 * count) > 0;
+    for (int32_t k = 0; k < count; k++) {
+        for (int32_t i = 0; i < count; i++) {
+            lattice->heights[k][i] = height_of(
+                hills, noise[k][i], mountains ? into_rim(hills, x + 8 * i, z + 8 * k) : 0);
+        }
+    }
 }
 
 static int32_t between(int32_t a, int32_t b, int32_t eighths) {
@@ -89,27 +97,16 @@ static int32_t between(int32_t a, int32_t b, int32_t eighths) {
 }
 
 int32_t terrain_hills_height(const terrain_hills *hills, int32_t x, int32_t z) {
-    octaves found;
-    find_octaves(hills, x, z, &found);
-    varve_ivec2 base = {x & ~7, z & ~7};
-    int32_t ends[2];
-    for (int32_t i = 0; i < 2; i++) {
-        ends[i] = between(lattice_height(hills, &found, base, 8 * i, 0),
-                          lattice_height(hills, &found, base, 8 * i, 8), z & 7);
-    }
-    return between(ends[0], ends[1], x & 7) >> 14;
+    terrain_lattice cell;
+    fill_lattice(hills, x & ~7, z & ~7, 2, &cell);
+    return between(between(cell.heights[0][0], cell.heights[1][0], z & 7),
+                   between(cell.heights[0][1], cell.heights[1][1], z & 7), x & 7) >>
+           14;
 }
 
 void terrain_hills_lattice(const terrain_hills *hills, varve_ivec3 chunk,
                            terrain_lattice *lattice) {
-    varve_ivec2 base = {chunk.x * TERRAIN_SIDE, chunk.z * TERRAIN_SIDE};
-    octaves found;
-    find_octaves(hills, base.x, base.y, &found);
-    for (int32_t z = 0; z < TERRAIN_LATTICE; z++) {
-        for (int32_t x = 0; x < TERRAIN_LATTICE; x++) {
-            lattice->heights[z][x] = lattice_height(hills, &found, base, 8 * x, 8 * z);
-        }
-    }
+    fill_lattice(hills, chunk.x * TERRAIN_SIDE, chunk.z * TERRAIN_SIDE, TERRAIN_LATTICE, lattice);
 }
 
 void terrain_lattice_row(const terrain_lattice *lattice, int32_t z, int32_t *heights) {
@@ -192,9 +189,12 @@ static int32_t field_at(const terrain_caves *caves, int32_t field, varve_ivec3 b
            field_end(caves, field, 1, block.x, block.z) * block.y;
 }
 
-/* Whether any value from `low` to `high` is one that the field has in a cave. */
+/* In a cave each field is strictly between these. */
+static const int32_t floors[TERRAIN_CAVE_FIELDS] = {-CAVE_WIDTH, -CAVE_WIDTH, 0};
+static const int32_t ceilings[TERRAIN_CAVE_FIELDS] = {CAVE_WIDTH, CAVE_WIDTH, 1 << 30};
+
 static bool field_allows(int32_t field, int32_t low, int32_t high) {
-    return field == TERRAIN_CAVE_FIELDS - 1 ? high > 0 : high > -CAVE_WIDTH && low < CAVE_WIDTH;
+    return high > floors[field] && low < ceilings[field];
 }
 
 bool terrain_caves_hold(const terrain_caves *caves, varve_ivec3 block) {
@@ -235,14 +235,64 @@ static uint32_t bits_above(int32_t start, int32_t slope, int32_t floor) {
                : terrain_bits_below((start - floor - 1) / -slope + 1);
 }
 
-uint32_t terrain_caves_column(const terrain_caves *caves, int32_t x, int32_t z) {
-    uint32_t bits = UINT32_MAX;
-    for (int32_t field = 0; field < TERRAIN_CAVE_FIELDS && bits != 0; field++) {
-        int32_t bottom = field_end(caves, field, 0, x, z);
-        int32_t start = 32 * bottom, slope = field_end(caves, field, 1, x, z) - bottom;
-        bits &= field == TERRAIN_CAVE_FIELDS - 1 ? bits_above(start, slope, 0)
-                                                 : bits_above(start, slope, -CAVE_WIDTH) &
-                                                       bits_above(-start, -slope, -CAVE_WIDTH);
+/* Narrows the heights at which a row's columns may be hollow. Floats only rule columns out, with a
+ * margin far above their rounding, so they have no say in any block. */
+static void narrow(int32_t field, varve_ivec2 start, varve_ivec2 slope, terrain_box part,
+                   float *restrict lows, float *restrict highs) {
+    float floor = (float)(floors[field] - 1024), ceiling = (float)(ceilings[field] + 1024);
+    for (int32_t x = part.low.x; x <= part.high.x; x++) {
+        float value = (float)start.x + (float)start.y * (float)x;
+        float run = 1 / ((float)slope.x + (float)slope.y * (float)x + 0.25F);
+        float a = (floor - value) * run, b = (ceiling - value) * run;
+        float low = a < b ? a : b, high = a > b ? a : b;
+        lows[x] = lows[x] > low ? lows[x] : low;
+        highs[x] = highs[x] < high ? highs[x] : high;
     }
-    return bits;
+}
+
+/* Along a row a field is start + slope * y, and each of those is its .x + .y * x. */
+static void carve_row(const terrain_caves *caves, terrain_box part, int32_t z, uint32_t *solid) {
+    varve_ivec2 starts[TERRAIN_CAVE_FIELDS], slopes[TERRAIN_CAVE_FIELDS];
+    float lows[TERRAIN_SIDE], highs[TERRAIN_SIDE];
+    for (size_t x = 0; x < TERRAIN_SIDE; x++) {
+        lows[x] = (float)part.low.y;
+        highs[x] = (float)part.high.y;
+    }
+    for (int32_t field = 0; field < TERRAIN_CAVE_FIELDS; field++) {
+        int32_t bottom = field_end(caves, field, 0, 0, z), top = field_end(caves, field, 1, 0, z);
+        int32_t step = field_end(caves, field, 0, 1, z) - bottom;
+        starts[field] = (varve_ivec2){32 * bottom, 32 * step};
+        slopes[field] = (varve_ivec2){top - bottom, field_end(caves, field, 1, 1, z) - top - step};
+        narrow(field, starts[field], slopes[field], part, lows, highs);
+    }
+    uint32_t possible[TERRAIN_SIDE];
+    for (size_t x = 0; x < TERRAIN_SIDE; x++) {
+        possible[x] = lows[x] <= highs[x];
+    }
+    uint32_t left = terrain_bits(part.low.x, part.high.x) & terrain_nonzero(possible);
+    for (; left != 0; left &= left - 1) {
+        int32_t x = __builtin_ctz(left);
+        uint32_t hollow = UINT32_MAX;
+        for (int32_t field = 0; field < TERRAIN_CAVE_FIELDS; field++) {
+            int32_t start = starts[field].x + starts[field].y * x;
+            int32_t slope = slopes[field].x + slopes[field].y * x;
+            hollow &= bits_above(start, slope, floors[field]) &
+                      bits_above(-start, -slope, -ceilings[field]);
+        }
+        solid[terrain_column_of(x, z)] &= ~hollow;
+    }
+}
+
+void terrain_caves_carve(const terrain_caves *caves, terrain_box part, uint32_t *solid) {
+    enum { STRIP = 8 };
+    if (!terrain_caves_near(caves, part)) {
+        return;
+    }
+    for (terrain_box strip = part; strip.low.z <= part.high.z; strip.low.z += STRIP) {
+        strip.high.z = terrain_min(strip.low.z + STRIP - 1, part.high.z);
+        bool near = terrain_caves_near(caves, strip);
+        for (int32_t z = strip.low.z; z <= strip.high.z && near; z++) {
+            carve_row(caves, part, z, solid);
+        }
+    }
 }

@@ -57,7 +57,7 @@ bool terrain_caves_hold(const terrain_caves *caves, varve_ivec3 block);
 /* False only if no block of the part is hollow. */
 bool terrain_caves_near(const terrain_caves *caves, terrain_box part);
 
-/* terrain_caves_hold for a whole column, as bits. */
-uint32_t terrain_caves_column(const terrain_caves *caves, int32_t x, int32_t z);
+/* Clears the bits of a chunk's `solid` that are hollow, within a part; beyond it, perhaps. */
+void terrain_caves_carve(const terrain_caves *caves, terrain_box part, uint32_t *solid);
 
 #endif

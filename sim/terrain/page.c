@@ -22,12 +22,9 @@ typedef struct profile {
     int32_t low, high; /* levels beyond these give the same columns as these do */
 } profile;
 
-/* Bit y is set where block y differs from the one below it. */
+/* Bit y is set where block y differs from the one below it. The block before the column is read. */
 static uint32_t edges_of(const uint16_t *column) {
-    uint16_t below[TERRAIN_SIDE];
-    below[0] = column[0];
-    memcpy(below + 1, column, sizeof below - sizeof *below);
-    return terrain_column_differences(column, below);
+    return terrain_column_differences(column, column - 1) & ~1U;
 }
 
 static int32_t top_bit(uint32_t bits) {
@@ -38,7 +35,7 @@ static void make_profile(profile *made, const uint16_t *column) {
     for (int32_t i = 0; i < 3 * TERRAIN_SIDE; i++) {
         made->strip[i] = column[terrain_clamp(i - TERRAIN_SIDE, 0, TERRAIN_SIDE - 1)];
     }
-    made->edges = edges_of(column);
+    made->edges = edges_of(made->strip + TERRAIN_SIDE);
     made->low = made->edges ? __builtin_ctz(made->edges) : 0;
     made->high = made->edges ? TERRAIN_SIDE + top_bit(made->edges) : 0;
 }
@@ -85,7 +82,7 @@ static size_t count_fits(const terrain_chunk *chunk, const uint32_t *edges, cons
     for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
         const uint16_t *column = chunk->blocks[i];
         const uint16_t *fitted = layers->strip + level_of(layers, column, edges[i]);
-        fits += memcmp(column, fitted, sizeof chunk->blocks[i]) == 0;
+        fits += terrain_column_differences(column, fitted) == 0;
     }
     return fits;
 }
@@ -171,10 +168,12 @@ static uint8_t *put_patches(uint8_t *at, const uint16_t *column, uint32_t edges,
 size_t terrain_page_encode(const terrain_chunk *chunk, uint8_t *out) {
     uint32_t edges[TERRAIN_COLUMNS], wrong[TERRAIN_COLUMNS];
     uint8_t levels[TERRAIN_COLUMNS];
-    for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
-        edges[i] = edges_of(chunk->blocks[i]);
-    }
     profile layers;
+    make_profile(&layers, chunk->blocks[0]);
+    edges[0] = layers.edges;
+    for (size_t i = 1; i < TERRAIN_COLUMNS; i++) {
+        edges[i] = edges_of((const uint16_t *)chunk->blocks + i * TERRAIN_SIDE);
+    }
     choose_profile(chunk, edges, &layers);
     for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
         levels[i] = (uint8_t)level_of(&layers, chunk->blocks[i], edges[i]);

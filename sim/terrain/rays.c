@@ -5,6 +5,10 @@
 
 #define NEVER HUGE_VAL
 
+static int32_t top_over(terrain_box box, int32_t x, int32_t z) {
+    return terrain_box_holds(box, terrain_at(x, box.high.y, z)) ? box.high.y : -1;
+}
+
 /* The highest solid block of a column from `high` down to `low`, or -1. Where nothing is edited it
  * needs only the column's height, so scattered rays do not churn the cache. */
 static int32_t highest_solid(terrain_blocks *blocks, int32_t x, int32_t z, int32_t high,
@@ -12,12 +16,13 @@ static int32_t highest_solid(terrain_blocks *blocks, int32_t x, int32_t z, int32
     if (!terrain_box_holds(blocks->face, terrain_at(x, 0, z))) {
         return -1;
     }
-    int32_t height = -1;
-    int32_t y = terrain_min(high, terrain_ceiling(blocks) - 1);
+    int32_t height = terrain_height(&blocks->generator, x, z);
+    int32_t added =
+        terrain_max(top_over(blocks->edits.built, x, z), top_over(blocks->models.bounds, x, z));
+    int32_t y = terrain_min(high, terrain_max(height - 1, added));
     for (; y >= terrain_max(low, 0); y = (y & ~31) - 1) {
         varve_ivec3 chunk = terrain_chunk_of(terrain_at(x, y, z));
         if (!terrain_has_entry(blocks, terrain_at(x, y, z)) && terrain_pristine(blocks, chunk)) {
-            height = height < 0 ? terrain_height(&blocks->generator, x, z) : height;
             if (height <= (y & ~31)) {
                 continue;
             }
@@ -186,7 +191,25 @@ static int entry_axis(terrain_blocks *blocks, walk at) {
     return -1;
 }
 
+static bool stays_within(double from, double along, int32_t cell) {
+    return fabs(from + along - cell - 0.5) < 0.4999 && fabs(from) < TERRAIN_MAX_WIDTH;
+}
+
+/* Most short rays end well inside the block of air that they start in. */
+static bool goes_nowhere(const terrain_blocks *blocks, const varve_ray *ray) {
+    varve_ivec3 at = terrain_block_of(ray->from);
+    const terrain_entry *entry = terrain_entry_for(blocks, at);
+    bool stays = stays_within(ray->from.x, ray->along.x, at.x);
+    stays &= stays_within(ray->from.y, ray->along.y, at.y);
+    stays &= ray->along.z == 0 || stays_within(ray->from.z, ray->along.z, at.z);
+    return stays && terrain_entry_holds(entry, at) && !entry->open &&
+           (entry->columns->solid[terrain_column_of(at.x, at.z)] >> (at.y & 31) & 1) == 0;
+}
+
 bool terrain_cast(terrain_blocks *blocks, const varve_ray *ray, double limit, terrain_hit *hit) {
+    if (goes_nowhere(blocks, ray)) {
+        return false;
+    }
     int32_t ceiling = terrain_ceiling(blocks);
     if (ray->from.y > ceiling && ray->from.y + ray->along.y > ceiling + 1) {
         return false;
@@ -207,8 +230,10 @@ bool terrain_cast(terrain_blocks *blocks, const varve_ray *ray, double limit, te
         cell -= at.step[axis] < 0 && cell == at.from[axis];
         at.cell[axis] = terrain_clamp(cell, at.low[axis] - 1, at.high[axis] + 1);
     }
-    bool downward = at.step[0] == 0 && at.step[1] < 0 && at.step[2] == 0;
-    if (ceiling == 0 || !(downward ? drop(blocks, &at, limit) : walk_on(blocks, &at, limit))) {
+    /* Within a chunk that is at hand, a short drop is quicker walked. */
+    bool downward = at.step[0] == 0 && at.step[1] < 0 && at.step[2] == 0 &&
+                    (at.along[1] < -TERRAIN_ROOF || !terrain_has_entry(blocks, cell_of(&at)));
+    if (!(downward ? drop(blocks, &at, limit) : walk_on(blocks, &at, limit))) {
         return false;
     }
     int axis = at.axis >= 0 ? at.axis : entry_axis(blocks, at);

@@ -9,6 +9,7 @@
 
 enum {
     LEVEL = 6,
+    SHORTEST_MATCH = 7, /* shorter ones among levels are chance, and cost more than they save */
     MAX_GROUP_BYTES = TERRAIN_GROUP_PAGES * (TERRAIN_MAX_PAGE + TERRAIN_NUMBER_BYTES),
 };
 
@@ -39,6 +40,7 @@ varve_status terrain_store_deflate(terrain_store *store, terrain_database *datab
                                    terrain_table table, uint32_t key) {
     if (store->compressor == NULL && (store->compressor = ZSTD_createCCtx()) != NULL) {
         ZSTD_CCtx_setParameter(store->compressor, ZSTD_c_compressionLevel, LEVEL);
+        ZSTD_CCtx_setParameter(store->compressor, ZSTD_c_minMatch, SHORTEST_MATCH);
         ZSTD_CCtx_setParameter(store->compressor, ZSTD_c_checksumFlag, 1);
     }
     size_t room = ZSTD_compressBound(store->plain.count);

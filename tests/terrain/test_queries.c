@@ -70,7 +70,10 @@ static varve_ray random_ray(scene *at, int kind) {
         rig_place(&at->stream, terrain_box_around(terrain_at(0, 0, 0), fineness * 2));
     along = kind % 5 == 0 ? terrain_at(0, along.y, 0) : along;
     return (varve_ray){varve_scale(terrain_point(from), 1.0 / fineness),
-                       varve_scale(terrain_point(along), (kind % 4 ? 64.0 : 1.0) / fineness)};
+                       varve_scale(terrain_point(along), (kind % 4 > 1 ? 64.0
+                                                          : kind % 4   ? 1.0
+                                                                       : 0.125) /
+                                                             fineness)};
 }
 
 static void rays_leap_to_where_single_steps_would_go(void **state) {
