@@ -24,6 +24,15 @@ static varve_status no_world(const terrain_database *database) {
                       database->path);
 }
 
+/* The errno behind a failure, or 0. After a failed commit only the file still knows it. */
+static int system_error(const terrain_database *database) {
+    int cause = sqlite3_system_errno(database->connection);
+    if (cause == 0 && database->connection != NULL) {
+        sqlite3_file_control(database->connection, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
+    }
+    return cause;
+}
+
 static varve_status outcome(const terrain_database *database, int code) {
     if (code == SQLITE_OK || code == SQLITE_DONE || code == SQLITE_ROW) {
         return VARVE_OK;
@@ -31,7 +40,7 @@ static varve_status outcome(const terrain_database *database, int code) {
     varve_context *context = database->context;
     const char *kind = database->path ? "world file " : "temporary terrain store";
     const char *path = database->path ? database->path : "";
-    int cause = database->connection ? sqlite3_system_errno(database->connection) : 0;
+    int cause = system_error(database);
     switch (code & 255) {
     case SQLITE_NOMEM:
         return VARVE_NO_MEMORY;

@@ -191,23 +191,40 @@ static int entry_axis(terrain_blocks *blocks, walk at) {
     return -1;
 }
 
-static bool stays_within(double from, double along, int32_t cell) {
-    return fabs(from + along - cell - 0.5) < 0.4999 && fabs(from) < TERRAIN_MAX_WIDTH;
+/* The blocks that a short ray may meet along an axis, with a margin for rounding. */
+static inline bool find_reach(double from, double along, int32_t *low, int32_t *high) {
+    double margin = along == 0 ? 0 : 1e-6, to = from + along;
+    if (!(fabs(along) < TERRAIN_SIDE && fabs(from) < TERRAIN_MAX_WIDTH)) {
+        return false;
+    }
+    double least = varve_min(from, to) - margin, most = varve_max(from, to) + margin;
+    *low = (int32_t)least - ((int32_t)least > least);
+    *high = (int32_t)most - ((int32_t)most > most);
+    return true;
 }
 
-/* Most short rays end well inside the block of air that they start in. */
-static bool goes_nowhere(const terrain_blocks *blocks, const varve_ray *ray) {
-    varve_ivec3 at = terrain_block_of(ray->from);
-    const terrain_entry *entry = terrain_entry_for(blocks, at);
-    bool stays = stays_within(ray->from.x, ray->along.x, at.x);
-    stays &= stays_within(ray->from.y, ray->along.y, at.y);
-    stays &= ray->along.z == 0 || stays_within(ray->from.z, ray->along.z, at.z);
-    return stays && terrain_entry_holds(entry, at) && !entry->open &&
-           (entry->columns->solid[terrain_column_of(at.x, at.z)] >> (at.y & 31) & 1) == 0;
+/* Most short rays stay in the air of a few columns of one chunk. */
+static bool is_plainly_clear(const terrain_blocks *blocks, const varve_ray *ray) {
+    varve_ivec3 low, high;
+    if (!find_reach(ray->from.x, ray->along.x, &low.x, &high.x) ||
+        !find_reach(ray->from.y, ray->along.y, &low.y, &high.y) ||
+        !find_reach(ray->from.z, ray->along.z, &low.z, &high.z)) {
+        return false;
+    }
+    const terrain_entry *entry = terrain_entry_for(blocks, low);
+    if (((high.x - low.x) | (high.z - low.z)) > 1 || !terrain_entry_holds(entry, low) ||
+        !terrain_entry_holds(entry, high) || entry->open) {
+        return false;
+    }
+    const uint32_t *solid = entry->columns->solid;
+    uint32_t bits =
+        solid[terrain_column_of(low.x, low.z)] | solid[terrain_column_of(high.x, low.z)] |
+        solid[terrain_column_of(low.x, high.z)] | solid[terrain_column_of(high.x, high.z)];
+    return (bits & terrain_bits(low.y & 31, high.y & 31)) == 0;
 }
 
 bool terrain_cast(terrain_blocks *blocks, const varve_ray *ray, double limit, terrain_hit *hit) {
-    if (goes_nowhere(blocks, ray)) {
+    if (is_plainly_clear(blocks, ray)) {
         return false;
     }
     int32_t ceiling = terrain_ceiling(blocks);
