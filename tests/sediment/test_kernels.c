@@ -223,11 +223,28 @@ static void still_lights_trace_nothing_until_a_voxel_is_gone(void **state) {
     test_end(run);
 }
 
+static void a_solid_block_melts_once_those_before_it_are_gone(void **state) {
+    (void)state;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        varve_run *run = test_run(
+            NULL,
+            "{'frames': 20, 'sediment': {'chunks': [{'id': 'slab', 'size': [3.2, 3.2, 3.2]}], "
+            "'lights': [{'id': 'lamp', 'position': [%d, %d, %d], 'rate': 60, 'range': 30}]}}",
+            9 * sign, 8 * sign, 7 * sign);
+        for (int32_t side = 31; side >= 12; side--) {
+            test_run_to(run, 32 - side);
+            assert_near(test_metric(run, "slab.filled"), side * side * side, 0);
+        }
+        test_end(run);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_melts_random_worlds_as_the_reference_does),
         cmocka_unit_test(threads_change_neither_the_bits_nor_the_work),
         cmocka_unit_test(still_lights_trace_nothing_until_a_voxel_is_gone),
+        cmocka_unit_test(a_solid_block_melts_once_those_before_it_are_gone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

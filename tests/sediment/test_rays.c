@@ -205,11 +205,32 @@ static void every_kernel_clears_exactly_the_rays_that_are_clear_one_by_one(void 
     }
 }
 
+/* These are the beams that spread the widest. */
+static void beams_near_a_diagonal_stay_within_their_window(void **state) {
+    (void)state;
+    dice d = {4, 0};
+    sediment_chunk chunk = empty_chunk((varve_ivec3){112, 112, 16});
+    for (int i = 0; i < 1500; i++) {
+        fill_cube(&chunk, roll_voxel(&d, chunk.count), 1);
+    }
+    sediment_rays *rays = varve_alloc(chunk.memory, 1, sizeof *rays);
+    assert_non_null(rays);
+    assert_int_equal(sediment_surface_build(&chunk), VARVE_OK);
+    for (int round = 0; round < test_rounds(16); round++) {
+        sediment_lamp lamp = {.at = {0, 0, 500}};
+        lamp.at[0] = (round & 1 ? 1 : -1) * roll(&d, 930000, 1000000);
+        lamp.at[1] = (round & 2 ? 1 : -1) * roll(&d, 930000, 1000000);
+        compare_kernels(&lamp, &chunk, sediment_block_of(&chunk, 48, 48, 0), rays);
+    }
+    varve_memory_destroy(chunk.memory);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ray_is_blocked_by_what_it_passes_through_and_by_nothing_it_misses),
         cmocka_unit_test(a_tie_goes_to_x_then_y_then_z),
         cmocka_unit_test(every_kernel_clears_exactly_the_rays_that_are_clear_one_by_one),
+        cmocka_unit_test(beams_near_a_diagonal_stay_within_their_window),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

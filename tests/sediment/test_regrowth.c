@@ -138,6 +138,21 @@ static void light_on_an_empty_voxel_starts_its_wait_again(void **state) {
     test_end(run);
 }
 
+static void what_grows_into_a_steady_ray_casts_shade(void **state) {
+    (void)state;
+    /* Two voxels, one behind the other. The needle's cone has only the far one's centre in it. */
+    varve_run *run = melt_for(1, "'size': [0.1, 0.1, 1], 'regrow_rate': 60, 'regrow_delay': 0.1, "
+                                 "'sculpt': [{'op': 'subtract', 'size': [1, 1, 0.8]}]");
+    test_command(run, "sediment.add_light",
+                 "{'id': 'needle', 'kind': 'spot', 'position': [0.025, 0, 5], "
+                 "'direction': [-0.025, 0, -5.45], 'angle': 0.01}");
+    expect_filled(run, 7, 1);
+    expect_filled(run, 8, 2);
+    test_run_to(run, 12);
+    assert_int_equal(test_voxel(run, "slab", "fill", 0, 0, 0), 65535 - 7 * 1093);
+    test_end(run);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_waits_and_then_grows_outward_at_its_rate_across_blocks),
@@ -148,6 +163,7 @@ int main(void) {
         cmocka_unit_test(a_freeze_holds_its_sphere_open_until_it_is_thawed),
         cmocka_unit_test(frozen_sediment_still_melts_and_only_touched_chunks_say_so),
         cmocka_unit_test(light_on_an_empty_voxel_starts_its_wait_again),
+        cmocka_unit_test(what_grows_into_a_steady_ray_casts_shade),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
