@@ -148,6 +148,16 @@ static bool add_view(void *user, const varve_view *view) {
     return at->status == VARVE_OK;
 }
 
+/* If not, even listing the views would cost more than what has changed. */
+static bool has_arrays_to_hash(const varve_subsystem *descriptor) {
+    for (size_t i = 0; i < descriptor->array_count; i++) {
+        if (!descriptor->arrays[i].self_hashed) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void turn_cache(core_hash_cache *cache) {
     hashed_views spare = cache->before;
     for (size_t i = 0; i < spare.list.count; i++) {
@@ -207,7 +217,9 @@ static varve_status hash_world(pass *at, uint64_t *hash, uint64_t *subsystems, v
             .mode = VARVE_HASHING, .instance = instance, .term = add_state_term, .user = at};
         at->sum = 0;
         instance->descriptor->visit(instance->state, &visitor);
-        core_publish(instance, add_view, at);
+        if (has_arrays_to_hash(instance->descriptor)) {
+            core_publish(instance, add_view, at);
+        }
         add_events(at, instance);
         add_metrics(at, instance);
         core_outcome(instance, VARVE_OK);
