@@ -97,6 +97,8 @@ static varve_status mesh_ring(const terrain_blocks *blocks, terrain_ring *ring) 
         }
     }
     ring->corners.count = (size_t)(out - ring->corners.items);
+    ring->hash = varve_hash(ring->corners.items, ring->corners.count * sizeof *out,
+                            varve_hash(&ring->origin, sizeof ring->origin, 0));
     ring->stamp = blocks->context->stamp;
     return VARVE_OK;
 }

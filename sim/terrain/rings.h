@@ -13,7 +13,7 @@ typedef struct terrain_ring {
     VARVE_LIST(int16_t) heights; /* [z][x] at the cells' corners; -1 where they are not known */
     VARVE_LIST(int16_t) spare;
     VARVE_LIST(float) corners; /* quads x 4 x 3, from the origin */
-    uint64_t stamp;
+    uint64_t hash, stamp;
 } terrain_ring;
 
 /* Lays the rings around a cube of chunks, keeping the heights that they already have. */

@@ -143,6 +143,7 @@ void terrain_visit(void *self, varve_visitor *visitor) {
     if (varve_visiting(visitor) == VARVE_HASHING) {
         varve_visit_hash(visitor, "edits", terrain_edits_hash(&state->blocks.edits));
         varve_visit_hash(visitor, "probes", state->probe_hash);
+        varve_visit_hash(visitor, "rings", state->ring_hash);
         varve_visit_hash(visitor, "meshes", state->meshes.hash);
     } else {
         visit_probes(state, visitor);

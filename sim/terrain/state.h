@@ -59,7 +59,7 @@ typedef struct terrain_state {
     terrain_meshes meshes;
     bool untidy; /* some meshes may no longer be wanted */
     bool probes_outdated;
-    uint64_t probe_hash, probed_chunks;
+    uint64_t ring_hash, probe_hash, probed_chunks;
     struct terrain_survey *survey;
     VARVE_LIST(terrain_fill) ranges;
     uint64_t ranges_stamp;

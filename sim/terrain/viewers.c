@@ -181,6 +181,7 @@ varve_status terrain_viewers_mesh(terrain_state *state) {
     VARVE_TRY(terrain_meshes_build(&state->meshes));
     terrain_box kept[TERRAIN_MAX_VIEWERS];
     size_t count = 0, floats = 0;
+    state->ring_hash = 0;
     for (size_t i = 0; i < state->viewers.count; i++) {
         terrain_viewer *viewer = &state->viewers.items[i];
         if (viewer->shells == 0) {
@@ -190,6 +191,7 @@ varve_status terrain_viewers_mesh(terrain_state *state) {
         VARVE_TRY(terrain_rings_lay(&state->blocks, viewer->rings, levels, cube_of(viewer)));
         free_rings(viewer, levels);
         for (int32_t level = 0; level < levels; level++) {
+            state->ring_hash += varve_mix(viewer->def.id, viewer->rings[level].hash);
             floats += viewer->rings[level].corners.count;
         }
         kept[count++] = terrain_box_grow(cube_of(viewer), 1);

@@ -25,7 +25,8 @@ const varve_array terrain_arrays[TERRAIN_ARRAYS] = {
     [MESH_TYPE] = {VARVE_ARRAY("mesh_type", VARVE_U16, VARVE_PLAIN), .derived = true,
                    .self_hashed = true, .help = "The block type of each quad of a mesh"},
     [LOD] = {VARVE_ARRAY("lod", VARVE_F32, VARVE_POLYGONS), .colour = 0x6f9a5c, .unit = "m",
-             .derived = true, .help = "The quads of one of a viewer's far rings, from 1"},
+             .derived = true, .self_hashed = true,
+             .help = "The quads of one of a viewer's far rings, from 1"},
 };
 
 /* ---- Ranges --------------------------------------------------------------------------------- */
@@ -89,7 +90,7 @@ varve_status terrain_ranges_update(terrain_state *state) {
 
 /* ---- Publishing ----------------------------------------------------------------------------- */
 
-/* Every hash publishes every view, and snprintf would be most of the cost. */
+/* A host may list thousands of views every frame, and snprintf would be most of the cost. */
 static char *put_integer(char *text, int32_t number, char after) {
     char digits[12];
     size_t count = 0;
