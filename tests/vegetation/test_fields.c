@@ -120,6 +120,22 @@ static void plants_beyond_max_dynamic_wait_for_room(void **state) {
     test_end(run);
 }
 
+static void a_crowd_of_plants_gives_the_same_bits_on_any_threads(void **state) {
+    (void)state;
+    uint64_t hashes[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        varve_run *run = test_run(
+            TEST_OPTIONS(VARVE_KERNEL_AUTO, 1 + 2 * i),
+            "{'frames': 20, 'physics': {'actors': [{'id': 'hero', 'velocity': [2, 0, 0]}]}, "
+            "'vegetation': {'fields': [{'id': 'f', 'size': [3, 2], 'count': 300}]}}");
+        test_run_to(run, 20);
+        assert_true(test_metric(run, "vegetation.updates") > 200);
+        hashes[i] = test_hash(run);
+        test_end(run);
+    }
+    assert_int_equal(hashes[0], hashes[1]);
+}
+
 typedef struct cost {
     size_t memory, snapshot;
     double tested;
@@ -167,6 +183,7 @@ int main(void) {
         cmocka_unit_test(plants_stand_on_the_terrain),
         cmocka_unit_test(exactly_the_triggers_that_an_actor_touches_wake),
         cmocka_unit_test(plants_beyond_max_dynamic_wait_for_room),
+        cmocka_unit_test(a_crowd_of_plants_gives_the_same_bits_on_any_threads),
         cmocka_unit_test(a_static_plant_takes_a_few_bytes_and_no_work),
         cmocka_unit_test(too_many_plants_are_refused),
     };
