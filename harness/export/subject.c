@@ -18,8 +18,9 @@ typedef struct survey {
     size_t frame_count;
 
     /* One array of shapes may hold a floor and a trapdoor, so shapes are judged one by one. */
-    box_list shapes;  /* of every sampled state */
-    box_list scenery; /* what stands still: a box for each shape, and for each other array */
+    box_list shapes;     /* of every sampled state */
+    box_list scenery;    /* what stands still: a box for each shape, and for each other array */
+    varve_bounds ground; /* all the parts that stand still, which are too wide for a setting */
     varve_bounds action;
     bool with_needles;
     double lowest; /* what has fallen past this has left the scene */
@@ -58,6 +59,10 @@ static void note_box(void *user, const export_piece *piece) {
     scene->row = row;
     varve_bounds *box = &boxes->items[boxes->count - 1];
     *box = varve_bounds_union(*box, bounds_of(piece));
+}
+
+static void note_bounds(void *box, const export_piece *piece) {
+    *(varve_bounds *)box = varve_bounds_union(*(varve_bounds *)box, bounds_of(piece));
 }
 
 static void add_action(survey *scene, varve_bounds box) {
@@ -147,6 +152,9 @@ static varve_status survey_state(survey *scene, trace_state *const window[3], bo
             if (view->part[0] != '\0' || before == NULL || !is_new) {
                 VARVE_TRY(add_changes(scene, window[1], view, window[2], error));
             }
+        } else if (!action && !is_shapes && !changes && is_new && view->part[0] != '\0') {
+            VARVE_TRY(
+                export_pieces(scene->memory, window[1], view, note_bounds, &scene->ground, error));
         } else if (!action && (is_shapes || (!changes && is_new))) {
             scene->filling = is_shapes ? &scene->shapes : &scene->scenery;
             scene->row = SIZE_MAX;
@@ -202,7 +210,7 @@ static varve_bounds still_life(survey *scene) {
             shown = varve_bounds_union(shown, box);
         }
     }
-    return shown;
+    return varve_bounds_union(shown, scene->ground);
 }
 
 static varve_bounds action_in_its_setting(const survey *scene) {
@@ -253,7 +261,7 @@ static void settle_shapes(survey *scene) {
 static varve_status find_subject(survey *scene, varve_bounds *subject, varve_error *error) {
     VARVE_TRY(survey_states(scene, false, error));
     settle_shapes(scene);
-    varve_bounds scenery = EMPTY_BOX;
+    varve_bounds scenery = scene->ground;
     for (size_t i = 0; i < scene->scenery.count; i++) {
         scenery = varve_bounds_union(scenery, scene->scenery.items[i]);
     }
@@ -266,17 +274,13 @@ static varve_status find_subject(survey *scene, varve_bounds *subject, varve_err
     return varve_memory_failed(scene->memory) ? export_out_of_memory(error) : VARVE_OK;
 }
 
-static void note_everything(void *box, const export_piece *piece) {
-    *(varve_bounds *)box = varve_bounds_union(*(varve_bounds *)box, bounds_of(piece));
-}
-
 varve_status export_state_bounds(varve_memory *memory, const trace_state *state,
                                  const export_filter *filter, varve_bounds *box,
                                  varve_error *error) {
     *box = EMPTY_BOX;
     for (size_t i = 0; i < state->view_count; i++) {
         if (export_draws(filter, &state->views[i])) {
-            VARVE_TRY(export_pieces(memory, state, &state->views[i], note_everything, box, error));
+            VARVE_TRY(export_pieces(memory, state, &state->views[i], note_bounds, box, error));
         }
     }
     return VARVE_OK;
@@ -316,6 +320,7 @@ varve_status export_find_subject(varve_memory *memory, trace_reader *reader,
                     .reader = reader,
                     .filter = filter,
                     .frame_count = states < SAMPLED_STATES ? states : SAMPLED_STATES,
+                    .ground = EMPTY_BOX,
                     .action = EMPTY_BOX};
     if (scene.memory == NULL) {
         return export_out_of_memory(error);
