@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { BATCH_VALUES = 65536, ARC_STEPS = 8, PLAIN_COLOUR = 0xe0a040 };
+enum { BATCH_VALUES = 65536, ARC_STEPS = 8, MANY_SHAPES = 500, PLAIN_COLOUR = 0xe0a040 };
 
 typedef struct walk {
     const varve_view *view;
@@ -13,6 +13,7 @@ typedef struct walk {
     export_piece piece;
     export_piece_sink *sink;
     void *user;
+    double sines[ARC_STEPS + 1]; /* through a quarter of a turn */
 } walk;
 
 /* ---- Colours and places --------------------------------------------------------------------- */
@@ -97,15 +98,26 @@ void export_faces(const export_piece *piece, export_piece_sink *sink, void *user
 
 /* A rounded box is a sphere cut in eight and moved to the box's corners. Each quarter of an arc has
  * both its ends, so the quads between the quarters are the flat parts. */
-static varve_vec3 rounded_point(varve_vec3 half, double radius, int steps, int ring, int column) {
-    int north = ring / (steps + 1);
-    int quarter = column / (steps + 1) % 4;
-    double latitude = 90.0 * (north - 1) + 90.0 * (ring % (steps + 1)) / steps;
-    double longitude = 90.0 * quarter + 90.0 * (column % (steps + 1)) / steps;
-    double across = radius * varve_cos_degrees(latitude);
-    return varve_v3((quarter < 2 ? half.x : -half.x) + across * varve_sin_degrees(longitude),
-                    (north ? half.y : -half.y) + radius * varve_sin_degrees(latitude),
-                    (quarter % 3 == 0 ? half.z : -half.z) + across * varve_cos_degrees(longitude));
+static varve_vec3 rounded_point(const walk *rows, varve_vec3 half, double radius, int steps,
+                                int ring, int column) {
+    int up = ring % (steps + 1) * (ARC_STEPS / steps);
+    int round = column % (steps + 1) * (ARC_STEPS / steps);
+    bool north = ring > steps;
+    double across = radius * rows->sines[north ? ARC_STEPS - up : up];
+    double y =
+        north ? half.y + radius * rows->sines[up] : -half.y - radius * rows->sines[ARC_STEPS - up];
+    double sine = across * rows->sines[round];
+    double cosine = across * rows->sines[ARC_STEPS - round];
+    switch (column / (steps + 1) % 4) {
+    case 0:
+        return varve_v3(half.x + sine, y, half.z + cosine);
+    case 1:
+        return varve_v3(half.x + cosine, y, -half.z - sine);
+    case 2:
+        return varve_v3(-half.x - sine, y, -half.z - cosine);
+    default:
+        return varve_v3(-half.x - cosine, y, half.z + sine);
+    }
 }
 
 static void emit_shape_quad(walk *rows, const varve_axes *axes, const double *values,
@@ -124,13 +136,13 @@ static void emit_shape(walk *rows, const double *values) {
     varve_axes axes = varve_rotation(point_at(values + 3, 3));
     varve_vec3 half = point_at(values + 6, 3);
     double radius = values[9];
-    int steps = radius > 0 ? ARC_STEPS : 1;
+    int steps = !(radius > 0) ? 1 : rows->view->shape[0] > MANY_SHAPES ? ARC_STEPS / 2 : ARC_STEPS;
     int rings = 2 * (steps + 1);
     int columns = 4 * (steps + 1);
     varve_vec3 points[2 * (ARC_STEPS + 1)][4 * (ARC_STEPS + 1) + 1];
     for (int ring = 0; ring < rings; ring++) {
         for (int column = 0; column <= columns; column++) {
-            points[ring][column] = rounded_point(half, radius, steps, ring, column);
+            points[ring][column] = rounded_point(rows, half, radius, steps, ring, column);
         }
     }
     for (int ring = 0; ring + 1 < rings; ring++) {
@@ -258,7 +270,10 @@ varve_status export_pieces(varve_memory *memory, const trace_state *state, const
     if (view->array->role == VARVE_VOXELS) {
         return export_voxel_faces(memory, view, find_tints(state, view), sink, user, error);
     }
-    walk rows = {view, export_placement_of(view), {.count = corners}, sink, user};
+    walk rows = {view, export_placement_of(view), {.count = corners}, sink, user, {0}};
+    for (int i = 0; i <= ARC_STEPS && view->array->role == VARVE_SHAPES; i++) {
+        rows.sines[i] = varve_sin_degrees(90.0 * i / ARC_STEPS);
+    }
     rows.piece.closed = view->array->role == VARVE_BOXES || view->array->role == VARVE_SHAPES;
     size_t width = export_row_width(view);
     size_t batch = BATCH_VALUES / width + 1;

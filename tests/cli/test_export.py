@@ -177,6 +177,18 @@ class Pictures(ExportTest):
         self.assertFalse(block[:, [0, -1]].any() or block[[0, -1]].any())
         self.assertLess(drops.nonzero()[0].mean(), block.nonzero()[0].mean())
 
+    def test_the_camera_goes_with_a_scene_that_travels(self):
+        trace = self.record({"frames": 30, "gravity": [0, 0, 0], "physics": {"bodies": [
+            {"id": "shot", "shape": "sphere", "radius": 0.1, "velocity": [500, 0, 0]}]}})
+        picture = self.picture(trace)
+        self.assertGreater((picture[..., 0] > 1.5 * picture[..., 2]).mean(), 0.1)
+
+    def test_frozen_voxels_take_their_tint(self):
+        script = [{"frame": 1, "do": "sediment.freeze", "position": [0.5, 0, 0], "radius": 0.9}]
+        picture = self.picture(self.slab(script=script), "--view", "0,0")
+        left, right = picture[24, 15], picture[24, 40]
+        self.assertTrue(left[0] > left[1] and right[0] < right[1], (left, right))
+
     def test_a_camera_sees_in_perspective(self):
         # From 10 m, a lens of 30 degrees shows 48 / 5.36 pixels a metre. The block's front is 8 m
         # wide and, beside the trench, 2 m high: of that, 3 m lie in the right half of the picture.

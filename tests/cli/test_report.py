@@ -100,9 +100,7 @@ class Report(TraceTest):
 
     @unittest.skipUnless(CHROMIUM, "needs Chromium")
     def test_in_a_browser_the_slider_works_and_text_stays_text(self):
-        trace = self.slab("slab", description=HOSTILE)
-        scenario = json.loads((self.folder / "slab.json").read_text())
-        trace = self.record({**scenario, "name": HOSTILE})
+        trace = self.slab(description=HOSTILE, name=HOSTILE)
         page = self.write("driven.html", self.report(trace, self.write("b.json", RESULTS)) + DRIVER)
         done = subprocess.run(
             [CHROMIUM, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",

@@ -81,6 +81,23 @@ class Format(TraceTest):
             self.assertEqual(list(changes["voxel_z"]), [9 - i // 100 for i in range(600)])
             self.assertIn("slab.filled", trace["metrics"])
 
+    def test_it_holds_its_assets_and_the_world_file_as_it_was(self):
+        mesh = self.write("my meshes/100%.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n"
+                                                "f 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n")
+        scenario = {
+            "frames": 1, "terrain": {"generator": "flat"},
+            "rocks": {"formations": [{"id": "rock", "mesh": "my meshes/100%.obj", "shards": 2}]},
+            "script": [{"frame": 1, "do": "terrain.set", "block": [0, 0, 0], "type": 2}]}
+        with h5py.File(self.record(scenario, "run", "--world", "w.db")) as trace:
+            self.assertNotIn("world", trace)
+            asset = trace["assets/my meshes%2F100%25.obj"]
+            self.assertEqual((asset.attrs["name"], bytes(asset[:])),
+                             ("my meshes/100%.obj", mesh.read_bytes()))
+        before = (self.folder / "w.db").read_bytes()
+        scenario["script"][0]["type"] = 3
+        with h5py.File(self.record(scenario, "run", "--world", "w.db")) as trace:
+            self.assertTrue(bytes(trace["world"][:]) == before != (self.folder / "w.db").read_bytes())
+
     @unittest.skipUnless(shutil.which("h5dump"), "needs h5dump")
     def test_h5dump_reads_all_of_it(self):
         done = subprocess.run(["h5dump", self.slab()], capture_output=True, text=True, check=True)
@@ -233,6 +250,7 @@ class Reading(TraceTest):
         self.assertRegex(shown, r"slab.filled +\S+ +600 +1000 +600")
         self.assertRegex(shown, r"sediment.light +█ +1")
         self.assertRegex(shown, r"test-specimen.tick +█{6} +12")
+        self.assertRegex(shown, r"assets +meshes/corner.obj\n +started from a world file")
         for kind in "csv", "obj", "xdmf", "png":
             self.varve("export", kept, "--format", kind, "--out", kind, "--size", "32x18")
         faces = (self.folder / "obj/slab.fill.000006.obj").read_text().count("\nf ")

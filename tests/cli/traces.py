@@ -27,7 +27,7 @@ class TraceTest(VarveTest):
         return self.record({"frames": frames, "record": {"every": every}, "test-specimen": {},
                             **keys})
 
-    def slab(self, name="slab", *flags, **keys):
+    def slab(self, stem="slab", *flags, **keys):
         """A slab that loses a layer of 100 voxels in each frame from the third."""
         return self.record({
             "frames": 8, "record": {"every": 4},
@@ -35,4 +35,4 @@ class TraceTest(VarveTest):
                 "chunks": [{"id": "slab", "size": [1, 1, 1], "voxel_size": 0.1}],
                 "lights": [{"id": "lamp", "position": [0, 0, 5], "rate": 60, "on": False}]},
             "script": [{"frame": 3, "do": "sediment.light", "id": "lamp", "on": True}],
-            **keys}, name, *flags)
+            **keys}, stem, *flags)
