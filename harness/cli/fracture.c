@@ -12,35 +12,41 @@ static const char *base_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-/* Sets a key from "1,2,3". One number stands for all of them. The world checks the
- * range. */
-static varve_status set_from_flag(varve_value *record, const char *key, cli_flag flag, size_t count,
-                                  varve_error *error) {
-    double numbers[3];
-    size_t found = 0;
-    const char *at = flag.value;
-    for (const char *end; found < count; at = end + 1) {
-        numbers[found++] = text_to_number(at, &end);
-        if (end == at || !isfinite(numbers[found - 1]) || (*end && *end != ',')) {
-            break;
-        }
-        if (*end == 0 && (found == 1 || found == count)) {
-            for (; found < count; found++) {
-                numbers[found] = numbers[0];
-            }
-            count == 1 ? varve_set_number(record, key, numbers[0])
-                       : varve_set_numbers(record, key, numbers, count);
-            return VARVE_OK;
+/* Reads "1,2,3". Returns how many numbers it has, or 0 if it is not that or has too many. */
+static size_t read_numbers(const char *text, double *numbers, size_t most) {
+    for (size_t count = 0; count < most;) {
+        const char *end;
+        numbers[count] = text_to_number(text, &end);
+        if (end == text || !isfinite(numbers[count++]) || (*end && *end != ',')) {
+            return 0;
         }
         if (*end == 0) {
-            break;
+            return count;
         }
+        text = end + 1;
     }
-    return varve_error_set(error, VARVE_BAD_INPUT, "--%s takes a number%s, not \"%s\"", flag.name,
-                           count == 1   ? ""
-                           : count == 2 ? ", or two with a comma"
-                                        : ", or three with commas",
-                           flag.value);
+    return 0;
+}
+
+/* Sets a key of `count` numbers, for all of which one may stand. The world checks their range. */
+static varve_status set_from_flag(varve_value *record, const char *key, cli_flag flag, size_t count,
+                                  varve_error *error) {
+    static const char *const forms[] = {"", ", or two with a comma", ", or three with commas"};
+    double numbers[3];
+    size_t found = read_numbers(flag.value, numbers, count);
+    if (found != 1 && found != count) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "--%s takes a number%s, not \"%s\"",
+                               flag.name, forms[count - 1], flag.value);
+    }
+    for (; found < count; found++) {
+        numbers[found] = numbers[0];
+    }
+    if (count == 1) {
+        varve_set_number(record, key, numbers[0]);
+    } else {
+        varve_set_numbers(record, key, numbers, count);
+    }
+    return VARVE_OK;
 }
 
 static varve_status shape_formation(const cli_args *args, varve_value *formation,
@@ -55,12 +61,13 @@ static varve_status shape_formation(const cli_args *args, varve_value *formation
     };
     for (size_t i = 0; i < VARVE_COUNT(settings); i++) {
         cli_flag flag = {settings[i].flag, cli_value(args, settings[i].flag)};
-        if (flag.value) {
-            VARVE_TRY(set_from_flag(formation, settings[i].key, flag, settings[i].count, error));
-        }
         if (flag.value && settings[i].pattern) {
             varve_set_text(formation, "pattern", settings[i].pattern);
             varve_value_remove(varve_value_find(formation, "sites"));
+            varve_value_remove(varve_value_find(formation, "grid"));
+        }
+        if (flag.value) {
+            VARVE_TRY(set_from_flag(formation, settings[i].key, flag, settings[i].count, error));
         }
     }
     return VARVE_OK;
@@ -96,16 +103,20 @@ static varve_status scenario_of_mesh(const cli_args *args, const char *file,
     return status == VARVE_OK ? cli_override(args, scenario, error) : status;
 }
 
+static bool is_mesh(const char *file) {
+    asset_decoder *decoder;
+    return asset_decoder_for(VARVE_ASSET_MESH, file, &decoder, NULL) == VARVE_OK;
+}
+
 static varve_status load(const cli_args *args, varve_scenario **scenario, varve_error *error) {
     const char *file = args->operands[0];
     const char *extension = strrchr(base_name(file), '.');
-    asset_decoder *decoder;
     if (cli_value(args, "shards") && cli_value(args, "grid")) {
         return varve_error_set(error, VARVE_BAD_INPUT, "give --shards or --grid, not both");
     }
     if (extension && strncasecmp(extension, ".json", 5) == 0) {
         VARVE_TRY(cli_load(args, file, scenario, error));
-    } else if (asset_decoder_for(VARVE_ASSET_MESH, file, &decoder, NULL) == VARVE_OK) {
+    } else if (is_mesh(file)) {
         VARVE_TRY(scenario_of_mesh(args, file, scenario, error));
     } else {
         return varve_error_set(error, VARVE_BAD_INPUT,
@@ -131,8 +142,11 @@ static varve_status write_files(fracture_folder *folder, const varve_run *run,
     const varve_value *resources = varve_value_find(resolved, "rocks.resources");
     varve_set_number(manifest, "format_version", 1);
     varve_set_copy(manifest, "seed", varve_value_find(resolved, "seed"));
-    resources ? varve_set_copy(manifest, "resources", resources)
-              : varve_set_kind(manifest, "resources", VARVE_SEQUENCE);
+    if (resources) {
+        varve_set_copy(manifest, "resources", resources);
+    } else {
+        varve_set_kind(manifest, "resources", VARVE_SEQUENCE);
+    }
     for (const varve_value *def = varve_value_first(varve_value_find(resolved, "rocks.formations"));
          def; def = varve_value_next(def)) {
         varve_value *entry = varve_set_kind(manifest, "formations[]", VARVE_OBJECT);
@@ -199,6 +213,10 @@ static int fracture_main(cli_args *args) {
     if (load(args, &scenario, &error) ||
         varve_run_create(scenario, &args->options, -1, &run, &error) ||
         varve_run_step(run, &error)) {
+        /* The user wrote no scenario, and the message names the mesh itself. */
+        if (is_mesh(args->operands[0]) && strcmp(error.path, "rocks.formations[0].mesh") == 0) {
+            error.file[0] = error.path[0] = 0;
+        }
         status = cli_fail(&error);
     } else {
         status = write_folder(args, run);

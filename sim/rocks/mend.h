@@ -35,6 +35,8 @@ typedef struct rocks_repairs {
     varve_vec3 left_open_at;
     size_t turned; /* triangles that faced against their neighbours */
     bool inside_out;
+    size_t hollow; /* triangles that face inward with no rock around them */
+    bool tangled;  /* its inside could not be worked out well, or in time */
 } rocks_repairs;
 
 /* Closes a mesh whose diagonal is `scale`, and makes it face outward. */
@@ -42,9 +44,8 @@ bool rocks_mend(varve_memory *memory, rocks_draft *draft, double scale, rocks_re
 
 /* ---- unite.c ---- */
 
-/* Leaves of a closed mesh only the surface of the space where its winding number is above zero.
- * If that cannot be done well, or would take too long, sets *tangled instead. */
-bool rocks_unite(varve_memory *memory, rocks_draft *draft, double scale, bool *tangled);
+/* Leaves of a closed mesh only the surface of the space where its winding number is above zero. */
+bool rocks_unite(varve_memory *memory, rocks_draft *draft, double scale, rocks_repairs *repairs);
 
 /* ---- faces.c ---- */
 

@@ -52,6 +52,26 @@ rocks_measures rocks_measure(const rocks_mesh *mesh) {
     return sum;
 }
 
+/* What rounding takes from a product, exactly (Dekker). */
+static double product_error(double a, double b) {
+    const double splitter = 0x1p27 + 1;
+    double a_high = splitter * a - (splitter * a - a);
+    double b_high = splitter * b - (splitter * b - b);
+    double a_low = a - a_high;
+    double b_low = b - b_high;
+    return a_high * b_high - a * b + a_high * b_low + a_low * b_high + a_low * b_low;
+}
+
+/* A cross product in x and y whose sign is exact. A line that runs along a face needs that: its
+ * triangles would otherwise not agree on which side it passes. */
+static double turn_of(varve_vec3 a, varve_vec3 b) {
+    double turn = a.x * b.y - a.y * b.x;
+    if (fabs(turn) > 1e-6 * fabs(a.x * b.y)) {
+        return turn;
+    }
+    return turn + (product_error(a.x, b.y) - product_error(a.y, b.x));
+}
+
 /* The side of an edge on which the origin lies, once nudged off every line. Reversing the edge
  * reverses the answer exactly. */
 static int side_of(varve_vec3 a, varve_vec3 b, double turn) {
@@ -63,10 +83,10 @@ int rocks_pierce(const varve_vec3 corners[3], varve_vec3 point, int axis, double
     varve_vec3 a = rocks_along(varve_sub(corners[0], point), axis);
     varve_vec3 b = rocks_along(varve_sub(corners[1], point), axis);
     varve_vec3 c = rocks_along(varve_sub(corners[2], point), axis);
-    double ab = a.x * b.y - a.y * b.x;
-    double bc = b.x * c.y - b.y * c.x;
-    double ca = c.x * a.y - c.y * a.x;
-    if (varve_min(varve_min(ab, bc), ca) * varve_max(varve_max(ab, bc), ca) < 0) {
+    double ab = turn_of(a, b);
+    double bc = turn_of(b, c);
+    double ca = turn_of(c, a);
+    if (varve_min(varve_min(ab, bc), ca) < 0 && varve_max(varve_max(ab, bc), ca) > 0) {
         return 0;
     }
     int side = side_of(a, b, ab);

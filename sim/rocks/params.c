@@ -32,7 +32,8 @@ static const varve_field formation_fields[] = {
     {VARVE_FIELD(rocks_formation_def, jitter), .min = 0, .max = 1,
      .help = "How far each whole row of the square pattern may move, from not at all to half a "
              "row"},
-    {VARVE_LIST_FIELD(rocks_formation_def, sites), VARVE_POSITION, .max_count = ROCKS_MOST_SITES,
+    {VARVE_LIST_FIELD(rocks_formation_def, sites), VARVE_POSITION, .min_count = 1,
+     .max_count = ROCKS_MOST_SITES,
      .help = "Sites in the mesh's coordinates, in place of a pattern"},
     {VARVE_FIELD(rocks_formation_def, pieces), .initial_vector = {20, 40, 0}, .min = 0, .max = 1000,
      .help = "The fewest and the most pieces to cut each shard into; [0, 0] for none"},

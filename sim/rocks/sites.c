@@ -90,6 +90,10 @@ varve_status rocks_place_sites(rocks_quarry *quarry) {
             return VARVE_NO_MEMORY;
         }
     }
+    if (def->pattern != ROCKS_SQUARE && def->grid.x > 0) {
+        varve_warn(quarry->context, "%s: its grid is not used, since its pattern is not \"square\"",
+                   varve_name(quarry->context, def->id));
+    }
     bool placed = sites->count > 0;
     if (!placed && def->pattern == ROCKS_SQUARE) {
         placed = place_rows(quarry, stream);

@@ -150,6 +150,12 @@ static void tell_of_repairs(const rocks_quarry *q, const rocks_repairs *repairs)
                    "been turned",
                    id, repairs->turned, name);
     }
+    if (repairs->hollow > 0) {
+        varve_warn(q->context,
+                   "%s: %zu triangles of %s are inside out and hold no rock; if they are a "
+                   "mirrored part, flip them",
+                   id, repairs->hollow, name);
+    }
     if (repairs->inside_out) {
         varve_warn(q->context, "%s: %s was inside out, and has been turned", id, name);
     }
@@ -159,7 +165,6 @@ static varve_status mend(rocks_quarry *q, rocks_draft *draft) {
     rocks_formation *f = q->formation;
     const rocks_formation_def *def = f->def;
     rocks_repairs repairs;
-    bool tangled = false;
     if (!rocks_mend(q->scratch, draft, f->scale, &repairs)) {
         return VARVE_NO_MEMORY;
     }
@@ -171,13 +176,15 @@ static varve_status mend(rocks_quarry *q, rocks_draft *draft) {
                             "neither small nor flat, one of them at [%g, %g, %g]",
                             source_name(def), repairs.left_open, at.x, at.y, at.z);
     }
-    if (def->mesh && !rocks_unite(q->scratch, draft, f->scale, &tangled)) {
+    if (def->mesh && !rocks_unite(q->scratch, draft, f->scale, &repairs)) {
         return VARVE_NO_MEMORY;
     }
-    if (tangled) {
-        return varve_refuse(q->context, source_key(def),
-                            "%s crosses itself too often for its inside to be worked out",
-                            source_name(def));
+    if (repairs.tangled) {
+        return varve_refuse(
+            q->context, source_key(def),
+            "the inside of %s cannot be worked out: too many of its triangles cross "
+            "or crowd one another",
+            source_name(def));
     }
     q->mesh = rocks_mesh_of(draft);
     rocks_measures measures = rocks_measure(&q->mesh);

@@ -2,21 +2,17 @@
  *
  * Each triangle is split wherever another meets it, and a fragment is kept if there is rock behind
  * it and none in front. The fragments are then sealed together. Whatever rounding leaves open is a
- * set of loops, and plugging those closes the surface in every case. */
+ * set of loops, and zipping those closes the surface in every case. */
 #include "mend.h"
 
 #include <string.h>
-
-/* How far apart two calculations of one point may be, in tolerances. */
-#define SEAM 1000
 
 /* As fractions of the squared diagonal: plugs that do no harm, and plugs too large to trust. */
 #define SMALL_PLUG 1e-7
 #define LARGE_PLUG 1e-4
 
 /* Enough for any sound mesh, and a bound on the time that the others take. */
-#define WORK_A_TRIANGLE 2000
-#define WORK_AT_LEAST 2e8
+enum { WORK_A_TRIANGLE = 2000, WORK_AT_LEAST = 500000000 };
 enum { MOST_CORNERS = 8000000 }; /* of fragments */
 
 typedef struct fragment {
@@ -27,8 +23,10 @@ typedef struct uniter {
     varve_memory *memory;
     rocks_mesh mesh;
     double tolerance;
-    double work_left;
+    double seam; /* wide enough to close the hairlines between faces that were once flush */
+    int64_t work_left;
     bool changed;
+    size_t hollow; /* triangles that bound nothing but space of a negative winding number */
     rocks_solid result;
 
     /* The triangle at hand. */
@@ -36,6 +34,7 @@ typedef struct uniter {
     varve_vec3 corners[3];
     varve_vec3 normal; /* of length 1 */
     VARVE_LIST(fragment) fragments;
+    size_t negative; /* how many of them face such space */
     rocks_points points;
     VARVE_LIST(double) heights;
 } uniter;
@@ -101,7 +100,7 @@ static bool split_along(uniter *u, varve_vec3 from, varve_vec3 to) {
         return true;
     }
     varve_vec3 along = varve_scale(varve_sub(to, from), 1 / length);
-    u->work_left -= (double)u->fragments.count;
+    u->work_left -= (int64_t)u->fragments.count;
     for (size_t i = u->fragments.count; i-- > 0;) {
         ROCKS_NEED(split_fragment(u, i, from, along, length));
     }
@@ -180,6 +179,7 @@ static bool is_outermost(uniter *u, fragment f) {
             }
         }
     }
+    u->negative += in_front < 0 && in_front + step <= 0;
     return in_front <= 0 && in_front + step > 0;
 }
 
@@ -204,11 +204,12 @@ static bool add_triangle(uniter *u) {
     }
     u->normal = varve_normalize(normal);
     ROCKS_NEED(split_triangle(u));
-    size_t kept = 0;
+    size_t kept = u->negative = 0;
     for (size_t i = 0; i < u->fragments.count && u->work_left > 0; i++) {
         u->fragments.items[kept] = u->fragments.items[i];
         kept += is_outermost(u, u->fragments.items[i]);
     }
+    u->hollow += u->negative == u->fragments.count;
     if (kept == u->fragments.count) {
         ROCKS_NEED(rocks_add_outline(u->memory, &u->result.edges, &u->mesh.triangles[u->index], 1));
     } else {
@@ -264,8 +265,8 @@ static bool seal(varve_memory *memory, rocks_draft *draft, rocks_solid *solid, d
 }
 
 /* Leaves *draft alone if nothing has to change, and sets *plugged to infinity if it gives up. */
-static bool try_uniting(uniter u, rocks_draft *draft, double *plugged) {
-    u.work_left = WORK_AT_LEAST + WORK_A_TRIANGLE * (double)u.mesh.triangle_count;
+static bool try_uniting(uniter u, rocks_draft *draft, double *plugged, size_t *hollow) {
+    u.work_left = WORK_AT_LEAST + WORK_A_TRIANGLE * (int64_t)u.mesh.triangle_count;
     ROCKS_NEED(ROCKS_SIZE(u.memory, &u.result.vertices, u.mesh.vertex_count));
     for (size_t i = 0; i < u.mesh.vertex_count; i++) {
         u.result.vertices.items[i] = u.mesh.vertices[i];
@@ -277,22 +278,23 @@ static bool try_uniting(uniter u, rocks_draft *draft, double *plugged) {
             return true;
         }
     }
-    return !u.changed || seal(u.memory, draft, &u.result, SEAM * u.tolerance, plugged);
+    *hollow = u.hollow;
+    return !u.changed || seal(u.memory, draft, &u.result, u.seam, plugged);
 }
 
 /* Faces that are about one tolerance apart can be taken for flush at one place and not at the next,
  * which shows as a large plug. Another tolerance puts them clearly on one side. */
-bool rocks_unite(varve_memory *memory, rocks_draft *draft, double scale, bool *tangled) {
+bool rocks_unite(varve_memory *memory, rocks_draft *draft, double scale, rocks_repairs *repairs) {
     static const double tolerances[] = {ROCKS_ON_PLANE, 1e-10, 1e-14, 1e-9};
     const rocks_draft given = *draft;
-    uniter u = {.memory = memory, .mesh = rocks_mesh_of(&given)};
+    uniter u = {.memory = memory, .mesh = rocks_mesh_of(&given), .seam = ROCKS_SPLINTER * scale};
     ROCKS_NEED(rocks_mesh_index(memory, &u.mesh));
     double least = INFINITY;
     for (size_t i = 0; i < VARVE_COUNT(tolerances) && least > SMALL_PLUG * scale * scale; i++) {
         rocks_draft united = given;
         double plugged;
         u.tolerance = tolerances[i] * scale;
-        ROCKS_NEED(try_uniting(u, &united, &plugged));
+        ROCKS_NEED(try_uniting(u, &united, &plugged, &repairs->hollow));
         if (plugged == INFINITY) {
             break;
         }
@@ -301,6 +303,6 @@ bool rocks_unite(varve_memory *memory, rocks_draft *draft, double scale, bool *t
             *draft = united;
         }
     }
-    *tangled = least > LARGE_PLUG * scale * scale;
+    repairs->tangled = least > LARGE_PLUG * scale * scale;
     return true;
 }

@@ -124,8 +124,8 @@ static void every_spelling_of_an_ascii_stl_reads_alike(void **state) {
         "\n solid a facet of mine\r\n" FACET "endsolid another name\n\n",
         "solid empty\nendsolid\nsolid\nfacet normal nan -1.#IND 1.#QNAN\n" LOOP
         "end facet\nend solid\n",
-        "SOLID A FACET NORMAL 0 0 0 OUTER LOOP VERTEX 0 0 0 VERTEX 1,5E+000 0 0 VERTEX 0 2 -3 "
-        "ENDLOOP ENDFACET ENDSOLID A",
+        ("SOLID A FACET NORMAL 0 0 0 OUTER LOOP VERTEX 0 0 0 VERTEX 1,5E+000 0 0 VERTEX 0 2 -3 "
+         "ENDLOOP ENDFACET ENDSOLID A"),
     };
     for (size_t i = 0; i < VARVE_COUNT(texts); i++) {
         assert_reads_in_every_encoding(asset_decode_stl, texts[i]);
