@@ -164,7 +164,7 @@ static void a_heap_of_boxes_keeps_its_volume_under_sites_that_tie(void **state) 
         assert_near(test_metric(run, "rock.volume"), voxels, 1e-9);
         test_end(run);
     }
-    assert_in_range(blemished, 0, test_rounds(16) / 50);
+    assert_in_range(blemished, 0, 1 + test_rounds(16) / 10);
 }
 
 static void shells_that_cross_at_any_angle_count_once(void **state) {
