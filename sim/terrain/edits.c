@@ -3,7 +3,7 @@
 
 static uint64_t run_term(const terrain_run *run) {
     uint64_t place = varve_mix(run->first, run->last - run->first);
-    return varve_mix(varve_mix(place, (uint64_t)(run->type + 1)), run->checksum);
+    return varve_mix(varve_mix(place, (uint64_t)run->type + 1), run->checksum);
 }
 
 static uint64_t hash_fills(const terrain_edits *edits) {

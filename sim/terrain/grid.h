@@ -96,7 +96,7 @@ static inline varve_ivec3 terrain_corner_of(varve_ivec3 chunk) {
 }
 
 static inline size_t terrain_column_of(int32_t x, int32_t z) {
-    return (size_t)((z & 31) * TERRAIN_SIDE + (x & 31));
+    return (size_t)(z & 31) * TERRAIN_SIDE + (size_t)(x & 31);
 }
 
 /* Bits `low` to `high`, which are from 0 to 31 and in order. */
