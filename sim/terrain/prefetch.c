@@ -50,7 +50,9 @@ static varve_status lead_along(terrain_state *state, terrain_viewer *viewer, var
         *lead = (terrain_lead){.plane = *component(&slab.low, axis)};
     }
     double total = (double)terrain_box_volume(slab);
-    double due = total * ((speed > 0 ? way : 1 - way) + fabs(speed));
+    double gone = speed > 0 ? way : 1 - way;
+    double frames_left = varve_max(ceil((1 - gone) / fabs(speed)), 1);
+    double due = varve_max(lead->done + (total - lead->done) / frames_left, total * gone);
     double most = lead->done + 2 * total * fabs(speed) + 1;
     int32_t end = (int32_t)varve_clamp(varve_min(due, most), 0, total);
     for (; lead->done < end; lead->done++) {
