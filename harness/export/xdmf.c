@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HEAVY_STEM "data"
+#define HEAVY_STEM "xdmf-data"
 
 /* What a key is of, to keep the kinds of dataset apart. */
 enum { KEY_GRID, KEY_LATTICE, KEY_SEQUENCE, KEY_CORNERS, KEY_VALUES };
@@ -273,8 +273,13 @@ varve_status export_xdmf(export_job *job, varve_error *error) {
     collection out = {.job = job};
     trace_file *file = &out.heavy.file;
     char path[EXPORT_PATH_SIZE];
+    export_path(job, HEAVY_STEM, "", "", ".h5", path);
+    if (cli_same_file(path, trace_reader_summary(job->reader)->path)) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "the export would overwrite the trace, %s",
+                               path);
+    }
     VARVE_TRY(cli_make_folders(job->folder, error));
-    trace_file_open(file, job->memory, export_path(job, HEAVY_STEM, "", "", ".h5", path));
+    trace_file_open(file, job->memory, path);
     trace_arrays_open(&out.heavy.arrays, file);
     varve_status status = trace_file_status(file, error);
     if (status == VARVE_OK) {

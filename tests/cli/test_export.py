@@ -125,13 +125,13 @@ class Xdmf(ExportTest):
     def test_every_data_item_is_in_the_folder(self):
         out = self.export(self.specimen(), "xdmf")
         self.assertEqual(len(list(out.glob("*.xdmf"))), 8)
-        with h5py.File(out / "data.h5") as data:
+        with h5py.File(out / "xdmf-data.h5") as data:
             for path in out.glob("*.xdmf"):
                 root = ElementTree.parse(path)
                 self.assertEqual([float(time.get("Value")) for time in root.iter("Time")],
                                  [0, 4 / 60, 8 / 60])
                 for item in root.iterfind(".//DataItem[@Format='HDF']"):
-                    self.assertEqual(data[item.text.removeprefix("data.h5:")].shape,
+                    self.assertEqual(data[item.text.removeprefix("xdmf-data.h5:")].shape,
                                      tuple(map(int, item.get("Dimensions").split())))
 
     @unittest.skipUnless(python_with_vtk(), "needs ParaView's Python, or VARVE_VTK_PYTHON")
@@ -237,10 +237,17 @@ class Mistakes(ExportTest):
                  for item in ElementTree.parse(path).iter("Attribute")}
         self.assertIn(name.replace("\x1b", "\ufffd"), names)
 
+    def test_it_never_overwrites_its_trace(self):
+        trace = self.slab("xdmf-data")
+        self.assertIn("overwrite", self.varve("export", trace, "--format", "xdmf", "--out", ".",
+                                              status=2).stderr)
+        self.varve("inspect", trace)
+
     def test_a_full_disk_is_status_3_and_leaves_no_file(self):
-        trace = self.specimen()
+        trace = self.specimen(frames=60, every=60)
         for kind in "csv", "obj", "xdmf", "png":
-            out = self.export(trace, kind, "--size", "32x32", status=3, preexec_fn=lambda:
-                              resource.setrlimit(resource.RLIMIT_FSIZE, (64, 64)))
+            # No less, since LLVM's OpenMP needs a file of this size to start.
+            out = self.export(trace, kind, "--size", "96x96", status=3, preexec_fn=lambda:
+                              resource.setrlimit(resource.RLIMIT_FSIZE, (1024, 1024)))
             self.assertIn("File too large", self.done.stderr)
             self.assertEqual(list(out.iterdir()), [])

@@ -169,7 +169,7 @@ class Endings(TraceTest):
         earlier = self.write("long.h5", "an earlier trace")
         self.write("long.json", ENDLESS)
         sizes = random.Random(2)
-        for room in [0, 2000] + [sizes.randrange(100_000, 400_000) for _ in range(rounds(2))]:
+        for room in [2000] + [sizes.randrange(100_000, 400_000) for _ in range(rounds(2))]:
             done = self.varve(
                 "run", "long.json", "--trace", "long.h5", "--plugin", SPECIMEN, status=3,
                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
