@@ -70,8 +70,9 @@ void physics_solve_impacts(physics_state *physics) {
     }
 }
 
-/* An actor throws its mass against what it walks into, and makes up for the frame's friction. */
-static void shove(const physics_state *physics, const physics_contact *contact) {
+/* An actor throws its mass against what it walks into, and makes up for the frame's friction. If
+ * its last stride ended just short of the body, this is their first impact. */
+static void shove(const physics_state *physics, physics_contact *contact) {
     const physics_mover *actor = contact->pair.b;
     physics_mover *body = contact->pair.a;
     varve_vec3 normal = contact->pair.normal;
@@ -80,6 +81,8 @@ static void shove(const physics_state *physics, const physics_contact *contact) 
     if (fabs(normal.y) > 0.9 || speed <= 0) {
         return;
     }
+    varve_vec3 closing = varve_sub(varve_scale(way, speed), body->first_velocity);
+    contact->impact = varve_max(contact->impact, varve_dot(closing, normal));
     speed += body->def.friction * fabs(physics->context->gravity.y) * physics->context->dt;
     double share = actor->def.mass / (actor->def.mass + body->def.mass);
     double lacking = varve_max(speed - varve_dot(body->velocity, way), 0);
