@@ -35,7 +35,7 @@ typedef struct sediment_chunk_def {
     double regrow_rate;
     double regrow_delay;
     int32_t sdf_band;       /* in voxels, 1 to 16 */
-    int32_t collider_depth; /* 0 to SEDIMENT_MAX_DEPTH, which is the default */
+    int32_t collider_depth; /* any beyond SEDIMENT_MAX_DEPTH, the default, act as that does */
     int32_t max_colliders;
     double melt_particles; /* a cubic metre */
     double freeze_particles;

@@ -41,7 +41,7 @@ static const varve_table sculpt_table = {VARVE_TABLE(sediment_sculpt, sculpt_fie
     {VARVE_FIELD(sediment_chunk_def, sdf_band), .unit = "voxels", .initial = 4, .min = 1,          \
      .max = 16, .help = "How far from the surface the distance field is clamped"},                 \
     {VARVE_FIELD(sediment_chunk_def, collider_depth), .initial = SEDIMENT_MAX_DEPTH, .min = 0,     \
-     .max = SEDIMENT_MAX_DEPTH,                                                                    \
+     .max = 64,                                                                                    \
      .help = "How often the colliders' octree may split; the default reaches single voxels"},      \
     {VARVE_FIELD(sediment_chunk_def, max_colliders), .initial = 1024, .min = 1, .max = 1000000,    \
      .help = "Colliders are coarsened until there are at most this many"},                         \
