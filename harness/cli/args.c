@@ -256,6 +256,9 @@ static varve_status parse(const cli_command *command, int argc, char **argv, cli
         bool in_full = code >= FIRST_OPTION && strcspn(argv[word] + 2, "=") == strlen(name);
         if (code == 1) {
             operands[args->operand_count++] = optarg;
+        } else if (in_full && optarg && !optarg[0]) {
+            /* Usually a shell variable that is not set; as a folder it would mean the root. */
+            return varve_error_set(error, VARVE_BAD_INPUT, "--%s was given an empty value", name);
         } else if (code == 'h' || in_full) {
             args->flags.items[args->flags.count++] = (cli_flag){name, optarg ? optarg : ""};
         } else {

@@ -94,6 +94,10 @@ class Folders(ToyCase):
         self.assertIn("no scenarios", self.toy("check", "empty", status=2).stderr)
         self.assertIn("absent", self.toy("check", "absent", status=2).stderr)
 
+    def test_an_empty_folder_name_is_refused(self):
+        self.write("s.json", toy())
+        self.assertIn("--golden", self.toy("check", "s.json", "--golden", "", status=2).stderr)
+
     def test_two_scenarios_cannot_share_a_golden(self):
         self.write("s/a/same.json", toy())
         self.write("s/b/same.json", toy())
