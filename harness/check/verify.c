@@ -268,8 +268,12 @@ static bool attempt(verifier *v, const way *w, finding *found) {
     v->found = found;
     v->frame = v->twisted_at = -1;
     job_stage(v->plan->pulse, w->name);
-    varve_status status = v->standard ? follow(v) : set_standard(v);
-    if (status != VARVE_OK && found->kind == FINDING_NONE) {
+    bool first_run = !v->standard;
+    varve_status status = first_run ? set_standard(v) : follow(v);
+    if (status == VARVE_BAD_INPUT && !first_run) {
+        /* The first run has shown that the input is good. */
+        mismatch(v, "this way alone is refused:", v->error.message);
+    } else if (status != VARVE_OK && found->kind == FINDING_NONE) {
         finding_of_error(found, v->frame, &v->error);
     }
     varve_run_destroy(v->run);

@@ -14,7 +14,7 @@ typedef struct sweeper {
     trial_plan trial;
     sweep_results results;
     char folder[PATH_SIZE]; /* for the failures */
-    size_t refusals;        /* of the scenario itself, as it was set up */
+
 } sweeper;
 
 /* Turns a scenario into that of one seed. */
@@ -78,13 +78,42 @@ static varve_status done(void *user, size_t index, const job_result *result, var
         return varve_error_set(error, VARVE_SYSTEM, "seed %" PRIu64 ": %s", run->seed,
                                found->message);
     }
-    self->refusals += found->status == VARVE_BAD_INPUT && found->frame <= 0;
+
     if (found->kind != FINDING_NONE) {
         VARVE_TRY(save_failure(self, found, run, error));
     }
     cli_progress("sweep", index + 1, self->results.runs.count);
     return varve_memory_failed(memory) ? varve_error_set(error, VARVE_NO_MEMORY, "out of memory")
                                        : VARVE_OK;
+}
+
+/* Some input is refused only as the world is built. If the scenario is refused as it stands, that
+ * is one error, and not a failure of every seed. */
+static void set_up(void *user, size_t index, job_pulse *pulse, FILE *out) {
+    (void)index;
+    (void)pulse;
+    sweeper *self = user;
+    varve_options quiet = self->trial.options;
+    quiet.warn = NULL;
+    varve_run *run = NULL;
+    varve_error error = {0};
+    if (varve_run_create(self->scenario, &quiet, -1, &run, &error) == VARVE_OK) {
+        varve_run_step(run, &error);
+    }
+    varve_run_destroy(run);
+    fwrite(&error, sizeof error, 1, out);
+}
+
+static varve_status heed_refusal(void *user, size_t index, const job_result *result,
+                                 varve_error *error) {
+    (void)user;
+    (void)index;
+    const varve_error *heard = result->bytes;
+    if (result->death.kind != FINDING_NONE || heard->status != VARVE_BAD_INPUT) {
+        return VARVE_OK;
+    }
+    *error = *heard;
+    return VARVE_BAD_INPUT;
 }
 
 static varve_status read_seeds(const cli_args *args, sweep_results *results, varve_error *error) {
@@ -173,11 +202,8 @@ static varve_status sweep(sweeper *self, varve_error *error) {
     plan.count = self->results.runs.count;
     uint32_t threads = self->args->options.threads;
     jobs_share(plan.count, &plan.width, &threads);
-    VARVE_TRY(jobs_run(&plan, error));
-    if (plan.count > 0 && self->refusals == plan.count) {
-        return varve_error_set(error, VARVE_BAD_INPUT, "%s", self->results.runs.items[0].message);
-    }
-    return VARVE_OK;
+    VARVE_TRY(jobs_run(&(job_plan){1, 1, plan.timeout, self, set_up, heed_refusal}, error));
+    return jobs_run(&plan, error);
 }
 
 static int sweep_main(cli_args *args) {

@@ -99,6 +99,12 @@ class Sweep(ToyCase):
         swept = self.toy_json("sweep", "s.json", "--seeds", f"{2**64 - 2}..{2**64 - 1}")
         self.assertEqual([int(run["seed"]) for run in swept["runs"]], [2**64 - 2, 2**64 - 1])
 
+    def test_a_scenario_that_cannot_be_built_is_one_error(self):
+        self.write("flat.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+        self.write("s.json", {"frames": 1, "rocks": {"formations": [{"id": "r", "mesh": "flat.obj"}]}})
+        self.assertIn("s.json:", self.varve("sweep", "s.json", status=2).stderr)
+        self.assertFalse((self.folder / "failures").exists())
+
     def test_bad_ranges_are_refused(self):
         self.write("s.json", toy())
         bad = {"--seeds": ["5..1", "-1..3", "1..", "1-3", f"1..{2**64}", "0..1000000"],
