@@ -4,8 +4,8 @@
 enum { SIDES = 8, THUMBNAIL = 96 };
 
 /* Azimuth, elevation, and how welcome the side is. The first keeps x running to the right. */
-static const double sides[SIDES][3] = {{28, 24, 1},    {-28, 24, 0.8}, {65, 24, 0.7},
-                                       {-65, 24, 0.7}, {152, 24, 0.6}, {-152, 24, 0.6},
+static const double sides[SIDES][3] = {{28, 24, 1},    {-28, 24, 0.97}, {65, 24, 0.7},
+                                       {-65, 24, 0.7}, {152, 24, 0.6},  {-152, 24, 0.6},
                                        {28, 55, 0.6},  {28, -25, 0.3}};
 
 /* Backs away until every corner is in view. */

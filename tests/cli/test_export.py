@@ -109,8 +109,8 @@ class Meshes(ExportTest):
         out = self.export(self.specimen(), "obj", "--frame", "last", "--hide", "block")
         points, faces = read_obj(out / "test-specimen.shapes.000008.obj")
         capsule = [face for face in faces if all(4.9 < points[i][0] < 9 for i in face)]
-        self.assertAlmostEqual(volume_of(points - [7, 0, 5], capsule) / (math.pi * (0.5 + 1 / 6)), 1,
-                               delta=0.02)
+        self.assertAlmostEqual(volume_of(points - [7, 0, 5], capsule), math.pi * (1 / 2 + 1 / 6),
+                               delta=0.04)
         corners = points[sum(capsule, [])]
         numpy.testing.assert_allclose([corners.min(0), corners.max(0)],
                                       [[5.5, 0, 4.5], [8.5, 1, 5.5]], atol=1e-9)
@@ -138,15 +138,16 @@ class Xdmf(ExportTest):
     def test_vtk_reads_the_same_values(self):
         trace = self.record({"frames": 8, "record": {"every": 4}, "test-specimen": {"depth": 3}})
         script = pathlib.Path(__file__).with_name("read_xdmf.py")
-        done = subprocess.run([python_with_vtk(), script, *self.export(trace, "xdmf").glob("*.xdmf")],
-                              capture_output=True, text=True)
+        paths = self.export(trace, "xdmf").glob("*.xdmf")
+        done = subprocess.run([python_with_vtk(), script, *paths], capture_output=True, text=True)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         for files in json.loads(done.stdout):
             read = {name.split(".")[1]: steps for name, steps in files.items()}
             for frame, (time, (block,)) in zip((0, 4, 8), read["block"]):
                 self.assertAlmostEqual(time, frame / 60)
                 self.assertEqual(block["values"]["block"], list(block_at(frame, 3).flat))
-                numpy.testing.assert_allclose(block["bounds"], [-1, 7.75, 0, 37 / 16, 2, 2 + 3 / 32])
+                numpy.testing.assert_allclose(block["bounds"],
+                                              [-1, 7.75, 0, 37 / 16, 2, 2 + 3 / 32])
             self.assertEqual([sum(leaf["cells"] for leaf in leaves) for _, leaves in read["drops"]],
                              [0, 1200, 2400])
             last = {name: steps[-1][1][0] for name, steps in read.items()}

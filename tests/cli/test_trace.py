@@ -96,7 +96,8 @@ class Format(TraceTest):
         before = (self.folder / "w.db").read_bytes()
         scenario["script"][0]["type"] = 3
         with h5py.File(self.record(scenario, "run", "--world", "w.db")) as trace:
-            self.assertTrue(bytes(trace["world"][:]) == before != (self.folder / "w.db").read_bytes())
+            self.assertTrue(bytes(trace["world"][:]) == before)
+        self.assertTrue((self.folder / "w.db").read_bytes() != before)
 
     @unittest.skipUnless(shutil.which("h5dump"), "needs h5dump")
     def test_h5dump_reads_all_of_it(self):
@@ -227,7 +228,8 @@ class Reading(TraceTest):
             trace["novelty"] = [1, 2]
             trace["state/000008/test-specimen/names"] = ["a", "b"]
             ticks = trace["events"].pop("test-specimen.tick")[()]
-            rows = numpy.zeros(len(ticks), [("matrix", "f4", (2, 2)), ("id", "S20"), ("frame", "i8")])
+            rows = numpy.zeros(len(ticks),
+                               [("matrix", "f4", (2, 2)), ("id", "S20"), ("frame", "i8")])
             rows["id"], rows["frame"] = ticks["id"], ticks["frame"]
             trace["events/test-specimen.tick"] = rows
         self.assertEqual(self.varve("inspect", path).stdout.splitlines()[1:], before)
