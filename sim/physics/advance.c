@@ -199,7 +199,7 @@ static void keep_in_bounds(physics_mover *body) {
 
 varve_status physics_advance(physics_state *physics) {
     for (size_t rank = 0; rank < physics->stepped.count; rank++) {
-        physics_mover *body = physics_stepped(physics, rank);
+        physics_mover *body = physics_in_turn(physics, rank);
         /* The mean of the two velocities makes a free fall, and a slide to a halt, exact. */
         body->velocity = physics_limit_speed(body->velocity);
         body->shift =
@@ -211,7 +211,7 @@ varve_status physics_advance(physics_state *physics) {
     spread(physics);
     /* From the bottom up, each body takes what is left of the corrections upon itself. */
     for (size_t rank = 0; rank < physics->stepped.count; rank++) {
-        physics_mover *body = physics_stepped(physics, rank);
+        physics_mover *body = physics_in_turn(physics, rank);
         yield(physics, body, false);
         keep_in_bounds(body);
         VARVE_TRY(avoid_solids(physics, body));
@@ -219,7 +219,7 @@ varve_status physics_advance(physics_state *physics) {
     }
     VARVE_TRY(guard_pairs(physics));
     for (size_t rank = 0; rank < physics->stepped.count; rank++) {
-        physics_mover *body = physics_stepped(physics, rank);
+        physics_mover *body = physics_in_turn(physics, rank);
         physics_place(body, varve_add(body->shape.centre, body->shift));
     }
     return VARVE_OK;

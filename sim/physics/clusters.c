@@ -45,28 +45,34 @@ static void wake_around(physics_state *physics, const physics_mover *actor) {
     }
 }
 
+/* They are listed in order, so that the shape of the tree does not show. */
 static varve_status find_neighbours(physics_state *physics, uint32_t body) {
     const physics_tree *tree = &physics->mover_tree;
     physics_link *links = physics->links.items;
+    physics_ranked *found = physics->found.items;
     varve_bounds reach = tree->nodes.items[tree->leaves.items[body]].box;
-    links[body].first = physics->neighbours.count;
-    uint32_t cursor = 0;
+    uint32_t count = 0, cursor = 0;
     uint32_t item;
     while ((item = physics_tree_next(tree, &reach, &cursor)) != PHYSICS_NONE) {
-        if (item == body) {
-            continue;
-        }
+        found[count] = (physics_ranked){.item = item};
+        count += item != body;
+    }
+    physics_sort(found, count);
+    links[body].first = physics->neighbours.count;
+    links[body].count = count;
+    if (!VARVE_RESERVE(physics->context->memory, &physics->neighbours,
+                       physics->neighbours.count + count)) {
+        return VARVE_NO_MEMORY;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        item = physics->neighbours.items[physics->neighbours.count++] = found[i].item;
         if (!links[item].awake) {
             wake_if_touched(physics, &physics->movers.items[body], item);
         }
         if (links[item].awake) {
             join(links, body, item);
         }
-        if (!VARVE_PUSH(physics->context->memory, &physics->neighbours, item)) {
-            return VARVE_NO_MEMORY;
-        }
     }
-    links[body].count = (uint32_t)(physics->neighbours.count - links[body].first);
     return VARVE_OK;
 }
 
@@ -93,37 +99,51 @@ varve_status physics_find_clusters(physics_state *physics) {
     return VARVE_OK;
 }
 
-/* In a large world a body has left the cache since the last frame, and what follows would miss on
- * it line by line. */
-static void prefetch(const physics_state *physics, uint32_t item) {
-    const physics_mover *body = &physics->movers.items[item];
-    for (size_t offset = 0; offset < offsetof(physics_mover, outline.half); offset += 64) {
-        __builtin_prefetch((const char *)body + offset, 1, 2);
+/* Appends a body to `stepped`, after all of its neighbours that are lower, and theirs. */
+static void list_from_below(physics_state *physics, uint32_t top) {
+    physics_link *links = physics->links.items;
+    physics_ranked *stack = physics->found.items;
+    size_t depth = 0;
+    stack[depth++] = (physics_ranked){links[top].height, top};
+    links[top].awake = false;
+    while (depth > 0) {
+        physics_link *link = &links[stack[depth - 1].item];
+        if (link->seen == link->count) {
+            physics->stepped.items[physics->stepped.count++] = stack[--depth];
+            continue;
+        }
+        uint32_t item = physics->neighbours.items[link->first + link->seen++];
+        physics_ranked other = {links[item].height, item};
+        if (links[item].awake && physics_precedes(other, stack[depth - 1])) {
+            links[item].awake = false;
+            stack[depth++] = other;
+        }
     }
-    __builtin_prefetch(&physics->shown.items[item].shape.centre, 1, 2);
-    __builtin_prefetch(&physics->shown.items[item].velocity, 1, 2);
-    __builtin_prefetch(&physics->mover_tree.nodes.items[physics->mover_tree.leaves.items[item]], 1,
-                       2);
 }
 
-/* Lists as `stepped` the cluster that a mover is the first of, if there is one. Its bodies go from
- * the bottom up, so that weight passes down a stack in one pass. */
+/* Lists as `stepped` the cluster that a mover is the first of, if there is one. A body comes after
+ * those below it, so that weight passes down a stack in one pass. Otherwise the list crosses the
+ * pile from one side to the other, so that neighbours are in the cache together. */
 bool physics_take_cluster(physics_state *physics, uint32_t first) {
     physics_link *links = physics->links.items;
     if (!links[first].awake) {
         return false;
     }
     physics->stepped.count = physics->pairs.count = physics->contacts.count = 0;
+    size_t count = 0;
     for (uint32_t item = first; item != PHYSICS_NONE; item = links[item].next) {
-        prefetch(physics, item);
         varve_vec3 centre = physics->movers.items[item].shape.centre;
-        physics->stepped.items[physics->stepped.count++] =
-            (physics_ranked){-varve_dot(centre, physics->context->gravity), item};
-        links[item].awake = false;
+        links[item].height = -varve_dot(centre, physics->context->gravity);
+        physics->members.items[count++] = (physics_ranked){centre.x + centre.z, item};
     }
-    physics_sort(physics->stepped.items, physics->stepped.count);
+    physics_sort(physics->members.items, count);
+    for (size_t i = 0; i < count; i++) {
+        if (links[physics->members.items[i].item].awake) {
+            list_from_below(physics, physics->members.items[i].item);
+        }
+    }
     for (uint32_t rank = 0; rank < physics->stepped.count; rank++) {
-        physics_mover *body = physics_stepped(physics, rank);
+        physics_mover *body = physics_in_turn(physics, rank);
         for (size_t i = 0; i < body->touches.count; i++) {
             __builtin_prefetch(&body->touches.items[i], 1, 2);
         }

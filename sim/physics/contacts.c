@@ -126,22 +126,18 @@ static varve_status touch_mover(physics_state *physics, physics_mover *a, physic
 /* A pair is taken up by the one of the two that is stepped first. */
 static varve_status touch_movers(physics_state *physics, physics_mover *body) {
     const physics_link *link = &physics->links.items[body - physics->movers.items];
-    physics->found.count = 0;
     for (size_t i = link->first; i < link->first + link->count; i++) {
-        uint32_t item = physics->neighbours.items[i];
-        physics->found.items[physics->found.count] = (physics_ranked){.item = item};
-        physics->found.count += physics->movers.items[item].rank > body->rank;
-    }
-    physics_sort(physics->found.items, physics->found.count);
-    for (size_t i = 0; i < physics->found.count; i++) {
-        VARVE_TRY(touch_mover(physics, body, &physics->movers.items[physics->found.items[i].item]));
+        physics_mover *other = &physics->movers.items[physics->neighbours.items[i]];
+        if (other->rank > body->rank) {
+            VARVE_TRY(touch_mover(physics, body, other));
+        }
     }
     return VARVE_OK;
 }
 
 varve_status physics_find_contacts(physics_state *physics) {
     for (size_t rank = 0; rank < physics->stepped.count; rank++) {
-        VARVE_TRY(touch_solids(physics, physics_stepped(physics, rank)));
+        VARVE_TRY(touch_solids(physics, physics_in_turn(physics, rank)));
         VARVE_TRY(touch_movers(physics, physics_stepped(physics, rank)));
     }
     return VARVE_OK;

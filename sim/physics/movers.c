@@ -134,6 +134,7 @@ bool physics_resize_movers(physics_state *physics, size_t count) {
                 VARVE_RESERVE(memory, &physics->awake, count) &&
                 VARVE_RESERVE(memory, &physics->stepped, count) &&
                 VARVE_RESERVE(memory, &physics->found, count) &&
+                VARVE_RESERVE(memory, &physics->members, count) &&
                 VARVE_RESIZE(memory, &physics->links, count) &&
                 VARVE_RESIZE(memory, &physics->marks, count) &&
                 VARVE_RESIZE(memory, &physics->shown, count) &&

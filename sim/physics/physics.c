@@ -75,7 +75,7 @@ static varve_status step_cluster(physics_state *physics) {
     VARVE_TRY(physics_remember_contacts(physics));
     physics_sleep(physics);
     for (size_t rank = 0; rank < physics->stepped.count; rank++) {
-        finish_mover(physics, physics_stepped(physics, rank));
+        finish_mover(physics, physics_in_turn(physics, rank));
     }
     return VARVE_OK;
 }

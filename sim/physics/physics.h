@@ -195,7 +195,9 @@ typedef struct physics_link {
     uint32_t root;  /* on the way to the first of its cluster */
     uint32_t next;  /* of its cluster */
     uint32_t count; /* of its neighbours: the movers whose reach touches its own */
+    uint32_t seen;  /* of those, while the cluster is put in order */
     size_t first;
+    double height; /* against gravity */
 } physics_link;
 
 typedef struct physics_state {
@@ -221,8 +223,8 @@ typedef struct physics_state {
     VARVE_LIST(uint32_t) awake, neighbours;
 
     /* Good for one cluster. */
-    VARVE_LIST(physics_ranked) stepped; /* its bodies, lowest first */
-    VARVE_LIST(physics_ranked) found;
+    VARVE_LIST(physics_ranked) stepped; /* its bodies, each after those below it */
+    VARVE_LIST(physics_ranked) found, members;
     VARVE_LIST(physics_nearby) nearby;
     VARVE_LIST(physics_pair) pairs; /* within reach of each other, but not in contact */
     VARVE_LIST(physics_contact) contacts;
@@ -247,6 +249,19 @@ static inline uint32_t physics_next_marked(const physics_state *physics, unsigne
 
 static inline physics_mover *physics_stepped(const physics_state *physics, size_t rank) {
     return &physics->movers.items[physics->stepped.items[rank].item];
+}
+
+/* The same for a pass over all of them. A large cluster does not fit the cache, so this fetches a
+ * later body ahead of its turn. */
+static inline physics_mover *physics_in_turn(const physics_state *physics, size_t rank) {
+    enum { AHEAD = 6, LINE = 64 };
+    if (rank + AHEAD < physics->stepped.count) {
+        const char *later = (const char *)physics_stepped(physics, rank + AHEAD);
+        for (size_t offset = 0; offset < offsetof(physics_mover, outline.half); offset += LINE) {
+            __builtin_prefetch(later + offset, 1);
+        }
+    }
+    return physics_stepped(physics, rank);
 }
 
 /* The distance between a pair's planes once both have moved. */

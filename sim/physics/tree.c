@@ -1,10 +1,6 @@
 /* Builds the tree by halving at the median, which bounds its depth whatever the boxes are. */
 #include "physics/tree.h"
 
-static bool precedes(physics_ranked a, physics_ranked b) {
-    return a.key < b.key || (a.key == b.key && a.item < b.item);
-}
-
 static void exchange(physics_ranked *a, physics_ranked *b) {
     physics_ranked kept = *a;
     *a = *b;
@@ -18,7 +14,7 @@ static size_t partition(physics_ranked *items, size_t count) {
     physics_ranked pivot = items[count - 1];
     size_t place = 0;
     for (size_t i = 0; i + 1 < count; i++) {
-        bool lesser = precedes(items[i], pivot);
+        bool lesser = physics_precedes(items[i], pivot);
         exchange(&items[i], &items[place]);
         place += lesser;
     }
@@ -34,7 +30,7 @@ void physics_sort(physics_ranked *items, size_t count) {
         count -= place + 1;
     }
     for (size_t i = 1; i < count; i++) {
-        for (size_t j = i; j > 0 && precedes(items[j], items[j - 1]); j--) {
+        for (size_t j = i; j > 0 && physics_precedes(items[j], items[j - 1]); j--) {
             exchange(&items[j], &items[j - 1]);
         }
     }

@@ -59,7 +59,10 @@ static inline uint32_t physics_tree_next(const physics_tree *tree, const varve_b
     return PHYSICS_NONE;
 }
 
-/* Sorts by key, and by item among equal keys. */
+/* By key, and by item among equal keys. */
+static inline bool physics_precedes(physics_ranked a, physics_ranked b) {
+    return a.key < b.key || (a.key == b.key && a.item < b.item);
+}
 void physics_sort(physics_ranked *items, size_t count);
 
 #endif
