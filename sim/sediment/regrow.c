@@ -3,6 +3,7 @@
 #include "sediment/regrow.h"
 
 #include "sediment/fill.h"
+#include "sediment/melt/lamp.h"
 
 static void set_alarm(sediment_growth *growth, uint32_t block, int64_t frame) {
     if (frame < growth->alarms[block]) {
@@ -66,30 +67,58 @@ static void find_candidates(const sediment_chunk *chunk, uint32_t block, sedimen
 }
 
 /* Sets the block's next alarm too. */
-static bool find_due_in(sediment_chunk *chunk, uint32_t block, int32_t frame, sediment_rows *due) {
+static bool find_due_in(sediment_chunk *chunk, int32_t frame, sediment_due *due) {
     sediment_growth *growth = chunk->growth;
+    uint32_t block = due->block;
     varve_ivec3 corner = sediment_block_corner(chunk, block);
     bool any = false;
-    find_candidates(chunk, block, due);
-    for (sediment_places p = {.rows = due}; sediment_next_place(&p);) {
+    find_candidates(chunk, block, &due->voxels);
+    for (sediment_places p = {.rows = &due->voxels}; sediment_next_place(&p);) {
         varve_ivec3 at = sediment_at_place(corner, p.place);
         int64_t ready = (int64_t)growth->wounds[block]->last_lit[p.place] + growth->delay + 1;
         bool frozen = chunk->frozen && chunk->frozen[sediment_index(chunk, at.x, at.y, at.z)];
         if (!frozen) {
             set_alarm(growth, block, ready);
         }
-        if (frozen || ready > frame) {
-            sediment_rows_remove(due, p.place);
-        } else {
-            any = true;
+        if (frozen || (ready > frame && sediment_filled(chunk, at.x, at.y, at.z))) {
+            sediment_rows_remove(&due->voxels, p.place);
+            continue;
         }
+        if (ready > frame) {
+            sediment_rows_add(&due->waiting, p.place);
+        }
+        any = true;
     }
     return any;
 }
 
-varve_status sediment_growth_find_due(const varve_context *context, sediment_chunk *chunk) {
+/* An empty voxel has no melting to tell when it was last lit, so while it waits it is looked at in
+ * every frame in which light may reach it. */
+static void wake_in_light(const sediment_state *state, sediment_chunk *chunk) {
+    const int32_t *alarms = chunk->growth->alarms;
+    for (size_t i = 0; i < state->lights.count; i++) {
+        sediment_lamp lamp;
+        if (!sediment_lamp_of(state->context, &state->lights.items[i], chunk, &lamp)) {
+            continue;
+        }
+        for (uint32_t block = 0; block < chunk->block_count; block++) {
+            if (alarms[block] != INT32_MAX && alarms[block] > state->context->frame &&
+                sediment_reach_of(&lamp, chunk, sediment_block_box(chunk, block)) !=
+                    SEDIMENT_NONE) {
+                sediment_growth_wake(chunk, block);
+            }
+        }
+    }
+}
+
+varve_status sediment_growth_find_due(const sediment_state *state, sediment_chunk *chunk) {
+    const varve_context *context = state->context;
     sediment_growth *growth = chunk->growth;
-    if (!growth || growth->first_alarm > context->frame) {
+    if (!growth || growth->first_alarm == INT32_MAX) {
+        return VARVE_OK;
+    }
+    wake_in_light(state, chunk);
+    if (growth->first_alarm > context->frame) {
         return VARVE_OK;
     }
     growth->first_alarm = INT32_MAX;
@@ -100,7 +129,7 @@ varve_status sediment_growth_find_due(const varve_context *context, sediment_chu
         }
         growth->alarms[block] = INT32_MAX;
         sediment_due due = {.block = block};
-        if (growth->wounds[block] && find_due_in(chunk, block, context->frame, &due.voxels)) {
+        if (growth->wounds[block] && find_due_in(chunk, context->frame, &due)) {
             if (!VARVE_PUSH(chunk->memory, &growth->due, due)) {
                 return VARVE_NO_MEMORY;
             }
@@ -169,7 +198,7 @@ static void keep_out_of_actors(const varve_context *context, sediment_chunk *chu
 static varve_status postpone_lit(sediment_chunk *chunk, sediment_due *due, int32_t frame) {
     for (size_t i = 0; i < VARVE_COUNT(due->lit.words); i++) {
         due->lit.words[i] &= due->voxels.words[i];
-        due->voxels.words[i] &= ~due->lit.words[i];
+        due->voxels.words[i] &= ~(due->lit.words[i] | due->waiting.words[i]);
     }
     for (sediment_places p = {.rows = &due->lit}; sediment_next_place(&p);) {
         VARVE_TRY(sediment_growth_mark(chunk, due->block, p.place, frame));
@@ -218,7 +247,8 @@ static varve_status grow_block(const varve_context *context, sediment_chunk *chu
     return VARVE_OK;
 }
 
-varve_status sediment_regrow(const varve_context *context, sediment_chunk *chunk) {
+varve_status sediment_regrow(const sediment_state *state, sediment_chunk *chunk) {
+    const varve_context *context = state->context;
     sediment_growth *growth = chunk->growth;
     if (!growth) {
         return VARVE_OK;

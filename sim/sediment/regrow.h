@@ -5,12 +5,14 @@
 
 #include "sediment/parts.h"
 #include "sediment/rows.h"
+#include "sediment/sediment.h"
 
-/* A block's voxels that will grow in this frame unless they are lit. */
+/* A block's voxels that will grow unless they are lit. */
 typedef struct sediment_due {
     uint32_t block;
     sediment_rows voxels;
-    sediment_rows lit; /* for the melt to set; it may set other voxels too */
+    sediment_rows waiting; /* those among them that are empty, and not to grow in this frame */
+    sediment_rows lit;     /* for the melt to set; it may set other voxels too */
 } sediment_due;
 
 /* A block in which some voxel is short of full. */
@@ -55,10 +57,10 @@ varve_status sediment_growth_mark(sediment_chunk *chunk, uint32_t block, uint32_
 /* Has a block looked at again, since something may have become due in it. */
 void sediment_growth_wake(sediment_chunk *chunk, uint32_t block);
 
-varve_status sediment_growth_find_due(const varve_context *context, sediment_chunk *chunk);
+varve_status sediment_growth_find_due(const sediment_state *state, sediment_chunk *chunk);
 
 /* Runs after the melt, whose changes are all that the chunk lists so far. */
-varve_status sediment_regrow(const varve_context *context, sediment_chunk *chunk);
+varve_status sediment_regrow(const sediment_state *state, sediment_chunk *chunk);
 
 /* NULL if nothing is due in the block. */
 static inline sediment_due *sediment_due_in(const sediment_chunk *chunk, uint32_t block) {

@@ -13,13 +13,13 @@ static void move_lights(sediment_state *state) {
     }
 }
 
-typedef varve_status growth_phase(const varve_context *context, sediment_chunk *chunk);
+typedef varve_status growth_phase(const sediment_state *state, sediment_chunk *chunk);
 
 static varve_status run_growth(sediment_state *state, growth_phase *phase) {
     varve_status status = VARVE_OK;
     varve_timer_start(state->context, SEDIMENT_TIMER_REGROW);
     for (size_t i = 0; i < state->chunks.count && status == VARVE_OK; i++) {
-        status = phase(state->context, state->chunks.items[i]);
+        status = phase(state, state->chunks.items[i]);
     }
     varve_timer_stop(state->context, SEDIMENT_TIMER_REGROW);
     return status;

@@ -8,7 +8,7 @@
 enum { WORDS = SEDIMENT_BLOCK_VOXELS / 64 };
 
 typedef struct exposure {
-    sediment_rows subjects; /* the voxels that light matters to: filled, or due to grow */
+    sediment_rows subjects; /* the voxels that light matters to: filled, or next to grow */
     sediment_surroundings filled;
 } exposure;
 
