@@ -21,11 +21,11 @@ typedef struct remove_args {
     varve_id id;
 } remove_args;
 
-/* Whatever slept against a mover has to notice that it has gone. */
-static varve_status vacate(physics_state *physics, const physics_mover *mover) {
+/* Whatever sleeps against a mover has to notice that it has gone, or come. */
+static varve_status rouse_around(physics_state *physics, const physics_mover *mover) {
     varve_bounds box = varve_bounds_grow(mover->box, mover->margin);
-    return VARVE_PUSH(physics->context->memory, &physics->vacated, box) ? VARVE_OK
-                                                                        : VARVE_NO_MEMORY;
+    return VARVE_PUSH(physics->context->memory, &physics->disturbed, box) ? VARVE_OK
+                                                                          : VARVE_NO_MEMORY;
 }
 
 static varve_status push(void *state, const varve_call *call) {
@@ -55,7 +55,7 @@ static varve_status teleport(void *state, const varve_call *call) {
     const teleport_args *args = call->args;
     physics_mover *mover = physics_find(physics, args->id);
 
-    VARVE_TRY(vacate(physics, mover));
+    VARVE_TRY(rouse_around(physics, mover));
     physics_place(mover, physics_locate(physics, args->position, args->on_ground));
     mover->placed = true;
     mover->grounded = false;
@@ -67,7 +67,7 @@ static varve_status teleport(void *state, const varve_call *call) {
     physics_wake(physics, mover);
     physics_refit(physics, mover);
     physics_show(physics, mover);
-    return VARVE_OK;
+    return rouse_around(physics, mover);
 }
 
 static varve_status pose(void *state, const varve_call *call) {
@@ -98,8 +98,10 @@ static varve_status add_body(void *state, const varve_call *call) {
 }
 
 static varve_status add_actor(void *state, const varve_call *call) {
-    VARVE_TRY(require_room(state));
-    return physics_add_actor(state, call->args);
+    physics_state *physics = state;
+    VARVE_TRY(require_room(physics));
+    VARVE_TRY(physics_add_actor(physics, call->args));
+    return rouse_around(physics, &physics->movers.items[physics->movers.count - 1]);
 }
 
 static varve_status add_solid(void *state, const varve_call *call) {
@@ -121,7 +123,7 @@ static varve_status remove_entity(void *state, const varve_call *call) {
         physics_remove_solid(state, args->id);
         return VARVE_OK;
     }
-    VARVE_TRY(vacate(state, mover));
+    VARVE_TRY(rouse_around(state, mover));
     physics_remove_mover(state, mover);
     return VARVE_OK;
 }

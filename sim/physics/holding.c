@@ -72,10 +72,10 @@ varve_status physics_take_changes(physics_state *physics) {
             disturb(physics, changes[i]);
         }
     }
-    for (size_t i = 0; i < physics->vacated.count; i++) {
-        disturb(physics, (varve_change){.box = physics->vacated.items[i]});
+    for (size_t i = 0; i < physics->disturbed.count; i++) {
+        disturb(physics, (varve_change){.box = physics->disturbed.items[i]});
     }
-    physics->vacated.count = 0;
+    physics->disturbed.count = 0;
     PHYSICS_EACH(item, physics, PHYSICS_TO_EXAMINE) {
         VARVE_TRY(examine(physics, &physics->movers.items[item]));
     }

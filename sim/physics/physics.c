@@ -43,7 +43,7 @@ static varve_status start(void *state) {
     physics_state *physics = state;
     physics_index_solids(physics);
     physics_index_movers(physics);
-    physics->vacated.count = 0;
+    physics->disturbed.count = 0;
     for (size_t i = 0; i < physics->movers.count; i++) {
         physics_mover *body = &physics->movers.items[i];
         if (!body->actor) {

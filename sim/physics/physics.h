@@ -218,8 +218,8 @@ typedef struct physics_state {
     physics_mover fixed;
 
     /* Good for one frame. */
-    VARVE_LIST(varve_bounds) vacated; /* by commands */
-    VARVE_LIST(physics_link) links;   /* one for each mover */
+    VARVE_LIST(varve_bounds) disturbed; /* by commands */
+    VARVE_LIST(physics_link) links;     /* one for each mover */
     VARVE_LIST(uint32_t) awake, neighbours;
 
     /* Good for one cluster. */
