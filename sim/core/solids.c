@@ -20,9 +20,8 @@ static bool next_provider(const varve_context *context, uint32_t mask, provider 
                      : instance->created ? instance->descriptor->solids
                                          : NULL;
         at->self = host ? world->options.user : instance->state;
-        at->mask = mask & ~(uint32_t)VARVE_OTHERS;
-        if (at->solids && (at->solids->mask & mask) &&
-            !(instance == asker && (mask & VARVE_OTHERS))) {
+        at->mask = at->solids ? at->solids->mask & mask & ~(uint32_t)VARVE_OTHERS : 0;
+        if (at->mask != 0 && !(instance == asker && (mask & VARVE_OTHERS))) {
             return true;
         }
     }

@@ -192,6 +192,8 @@ static varve_status move_actor(physics_state *physics, physics_mover *actor) {
     varve_vec3 wanted = varve_scale(velocity, context->dt);
     stride move = {physics, actor, actor->shape, .wall_count = 0};
     physics_hit ground;
+    varve_overlap(physics->context, VARVE_BLOCKS_MOTION, &actor->shape, 3 * actor->slop,
+                  &actor->exact, 1);
     if (!actor->grounded && actor->drift.y == 0) {
         actor->grounded = keep_footing(&move, 4 * actor->slop, &ground);
     }

@@ -52,6 +52,8 @@ static void disturb(physics_state *physics, varve_change change) {
 }
 
 static varve_status examine(physics_state *physics, physics_mover *mover) {
+    /* Colliders that overfill into an actor do not move it, or regrowth would squeeze it out. */
+    mover->exact = mover->actor;
     if (!mover->actor) {
         physics_update_hold(physics, mover);
     }

@@ -47,8 +47,13 @@ bool physics_meet(const varve_convex *shape, double slop, varve_vec3 along,
     return true;
 }
 
+static uint32_t mask_of(const physics_mover *mover) {
+    return VARVE_BLOCKS_MOTION | (mover->exact ? VARVE_HOLDS : 0);
+}
+
 typedef struct tracer {
     varve_context *context;
+    uint32_t mask;
     const varve_convex *shape;
     varve_bounds box;
     varve_vec3 along;
@@ -78,8 +83,8 @@ static void trace_others(tracer *trace, double from, double to) {
         (varve_bounds){varve_add(trace->box.low, start), varve_add(trace->box.high, start)}, piece);
     double width = varve_length(varve_sub(trace->box.high, trace->box.low));
     if (varve_length(piece) <= LONGEST_PIECE + width) {
-        varve_gather(trace->context, VARVE_BLOCKS_MOTION | VARVE_OTHERS, box, trace_part, trace);
-    } else if (varve_near(trace->context, VARVE_BLOCKS_MOTION | VARVE_OTHERS, box)) {
+        varve_gather(trace->context, trace->mask | VARVE_OTHERS, box, trace_part, trace);
+    } else if (varve_near(trace->context, trace->mask | VARVE_OTHERS, box)) {
         trace_others(trace, from, (from + to) / 2);
         trace_others(trace, (from + to) / 2, to);
     }
@@ -106,20 +111,21 @@ static void trace_movers(tracer *trace, const physics_state *physics, const phys
     }
 }
 
-static tracer tracer_of(const physics_state *physics, const varve_convex *shape, double slop,
-                        varve_vec3 along) {
+static tracer tracer_of(const physics_state *physics, const physics_mover *mover,
+                        const varve_convex *shape, varve_vec3 along) {
     return (tracer){.context = physics->context,
+                    .mask = mask_of(mover),
                     .shape = shape,
-                    .box = varve_bounds_grow(varve_convex_bounds(shape), -slop / 2),
+                    .box = varve_bounds_grow(varve_convex_bounds(shape), -mover->slop / 2),
                     .along = along,
-                    .slop = slop,
+                    .slop = mover->slop,
                     .hit.t = VARVE_MISS};
 }
 
 /* The first solid that a shape meets on its way. For an actor, movers are in the way too. */
 bool physics_trace(physics_state *physics, const physics_mover *mover, const varve_convex *shape,
                    varve_vec3 along, physics_hit *hit) {
-    tracer trace = tracer_of(physics, shape, mover->slop, along);
+    tracer trace = tracer_of(physics, mover, shape, along);
     trace_solids(&trace, physics);
     if (mover->actor) {
         trace_movers(&trace, physics, mover);
@@ -136,7 +142,7 @@ static bool collect_part(void *user, const varve_part *part) {
 varve_status physics_gather_nearby(physics_state *physics, const physics_mover *mover,
                                    double margin) {
     physics->nearby.count = 0;
-    if (!varve_gather(physics->context, VARVE_BLOCKS_MOTION, varve_bounds_grow(mover->box, margin),
+    if (!varve_gather(physics->context, mask_of(mover), varve_bounds_grow(mover->box, margin),
                       collect_part, physics)) {
         return VARVE_NO_MEMORY;
     }
@@ -186,7 +192,7 @@ static bool way_by_axis(const physics_state *physics, const physics_mover *mover
 }
 
 static bool is_open(const physics_state *physics, const physics_mover *mover, varve_vec3 way) {
-    tracer trace = tracer_of(physics, &mover->shape, mover->slop, way);
+    tracer trace = tracer_of(physics, mover, &mover->shape, way);
     trace.leaving = true;
     trace_solids(&trace, physics);
     if (trace.hit.t <= 1 || physics_share_in_world(mover->shape.centre, way) < 1) {
@@ -196,7 +202,7 @@ static bool is_open(const physics_state *physics, const physics_mover *mover, va
     varve_convex there = mover->shape;
     there.centre = varve_add(there.centre, way);
     bool buried;
-    varve_overlap(physics->context, VARVE_BLOCKS_MOTION, &there, 3 * mover->slop, &buried, 1);
+    varve_overlap(physics->context, mask_of(mover), &there, 3 * mover->slop, &buried, 1);
     return !buried;
 }
 

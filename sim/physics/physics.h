@@ -119,6 +119,7 @@ typedef struct physics_mover {
     uint32_t contacts; /* the first of those in which it yields */
     uint32_t island;
     bool supported, regrown;
+    bool exact;       /* an actor meets sediment's voxels, and not its colliders */
     double clearance; /* it can go this far and meet no solid that is not behind a contact */
     varve_vec3 first_velocity;
     varve_vec3 traced; /* a shift that is known to meet no solid */

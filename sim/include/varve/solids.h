@@ -4,7 +4,8 @@
 
 #include <varve/shape.h>
 
-/* What a solid does. A query asks for one of them. */
+/* What a solid does. A query asks for one of them, or for the last two together: all that blocks
+ * motion, but a solid that holds in its exact shape and not as coarser colliders. */
 enum {
     VARVE_BLOCKS_LIGHT = 1,
     VARVE_BLOCKS_MOTION = 2,

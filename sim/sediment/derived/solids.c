@@ -102,8 +102,8 @@ static bool gather(void *self, uint32_t mask, varve_bounds bounds, varve_part_si
             continue;
         }
         sediment_node root = sediment_octree_root(chunk);
-        if (mask & VARVE_BLOCKS_MOTION ? !sediment_colliders_gather(chunk, job.box, sink, user)
-                                       : !gather_node(&job, &root, chunk->derived->octree.root)) {
+        if (mask == VARVE_BLOCKS_MOTION ? !sediment_colliders_gather(chunk, job.box, sink, user)
+                                        : !gather_node(&job, &root, chunk->derived->octree.root)) {
             return false;
         }
     }
@@ -138,7 +138,7 @@ static bool near(void *self, uint32_t mask, varve_bounds bounds) {
             continue;
         }
         sediment_node root = sediment_octree_root(chunk);
-        if (mask & VARVE_BLOCKS_MOTION
+        if (mask == VARVE_BLOCKS_MOTION
                 ? sediment_colliders_near(chunk, box)
                 : node_near(chunk, &root, chunk->derived->octree.root, box)) {
             return true;
