@@ -168,7 +168,9 @@ static varve_status size_list(core_binder *binder, const varve_field *field,
         return varve_value_refuse(value, binder->error, "%zu items are over the limit of %zu",
                                   count, field->max_count);
     }
-    return varve_list_resize(binder->memory, list, count, field->item_size)
+    return varve_list_reserve(binder->memory, list, core_field_room(field, count),
+                              field->item_size) &&
+                   varve_list_resize(binder->memory, list, count, field->item_size)
                ? VARVE_OK
                : core_no_memory(binder->error);
 }

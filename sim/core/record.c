@@ -127,7 +127,7 @@ void varve_record_init(const varve_table *table, void *record) {
 bool core_field_at_default(const varve_field *field, const void *record) {
     core_list items = core_field_items(field, record);
     if (field->list) {
-        return items.count == 0;
+        return field->may_be_empty ? items.items == NULL : items.count == 0;
     }
     if (field->type == VARVE_RECORD) {
         EACH_FIELD(inner, field->table) {
@@ -184,11 +184,12 @@ static bool unshare(varve_memory *memory, const varve_table *table, void *record
     EACH_FIELD(field, table) {
         core_list items = core_field_items(field, record);
         if (field->list) {
-            char *own = items.count ? varve_alloc(memory, items.count, field->item_size) : NULL;
-            whole = whole && (own || items.count == 0);
+            size_t room = items.items ? core_field_room(field, items.count) : 0;
+            char *own = room ? varve_alloc(memory, room, field->item_size) : NULL;
+            whole = whole && (own || room == 0);
             size_t count = own ? items.count : 0;
             items = (core_list){own ? memcpy(own, items.items, count * field->item_size) : NULL,
-                                count, count};
+                                count, own ? room : 0};
             core_list_set((char *)record + field->offset, items);
         }
         for (size_t i = 0; field->type >= VARVE_TEXT && i < items.count; i++) {

@@ -21,6 +21,11 @@ static inline size_t core_field_size(const varve_field *field) {
     return field->list ? sizeof(core_list) : field->item_size;
 }
 
+/* The room that a list which was given must have. */
+static inline size_t core_field_room(const varve_field *field, size_t count) {
+    return count == 0 && field->may_be_empty ? 1 : count;
+}
+
 /* ---- record.c ---- */
 
 const varve_field *core_table_field(const varve_table *table, const char *name);

@@ -124,9 +124,11 @@ void varve_visit_values(varve_visitor *visitor, const char *name, varve_element 
 }
 
 /* Empties a list and gives it `count` zeroed items. */
-static bool renew_list(varve_visitor *visitor, void *list, size_t count, size_t item_size) {
+static bool renew_list(varve_visitor *visitor, void *list, size_t count, size_t room,
+                       size_t item_size) {
     varve_memory *memory = visitor->instance->context.memory;
     if (!varve_list_resize(memory, list, 0, item_size) ||
+        !varve_list_reserve(memory, list, room, item_size) ||
         !varve_list_resize(memory, list, count, item_size)) {
         stop(visitor, VARVE_NO_MEMORY);
     }
@@ -141,7 +143,8 @@ void varve_visit_list(varve_visitor *visitor, const char *name, varve_element el
         varve_visit_hash(visitor, name,
                          items.count ? varve_hash(items.items, items.count * item_size, 0) : 0);
     } else if (visit_head(visitor, name, &items.count, bytes_left(visitor) / item_size) &&
-               (!is_loading(visitor) || renew_list(visitor, list, items.count, item_size))) {
+               (!is_loading(visitor) ||
+                renew_list(visitor, list, items.count, items.count, item_size))) {
         core_visit_bytes(visitor, core_list_get(list).items, items.count * item_size);
     }
 }
@@ -178,9 +181,12 @@ static bool is_possible(const varve_field *field, const void *item) {
 
 static void visit_field(varve_visitor *visitor, const varve_field *field, void *record) {
     size_t count = core_field_items(field, record).count;
-    if (field->list && (!visit_head(visitor, field->name, &count, bytes_left(visitor)) ||
-                        (is_loading(visitor) && !renew_list(visitor, (char *)record + field->offset,
-                                                            count, field->item_size)))) {
+    if (field->list && !visit_head(visitor, field->name, &count, bytes_left(visitor))) {
+        return;
+    }
+    void *list = (char *)record + field->offset;
+    if (field->list && is_loading(visitor) &&
+        !renew_list(visitor, list, count, core_field_room(field, count), field->item_size)) {
         return;
     }
     core_list items = core_field_items(field, record);

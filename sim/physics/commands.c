@@ -74,12 +74,11 @@ static varve_status pose(void *state, const varve_call *call) {
     physics_state *physics = state;
     const pose_args *args = call->args;
     physics_mover *actor = physics_find(physics, args->id);
-    if (!VARVE_RESIZE(physics->context->memory, &actor->figure.limbs, args->limbs.count)) {
-        return VARVE_NO_MEMORY;
-    }
-    for (size_t i = 0; i < args->limbs.count; i++) {
-        actor->figure.limbs.items[i] = args->limbs.items[i];
-    }
+    physics_actor_def posed = actor->figure;
+    posed.limbs = args->limbs;
+    VARVE_TRY(varve_record_copy(physics->context->memory, &physics_actor_table, &posed, &posed));
+    varve_record_free(&physics_actor_table, &actor->figure);
+    actor->figure = posed;
     return physics_derive_mover(physics, actor);
 }
 
@@ -155,8 +154,8 @@ static const varve_field teleport_fields[] = {
 static const varve_field pose_fields[] = {
     TARGET(pose_args, "physics.actor", "The actor"),
     {VARVE_LIST_FIELD(pose_args, limbs), .table = &physics_limb_table,
-     .max_count = PHYSICS_MOST_LIMBS,
-     .help = "Its limbs from now on, about its centre; if none, the default ones"},
+     .max_count = PHYSICS_MOST_LIMBS, .may_be_empty = true,
+     .help = "Its limbs from now on, about its centre; if left out, the default ones"},
 };
 
 static const varve_field remove_fields[] = {

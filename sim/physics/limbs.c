@@ -15,7 +15,7 @@ static const struct {
 };
 
 static varve_shape limb_of(const physics_actor_def *def, size_t index) {
-    if (def->limbs.count > 0) {
+    if (def->limbs.items != NULL) {
         return def->limbs.items[index];
     }
     double radius = varve_max(default_limbs[index].radius * def->radius, THINNEST_DEFAULT);
@@ -30,7 +30,7 @@ static varve_shape limb_of(const physics_actor_def *def, size_t index) {
 varve_status physics_make_limbs(physics_state *physics, physics_mover *actor) {
     varve_memory *memory = physics->context->memory;
     size_t count =
-        actor->figure.limbs.count > 0 ? actor->figure.limbs.count : VARVE_COUNT(default_limbs);
+        actor->figure.limbs.items != NULL ? actor->figure.limbs.count : VARVE_COUNT(default_limbs);
     if (!VARVE_RESIZE(memory, &actor->limbs, count) ||
         !VARVE_RESIZE(memory, &actor->limb_outlines, count)) {
         return VARVE_NO_MEMORY;

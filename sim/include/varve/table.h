@@ -42,8 +42,9 @@ typedef struct varve_field {
     size_t min_count, max_count; /* of a list that is given */
 
     bool required;
-    bool nonzero; /* a direction */
-    bool planar;  /* a varve_vec3 that is written [x, y] */
+    bool nonzero;      /* a direction */
+    bool planar;       /* a varve_vec3 that is written [x, y] */
+    bool may_be_empty; /* [] differs from no list, and only the latter leaves `items` NULL */
 
     const char *const *choices; /* an enum's names, ending in NULL */
     const varve_table *table;   /* a record's fields */
