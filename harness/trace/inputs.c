@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { BYTES_CHUNK = 256 * 1024 };
 
@@ -95,6 +96,22 @@ static void write_assets(trace_file *file, const varve_scenario *scenario) {
     }
 }
 
+/* A save that was cut short leaves the file torn until a world opens it and undoes the save. If
+ * that fails here, it fails the run itself at frame 0. */
+static void mend_world_file(const varve_run *run, const varve_options *options) {
+    char journal[4096];
+    snprintf(journal, sizeof journal, "%s-journal", options->store);
+    varve_options reading = *options;
+    reading.store_writable = false;
+    reading.warn = NULL;
+    varve_run *opener = NULL;
+    if (access(journal, F_OK) == 0 &&
+        varve_run_create(varve_run_scenario(run), &reading, 0, &opener, NULL) == VARVE_OK) {
+        varve_run_step(opener, NULL);
+    }
+    varve_run_destroy(opener);
+}
+
 /* A file that is missing or empty is a new world, which the scenario alone describes. */
 static void write_world_file(trace_file *file, const char *path) {
     uint8_t *bytes = varve_alloc(file->memory, BYTES_CHUNK, 1);
@@ -130,6 +147,7 @@ void trace_inputs_write(trace_file *file, varve_run *run, const varve_options *o
     write_scenario(file, run);
     write_assets(file, varve_run_scenario(run));
     if (options != NULL && options->store != NULL) {
+        mend_world_file(run, options);
         write_world_file(file, options->store);
     }
 }

@@ -191,8 +191,11 @@ class WorldFileTest(VarveTest):
             time.sleep(chance.uniform(0, 0.04))
             process.kill()
             self.assertEqual(process.wait(), -signal.SIGKILL)
-            if attempt % 2:
+            if attempt % 3 == 1:
                 self.varve("verify", self.reading, "--world", self.world)
+            elif attempt % 3 == 2:
+                self.varve("run", self.reading, "--world", self.world, "--trace", "after.h5")
+                self.varve("replay", "after.h5")
             marks = self.marks()
             self.assertEqual(len(marks), 1, marks)
             self.assertGreaterEqual(min(marks), 100)
