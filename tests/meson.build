@@ -9,25 +9,28 @@ support_dep = declare_dependency(
 
 # A folder adds one program for each of its tests: unit_tests += {'name': files(...)}
 unit_tests = {}
-subdir('bench')
 subdir('assets')
+subdir('bench')
 subdir('blood')
 subdir('check')
 subdir('conformance')
-subdir('physics')
-subdir('vegetation')
-subdir('trace')
 subdir('core')
+subdir('physics')
 subdir('rocks')
 subdir('scenario')
 subdir('sediment')
 subdir('terrain')
+subdir('trace')
+subdir('vegetation')
 
 test_env = {'GOMP_SPINCOUNT': '1000', 'KMP_BLOCKTIME': '0'}
 foreach name, sources : unit_tests
   test(name, executable('test_' + name, sources, dependencies: support_dep),
     suite: 'unit', env: test_env, timeout: 600)
 endforeach
+
+test('api_1', executable('api_1', 'compat/api_1.c', dependencies: varve_scenario_dep),
+  args: meson.current_source_dir() / 'compat', suite: 'unit', env: test_env, timeout: 600)
 
 # The end-to-end tests, one for each cli/test_*.py. They need the Python that has h5py and pandas,
 # which is usually the system's.
