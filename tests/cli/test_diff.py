@@ -77,7 +77,8 @@ class Diff(Traces):
 
     def test_an_event_whose_row_differs(self):
         self.trace("a.h5", rate=0, script=[poke(7, 255), poke(7, 0)])
-        self.trace("b.h5", rate=0, script=[{**poke(7, level), "cell": [2, 0, 0]} for level in (255, 0)])
+        self.trace("b.h5", rate=0,
+                   script=[{**poke(7, level), "cell": [2, 0, 0]} for level in (255, 0)])
         self.assertEqual(self.diff()["event"],
                          {"name": "toy-cells.ripened", "row": 0, "column": "cell", "a": 57, "b": 2})
 
@@ -112,8 +113,8 @@ class Replay(Traces):
     def test_a_trace_brings_its_files_and_the_world_that_it_started_from(self):
         flat = {"generator": "flat", "ground": 4, "probes": [{"id": "spot", "block": [0, 9, 0]}]}
         self.write("in/arch.vox", (ROOT / "tests/conformance/arch.vox").read_bytes())
-        self.write("in/dig.json", {"frames": 1, "terrain": flat,
-                                   "script": [{"do": "terrain.set", "block": [0, 9, 0], "type": 3}]})
+        edit = {"do": "terrain.set", "block": [0, 9, 0], "type": 3}
+        self.write("in/dig.json", {"frames": 1, "terrain": flat, "script": [edit]})
         model = {"do": "terrain.add_model", "id": "gate", "file": "arch.vox", "position": [9, 9, 9]}
         self.write("in/s.json", {"frames": 2, "terrain": flat, "script": [model],
                                  "expect": [{"metric": "spot.type", "equals": 3}]})

@@ -35,7 +35,8 @@ class Shrink(ToyCase):
             self.toy("run", "out/small.json", status=1)
 
     def test_an_invariant_a_crash_and_a_mismatch_are_each_kept(self):
-        for fault, words in (("invariant", "lost track"), ("crash", "crashed"), ("kernel", "differs")):
+        signs = {"invariant": "lost track", "crash": "crashed", "kernel": "differs"}
+        for fault, words in signs.items():
             big = haystack(poke(3, 222), fault=fault, fault_frame=999, fault_level=200)
             small = self.shrunk(big, "--threads", 1)
             self.assertEqual([entry["level"] for entry in small["script"]], [222])

@@ -101,7 +101,8 @@ class Sweep(ToyCase):
 
     def test_a_scenario_that_cannot_be_built_is_one_error(self):
         self.write("flat.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
-        self.write("s.json", {"frames": 1, "rocks": {"formations": [{"id": "r", "mesh": "flat.obj"}]}})
+        rock = {"id": "sheet", "mesh": "flat.obj"}
+        self.write("s.json", {"frames": 1, "rocks": {"formations": [rock]}})
         self.assertIn("s.json:", self.varve("sweep", "s.json", status=2).stderr)
         self.assertFalse((self.folder / "failures").exists())
 
