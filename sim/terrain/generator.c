@@ -35,7 +35,7 @@ int32_t terrain_height(const terrain_generator *generator, int32_t x, int32_t z)
     case TERRAIN_HEIGHTMAP:
         return pixel_height(generator, x, z);
     default:
-        return generator->params->ground;
+        return generator->ground;
     }
 }
 
@@ -67,13 +67,19 @@ static varve_status measure_tiles(terrain_generator *generator, varve_memory *me
 
 varve_status terrain_generator_init(terrain_generator *generator, varve_context *context,
                                     const terrain_params *params) {
+    int32_t ground = terrain_min(params->ground, params->size.y);
+    if (ground < params->ground) {
+        varve_warn(context, "the ground, at %d, is lowered to the top of a face %d blocks high",
+                   params->ground, ground);
+    }
     *generator = (terrain_generator){.params = params,
                                      .face = terrain_face_of(params->size),
                                      .reference = context->kernel == VARVE_KERNEL_REFERENCE,
-                                     .ceiling = params->ground};
+                                     .ground = ground,
+                                     .ceiling = ground};
     if (is_hills(generator)) {
-        generator->hills = terrain_hills_of(context->seed, generator->face, params->ground,
-                                            (int32_t)params->relief);
+        generator->hills =
+            terrain_hills_of(context->seed, generator->face, ground, (int32_t)params->relief);
         generator->ceiling = terrain_highest(generator, generator->face);
     }
     const varve_asset *image = params->heightmap;
@@ -160,7 +166,7 @@ static void survey(const terrain_generator *generator, varve_ivec3 chunk, surfac
     terrain_box blocks = terrain_blocks_of(chunk);
     over->generator = generator;
     over->corner = blocks.low;
-    over->span = (terrain_span){generator->params->ground, generator->params->ground};
+    over->span = (terrain_span){generator->ground, generator->ground};
     if (generator->tiles != NULL) {
         int32_t row = terrain_clamp(chunk.z, 0, generator->tiles_down - 1);
         over->span = generator->tiles[row * generator->tiles_across +

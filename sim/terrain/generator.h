@@ -17,6 +17,7 @@ typedef struct terrain_generator {
     const terrain_params *params;
     terrain_box face;
     bool reference;
+    int32_t ground;  /* no higher than the face */
     int32_t ceiling; /* no column is higher */
     terrain_hills hills;
     terrain_span *tiles; /* the heights within each 32 by 32 pixels of a heightmap */

@@ -106,11 +106,6 @@ static bool check_params(const void *record, varve_complaint *complaint) {
         return varve_complain(complaint, &params->size, "a face is at most %d blocks high, not %d",
                               TERRAIN_MAX_HEIGHT, params->size.y);
     }
-    if (params->ground > params->size.y) {
-        return varve_complain(complaint, &params->ground,
-                              "the ground, at %d, is above the top of a face %d blocks high",
-                              params->ground, params->size.y);
-    }
     if (params->generator == TERRAIN_HEIGHTMAP && params->heightmap == NULL) {
         return varve_complain(complaint, &params->generator,
                               "the heightmap generator needs a \"heightmap\" file");

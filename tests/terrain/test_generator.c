@@ -157,7 +157,6 @@ static void settings_that_cannot_work_are_refused(void **state) {
     (void)state;
     const char *const cases[][2] = {
         {"'size': [64, 9000, 64]", "at most 8192 blocks high"},
-        {"'size': [64, 64, 64]", "above the top"},
         {"'generator': 'heightmap'", "needs a \"heightmap\""},
         {"'probes': [{'id': 'p', 'block': [0, 0, 0], 'to': [9000, 900, 9000]}]", "may watch"},
     };
