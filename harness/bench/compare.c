@@ -90,7 +90,8 @@ bool compare_is_settled(statistics_interval change, double tolerance) {
     return change.low > log1p(tolerance) || change.high <= log1p(tolerance);
 }
 
-/* The quickest and the slowest repetition, and the geometric mean of all. */
+/* The quickest and the slowest repetition, and the geometric mean of all. Time in which no thread
+ * ran may have gone to other programs, so the lower bound leaves it out. */
 static statistics_interval log_times(const varve_value *results, const bench_subject *subject,
                                      size_t timer) {
     statistics_interval times = {INFINITY, 0, -INFINITY};
@@ -99,7 +100,8 @@ static statistics_interval log_times(const varve_value *results, const bench_sub
          (row = compare_next_row(results, "benchmarks", row, subject, "timer",
                                  subject->timers.items[timer].name));) {
         double time = log(varve_max(number_at(row, "real_time"), 1e-6));
-        times = (statistics_interval){varve_min(times.low, time), times.median + time,
+        double least = varve_min(time, log(varve_max(number_at(row, "cpu_time"), 1e-6)));
+        times = (statistics_interval){varve_min(times.low, least), times.median + time,
                                       varve_max(times.high, time)};
         count++;
     }
