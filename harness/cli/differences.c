@@ -43,8 +43,17 @@ static void say_cell(const report *r) {
     if (r->diff.cell_frame != r->diff.frame) {
         say("  an array is first seen to differ in frame %d", r->diff.cell_frame);
     }
-    say("  %s array %s: %zu of %zu cells differ", cell->derived ? "derived" : "authoritative",
-        cells_name(cell, name), cell->count, cell->total);
+    const char *kind = cell->derived ? "derived" : "authoritative";
+    if (cell->count == cell->total && cell->a.present != cell->b.present) {
+        /* Its first cell would be a false lead: an edited chunk of terrain appears whole. */
+        cell_difference whole = *cell;
+        whole.rank = 0;
+        say("  %s array %s: only %s has its %zu cells", kind, cells_name(&whole, name),
+            r->labels[cell->b.present], cell->total);
+        return;
+    }
+    say("  %s array %s: %zu of %zu cells differ", kind, cells_name(cell, name), cell->count,
+        cell->total);
     say("    %s: %s", r->labels[0], cell->a.text);
     say("    %s: %s", r->labels[1], cell->b.text);
     if (cell->grid) {
