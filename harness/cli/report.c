@@ -99,12 +99,6 @@ static varve_status write_page(const report *page, FILE *html, varve_error *erro
 static varve_status make_report(report *page, varve_error *error) {
     const cli_args *args = page->args;
     const char *path = cli_value(args, "out") != NULL ? cli_value(args, "out") : "report.html";
-    for (size_t i = 0; i < args->operand_count; i++) {
-        if (cli_same_file(path, args->operands[i])) {
-            return varve_error_set(error, VARVE_BAD_INPUT,
-                                   "--out would overwrite %s, which is an input", path);
-        }
-    }
     int64_t pictures = 16;
     VARVE_TRY(cli_integer(args, "pictures", 0, 1000, &pictures, error));
     page->pictures.most = (size_t)pictures;

@@ -45,6 +45,23 @@ class Run(VarveTest):
                                "world.duration=0.1", "--set", "sediment.lights=[]", status=1)
         self.assertEqual((result["frames"], result["metrics"]["slab.filled"]), (6, 2000))
 
+    def test_no_output_overwrites_an_input(self):
+        mesh = self.write("u.obj", (ROOT / "tests/cases/rocks/u.obj").read_text())
+        scenario = self.write("s.json", {"frames": 1, "rocks": {"formations": [
+            {"id": "rock", "mesh": "u.obj", "shards": 1}]}})
+        before = mesh.read_bytes(), scenario.read_bytes()
+        for command, flag in [("bench", "--out"), ("bench", "--profile"), ("bench", "--suggest"),
+                              ("check", "--junit"), ("sweep", "--out"), ("shrink", "--out")]:
+            done = self.varve(command, "s.json", flag, "./s.json", status=2)
+            self.assertIn(f"{flag} would overwrite", done.stderr)
+        self.assertIn("overwrite", self.varve("run", "s.json", "--trace", "u.obj", status=2).stderr)
+        self.assertEqual((mesh.read_bytes(), scenario.read_bytes()), before)
+
+    def test_a_world_gets_its_folder(self):
+        self.write("s.json", {"frames": 1, "terrain": {"generator": "flat"}})
+        self.varve("run", "s.json", "--world", "saves/mine/home.world")
+        self.varve("verify", "s.json", "--world", "saves/mine/home.world")
+
     def test_bad_usage_gets_status_2_and_the_cause(self):
         self.write("s.json", SLAB)
         for words, cause in [
