@@ -41,9 +41,11 @@ static double travel(stride *move, varve_vec3 along, physics_hit *hit) {
         physics_trace(move->physics, move->actor, &move->shape, along, hit)) {
         share = varve_clamp(hit->distance / -varve_dot(along, hit->normal), 0, hit->t);
         /* Undoes what the slop let it sink by, so that it does not add up. */
-        if (hit->distance < 0 && hit->mover == NULL) {
-            move->shape.centre = varve_advance(move->shape.centre, hit->normal,
-                                               varve_min(-hit->distance, move->actor->slop));
+        varve_vec3 out = varve_scale(hit->normal, varve_min(-hit->distance, move->actor->slop));
+        physics_hit behind;
+        if (hit->distance < -1e-9 && hit->mover == NULL &&
+            !physics_trace(move->physics, move->actor, &move->shape, out, &behind)) {
+            move->shape.centre = varve_add(move->shape.centre, out);
         }
     }
     move->shape.centre = varve_advance(move->shape.centre, along, share);

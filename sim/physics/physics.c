@@ -72,6 +72,7 @@ static varve_status step_cluster(physics_state *physics) {
     physics_solve_velocities(physics);
     VARVE_TRY(physics_advance(physics));
     physics_solve_impacts(physics);
+    physics_release_jams(physics);
     VARVE_TRY(physics_remember_contacts(physics));
     physics_sleep(physics);
     for (size_t rank = 0; rank < physics->stepped.count; rank++) {

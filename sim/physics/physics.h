@@ -118,7 +118,7 @@ typedef struct physics_mover {
     uint32_t rank;     /* its place in `stepped`, or PHYSICS_NONE */
     uint32_t contacts; /* the first of those in which it yields */
     uint32_t island;
-    bool supported, regrown;
+    bool supported, regrown, pressing;
     bool exact;       /* an actor meets sediment's voxels, and not its colliders */
     double clearance; /* it can go this far and meet no solid that is not behind a contact */
     varve_vec3 first_velocity;
@@ -130,7 +130,8 @@ typedef struct physics_mover {
     bool placed; /* it has not yet been checked against the solids where it is */
     bool teleported, silent;
     int32_t teleport_frame;
-    double rest;       /* seconds for which a body has been still, */
+    int32_t jammed; /* frames for which other bodies have kept it from going as fast as it should */
+    double rest;    /* seconds for which a body has been still, */
     varve_vec3 anchor; /* and where */
     varve_convex shape;
     VARVE_LIST(physics_touch) touches;
@@ -361,6 +362,7 @@ void physics_forget(const physics_state *physics, physics_mover *mover);
 
 /* solver.c */
 void physics_solve_impacts(physics_state *physics);
+void physics_release_jams(physics_state *physics);
 void physics_solve_velocities(physics_state *physics);
 
 /* advance.c */

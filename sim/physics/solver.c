@@ -1,7 +1,7 @@
 /* Velocities: impacts, and the impulses that carry weight and resist sliding. */
 #include "physics/physics.h"
 
-enum { IMPACT_PASSES = 8, SOLVER_PASSES = 8 };
+enum { IMPACT_PASSES = 8, SOLVER_PASSES = 8, JAM_FRAMES = 12 };
 
 /* The solver stops early once no pass changes a velocity by more than this, in m/s. */
 #define SETTLED 1e-6
@@ -66,6 +66,30 @@ void physics_solve_impacts(physics_state *physics) {
                 strike(physics, contact, closing);
                 struck = true;
             }
+        }
+    }
+}
+
+/* A heavy body that presses a far lighter one into a corner is stopped in its place long before the
+ * impulses have caught up. It must not go on gathering speed meanwhile. */
+void physics_release_jams(physics_state *physics) {
+    for (size_t i = 0; i < physics->contacts.count; i++) {
+        const physics_pair *pair = &physics->contacts.items[i].pair;
+        if (pair->b->give > 0 &&
+            -varve_dot(relative_velocity(pair), pair->normal) > PHYSICS_GENTLE) {
+            pair->a->pressing = pair->b->pressing = true;
+        }
+    }
+    for (size_t rank = 0; rank < physics->stepped.count; rank++) {
+        physics_mover *body = physics_stepped(physics, rank);
+        varve_vec3 real = varve_scale(body->shift, physics->context->tick_rate);
+        bool jammed =
+            body->pressing && 4 * varve_dot(real, real) < varve_dot(body->velocity, body->velocity);
+        body->jammed = jammed ? body->jammed + 1 : 0;
+        body->pressing = false;
+        if (body->jammed == JAM_FRAMES) {
+            body->velocity = real;
+            body->jammed = 0;
         }
     }
 }

@@ -76,8 +76,10 @@ uint64_t physics_hash_def(const physics_mover *mover) {
 }
 
 uint64_t physics_hash_mover(const physics_mover *mover) {
-    const varve_vec3 motion[] = {
-        mover->walk, mover->drift, mover->anchor, {mover->rest, mover->placed, mover->grounded}};
+    const varve_vec3 motion[] = {mover->walk,
+                                 mover->drift,
+                                 mover->anchor,
+                                 {mover->rest, mover->jammed, mover->placed + 2 * mover->grounded}};
     uint64_t hash = varve_hash(motion, sizeof motion, mover->def_hash);
     return mover->touches.count == 0
                ? hash
@@ -94,6 +96,7 @@ static const varve_field motion_fields[] = {
     {VARVE_FIELD(physics_mover, teleported), .help = "Whether it has just been teleported"},
     {VARVE_FIELD(physics_mover, silent), .help = "Whether that lost its trigger exits"},
     {VARVE_FIELD(physics_mover, teleport_frame), .help = "When that was"},
+    {VARVE_FIELD(physics_mover, jammed), .help = "For how many frames it has been jammed"},
     {VARVE_FIELD(physics_mover, rest), .help = "How long it has been still"},
     {VARVE_FIELD(physics_mover, anchor), .help = "Where it has been still"},
     {VARVE_FIELD_AS("centre", physics_mover, shape.centre), .help = "Where it is"},

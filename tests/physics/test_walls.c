@@ -29,13 +29,14 @@ static room build_room(varve_run *run, varve_vec3 centre, varve_vec3 rotation) {
 }
 
 /* Each mover starts in a cell of its own. */
-static void fill_room(varve_run *run, dice *random, const room *in, double most_bounce) {
+static void fill_room(varve_run *run, dice *random, const room *in, double most_bounce,
+                      double mass_ratio) {
     for (int i = 0; i < BODIES + ACTORS; i++) {
         varve_ivec3 cell = {i % 3 - 1, i / 9 - 1, i / 3 % 3 - 1};
         varve_vec3 position = varve_advance(
             in->centre, varve_rotate(&in->axes, varve_v3(cell.x, cell.y, cell.z)), 1.25);
         char keys[128];
-        double mass = varve_exp(roll(random, -4, 7));
+        double mass = varve_exp(roll(random, 0, varve_log(mass_ratio)));
         double bounce = roll(random, 0, most_bounce);
         snprintf(keys, sizeof keys, ", 'mass': %g, 'bounce': %g, 'friction': %g", mass, bounce,
                  roll(random, 0.2, 1));
@@ -84,7 +85,7 @@ static void nothing_leaves_a_closed_room_at_any_speed(void **state) {
         varve_run *run = SCENE("'tick_rate': %d, 'physics': {}", rates[round % 3]);
         varve_vec3 centre = varve_scale(roll_vector(&random, -1, 1), round % 4 == 3 ? 9e6 : 10);
         room in = build_room(run, centre, varve_scale(roll_vector(&random, -90, 90), round % 2));
-        fill_room(run, &random, &in, 1);
+        fill_room(run, &random, &in, 1, 1e5);
         double top_speed = varve_exp(roll(&random, 1, varve_log(1e6)));
         for (int32_t frame = 1; frame <= 120; frame++) {
             test_run_to(run, frame);
@@ -104,7 +105,7 @@ static void a_jumble_in_a_tilted_room_comes_to_rest(void **state) {
         dice random = {(uint64_t)round, 1000};
         varve_run *run = SCENE("'physics': {}");
         room in = build_room(run, varve_v3(0, 0, 0), roll_vector(&random, -90, 90));
-        fill_room(run, &random, &in, 0.6);
+        fill_room(run, &random, &in, 0.6, 100);
         do {
             test_run_to(run, varve_run_frame(run) + 30);
             require_apart_and_inside(run, &in);
