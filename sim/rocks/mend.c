@@ -2,8 +2,8 @@
  * triangles, cracks, and openings where the rock is hidden. */
 #include "mend.h"
 
-/* The first two are fractions of the mesh's diagonal. */
-#define CRACK 1e-3      /* the widest that is drawn shut */
+/* All but the last are fractions of the mesh's diagonal. */
+#define SLIVER 4e-3     /* the mean thickness below which a closed mesh is suspect */
 #define SMALL_HOLE 0.15 /* the widest that is plugged whatever its shape */
 #define FLAT 0.02       /* how far a flat opening may stray from its plane, for its width */
 
@@ -263,9 +263,9 @@ static bool plug_openings(varve_memory *memory, rocks_solid *solid, double scale
     return true;
 }
 
-static bool close_mesh(varve_memory *memory, rocks_draft *draft, double scale,
-                       rocks_repairs *repairs) {
-    rocks_gap gap = {CRACK * scale, true};
+static bool close_within(varve_memory *memory, rocks_draft *draft, double scale, double crack,
+                         rocks_repairs *repairs) {
+    rocks_gap gap = {crack * scale, true};
     size_t open;
     ROCKS_NEED(weld_cracks(memory, draft, gap) && drop_copies(memory, &draft->triangles) &&
                orient(memory, draft, &repairs->turned) &&
@@ -282,6 +282,31 @@ static bool close_mesh(varve_memory *memory, rocks_draft *draft, double scale,
 static rocks_measures measure(const rocks_draft *draft) {
     rocks_mesh mesh = rocks_mesh_of(draft);
     return rocks_measure(&mesh);
+}
+
+/* Draws shut the narrowest cracks that will do. Those that are left too wide keep the mesh open, or
+ * have each loose patch capped as a sliver of its own. If none will do, the first try stands. */
+static bool close_mesh(varve_memory *memory, rocks_draft *draft, double scale,
+                       rocks_repairs *repairs) {
+    static const double cracks[] = {1e-3, 5e-3, 2e-2};
+    const rocks_draft given = *draft;
+    const rocks_repairs before = *repairs;
+    bool sound = false;
+    for (size_t i = 0; i < VARVE_COUNT(cracks) && !sound; i++) {
+        rocks_draft tried = {.vertices = given.vertices};
+        rocks_repairs made = before;
+        for (size_t k = 0; k < given.triangles.count; k++) {
+            ROCKS_NEED(VARVE_PUSH(memory, &tried.triangles, given.triangles.items[k]));
+        }
+        ROCKS_NEED(close_within(memory, &tried, scale, cracks[i], &made));
+        rocks_measures whole = measure(&tried);
+        sound = made.left_open == 0 && 2 * fabs(whole.volume) > SLIVER * scale * whole.area;
+        if (sound || i == 0) {
+            *draft = tried;
+            *repairs = made;
+        }
+    }
+    return true;
 }
 
 bool rocks_mend(varve_memory *memory, rocks_draft *draft, double scale, rocks_repairs *repairs) {

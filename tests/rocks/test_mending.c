@@ -59,6 +59,21 @@ static void cracks_between_triangles_are_drawn_shut(void **state) {
     }
 }
 
+static void wider_cracks_are_drawn_shut_if_nothing_less_will_do(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < (uint64_t)test_rounds(2); seed++) {
+        double most = seed % 2 ? 0.004 : 0.015;
+        model *m = cube(ALL_SIDES);
+        for (uint64_t i = 0; i < 3 * m->count; i++) {
+            varve_vec3 *p = &m->facets[i / 3].p[i % 3];
+            p->x += varve_random_between(seed, 3 * i, -most, most);
+            p->y += varve_random_between(seed, 3 * i + 1, -most, most);
+            p->z += varve_random_between(seed, 3 * i + 2, -most, most);
+        }
+        expect_mended(m, 8, 24 * most, "36 open edges");
+    }
+}
+
 static void a_vertex_in_the_middle_of_an_edge_is_stitched_in(void **state) {
     (void)state;
     model *m = cube(ALL_SIDES & ~BASE);
@@ -183,6 +198,7 @@ int main(void) {
         cmocka_unit_test(flat_openings_are_closed_with_a_warning),
         cmocka_unit_test(the_open_base_of_a_ring_keeps_its_hole),
         cmocka_unit_test(cracks_between_triangles_are_drawn_shut),
+        cmocka_unit_test(wider_cracks_are_drawn_shut_if_nothing_less_will_do),
         cmocka_unit_test(a_vertex_in_the_middle_of_an_edge_is_stitched_in),
         cmocka_unit_test(a_small_hole_is_plugged_though_it_is_not_flat),
         cmocka_unit_test(triangles_that_face_the_wrong_way_are_turned),
