@@ -42,8 +42,8 @@ bool cli_same_file(const char *one, const char *other) {
     struct stat first, second;
     return one && other &&
            (strcmp(one, other) == 0 ||
-            (stat(one, &first) == 0 && stat(other, &second) == 0 &&
-             first.st_dev == second.st_dev && first.st_ino == second.st_ino));
+            (stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+             first.st_ino == second.st_ino));
 }
 
 varve_status cli_output_open(cli_output *output, const char *path, varve_error *error) {

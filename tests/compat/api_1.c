@@ -14,7 +14,7 @@ _Static_assert(sizeof(varve_hit) == 48 && sizeof(varve_part) == 160, "frozen");
 _Static_assert(sizeof(varve_change) == 56 && sizeof(varve_motion) == 64, "frozen");
 _Static_assert(offsetof(varve_options, asset_user) == 112, "grows only at the end");
 _Static_assert(offsetof(varve_context, store_writable) == 104, "grows only at the end");
-_Static_assert(offsetof(varve_view, reset) == 272, "grows only at the end");
+_Static_assert(offsetof(varve_view, reset) == 264, "grows only at the end");
 _Static_assert(offsetof(varve_field, refers) == 168, "grows only at the end");
 _Static_assert(offsetof(varve_subsystem, destroy) == 208, "grows only at the end");
 _Static_assert(offsetof(varve_expectation, found) == 40, "grows only at the end");

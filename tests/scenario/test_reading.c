@@ -63,7 +63,7 @@ static void errors_have_a_position_a_path_and_a_cause(void **state) {
         {"{'frames': 1, " SLAB ", 'script': [{'do': 'sediment.add_light', 'id': 'lamp'}]}",
          "\"lamp\" is used twice"},
         {"{'frames': 1, " SLAB ", 'script': [{'upon': {'event': 'sediment.fill_changed'}, 'do': "
-                               "'sediment.light', 'id': 'lamp'}]}",
+         "'sediment.light', 'id': 'lamp'}]}",
          "output only"},
         {"{'frames': 1, 'terrain': {}, 'script': [{'when': {'metric': 'terrain.resident', 'min': "
          "1}, 'do': 'terrain.save'}]}",
