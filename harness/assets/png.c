@@ -29,6 +29,16 @@ static void read_bytes(png_structp png, png_bytep out, size_t size) {
     state->left -= size;
 }
 
+/* From the pool, which remembers a failure: libpng would only call it a fault like any other. */
+static void *allocate(png_structp png, png_alloc_size_t size) {
+    return varve_alloc(png_get_mem_ptr(png), size, 1);
+}
+
+static void release(png_structp png, void *block) {
+    (void)png;
+    varve_free(block);
+}
+
 static void give_up(png_structp png, png_const_charp cause) {
     decoding *state = png_get_error_ptr(png);
     varve_error_set(state->error, VARVE_BAD_INPUT, "the PNG file is damaged: %s", cause);
@@ -115,11 +125,13 @@ varve_status asset_decode_png(varve_memory *memory, const uint8_t *bytes, size_t
         return varve_error_set(error, VARVE_BAD_INPUT, "this is not a PNG file");
     }
     decoding state = {.memory = memory, .at = bytes, .left = size, .error = error};
-    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &state, give_up, ignore);
+    png_structp png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &state, give_up, ignore,
+                                               memory, allocate, release);
     png_infop info = png_create_info_struct(png);
-    varve_status status = info != NULL ? try_picture(&state, png, info, asset)
-                                       : varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+    varve_status status = info != NULL ? try_picture(&state, png, info, asset) : VARVE_NO_MEMORY;
     png_destroy_read_struct(&png, &info, NULL);
     varve_free(state.rows);
-    return status;
+    return status != VARVE_OK && varve_memory_failed(memory)
+               ? varve_error_set(error, VARVE_NO_MEMORY, "out of memory")
+               : status;
 }

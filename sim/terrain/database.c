@@ -238,7 +238,8 @@ varve_status terrain_database_get(terrain_database *database, terrain_table tabl
     if (code == SQLITE_ROW) {
         const void *blob = sqlite3_column_blob(statement, 0);
         size_t size = (size_t)sqlite3_column_bytes(statement, 0);
-        if (blob && terrain_bytes_add(database->context->memory, bytes, blob, size) != VARVE_OK) {
+        if (blob ? terrain_bytes_add(database->context->memory, bytes, blob, size) != VARVE_OK
+                 : sqlite3_errcode(database->connection) == SQLITE_NOMEM) {
             code = SQLITE_NOMEM;
         }
     }
