@@ -135,15 +135,17 @@ static varve_status read_expectation(varve_run *run, const varve_value *value, r
     if (keys->event) {
         varve_world_request_events(run->world, test->index);
     }
+    /* From a copy, since finding the path of the original would walk the whole list. */
     varve_error place;
-    varve_value_refuse(varve_value_first(value), &place, "here");
+    varve_value_refuse(varve_set_copy(run->working, "place", varve_value_first(value)), &place,
+                       "here");
     expect->shown = (varve_expectation){.size = sizeof expect->shown,
                                         .verdict = skipped ? VARVE_SKIPPED : VARVE_PENDING,
                                         .subject = keys->metric ? keys->metric : keys->event,
                                         .line = place.line,
                                         .column = place.column};
     expect->shown.text = describe(run->memory, expect);
-    return expect->shown.text ? VARVE_OK : scenario_no_memory(error);
+    return expect->shown.text ? varve_value_status(run->working, error) : scenario_no_memory(error);
 }
 
 varve_status run_read_expect(varve_run *run, const varve_value *list, varve_error *error) {
