@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "scenario/json_scan.h"
+#include "scenario/scenario.h"
 #include "scenario/text.h"
 
 typedef struct member {
@@ -108,7 +109,9 @@ static varve_status parse(varve_memory *memory, const void *bytes, size_t size, 
     VARVE_TRY(json_check(text, length, error));
     const char *stop = NULL;
     locale_t previous = text_enter_plain_locale();
+    fenv_t host = scenario_enter_plain_maths();
     cJSON *tree = cJSON_ParseWithOpts(text, &stop, true);
+    fesetenv(&host);
     text_leave_plain_locale(previous);
     if (tree == NULL) {
         return explain_failure(text, stop, error);

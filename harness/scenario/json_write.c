@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "scenario/scenario.h"
 #include "scenario/text.h"
 
 enum { INLINE_MEMBERS = 8 };
@@ -110,7 +111,9 @@ static void put_value(writer *out, const varve_value *value, bool indented, int 
 
 char *varve_json_text(varve_memory *memory, const varve_value *value, bool indented) {
     writer out = {.memory = memory, .failed = varve_value_status(value, NULL) != VARVE_OK};
+    fenv_t host = scenario_enter_plain_maths();
     put_value(&out, value, indented, 0);
+    fesetenv(&host);
     if (out.failed) {
         varve_list_free(&out.text);
     }

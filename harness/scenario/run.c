@@ -220,7 +220,9 @@ varve_status varve_run_create(varve_scenario *scenario, const varve_options *opt
         return scenario_no_memory(error);
     }
     *made = (varve_run){.memory = memory, .scenario = scenario, .options = own, .frame = -1};
+    fenv_t host = scenario_enter_plain_maths();
     varve_status status = read_scenario(made, frames, error);
+    fesetenv(&host);
     if (status != VARVE_OK) {
         varve_run_destroy(made);
         return scenario_blame(scenario, status, error);
@@ -241,7 +243,7 @@ void varve_run_destroy(varve_run *run) {
 
 /* ---- Playing it ---- */
 
-varve_status varve_run_step(varve_run *run, varve_error *error) {
+static varve_status step(varve_run *run, varve_error *error) {
     VARVE_TRY(run_queue_commands(run, run->frame + 1, error));
     varve_status status =
         run->frame < 0 ? varve_world_start(run->world, error) : varve_world_step(run->world, error);
@@ -254,6 +256,13 @@ varve_status varve_run_step(varve_run *run, varve_error *error) {
     }
     run_judge(run);
     return run_trigger(run, error);
+}
+
+varve_status varve_run_step(varve_run *run, varve_error *error) {
+    fenv_t host = scenario_enter_plain_maths();
+    varve_status status = step(run, error);
+    fesetenv(&host);
+    return status;
 }
 
 varve_world *varve_run_world(const varve_run *run) {

@@ -169,8 +169,10 @@ varve_status varve_scenario_asset(void *scenario, varve_asset_kind kind, const c
     if (file->asset == NULL) {
         varve_memory *memory = varve_memory_child(own->memory);
         varve_asset *made = memory ? varve_alloc(memory, 1, sizeof *made) : NULL;
+        fenv_t host = scenario_enter_plain_maths();
         varve_status status =
             made ? decode(memory, file->bytes, file->size, made, error) : VARVE_NO_MEMORY;
+        fesetenv(&host);
         if (status != VARVE_OK) {
             varve_memory_destroy(memory);
             return status == VARVE_NO_MEMORY ? scenario_no_memory(error)

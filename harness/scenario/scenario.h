@@ -4,6 +4,8 @@
 
 #include <varve/scenario.h>
 
+#include <fenv.h>
+
 typedef struct scenario_file {
     const char *name;
     const uint8_t *bytes;
@@ -25,6 +27,15 @@ char *scenario_locate(varve_memory *memory, const char *path, const char *name);
 /* Gives an error about the scenario's input its file and, from its path, its position. */
 varve_status scenario_blame(const varve_scenario *scenario, varve_status status,
                             varve_error *error);
+
+/* A host's rounding mode must not change what a number reads as. Returns the mode for fesetenv to
+ * put back. */
+static inline fenv_t scenario_enter_plain_maths(void) {
+    fenv_t host;
+    fegetenv(&host);
+    fesetenv(FE_DFL_ENV);
+    return host;
+}
 
 static inline varve_status scenario_no_memory(varve_error *error) {
     varve_error_set(error, VARVE_NO_MEMORY, "out of memory");

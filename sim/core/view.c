@@ -1,4 +1,5 @@
 /* Views of arrays: how subsystems publish them, and how anyone reads them. */
+#include "core/processor.h"
 #include "core/world.h"
 
 struct varve_publisher {
@@ -33,7 +34,9 @@ void varve_publish(varve_publisher *publisher, const varve_view *view) {
 bool core_publish(const core_instance *instance, varve_view_sink *sink, void *user) {
     varve_publisher publisher = {instance, sink, user, true};
     if (instance->created && instance->descriptor->publish) {
+        uint64_t mode = core_float_enter();
         instance->descriptor->publish(instance->state, &publisher);
+        core_float_leave(mode);
     }
     return publisher.going;
 }
@@ -126,7 +129,10 @@ bool varve_view_read(const varve_view *view, const size_t low[], const size_t hi
         offset += (ptrdiff_t)low[axis] * view->strides[axis];
     }
     if (view->data == NULL) {
-        return view->read && view->read(view, low, high, out);
+        uint64_t mode = core_float_enter();
+        bool read = view->read && view->read(view, low, high, out);
+        core_float_leave(mode);
+        return read;
     }
     size_t size = varve_element_size(view->array->element);
     for (int pass = 0; pass < 2 && strides[1] == (ptrdiff_t)count[2] * strides[2]; pass++) {
