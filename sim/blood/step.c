@@ -149,10 +149,22 @@ void blood_visit(void *state, varve_visitor *visitor) {
     varve_visit_hash(visitor, "surfaces", blood->surfaces.hash);
 }
 
+/* Flows are saved as words, so the core cannot judge their numbers. */
+static bool flows_are_possible(const blood_state *blood) {
+    for (size_t i = 0; i < blood->flows.count; i++) {
+        const blood_flow *flow = &blood->flows.items[i];
+        if (!(fabs(flow->owed) <= 2 * blood->context->tick_rate) ||
+            !(fabs(flow->at.x) + fabs(flow->at.y) <= 100 * VARVE_WORLD_EXTENT)) {
+            return false;
+        }
+    }
+    return blood->flows.count == blood->emitters.count;
+}
+
 varve_status blood_rebuild(void *state) {
     blood_state *blood = state;
-    if (blood->flows.count != blood->emitters.count) {
-        return varve_fail(blood->context, VARVE_BAD_INPUT, "blood's emitters are damaged");
+    if (!flows_are_possible(blood)) {
+        return varve_fail(blood->context, VARVE_BROKEN, "blood's emitters are impossible");
     }
     blood_box everywhere = {{-HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, HUGE_VAL}};
     blood_tiles_forget(&blood->tiles, everywhere);
@@ -160,7 +172,8 @@ varve_status blood_rebuild(void *state) {
     blood_cells_rebuild(&blood->cells);
     blood->pool.stamp = blood->cells.stamp = blood->context->stamp;
     blood->surfaces.stale = true;
-    return blood_start(blood);
+    VARVE_TRY(blood_start(blood));
+    return blood_check(blood); /* what was loaded may be forged */
 }
 
 static const char *fault_of_drop(const blood_state *blood, size_t i) {

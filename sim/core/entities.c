@@ -80,14 +80,29 @@ core_entity *core_entity_add(core_instance *instance, const char *name, const ch
     return &world->entities.items[world->entities.count++];
 }
 
-static bool is_well_formed(const char *name) {
+void core_keep_entities(varve_world *world, size_t count) {
+    while (world->entities.count > count) {
+        const core_entity *entity = &world->entities.items[--world->entities.count];
+        while (world->metrics.count > entity->first_metric) {
+            varve_free(world->metrics.items[--world->metrics.count].name);
+        }
+        varve_free(entity->name);
+    }
+    /* The map has held all of these, so it need not grow. */
+    core_map_clear(&world->entity_of_id);
+    for (size_t i = 0; i < count; i++) {
+        core_map_put(world->memory, &world->entity_of_id, world->entities.items[i].id, i);
+    }
+}
+
+bool core_is_id(const char *name) {
     for (const char *c = name; *c; c++) {
         bool letter = (*c >= 'a' && *c <= 'z') || (*c >= 'A' && *c <= 'Z') || *c == '_';
         if (!letter && (c == name || !((*c >= '0' && *c <= '9') || *c == '-'))) {
             return false;
         }
     }
-    return name[0] != 0;
+    return name[0] != 0 && strlen(name) <= LONGEST_ID;
 }
 
 static bool is_reserved(const varve_world *world, const char *name) {
@@ -106,7 +121,7 @@ varve_status core_check_new_id(const varve_world *world, const core_id_use *use,
     if (strlen(name) > LONGEST_ID) {
         return varve_value_refuse(use->value, error, "an id has at most %d characters", LONGEST_ID);
     }
-    if (!is_well_formed(name)) {
+    if (!core_is_id(name)) {
         return varve_value_refuse(use->value, error,
                                   "\"%s\" is no id: start with a letter or _, and go on with "
                                   "letters, digits, _ and -",

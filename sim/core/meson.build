@@ -24,6 +24,7 @@ sim_sources += files(
   'processor.c',
   'record.c',
   'report.c',
+  'sanity.c',
   'shape.c',
   'snapshot.c',
   'solids.c',

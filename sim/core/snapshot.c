@@ -31,7 +31,8 @@ static void visit_metrics(varve_visitor *visitor, const core_entity *entity) {
     varve_visit_count(visitor, "metrics", &count, own);
     for (size_t i = 0; i < count; i++) {
         core_metric *metric = &metrics[entity->first_metric + i];
-        varve_visit_values(visitor, metric->quantity->name, VARVE_F64, &metric->value, 1);
+        /* As bits, since a metric may be any number, or none. */
+        varve_visit_values(visitor, metric->quantity->name, VARVE_U64, &metric->value, 1);
     }
 }
 
@@ -45,7 +46,8 @@ static void visit_entity(varve_visitor *visitor, core_entity *entity) {
     }
     if (entity == NULL && name) {
         entity = core_entity_find(visitor->instance->world, varve_id_of(name));
-        if (entity == NULL && kind && !(entity = core_entity_add(visitor->instance, name, kind))) {
+        if (entity == NULL && kind && core_is_id(name) &&
+            !(entity = core_entity_add(visitor->instance, name, kind))) {
             visitor->status = VARVE_NO_MEMORY;
             return;
         }
@@ -114,15 +116,28 @@ static void visit_events(varve_visitor *visitor) {
     }
 }
 
-static void visit_world(varve_world *world, varve_visitor *visitor) {
+/* A host's change may be boundless, so only NaN is refused. */
+static void visit_changes(varve_world *world, varve_visitor *visitor) {
     visitor->instance = &world->host;
     varve_visit_records(visitor, "changes", &change_table, &world->changes);
+    for (size_t i = 0; visitor->mode == VARVE_LOADING && i < world->changes.count; i++) {
+        varve_bounds box = world->changes.items[i].box;
+        if (isnan(varve_dot(box.low, box.low) + varve_dot(box.high, box.high))) {
+            core_visit_refuse(visitor, "changes");
+        }
+    }
+}
+
+static void visit_world(varve_world *world, varve_visitor *visitor) {
+    visit_changes(world, visitor);
     CORE_EACH_INSTANCE(instance, world) {
+        visitor->strict = false;
         if (!varve_visit_count(visitor, "seen", &instance->seen_changes, world->changes.count)) {
             return;
         }
         visitor->instance = instance;
         visitor->scope = 0;
+        visitor->strict = visitor->doubted && !strchr(instance->descriptor->name, '-');
         visitor->behaviour = instance->descriptor->behaviour;
         varve_visit_values(visitor, instance->descriptor->name, VARVE_U32, &visitor->behaviour, 1);
         if (visitor->behaviour > instance->descriptor->behaviour) {
@@ -209,24 +224,31 @@ static void forget_frame(varve_world *world) {
     core_turn_events(world);
 }
 
-static varve_status load(varve_world *world, const uint8_t *bytes, size_t size,
+static varve_status load(varve_world *world, const uint8_t *bytes, size_t size, bool doubted,
                          varve_error *error) {
     header head;
     memcpy(&head, bytes, sizeof head);
-    varve_visitor visitor = {
-        .mode = VARVE_LOADING, .next = bytes + sizeof head, .end = bytes + size - sizeof(uint64_t)};
+    varve_visitor visitor = {.mode = VARVE_LOADING,
+                             .next = bytes + sizeof head,
+                             .end = bytes + size - sizeof(uint64_t),
+                             .doubted = doubted};
     forget_frame(world);
     core_set_frame(world, head.frame);
     visit_world(world, &visitor);
-    if (visitor.status == VARVE_OK && visitor.next == visitor.end) {
-        core_rebuild(world);
-        return core_failure(world, error);
+    if (visitor.status == VARVE_OK && visitor.next == visitor.end &&
+        core_rebuild(world) == VARVE_OK) {
+        return VARVE_OK;
+    }
+    if (world->failure.status == VARVE_BROKEN) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "the snapshot is damaged: %s",
+                               world->failure.message);
     }
     VARVE_TRY(core_failure(world, error));
     if (visitor.status == VARVE_NO_MEMORY) {
         return core_no_memory(error);
     }
-    return varve_error_set(error, VARVE_BAD_INPUT, "the snapshot has another layout, at %s",
+    return varve_error_set(error, VARVE_BAD_INPUT,
+                           "the snapshot is damaged or has another layout, at %s",
                            visitor.fault ? visitor.fault : "its end");
 }
 
@@ -239,16 +261,17 @@ varve_status varve_world_restore(varve_world *world, const void *bytes, size_t s
     }
     /* A wrong layout shows only part of the way through, so keep a way back. */
     void *backup = NULL;
-    size_t backup_size = 0;
+    size_t backup_size = 0, entities = world->entities.count;
     VARVE_TRY(save(world, world->memory, &backup, &backup_size, error));
     uint64_t mode = core_float_enter();
-    varve_status status = load(world, bytes, size, error);
+    varve_status status = load(world, bytes, size, true, error);
     if (status == VARVE_OK) {
         core_drop_commands(world);
     } else {
         varve_error second;
         world->failure.status = VARVE_OK;
-        if (load(world, backup, backup_size, &second) != VARVE_OK) {
+        core_keep_entities(world, entities);
+        if (load(world, backup, backup_size, false, &second) != VARVE_OK) {
             world->failure = second;
         }
     }

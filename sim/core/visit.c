@@ -101,6 +101,10 @@ bool varve_visit_count(varve_visitor *visitor, const char *name, size_t *count, 
         varve_visit_hash(visitor, name, *count);
         return true;
     }
+    /* Whatever is counted takes a byte or more, so a short snapshot cannot ask for much memory. */
+    if (visitor->strict && most > bytes_left(visitor) + 1) {
+        most = bytes_left(visitor) + 1;
+    }
     return visit_head(visitor, name, count, most);
 }
 
@@ -108,6 +112,14 @@ bool varve_visit_count(varve_visitor *visitor, const char *name, size_t *count, 
 
 static bool is_all_zeros(const uint8_t *bytes, size_t size) {
     return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+static void visit_elements(varve_visitor *visitor, const char *name, varve_element element,
+                           void *values, size_t count) {
+    core_visit_bytes(visitor, values, count * varve_element_size(element));
+    if (visitor->strict && !visitor->status && !core_values_are_sane(element, values, count)) {
+        core_visit_refuse(visitor, name);
+    }
 }
 
 void varve_visit_values(varve_visitor *visitor, const char *name, varve_element element,
@@ -119,7 +131,7 @@ void varve_visit_values(varve_visitor *visitor, const char *name, varve_element 
     } else if (visit_head(visitor, name, &found, size) && found != size) {
         core_visit_refuse(visitor, name);
     } else {
-        core_visit_bytes(visitor, values, size);
+        visit_elements(visitor, name, element, values, count);
     }
 }
 
@@ -145,7 +157,7 @@ void varve_visit_list(varve_visitor *visitor, const char *name, varve_element el
     } else if (visit_head(visitor, name, &items.count, bytes_left(visitor) / item_size) &&
                (!is_loading(visitor) ||
                 renew_list(visitor, list, items.count, items.count, item_size))) {
-        core_visit_bytes(visitor, core_list_get(list).items, items.count * item_size);
+        visit_elements(visitor, name, element, core_list_get(list).items, items.count * width);
     }
 }
 
@@ -234,6 +246,11 @@ static void load_fields(varve_visitor *visitor, const varve_table *table, void *
 static void visit_fields(varve_visitor *visitor, const varve_table *table, void *record) {
     if (is_loading(visitor)) {
         load_fields(visitor, table, record);
+        const char *fault =
+            visitor->strict && !visitor->status ? core_record_fault(table, record) : NULL;
+        if (fault) {
+            core_visit_refuse(visitor, fault);
+        }
         return;
     }
     for (size_t i = 0; i < table->field_count; i++) {

@@ -22,6 +22,8 @@ struct varve_visitor {
 
     /* Loading */
     const uint8_t *next, *end;
+    bool doubted; /* the bytes came from outside */
+    bool strict;  /* and are now a built-in subsystem's, which sanity.c judges */
 };
 
 /* Saves or loads some bytes as they are. */
@@ -32,5 +34,13 @@ void core_visit_text(varve_visitor *visitor, const char **text);
 
 /* Stops the load, blaming the value of a name. */
 void core_visit_refuse(varve_visitor *visitor, const char *name);
+
+/* ---- sanity.c ---- */
+
+bool core_values_are_sane(varve_element element, const void *values, size_t count);
+
+/* The name of a field that is out of its range, or "a record" if the table's check fails; NULL if
+ * all is well. Records within the record are left to their own call. */
+const char *core_record_fault(const varve_table *table, const void *record);
 
 #endif

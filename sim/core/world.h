@@ -159,6 +159,11 @@ core_entity *core_entity_find(const varve_world *world, varve_id id);
 /* Makes an id known, as not yet present. `kind` is NULL for the subsystem's own name. */
 core_entity *core_entity_add(core_instance *instance, const char *name, const char *kind);
 
+/* Forgets all but the first `count`. */
+void core_keep_entities(varve_world *world, size_t count);
+
+bool core_is_id(const char *name);
+
 /* Checks an id that is to be declared: its form, and that no entity of another kind has it. */
 varve_status core_check_new_id(const varve_world *world, const core_id_use *use,
                                varve_error *error);

@@ -28,9 +28,20 @@ static varve_status rouse_around(physics_state *physics, const physics_mover *mo
                                                                           : VARVE_NO_MEMORY;
 }
 
+/* The core skips a command whose subject is gone, unless a forged snapshot has misled it. */
+static varve_status find(physics_state *physics, varve_id id, physics_mover **mover) {
+    *mover = physics_find(physics, id);
+    if (*mover == NULL) {
+        varve_refuse(physics->context, NULL, "%s is not there", varve_name(physics->context, id));
+        return VARVE_BAD_INPUT;
+    }
+    return VARVE_OK;
+}
+
 static varve_status push(void *state, const varve_call *call) {
     const velocity_args *args = call->args;
-    physics_mover *mover = physics_find(state, args->id);
+    physics_mover *mover;
+    VARVE_TRY(find(state, args->id, &mover));
     if (mover->status == PHYSICS_HELD || mover->status == PHYSICS_STUCK) {
         return VARVE_OK;
     }
@@ -44,7 +55,8 @@ static varve_status push(void *state, const varve_call *call) {
 
 static varve_status walk(void *state, const varve_call *call) {
     const velocity_args *args = call->args;
-    physics_mover *actor = physics_find(state, args->id);
+    physics_mover *actor;
+    VARVE_TRY(find(state, args->id, &actor));
     actor->walk = varve_v3(args->velocity.x, 0, args->velocity.z);
     physics_show(state, actor);
     return VARVE_OK;
@@ -53,7 +65,8 @@ static varve_status walk(void *state, const varve_call *call) {
 static varve_status teleport(void *state, const varve_call *call) {
     physics_state *physics = state;
     const teleport_args *args = call->args;
-    physics_mover *mover = physics_find(physics, args->id);
+    physics_mover *mover;
+    VARVE_TRY(find(physics, args->id, &mover));
 
     VARVE_TRY(rouse_around(physics, mover));
     physics_place(mover, physics_locate(physics, args->position, args->on_ground));
@@ -73,7 +86,8 @@ static varve_status teleport(void *state, const varve_call *call) {
 static varve_status pose(void *state, const varve_call *call) {
     physics_state *physics = state;
     const pose_args *args = call->args;
-    physics_mover *actor = physics_find(physics, args->id);
+    physics_mover *actor;
+    VARVE_TRY(find(physics, args->id, &actor));
     physics_actor_def posed = actor->figure;
     posed.limbs = args->limbs;
     VARVE_TRY(varve_record_copy(physics->context->memory, &physics_actor_table, &posed, &posed));

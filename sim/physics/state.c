@@ -99,10 +99,11 @@ static const varve_field motion_fields[] = {
     {VARVE_FIELD(physics_mover, jammed), .help = "For how many frames it has been jammed"},
     {VARVE_FIELD(physics_mover, rest), .help = "How long it has been still"},
     {VARVE_FIELD(physics_mover, anchor), .help = "Where it has been still"},
-    {VARVE_FIELD_AS("centre", physics_mover, shape.centre), .help = "Where it is"},
-    {VARVE_FIELD(physics_mover, velocity), .help = "A body's velocity"},
-    {VARVE_FIELD(physics_mover, walk), .help = "An actor's own velocity"},
-    {VARVE_FIELD(physics_mover, drift), .help = "What gravity and pushes add to that"},
+    {VARVE_FIELD_AS("centre", physics_mover, shape.centre), VARVE_POSITION, .help = "Where it is"},
+    {VARVE_FIELD(physics_mover, velocity), PHYSICS_VELOCITY, .help = "A body's velocity"},
+    {VARVE_FIELD(physics_mover, walk), PHYSICS_VELOCITY, .help = "An actor's own velocity"},
+    {VARVE_FIELD(physics_mover, drift), PHYSICS_VELOCITY,
+     .help = "What gravity and pushes add to that"},
     {VARVE_FIELD(physics_mover, pace), .help = "How fast an actor really went"},
 };
 
@@ -113,6 +114,22 @@ static bool make_room(physics_state *physics, size_t count) {
         physics_free_mover(&physics->movers.items[i]);
     }
     return physics_resize_movers(physics, 0) && physics_resize_movers(physics, count);
+}
+
+static bool is_within(varve_vec3 v, double limit) {
+    return fabs(v.x) <= limit && fabs(v.y) <= limit && fabs(v.z) <= limit;
+}
+
+/* Touches are saved as words, so the core cannot judge their numbers. */
+static bool is_possible(const physics_state *physics, const physics_mover *mover) {
+    for (size_t i = 0; i < mover->touches.count; i++) {
+        const physics_touch *touch = &mover->touches.items[i];
+        if (!is_within(touch->normal, 2) || !is_within(touch->impulse, 1e30) ||
+            touch->frame > physics->context->frame) {
+            return false;
+        }
+    }
+    return true;
 }
 
 void physics_visit(void *state, varve_visitor *visitor) {
@@ -146,11 +163,10 @@ void physics_visit(void *state, varve_visitor *visitor) {
         }
         varve_visit_list(visitor, "touches", VARVE_U64, sizeof(physics_touch) / sizeof(uint64_t),
                          &mover->touches);
+        if (varve_visiting(visitor) == VARVE_LOADING && !is_possible(physics, mover)) {
+            varve_fail(physics->context, VARVE_BROKEN, "mover %zu has an impossible contact", i);
+        }
     }
-}
-
-static bool is_within(varve_vec3 v, double limit) {
-    return fabs(v.x) <= limit && fabs(v.y) <= limit && fabs(v.z) <= limit;
 }
 
 /* The fault in a mover, or NULL. */

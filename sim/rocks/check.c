@@ -79,6 +79,26 @@ static varve_status check_shards(const rocks_state *rocks, const rocks_formation
     return VARVE_OK;
 }
 
+varve_status rocks_check_indices(const rocks_state *rocks) {
+    for (size_t n = 0; n < rocks->formation_count; n++) {
+        const rocks_formation *f = &rocks->formations[n];
+        for (size_t i = 0; i < f->shards.count; i++) {
+            if (f->status[i] > ROCKS_GONE || f->speed[i] < 0 || f->drop[i] < 0 ||
+                f->drop[i] > VARVE_WORLD_EXTENT ||
+                (f->status[i] == ROCKS_FALLING && f->group[i] > i)) {
+                return broken(rocks, f, "shard", i, "neither stands, falls nor is gone");
+            }
+        }
+    }
+    for (size_t i = 0; i < rocks->loose.count; i++) {
+        const rocks_loose *loose = &rocks->loose.items[i];
+        if (loose->kind < 0 || loose->kind >= (double)rocks->params->resources.count) {
+            return varve_fail(rocks->context, VARVE_BROKEN, "resource %zu is of no known kind", i);
+        }
+    }
+    return VARVE_OK;
+}
+
 varve_status rocks_check(const void *state) {
     const rocks_state *rocks = state;
     for (size_t i = 0; i < rocks->formation_count; i++) {

@@ -51,6 +51,7 @@ static varve_status step(void *state) {
 
 static varve_status rebuild(void *state) {
     rocks_state *rocks = state;
+    VARVE_TRY(rocks_check_indices(rocks));
     for (size_t i = 0; i < rocks->formation_count; i++) {
         rocks->formations[i].stale = true;
     }

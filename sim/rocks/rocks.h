@@ -308,4 +308,7 @@ static inline bool rocks_shows_cracks(const rocks_formation *f, size_t shard) {
 /* check.c */
 varve_status rocks_check(const void *state);
 
+/* What must hold of loaded state before anything reads through it. */
+varve_status rocks_check_indices(const rocks_state *rocks);
+
 #endif

@@ -48,6 +48,9 @@ void sediment_growth_rebuild(sediment_chunk *chunk);
 varve_status sediment_growth_visit(sediment_chunk *chunk, varve_visitor *visitor);
 
 /* The invariant: a voxel has a wait exactly if it is short of its sculpted fill. */
+bool sediment_growth_waits_rightly(const sediment_chunk *chunk, varve_ivec3 at);
+
+/* That, and what is derived agrees. */
 bool sediment_growth_is_in_step(const sediment_chunk *chunk, varve_ivec3 at);
 
 /* Notes the frame in which a voxel was last lit, or with 0 that it is whole again. */

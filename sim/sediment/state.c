@@ -21,12 +21,28 @@ static void visit_def(sediment_chunk *chunk, varve_visitor *visitor) {
     }
 }
 
+static size_t voxels_of(const sediment_chunk *chunk) {
+    varve_vec3 size = chunk->def.size;
+    double edge = chunk->def.voxel_size,
+           layers = chunk->web ? 1 : sediment_voxels_along(size.y, edge);
+    return (size_t)(sediment_voxels_along(size.x, edge) * layers *
+                    sediment_voxels_along(size.z, edge));
+}
+
 static varve_status visit_grids(varve_context *context, sediment_chunk *chunk,
                                 varve_visitor *visitor) {
     size_t frozen = chunk->frozen_count > 0;
-    /* This fails if anything before it did, so that a half-read chunk is never made. */
+    /* These fail if anything before them did, so that a half-read chunk is never made, nor one
+     * with more voxels than the snapshot has bytes. */
     if (!varve_visit_count(visitor, "freezes", &frozen, 1)) {
         return VARVE_BAD_INPUT;
+    }
+    size_t wanted = voxels_of(chunk), voxels = wanted;
+    if (!varve_visit_count(visitor, "voxels", &voxels, wanted)) {
+        return VARVE_BAD_INPUT;
+    }
+    if (voxels != wanted || fabs(chunk->ground) > VARVE_WORLD_EXTENT) {
+        return varve_fail(context, VARVE_BROKEN, "a chunk's voxels or ground do not fit its keys");
     }
     if (varve_visiting(visitor) == VARVE_LOADING) {
         VARVE_TRY(sediment_chunk_make(context, chunk));
@@ -117,11 +133,31 @@ void sediment_visit(void *self, varve_visitor *visitor) {
     }
 }
 
+/* What is derived takes it on trust that only sculpted voxels are filled, frozen or waiting. */
+static varve_status check_grids(varve_context *context, const sediment_chunk *chunk) {
+    bool sound = true;
+    size_t index = 0;
+    for (int32_t z = 0; z < chunk->count.z; z++) {
+        for (int32_t y = 0; y < chunk->count.y; y++) {
+            for (int32_t x = 0; x < chunk->count.x; x++, index++) {
+                varve_ivec3 at = {x, y, z};
+                bool used = chunk->fill[index] > 0 || (chunk->frozen && chunk->frozen[index]);
+                sound = sound && (!used || sediment_bit(chunk, chunk->sculpted, at)) &&
+                        sediment_growth_waits_rightly(chunk, at);
+            }
+        }
+    }
+    return sound ? VARVE_OK
+                 : varve_fail(context, VARVE_BROKEN, "the voxels of %s do not fit its shape",
+                              varve_name(context, chunk->def.id));
+}
+
 varve_status sediment_rebuild(void *self) {
     sediment_state *state = self;
     for (size_t i = 0; i < state->chunks.count; i++) {
         sediment_chunk *chunk = state->chunks.items[i];
         sediment_chunk_recount(state->context, chunk);
+        VARVE_TRY(check_grids(state->context, chunk));
         sediment_growth_rebuild(chunk);
         VARVE_TRY(sediment_chunk_derive(state, chunk));
     }

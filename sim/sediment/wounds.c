@@ -116,13 +116,18 @@ varve_status sediment_growth_visit(sediment_chunk *chunk, varve_visitor *visitor
     return VARVE_OK;
 }
 
-bool sediment_growth_is_in_step(const sediment_chunk *chunk, varve_ivec3 at) {
+bool sediment_growth_waits_rightly(const sediment_chunk *chunk, varve_ivec3 at) {
     if (!chunk->growth) {
         return true;
     }
     const sediment_wound *wound = chunk->growth->wounds[sediment_block_of(chunk, at.x, at.y, at.z)];
     bool open = wound && wound->last_lit[sediment_place_of(at)] != 0;
     bool full = chunk->fill[sediment_index(chunk, at.x, at.y, at.z)] == SEDIMENT_FULL;
-    return full == sediment_bit(chunk, chunk->growth->full, at) &&
-           open == (sediment_bit(chunk, chunk->sculpted, at) && !full);
+    return open == (sediment_bit(chunk, chunk->sculpted, at) && !full);
+}
+
+bool sediment_growth_is_in_step(const sediment_chunk *chunk, varve_ivec3 at) {
+    bool full = chunk->fill[sediment_index(chunk, at.x, at.y, at.z)] == SEDIMENT_FULL;
+    return sediment_growth_waits_rightly(chunk, at) &&
+           (!chunk->growth || full == sediment_bit(chunk, chunk->growth->full, at));
 }

@@ -234,6 +234,9 @@ static varve_status apply_viewer(void *self, const varve_call *call) {
     const varve_table *table = &terrain_viewer_table;
     terrain_viewer *viewer =
         terrain_viewer_find(state, ((const terrain_viewer_def *)call->args)->id);
+    if (viewer == NULL) {
+        return varve_refuse(state->context, NULL, "there is no such viewer");
+    }
     VARVE_TRY(varve_patch(state->context, table, &viewer->def, call));
     if (varve_given(call, table, "view") && !varve_given(call, table, "radius")) {
         viewer->def.radius = -1;

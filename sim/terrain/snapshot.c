@@ -1,5 +1,7 @@
 /* The terrain's authoritative state. A snapshot holds every edit, whatever store it came from: the
  * fills, and then each region's key, its runs and its pages. */
+#include "chunk.h"
+#include "page.h"
 #include "state.h"
 
 static varve_status write_edits(const terrain_blocks *blocks, terrain_bytes *out) {
@@ -21,7 +23,20 @@ static varve_status write_edits(const terrain_blocks *blocks, terrain_bytes *out
     return VARVE_OK;
 }
 
-static varve_status read_edits(terrain_blocks *blocks, terrain_cursor cursor) {
+/* A page is tried now: later it could only fail a step, or be saved into a world file. */
+static varve_status read_page(terrain_blocks *blocks, const terrain_run *run,
+                              terrain_cursor *cursor, terrain_chunk *scratch) {
+    size_t size = terrain_take_number(cursor, TERRAIN_MAX_PAGE);
+    const uint8_t *page = terrain_take(cursor, size);
+    if (page == NULL || !terrain_page_decode(page, size, scratch) ||
+        terrain_chunk_checksum(scratch) != run->checksum) {
+        return VARVE_BAD_INPUT;
+    }
+    return terrain_store_put(blocks->store, run->first, page, size);
+}
+
+static varve_status read_edits(terrain_blocks *blocks, terrain_cursor cursor,
+                               terrain_chunk *scratch) {
     terrain_edits *edits = &blocks->edits;
     terrain_discard(blocks, blocks->chunks);
     terrain_edits_clear(edits);
@@ -34,10 +49,7 @@ static varve_status read_edits(terrain_blocks *blocks, terrain_cursor cursor) {
         for (size_t i = 0; i < region->runs.count; i++) {
             const terrain_run *run = &region->runs.items[i];
             if (run->type == TERRAIN_MIXED) {
-                size_t size = terrain_take_number(&cursor, TERRAIN_MAX_PAGE);
-                const uint8_t *page = terrain_take(&cursor, size);
-                VARVE_TRY(page ? terrain_store_put(blocks->store, run->first, page, size)
-                               : VARVE_BAD_INPUT);
+                VARVE_TRY(read_page(blocks, run, &cursor, scratch));
             }
         }
     }
@@ -65,7 +77,10 @@ static void visit_edits(terrain_state *state, varve_visitor *visitor) {
     }
     varve_visit_list(visitor, "edits", VARVE_U8, 1, &bytes);
     if (still_loading(visitor) && loading) {
-        report(state, read_edits(&state->blocks, terrain_cursor_on(&bytes)));
+        terrain_chunk *scratch = varve_alloc(state->context->memory, 1, sizeof *scratch);
+        report(state, scratch ? read_edits(&state->blocks, terrain_cursor_on(&bytes), scratch)
+                              : VARVE_NO_MEMORY);
+        varve_free(scratch);
     }
     varve_list_free(&bytes);
 }

@@ -95,19 +95,30 @@ void vegetation_publish(const void *state, varve_publisher *publisher) {
 
 static const varve_field stand_fields[] = {
     {VARVE_FIELD(vegetation_stand, field), .help = "Whether it is a field"},
-    {VARVE_FIELD_AS("size", vegetation_stand, area.size), .help = "A field's extent"},
-    {VARVE_FIELD_AS("count", vegetation_stand, area.count), .help = "How many plants it has"},
+    {VARVE_FIELD_AS("size", vegetation_stand, area.size), .min = 0.01, .max = 1e5,
+     .help = "A field's extent"},
+    {VARVE_FIELD_AS("count", vegetation_stand, area.count), .max = VEGETATION_MOST_ADDED,
+     .help = "How many plants it has"},
     {VARVE_FIELD(vegetation_stand, removed), .help = "Whether its place is vacant"},
 };
 
 static const varve_field plant_fields[] = {
-    {VARVE_FIELD(vegetation_plant, stand), .help = "The place of its stand"},
-    {VARVE_FIELD(vegetation_plant, index), .help = "Which plant of the stand it is"},
-    {VARVE_FIELD(vegetation_plant, woke), .help = "The frame in which it woke"},
-    {VARVE_FIELD(vegetation_plant, visited), .help = "The last frame in which it had a visitor"},
+    {VARVE_FIELD(vegetation_plant, stand), .max = INT32_MAX, .help = "The place of its stand"},
+    {VARVE_FIELD(vegetation_plant, index), .max = INT32_MAX,
+     .help = "Which plant of the stand it is"},
+    {VARVE_FIELD(vegetation_plant, woke), .max = INT32_MAX, .help = "The frame in which it woke"},
+    {VARVE_FIELD(vegetation_plant, visited), .max = INT32_MAX,
+     .help = "The last frame in which it had a visitor"},
 };
 
-static const varve_table stand_table = {VARVE_TABLE(vegetation_stand, stand_fields)};
+static bool check_stand(const void *record, varve_complaint *complaint) {
+    const vegetation_stand *stand = record;
+    return (stand->field ? stand->area.size.x > 0 : stand->area.count == 1) ||
+           varve_complain(complaint, NULL, "a field has a size, and any other stand one plant");
+}
+
+static const varve_table stand_table = {VARVE_TABLE(vegetation_stand, stand_fields),
+                                        .check = check_stand};
 static const varve_table plant_table = {VARVE_TABLE(vegetation_plant, plant_fields)};
 
 static bool out_of_memory(vegetation_state *vegetation) {
@@ -176,6 +187,48 @@ static bool renew_dynamic(vegetation_state *vegetation, size_t count) {
     return true;
 }
 
+/* Marks the stands of the set-up that are removed. False unless every place in the two lists is of
+ * the right sort, and none is vacant twice. */
+static bool take_removals(vegetation_state *vegetation) {
+    vegetation_stand *stands = vegetation->stands.items;
+    for (size_t i = 0; i < vegetation->set_up; i++) {
+        stands[i].removed = false;
+    }
+    for (size_t i = 0; i < vegetation->removed.count; i++) {
+        if (vegetation->removed.items[i] >= vegetation->set_up) {
+            return false;
+        }
+        stands[vegetation->removed.items[i]].removed = true;
+    }
+    for (size_t i = 0; i < vegetation->vacant.count; i++) {
+        uint32_t place = vegetation->vacant.items[i];
+        /* Loading zeroed `next`, which a removed stand has no other use for. */
+        if (place < vegetation->set_up || place >= vegetation->stands.count ||
+            !stands[place].removed || stands[place].next++ > 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool plants_fit_their_stands(const vegetation_state *vegetation) {
+    int64_t last = -1;
+    for (size_t i = 0; i < vegetation->dynamic.count; i++) {
+        const vegetation_plant *plant = vegetation->dynamic.items[i];
+        if ((size_t)plant->stand >= vegetation->stands.count) {
+            return false;
+        }
+        const vegetation_stand *stand = &vegetation->stands.items[plant->stand];
+        int64_t order = (int64_t)plant->stand << 32 | plant->index;
+        if (stand->removed || plant->index >= stand->area.count || order <= last ||
+            plant->springs.count != vegetation_spring_count(&stand->def)) {
+            return false;
+        }
+        last = order;
+    }
+    return true;
+}
+
 void vegetation_visit(void *state, varve_visitor *visitor) {
     vegetation_state *vegetation = state;
     varve_visit mode = varve_visiting(visitor);
@@ -195,6 +248,11 @@ void vegetation_visit(void *state, varve_visitor *visitor) {
         varve_visit_record(visitor, "plant", &plant_table, plant);
         varve_visit_list(visitor, "visitors", VARVE_U64, 2, &plant->visitors);
         varve_visit_list(visitor, "springs", VARVE_F64, 6, &plant->springs);
+    }
+    if (mode != VARVE_HASHING && varve_visit_count(visitor, "end", &(size_t){0}, 0) &&
+        mode == VARVE_LOADING &&
+        !(take_removals(vegetation) && plants_fit_their_stands(vegetation))) {
+        varve_fail(vegetation->context, VARVE_BROKEN, "the plants do not fit their stands");
     }
 }
 

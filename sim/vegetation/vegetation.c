@@ -136,17 +136,12 @@ static varve_status rebuild(void *state) {
     for (size_t i = 0; i < vegetation->stands.count; i++) {
         vegetation_stand *stand = &vegetation->stands.items[i];
         stand->stamp = vegetation->context->stamp;
-        if (i < vegetation->set_up) {
-            stand->removed = false;
-        } else if (!stand->removed) {
+        if (i >= vegetation->set_up && !stand->removed) {
             if (stand->field) {
                 vegetation_measure_levels(stand);
             }
             stand->hash = vegetation_hash_stand(vegetation->context, stand);
         }
-    }
-    for (size_t i = 0; i < vegetation->removed.count; i++) {
-        vegetation->stands.items[vegetation->removed.items[i]].removed = true;
     }
     vegetation->stale = true;
     VARVE_TRY(vegetation_index(vegetation));
@@ -208,12 +203,13 @@ static varve_status remove_stand(void *state, const varve_call *call) {
         vegetation_label *label = &vegetation->labels.items[i];
         label->id = label->id == args->id ? 0 : label->id;
     }
-    uint32_t place = 0;
-    while (vegetation->stands.items[place].removed ||
-           vegetation->stands.items[place].def.id != args->id) {
-        place++;
+    for (uint32_t place = 0; place < vegetation->stands.count; place++) {
+        const vegetation_stand *stand = &vegetation->stands.items[place];
+        if (!stand->removed && stand->def.id == args->id) {
+            return vegetation_remove_stand(vegetation, place);
+        }
     }
-    return vegetation_remove_stand(vegetation, place);
+    return VARVE_OK;
 }
 
 static varve_status change_wind(void *state, const varve_call *call) {

@@ -59,6 +59,31 @@ static void the_hosts_rounding_mode_changes_no_bit_and_is_put_back(void **state)
     test_end(odd);
 }
 
+/* A scenario's text, its hash, and the plants that a view works out as it is read. */
+static uint64_t all_that_is_read(void) {
+    varve_run *run = test_run(NULL, "{'frames': 0, 'vegetation': {'fields': [{'id': 'lawn', "
+                                    "'size': [0.3, 0.7], 'count': 9, 'height': 0.7}]}}");
+    varve_view view = test_view(run, "lawn", "plants");
+    float plants[9][2][3];
+    assert_true(varve_view_read(&view, NULL, NULL, plants));
+    varve_memory *memory = varve_memory_create(NULL);
+    uint64_t text = varve_id_of(varve_json_text(memory, varve_run_resolved(run), false));
+    uint64_t hash = varve_hash(plants, sizeof plants, test_hash(run) + text);
+    varve_memory_destroy(memory);
+    test_end(run);
+    return hash;
+}
+
+static void the_hosts_rounding_mode_changes_nothing_that_is_read(void **state) {
+    (void)state;
+    fesetround(FE_UPWARD);
+    uint64_t upward = all_that_is_read();
+    int mode = fegetround();
+    fesetround(FE_TONEAREST);
+    assert_int_equal(mode, FE_UPWARD);
+    assert_true(upward == all_that_is_read());
+}
+
 static void a_step_in_the_background_is_a_step(void **state) {
     (void)state;
     varve_run *run =
@@ -213,15 +238,49 @@ a_snapshot_loads_in_a_later_version_but_not_in_an_earlier_one_or_another_layout(
     varve_memory_destroy(memory);
 }
 
+static void a_forged_number_is_refused_and_leaves_no_entity_behind(void **state) {
+    (void)state;
+    varve_run *first = test_run(NULL, "{'frames': 1, 'physics': {}}");
+    varve_run *second = test_run(NULL, "{'frames': 1, 'physics': {}}");
+    test_command(first, "physics.add", "{'id': 'ball', 'shape': 'sphere', 'radius': 0.375}");
+    test_run_to(first, 1);
+    varve_world *world = varve_run_world(second);
+    varve_memory *memory = varve_memory_create(NULL);
+    void *bytes;
+    size_t size;
+    assert_ok(varve_world_snapshot(varve_run_world(first), memory, &bytes, &size, &test_error));
+    void *radius = memmem(bytes, size, &(double){0.375}, sizeof(double));
+    assert_non_null(radius);
+
+    /* 500 is within the key's range, but too large for a shape that moves. */
+    const double forgeries[] = {NAN, INFINITY, -1, 500};
+    uint64_t hash = test_hash(second);
+    for (size_t i = 0; i < VARVE_COUNT(forgeries); i++) {
+        memcpy(radius, &forgeries[i], sizeof(double));
+        uint64_t seal = varve_hash(bytes, size - sizeof seal, 0);
+        memcpy((char *)bytes + size - sizeof seal, &seal, sizeof seal);
+        assert_refused(varve_world_restore(world, bytes, size, &test_error), "another layout, at");
+        assert_int_equal(varve_world_count(world, VARVE_ALL_ENTITIES), 0);
+        assert_true(test_hash(second) == hash);
+    }
+    test_command(second, "physics.add_actor", "{'id': 'ball'}");
+    test_run_to(second, 1);
+    varve_memory_destroy(memory);
+    test_end(first);
+    test_end(second);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(subsystems_step_by_stage_and_then_by_name),
         cmocka_unit_test(another_subsystem_and_other_entities_leave_a_hash_alone),
         cmocka_unit_test(the_hosts_rounding_mode_changes_no_bit_and_is_put_back),
+        cmocka_unit_test(the_hosts_rounding_mode_changes_nothing_that_is_read),
         cmocka_unit_test(a_step_in_the_background_is_a_step),
         cmocka_unit_test(a_removed_entity_keeps_its_metrics_and_takes_no_commands),
         cmocka_unit_test(a_refused_command_leaves_no_trace),
         cmocka_unit_test(queries_find_the_nearest_solid_and_break_ties_by_name),
+        cmocka_unit_test(a_forged_number_is_refused_and_leaves_no_entity_behind),
         cmocka_unit_test(a_plugin_that_the_core_could_not_trust_is_refused),
         cmocka_unit_test(
             a_snapshot_loads_in_a_later_version_but_not_in_an_earlier_one_or_another_layout),

@@ -4,6 +4,7 @@ fuzz_targets = [
   'obj',
   'stl',
   'scenario',
+  'snapshot',
   'page',
   'vox',
   'golden',
