@@ -1,6 +1,6 @@
 /* The melt against Embree answering the same rays, both on one thread.
  *
- *     embree scenarios/bench/melt-spheres.json scenarios/bench/melt-caves.json
+ *     peer_embree scenarios/bench/melt-spheres.json scenarios/bench/melt-caves.json
  *
  * A scenario has one chunk, "chunk", that is not turned, and point lights that reach all of it,
  * each on a path of two keys. Embree is timed only for building its tree over the surface and for

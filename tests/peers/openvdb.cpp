@@ -1,4 +1,7 @@
-/* Block reads and writes against OpenVDB's accessor, on one landscape: openvdb [HEIGHTMAP.png].
+/* Block reads and writes against OpenVDB's accessor, on one landscape:
+ *
+ *     peer_openvdb [HEIGHTMAP.png]
+ *
  * OpenVDB gets its usual tree with 16-bit values, pruned, and its fastest axis is made the upright
  * one, as Varve's is. Both sides start with the landscape in memory. */
 #include "landscape.h"
@@ -9,6 +12,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <ctime>
+#include <exception>
 #include <malloc.h>
 #include <vector>
 
@@ -127,10 +131,7 @@ bool compare(const char *name, const char *heightmap, const tree &original, cons
     return agree;
 }
 
-} // namespace
-
-int main(int argc, char **argv) {
-    const char *heightmap = argc > 1 ? argv[1] : nullptr;
+bool compare_all(const char *heightmap) {
     /* Freed memory is kept, so that after the first round neither side waits for the kernel. */
     mallopt(M_TRIM_THRESHOLD, 1 << 30);
     tree original(0);
@@ -155,5 +156,16 @@ int main(int argc, char **argv) {
         agree &=
             compare(writes ? "scanning writes" : "scanning reads", heightmap, original, {}, writes);
     }
-    return agree ? 0 : 1;
+    return agree;
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+    try {
+        return compare_all(argc > 1 ? argv[1] : nullptr) ? 0 : 1;
+    } catch (const std::exception &error) {
+        std::fprintf(stderr, "%s\n", error.what());
+        return 3;
+    }
 }
