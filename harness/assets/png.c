@@ -1,6 +1,7 @@
 /* Grey PNG pictures, with their samples as they are stored: no gamma and no scaling. A colour or
  * palette picture will do if all its pixels are grey, as editors often save them. */
 #include "assets/assets.h"
+#include "no_memory.h"
 
 #include <png.h>
 #include <string.h>
@@ -55,7 +56,7 @@ static varve_status take_grey(const decoding *state, size_t channels, size_t wid
     size_t count = (size_t)asset->width * asset->height;
     uint16_t *samples = varve_alloc(state->memory, count, sizeof *samples);
     if (samples == NULL) {
-        return varve_error_set(state->error, VARVE_NO_MEMORY, "out of memory");
+        return no_memory(state->error);
     }
     for (size_t i = 0; i < count; i++) {
         const uint8_t *pixel = state->rows + i * channels * width;
@@ -100,7 +101,7 @@ static varve_status read_picture(decoding *state, png_structp png, png_infop inf
     size_t row_bytes = png_get_rowbytes(png, info);
     state->rows = varve_alloc(state->memory, asset->height, row_bytes);
     if (state->rows == NULL) {
-        return varve_error_set(state->error, VARVE_NO_MEMORY, "out of memory");
+        return no_memory(state->error);
     }
     for (int pass = 0; pass < passes; pass++) {
         for (size_t row = 0; row < asset->height; row++) {
@@ -131,7 +132,5 @@ varve_status asset_decode_png(varve_memory *memory, const uint8_t *bytes, size_t
     varve_status status = info != NULL ? try_picture(&state, png, info, asset) : VARVE_NO_MEMORY;
     png_destroy_read_struct(&png, &info, NULL);
     varve_free(state.rows);
-    return status != VARVE_OK && varve_memory_failed(memory)
-               ? varve_error_set(error, VARVE_NO_MEMORY, "out of memory")
-               : status;
+    return status != VARVE_OK && varve_memory_failed(memory) ? no_memory(error) : status;
 }

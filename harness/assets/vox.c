@@ -1,5 +1,6 @@
 /* MagicaVoxel files: the visible voxels of the scene's first frame, turned so that y is up. */
 #include "assets/assets.h"
+#include "no_memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -341,5 +342,5 @@ varve_status asset_decode_vox(varve_memory *memory, const uint8_t *bytes, size_t
     varve_list_free(&world.hidden_layers);
     asset->voxels = world.voxels;
     asset->voxel_count = world.count;
-    return status == VARVE_NO_MEMORY ? varve_error_set(error, status, "out of memory") : status;
+    return status == VARVE_NO_MEMORY ? no_memory(error) : status;
 }

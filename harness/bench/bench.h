@@ -52,11 +52,6 @@ typedef struct bench {
     bool failed;
 } bench;
 
-static inline varve_status bench_no_memory(varve_error *error) {
-    varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
-    return VARVE_NO_MEMORY;
-}
-
 /* ---- measure.c ---- */
 
 /* Reads and checks a scenario, and lists what there is to measure. */

@@ -1,18 +1,14 @@
 /* Verdicts on how timers and counters have changed from a baseline. */
 #include "bench/compare.h"
 
+#include "scenario/text.h"
+
+#include "no_memory.h"
 #include <string.h>
 #include <unistd.h>
 
-#include "scenario/text.h"
-
 /* How far unchanged code drifts between runs that are not interleaved, on a shared machine. */
 static const double drift = 1.25;
-
-static const char *text_at(const varve_value *value, const char *path) {
-    const char *text = varve_value_text(varve_value_find(value, path));
-    return text ? text : "";
-}
 
 static double number_at(const varve_value *value, const char *path) {
     return varve_value_number(varve_value_find(value, path));
@@ -194,7 +190,7 @@ varve_status compare_subject(bench *session, const bench_subject *subject, const
     statistics_interval *changes =
         varve_alloc(session->memory, subject->timers.count, sizeof *changes);
     if (changes == NULL) {
-        return bench_no_memory(error);
+        return no_memory(error);
     }
     for (size_t i = 0; other->results && i < subject->timers.count; i++) {
         changes[i] = change_from_stored(session, subject, other->results, i);

@@ -5,6 +5,7 @@
 
 #include "bench/machine.h"
 #include "bench/statistics.h"
+#include "no_memory.h"
 
 enum { MOST_COMMANDS = 100000 };
 
@@ -14,7 +15,7 @@ static varve_status list_series(bench *session, bench_subject *subject, const va
     size_t counters = varve_world_count(world, VARVE_ALL_COUNTERS);
     if (!VARVE_RESIZE(session->memory, &subject->timers, timers) ||
         !VARVE_RESIZE(session->memory, &subject->counters, counters)) {
-        return bench_no_memory(error);
+        return no_memory(error);
     }
     for (size_t i = 0; i < timers + counters; i++) {
         bool timer = i < timers;
@@ -25,7 +26,7 @@ static varve_status list_series(bench *session, bench_subject *subject, const va
         series->name = varve_alloc_text(session->memory, name);
         series->values = varve_alloc(session->memory, (size_t)subject->frames + 1, sizeof(double));
         if (!series->name || !series->values) {
-            return bench_no_memory(error);
+            return no_memory(error);
         }
     }
     const target_keys *target = &session->target.keys;
@@ -35,7 +36,7 @@ static varve_status list_series(bench *session, bench_subject *subject, const va
             varve_world_find(world, VARVE_ALL_METRICS, metric, &(size_t){0}, NULL) == VARVE_OK &&
             !VARVE_PUSH(session->memory, &subject->metrics,
                         (bench_range){metric, INFINITY, -INFINITY})) {
-            return bench_no_memory(error);
+            return no_memory(error);
         }
     }
     return VARVE_OK;
@@ -50,7 +51,7 @@ varve_status bench_prepare(bench *session, bench_subject *subject, varve_error *
     subject->name = varve_alloc_text(session->memory, varve_run_name(run));
     subject->frames = varve_run_frames(run);
     varve_status status = subject->name ? list_series(session, subject, varve_run_world(run), error)
-                                        : bench_no_memory(error);
+                                        : no_memory(error);
     varve_run_destroy(run);
     return status;
 }
@@ -115,7 +116,7 @@ static varve_status play(bench *session, bench_subject *subject, varve_run *run,
             note_times(subject, run, turn);
         }
         if (turn->number == 0 && !note_work(session, subject, run)) {
-            return bench_no_memory(error);
+            return no_memory(error);
         }
     }
     if (turn->number != 0) {
@@ -173,7 +174,7 @@ varve_status bench_measure(bench *session, bench_subject *subject, varve_error *
         .wall = varve_alloc(session->memory, length, (subject->timers.count + 1) * sizeof(double)),
         .cpu = varve_alloc(session->memory, subject->timers.count, sizeof(double))};
     if (!turn.wall || !turn.cpu) {
-        return bench_no_memory(error);
+        return no_memory(error);
     }
     for (; turn.number < session->repeats; turn.number++) {
         VARVE_TRY(repeat_once(session, subject, &turn, error));

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "bench/machine.h"
+#include "no_memory.h"
 
 /* The blocks are judged after 12, then 24 and 48, and the test ends once every timer is settled. */
 enum { FIRST_LOOK = 12, LOOKS = 3, MOST_BLOCKS = FIRST_LOOK << (LOOKS - 1) };
@@ -175,11 +176,9 @@ varve_status paired_measure(const bench *session, const bench_subject *subject,
     pairing pair = {session, subject, .programs = {self, other->path},
                     .ratios =
                         varve_alloc(session->memory, subject->timers.count, sizeof *pair.ratios)};
-    const char *temporary = getenv("TMPDIR");
-    snprintf(folder, sizeof folder, "%s/varve-XXXXXX",
-             temporary && temporary[0] ? temporary : "/tmp");
+    snprintf(folder, sizeof folder, "%s/varve-XXXXXX", cli_temporary_folder());
     if (!pair.ratios || !build_command(&pair)) {
-        return bench_no_memory(error);
+        return no_memory(error);
     }
     if (readlink("/proc/self/exe", self, sizeof self - 1) < 0 || mkdtemp(folder) == NULL) {
         return varve_error_set(error, VARVE_SYSTEM, "cannot prepare the comparison: %s",

@@ -1,6 +1,7 @@
 /* Every frame's timers, counters and commands as Chrome trace events. A timer has a length but no
  * start, so the spans are laid end to end inside their parent. */
 #include "bench/bench.h"
+#include "no_memory.h"
 
 #include <string.h>
 
@@ -75,7 +76,7 @@ varve_status bench_write_profile(const bench *session, const char *path, varve_e
             varve_json_text(session->memory, varve_value_find(row, "scenario"), false);
         if (name == NULL) {
             cli_output_discard(&output);
-            return bench_no_memory(error);
+            return no_memory(error);
         }
         fprintf(
             output.stream,

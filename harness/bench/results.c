@@ -1,5 +1,6 @@
 /* The results document: Google Benchmark's JSON, with Varve's own lists beside `benchmarks`. */
 #include "bench/bench.h"
+#include "no_memory.h"
 
 #include <inttypes.h>
 
@@ -75,5 +76,5 @@ varve_status bench_add_verdict(bench *session, const bench_subject *subject, con
     return verdict.name && verdict.message &&
                    VARVE_PUSH(session->memory, &session->verdicts, verdict)
                ? VARVE_OK
-               : bench_no_memory(error);
+               : no_memory(error);
 }

@@ -1,6 +1,7 @@
 /* Compares arrays through their views, a slab at a time, so that size is no obstacle. */
 #include "check/cells.h"
 
+#include "no_memory.h"
 #include "scenario/text.h"
 
 #include <inttypes.h>
@@ -83,8 +84,7 @@ static varve_status compare_region(const varve_view *a, const varve_view *b, con
     size_t rows = SLAB_BYTES / (row * size) + 1;
     rows = rows < shape[0] ? rows : shape[0];
     uint8_t *slab_a = malloc(rows * row * size), *slab_b = malloc(rows * row * size);
-    varve_status status =
-        slab_a && slab_b ? VARVE_OK : varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+    varve_status status = slab_a && slab_b ? VARVE_OK : no_memory(error);
     size_t low[VARVE_MAX_RANK] = {0}, high[VARVE_MAX_RANK] = {0, shape[1], shape[2]};
     for (; status == VARVE_OK && low[0] < shape[0]; low[0] = high[0]) {
         high[0] = low[0] + rows < shape[0] ? low[0] + rows : shape[0];

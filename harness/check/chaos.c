@@ -4,6 +4,7 @@
 #include "check/chaos.h"
 
 #include "check/draw.h"
+#include "no_memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,7 +78,7 @@ static varve_status add_command(chaos *self, int32_t frame, varve_value *documen
         unsigned names = self->draw.names;
         draw_arguments(&self->draw, kind->type, args);
         status = args ? varve_world_prepare(varve_run_world(self->run), kind->name, args, error)
-                      : varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+                      : no_memory(error);
         if (status == VARVE_OK) {
             varve_value *entry = varve_set_kind(document, "script[]", VARVE_OBJECT);
             varve_set_number(entry, "frame", frame);
@@ -107,7 +108,7 @@ static varve_status add_commands(chaos *self, size_t count, varve_value *documen
     study(self);
     if (!VARVE_RESIZE(self->draw.memory, &self->frames, count) ||
         varve_memory_failed(self->draw.memory)) {
-        return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+        return no_memory(error);
     }
     if (self->kinds.count == 0 || count == 0) {
         return VARVE_OK;
@@ -129,7 +130,7 @@ varve_status chaos_add(varve_scenario *scenario, const varve_options *options, s
     chaos self = {.draw.memory = varve_memory_create(NULL)};
     varve_status status = self.draw.memory
                               ? varve_run_create(scenario, &quiet, -1, &self.run, error)
-                              : varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+                              : no_memory(error);
     if (status == VARVE_OK) {
         status = add_commands(&self, count, document, error);
     }

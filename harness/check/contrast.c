@@ -2,6 +2,7 @@
 #include "check/contrast.h"
 
 #include "check/cells.h"
+#include "no_memory.h"
 #include "scenario/text.h"
 
 #include <stdio.h>
@@ -103,7 +104,7 @@ varve_status contrast_state(varve_world *standard, varve_world *world, finding *
     varve_memory *memory = varve_memory_create(NULL);
     varve_status status = memory ? contrast_all(memory, standard, world, found, error) : VARVE_OK;
     if (!memory || varve_memory_failed(memory)) {
-        status = varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+        status = no_memory(error);
     }
     varve_memory_destroy(memory);
     return status;

@@ -3,6 +3,7 @@
 #include "check/diff.h"
 
 #include "check/rerun.h"
+#include "no_memory.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -37,10 +38,6 @@ static VARVE_PRINTF(2, 3) void note(differ *d, const char *format, ...) {
     (void)(kept && VARVE_PUSH(d->memory, &d->diff->notes, kept));
 }
 
-static varve_status out_of_memory(const differ *d) {
-    return varve_error_set(d->error, VARVE_NO_MEMORY, "out of memory");
-}
-
 /* The first frame from `frame` on whose state is recorded. */
 static int32_t next_recorded(const side *s, int32_t frame) {
     size_t low = 0, high = s->summary->states.count;
@@ -66,7 +63,7 @@ static varve_status open_state(differ *d, side *s, int32_t frame) {
     VARVE_TRY(trace_state_open(s->trace, frame, &s->state, d->error));
     for (size_t i = 0; i < s->state->view_count; i++) {
         if (!VARVE_PUSH(d->memory, &s->views, s->state->views[i])) {
-            return out_of_memory(d);
+            return no_memory(d->error);
         }
     }
     return VARVE_OK;
@@ -155,7 +152,7 @@ static varve_status fetch_views(differ *d, side *s, int32_t frame, bool *fetched
             }
             s->partial = false;
             bool gathered = cells_gather(d->memory, varve_run_world(s->again.run), &s->views);
-            return gathered ? VARVE_OK : out_of_memory(d);
+            return gathered ? VARVE_OK : no_memory(d->error);
         }
     }
     *fetched = recorded;
@@ -231,7 +228,7 @@ static varve_status search(differ *d, trace_reader *const traces[2]) {
         VARVE_TRY(
             diff_last_command(d->memory, traces[1], diff->frame, &diff->commands[1], d->error));
     }
-    return varve_memory_failed(d->memory) ? out_of_memory(d) : VARVE_OK;
+    return varve_memory_failed(d->memory) ? no_memory(d->error) : VARVE_OK;
 }
 
 static bool is_narrowed(const trace_summary *summary) {

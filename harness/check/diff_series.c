@@ -1,5 +1,6 @@
 /* Compares the hashes, metrics and events of two traces, a batch at a time. */
 #include "check/diff.h"
+#include "no_memory.h"
 
 #include <string.h>
 
@@ -82,7 +83,7 @@ static varve_status compare_hashes(series_pair *p) {
                 VARVE_TRY(first_unequal(p, name, false, &found));
             }
             if (leads(p, found.frame) && !VARVE_PUSH(p->memory, &p->diff->subsystems, name)) {
-                return varve_error_set(p->error, VARVE_NO_MEMORY, "out of memory");
+                return no_memory(p->error);
             }
         }
     }

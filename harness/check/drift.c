@@ -2,6 +2,7 @@
 #include "check/drift.h"
 
 #include "check/fingerprint.h"
+#include "no_memory.h"
 #include "scenario/text.h"
 
 #include <string.h>
@@ -56,7 +57,7 @@ varve_status drift_record(varve_memory *memory, varve_run *run, job_pulse *pulse
     }
     record_totals(memory, run, record);
     if (varve_memory_failed(memory)) {
-        return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+        return no_memory(error);
     }
     return varve_world_check(world, error);
 }

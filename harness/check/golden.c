@@ -1,6 +1,7 @@
 /* Writes and parses golden files. */
 #include "check/golden.h"
 
+#include "no_memory.h"
 #include "scenario/text.h"
 
 #include <inttypes.h>
@@ -254,5 +255,5 @@ varve_status golden_parse(varve_memory *memory, const uint8_t *bytes, size_t siz
     size_t length = 0;
     VARVE_TRY(text_decode(memory, bytes, size, &p.rest, &length, error));
     varve_status status = parse_all(&p, record);
-    return status == VARVE_NO_MEMORY ? varve_error_set(error, status, "out of memory") : status;
+    return status == VARVE_NO_MEMORY ? no_memory(error) : status;
 }

@@ -1,6 +1,9 @@
 /* A pool of forked children. It never calls exec, which a program under qemu-user cannot. */
 #include "check/jobs.h"
 
+#include "cli/cli.h"
+#include "no_memory.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <sched.h>
@@ -78,12 +81,6 @@ void jobs_share(size_t count, uint32_t *width, uint32_t *threads) {
     }
 }
 
-static double seconds_of(clockid_t clock) {
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 static _Noreturn void be_child(const pool *self, size_t slot, pid_t parent, int descriptor) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGINT, SIG_DFL);
@@ -125,7 +122,7 @@ static varve_status launch(pool *self, size_t slot, varve_error *error) {
         close(ends[0]);
         return varve_error_set(error, VARVE_SYSTEM, "cannot start a process: %s", strerror(cause));
     }
-    double now = seconds_of(CLOCK_MONOTONIC);
+    double now = cli_seconds(CLOCK_MONOTONIC);
     self->children[slot] =
         (child){.pid = pid, .index = self->launched++, .started = now, .watched = now};
     self->pipes[slot] = (struct pollfd){.fd = ends[0], .events = POLLIN};
@@ -136,8 +133,8 @@ static varve_status launch(pool *self, size_t slot, varve_error *error) {
 static void watch(pool *self, size_t slot) {
     child *c = &self->children[slot];
     clockid_t clock;
-    double cpu = clock_getcpuclockid(c->pid, &clock) == 0 ? seconds_of(clock) : 0;
-    double now = seconds_of(CLOCK_MONOTONIC);
+    double cpu = clock_getcpuclockid(c->pid, &clock) == 0 ? cli_seconds(clock) : 0;
+    double now = cli_seconds(CLOCK_MONOTONIC);
     uint64_t beats = atomic_load_explicit(&self->pulses[slot].beats, memory_order_relaxed);
     /* A long gap between two looks means that the whole job was suspended. */
     double gap = varve_min(now - c->watched, 2e-3 * WATCH_MS);
@@ -199,7 +196,7 @@ static varve_status collect(pool *self, size_t slot) {
     c->output.items[c->output.count] = '\0';
     result->bytes = c->output.items;
     result->size = c->output.count;
-    result->seconds = seconds_of(CLOCK_MONOTONIC) - c->started;
+    result->seconds = cli_seconds(CLOCK_MONOTONIC) - c->started;
     explain_death(self, slot, status, &result->death);
     self->waiting[c->index] = result;
     return VARVE_OK;
@@ -228,7 +225,7 @@ static varve_status supervise(pool *self, varve_error *error) {
         for (size_t slot = 0; slot < plan->width; slot++) {
             if (ready && self->pipes[slot].revents) {
                 if (collect(self, slot) != VARVE_OK) {
-                    return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+                    return no_memory(error);
                 }
             } else if (self->children[slot].pid != 0) {
                 watch(self, slot);
@@ -266,8 +263,7 @@ varve_status jobs_run(const job_plan *plan, varve_error *error) {
     size_t shared = plan->width * sizeof *self.pulses;
     self.pulses = mmap(NULL, shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     bool ready = self.memory && !varve_memory_failed(self.memory) && self.pulses != MAP_FAILED;
-    varve_status status =
-        ready ? run_pool(&self, error) : varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+    varve_status status = ready ? run_pool(&self, error) : no_memory(error);
     if (self.pulses != MAP_FAILED) {
         munmap(self.pulses, shared);
     }

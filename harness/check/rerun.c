@@ -1,14 +1,16 @@
 /* Rebuilds a scenario, its files and its world file from a trace. */
 #include "check/rerun.h"
 
+#include "cli/cli.h"
+#include "no_memory.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 varve_status rerun_temporary_file(char *path, size_t capacity, varve_error *error) {
-    const char *folder = getenv("TMPDIR");
-    folder = folder && folder[0] ? folder : P_tmpdir;
+    const char *folder = cli_temporary_folder();
     snprintf(path, capacity, "%s/varve-XXXXXX", folder);
     int descriptor = mkstemp(path);
     if (descriptor < 0) {
@@ -40,8 +42,8 @@ static varve_status need_plugins(const trace_summary *summary, const varve_optio
 static varve_status supply_files(rerun *self, trace_reader *trace, varve_error *error) {
     const trace_summary *summary = trace_reader_summary(trace);
     varve_memory *memory = varve_memory_create(NULL);
-    varve_status status = memory ? varve_scenario_supply(self->scenario, NULL, NULL, 0, error)
-                                 : varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+    varve_status status =
+        memory ? varve_scenario_supply(self->scenario, NULL, NULL, 0, error) : no_memory(error);
     for (size_t i = 0; i < summary->assets.count && status == VARVE_OK; i++) {
         void *bytes = NULL;
         size_t size = 0;

@@ -1,6 +1,8 @@
 /* Walks folders for scenarios. */
 #include "check/suite.h"
 
+#include "no_memory.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
@@ -112,8 +114,7 @@ varve_status suite_find(varve_memory *memory, char *const *paths, size_t count, 
             return varve_error_set(error, VARVE_BAD_INPUT, "%s holds no scenarios (*.json)",
                                    paths[i]);
         }
-        VARVE_TRY(status == VARVE_NO_MEMORY ? varve_error_set(error, status, "out of memory")
-                                            : status);
+        VARVE_TRY(status == VARVE_NO_MEMORY ? no_memory(error) : status);
     }
     varve_list_free(&self.seen);
     return VARVE_OK;

@@ -1,6 +1,9 @@
 /* Shares seeds among shards, sums up results, and joins shards again. */
 #include "check/sweep.h"
 
+#include "bench/statistics.h"
+#include "no_memory.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,11 +38,6 @@ const char *sweep_parse_seed(const char *text, uint64_t *seed) {
     return errno == 0 ? end : NULL;
 }
 
-static int ascending(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 bool sweep_spread(const sweep_results *results, size_t metric, double stats[SWEEP_STATS]) {
     double *values = malloc((results->runs.count + 1) * sizeof *values);
     size_t count = 0;
@@ -50,7 +48,7 @@ bool sweep_spread(const sweep_results *results, size_t metric, double stats[SWEE
         }
     }
     if (count > 0) {
-        qsort(values, count, sizeof *values, ascending);
+        statistics_sort(values, count);
         /* Summed about the least value, so a metric that never varies has exactly no spread. */
         double excess = 0, squares = 0;
         for (size_t i = 0; i < count; i++) {
@@ -135,7 +133,7 @@ varve_status sweep_merge(varve_memory *memory, const sweep_results *shards, char
     whole->shard = whole->shards = 1;
     memset(&whole->runs, 0, sizeof whole->runs);
     if (!holders || !VARVE_RESIZE(memory, &whole->runs, sweep_share(whole))) {
-        return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+        return no_memory(error);
     }
     VARVE_TRY(account_for(shards, files, count, holders, error));
     for (size_t i = 0; i < whole->runs.count; i++) {

@@ -1,5 +1,6 @@
 /* A sweep's results as JSON, and back. Seeds and hashes are strings, which no reader rounds. */
 #include "check/sweep.h"
+#include "no_memory.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -184,6 +185,5 @@ varve_status sweep_read(varve_memory *memory, const varve_value *root, sweep_res
             break;
         }
     }
-    return varve_memory_failed(memory) ? varve_error_set(error, VARVE_NO_MEMORY, "out of memory")
-                                       : r.status;
+    return varve_memory_failed(memory) ? no_memory(error) : r.status;
 }

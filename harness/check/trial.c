@@ -2,6 +2,7 @@
 #include "check/trial.h"
 
 #include "check/verify.h"
+#include "no_memory.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -72,7 +73,7 @@ void trial_run(const trial_plan *plan, varve_scenario *scenario, job_pulse *puls
     size_t size = sizeof(trial_result) + plan->metric_count * sizeof(double);
     trial_result *result = calloc(1, size);
     if (!result) {
-        varve_error_set(&error, VARVE_NO_MEMORY, "out of memory");
+        no_memory(&error);
         trial_give_up(&error, out);
         return;
     }

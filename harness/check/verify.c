@@ -3,6 +3,7 @@
 #include "check/verify.h"
 
 #include "check/contrast.h"
+#include "no_memory.h"
 
 #include <string.h>
 
@@ -251,7 +252,7 @@ static varve_status set_standard(verifier *v) {
         v->row = varve_alloc(v->memory, v->width, sizeof(uint64_t));
     }
     if (!v->standard || !v->work || !v->row) {
-        return varve_error_set(&v->error, VARVE_NO_MEMORY, "out of memory");
+        return no_memory(&v->error);
     }
     for (v->frame = 0; v->frame <= v->frames; v->frame++) {
         VARVE_TRY(advance(v, v->run, v->frame));

@@ -6,6 +6,7 @@
 
 #include "bench/compare.h"
 #include "bench/machine.h"
+#include "no_memory.h"
 #include "scenario/text.h"
 
 enum { RESULTS_VERSION = 1 };
@@ -72,7 +73,7 @@ static varve_status apply_target(bench *session, varve_error *error) {
 
 static varve_status prepare_subjects(bench *session, varve_error *error) {
     if (!VARVE_RESIZE(session->memory, &session->subjects, session->args->operand_count)) {
-        return bench_no_memory(error);
+        return no_memory(error);
     }
     for (size_t i = 0; i < session->subjects.count; i++) {
         bench_subject *subject = &session->subjects.items[i];

@@ -3,6 +3,7 @@
 #include "check/junit.h"
 #include "check/suite.h"
 #include "cli/findings.h"
+#include "no_memory.h"
 #include "scenario/text.h"
 #include "trace/writer.h"
 
@@ -225,8 +226,7 @@ static varve_status examined(void *user, size_t index, const job_result *result,
                                                                          : JUNIT_ERROR,
                                       .message = varve_alloc_text(self->args->memory, report),
                                       .seconds = result->seconds};
-    return self->cases[index].message ? VARVE_OK
-                                      : varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+    return self->cases[index].message ? VARVE_OK : no_memory(error);
 }
 
 static varve_status recorded(void *user, size_t index, const job_result *result,
@@ -254,7 +254,7 @@ static varve_status check(checker *self, varve_error *error) {
     self->verdicts = varve_alloc(args->memory, plan.count, sizeof *self->verdicts);
     self->cases = varve_alloc(args->memory, plan.count, sizeof *self->cases);
     if (!self->verdicts || !self->cases) {
-        return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+        return no_memory(error);
     }
     jobs_share(plan.count, &plan.width, &args->options.threads);
     args->options.progress = NULL;

@@ -6,6 +6,7 @@
 #include <varve/scenario.h>
 
 #include <stdio.h>
+#include <time.h>
 
 enum { EXIT_PASSED = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_SYSTEM = 3, EXIT_INTERRUPTED = 130 };
 
@@ -107,6 +108,9 @@ void cli_print_text(FILE *stream, const char *text);
 /* "ok" or "FAIL", padded alike, and coloured if stdout is a terminal. */
 const char *cli_verdict(bool passed);
 
+/* What a clock reads, or 0 if it is gone with its process. */
+double cli_seconds(clockid_t clock);
+
 /* A bar on stderr, if that is a terminal. It clears itself when `done` reaches `total`. */
 void cli_progress(const char *task, size_t done, size_t total);
 
@@ -134,6 +138,9 @@ varve_status cli_put_json(FILE *stream, const varve_value *value, varve_error *e
 varve_status cli_write_json(const char *path, const varve_value *value, varve_error *error);
 varve_status cli_make_folders(const char *folder, varve_error *error);
 varve_status cli_make_folders_for(const char *file, varve_error *error);
+
+/* TMPDIR, or else the system's folder for temporary files. */
+const char *cli_temporary_folder(void);
 
 /* Whether two paths, either of which may be NULL, lead to one file. */
 bool cli_same_file(const char *one, const char *other);

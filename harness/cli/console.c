@@ -71,15 +71,19 @@ const char *cli_verdict(bool passed) {
     return passed ? "ok  " : "FAIL";
 }
 
+double cli_seconds(clockid_t clock) {
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
 void cli_progress(const char *task, size_t done, size_t total) {
     static double shown_at;
     if (done >= total) {
         clear_bar();
         return;
     }
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    double now = (double)clock.tv_sec + (double)clock.tv_nsec / 1e9;
+    double now = cli_seconds(CLOCK_MONOTONIC);
     if (now - shown_at < 0.1) {
         return;
     }

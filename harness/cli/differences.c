@@ -2,6 +2,7 @@
 #include "cli/differences.h"
 
 #include "check/diff.h"
+#include "no_memory.h"
 #include "scenario/text.h"
 
 #include <stdarg.h>
@@ -205,7 +206,7 @@ static varve_status print_json(const report *r, varve_error *error) {
     const trace_diff *diff = &r->diff;
     varve_value *root = varve_value_create(NULL);
     if (!root) {
-        return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+        return no_memory(error);
     }
     varve_set_flag(root, "same", diff->frame == DIFF_NEVER);
     static const char *const always[] = {"frame", "id", "array", "index", "a", "b"};

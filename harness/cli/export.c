@@ -1,5 +1,6 @@
 /* varve export: a trace as files for ParaView, spreadsheets, mesh tools and eyes. */
 #include "cli/pictures.h"
+#include "no_memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -91,7 +92,7 @@ static varve_status choose_frames(const cli_args *args, export_job *job, varve_e
     const trace_summary *summary = trace_reader_summary(job->reader);
     bool *chosen = varve_alloc(job->memory, summary->states.count, sizeof(bool));
     if (chosen == NULL || !VARVE_RESERVE(job->memory, &job->frames, summary->states.count)) {
-        return export_out_of_memory(error);
+        return no_memory(error);
     }
     for (size_t i = 0; i < args->flags.count; i++) {
         if (strcmp(args->flags.items[i].name, "frame") == 0) {

@@ -2,6 +2,7 @@
 #include "cli/hunt.h"
 
 #include "check/rehome.h"
+#include "no_memory.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -107,8 +108,7 @@ int cli_report_sweep(const cli_args *args, const sweep_results *results, const c
     }
     varve_error error;
     varve_value *root = varve_value_create(NULL);
-    varve_status status =
-        root ? VARVE_OK : varve_error_set(&error, VARVE_NO_MEMORY, "out of memory");
+    varve_status status = root ? VARVE_OK : no_memory(&error);
     if (out || json) {
         sweep_write(results, root);
     }

@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "export/export.h"
 #include "export/outline.h"
+#include "no_memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -193,7 +194,7 @@ static varve_status total_arrays(varve_memory *memory, trace_reader *reader, arr
             if (total != NULL) {
                 add_array(total, before, &state->views[j], count);
             } else {
-                status = export_out_of_memory(error);
+                status = no_memory(error);
             }
         }
         trace_state_close(before);

@@ -1,5 +1,6 @@
 /* varve merge: joins the shards of a sweep. */
 #include "cli/hunt.h"
+#include "no_memory.h"
 
 static varve_status read_shard(varve_memory *memory, const char *file, sweep_results *shard,
                                varve_error *error) {
@@ -16,7 +17,7 @@ static varve_status read_shard(varve_memory *memory, const char *file, sweep_res
 static varve_status merge(const cli_args *args, sweep_results *whole, varve_error *error) {
     sweep_results *shards = varve_alloc(args->memory, args->operand_count, sizeof *shards);
     if (!shards) {
-        return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+        return no_memory(error);
     }
     for (size_t i = 0; i < args->operand_count; i++) {
         VARVE_TRY(read_shard(args->memory, args->operands[i], &shards[i], error));

@@ -38,6 +38,11 @@ varve_status cli_make_folders_for(const char *file, varve_error *error) {
     return cli_make_folders(folder, error);
 }
 
+const char *cli_temporary_folder(void) {
+    const char *folder = getenv("TMPDIR");
+    return folder && folder[0] ? folder : P_tmpdir;
+}
+
 bool cli_same_file(const char *one, const char *other) {
     struct stat first, second;
     return one && other &&

@@ -1,6 +1,7 @@
 /* Reads the flags that choose what a picture shows. */
 #include "cli/pictures.h"
 
+#include "no_memory.h"
 #include "scenario/text.h"
 
 #include <string.h>
@@ -69,7 +70,7 @@ varve_status cli_read_picture_flags(const cli_args *args, export_filter *filter,
              !VARVE_PUSH(args->memory, &filter->only, flag->value)) ||
             (strcmp(flag->name, "hide") == 0 &&
              !VARVE_PUSH(args->memory, &filter->hidden, flag->value))) {
-            return export_out_of_memory(error);
+            return no_memory(error);
         }
     }
     return read_lens(args, lens, error);

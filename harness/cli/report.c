@@ -1,6 +1,7 @@
 /* varve report: traces and benchmark results as one HTML page. */
 #include "cli/pictures.h"
 #include "export/page.h"
+#include "no_memory.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -46,7 +47,7 @@ static varve_status load_files(report *page, varve_error *error) {
     const cli_args *args = page->args;
     trace_reader **opened = varve_alloc(args->memory, args->operand_count, sizeof(trace_reader *));
     if (opened == NULL || page->traces == NULL || page->results == NULL) {
-        return export_out_of_memory(error);
+        return no_memory(error);
     }
     for (size_t i = 0; i < args->operand_count; i++) {
         if (looks_like_json(args->operands[i])) {

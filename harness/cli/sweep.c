@@ -2,6 +2,7 @@
 #include "check/chaos.h"
 #include "check/fingerprint.h"
 #include "cli/hunt.h"
+#include "no_memory.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -83,8 +84,7 @@ static varve_status done(void *user, size_t index, const job_result *result, var
         VARVE_TRY(save_failure(self, found, run, error));
     }
     cli_progress("sweep", index + 1, self->results.runs.count);
-    return varve_memory_failed(memory) ? varve_error_set(error, VARVE_NO_MEMORY, "out of memory")
-                                       : VARVE_OK;
+    return varve_memory_failed(memory) ? no_memory(error) : VARVE_OK;
 }
 
 /* Some input is refused only as the world is built. If the scenario is refused as it stands, that
@@ -185,7 +185,7 @@ static varve_status describe(sweeper *self, varve_error *error) {
     varve_run_destroy(run);
     if (!VARVE_RESIZE(memory, &results->runs, sweep_share(results)) ||
         varve_memory_failed(memory)) {
-        return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+        return no_memory(error);
     }
     self->trial.metrics = results->metrics.items;
     self->trial.metric_count = results->metrics.count;

@@ -2,6 +2,7 @@
  */
 #include "cli/cli.h"
 #include "export/export.h"
+#include "no_memory.h"
 #include "scenario/text.h"
 
 #include <string.h>
@@ -58,7 +59,7 @@ static varve_status write_metric_rows(export_job *job, FILE *stream, varve_error
     size_t batch = BATCH_VALUES / (metrics + 1) + 1;
     double *values = varve_alloc(job->memory, batch * metrics, sizeof(double));
     if (values == NULL) {
-        return export_out_of_memory(error);
+        return no_memory(error);
     }
     for (size_t first = 0; first < frames; first += batch) {
         size_t count = frames - first < batch ? frames - first : batch;

@@ -57,6 +57,4 @@ enum { EXPORT_PATH_SIZE = 4096 };
 const char *export_path(const export_job *job, const char *first, const char *second,
                         const char *third, const char *suffix, char path[EXPORT_PATH_SIZE]);
 
-varve_status export_out_of_memory(varve_error *error);
-
 #endif

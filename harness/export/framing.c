@@ -1,5 +1,6 @@
 /* Places the camera: on the subject, from the side that shows the most of its change. */
 #include "export/picture.h"
+#include "no_memory.h"
 
 enum { SIDES = 8, THUMBNAIL = 96 };
 
@@ -42,7 +43,7 @@ static varve_status draw_thumbnails(varve_memory *memory, trace_reader *reader, 
         export_camera camera = fit(framing->subject.box, &framing->lens, sides[i][0], sides[i][1]);
         if (!export_canvas_create(memory, &canvases[i], &camera, THUMBNAIL * 16 / 9, THUMBNAIL,
                                   false)) {
-            return export_out_of_memory(error);
+            return no_memory(error);
         }
     }
     trace_state *state = NULL;
@@ -95,7 +96,7 @@ varve_status export_frame_action(varve_memory *memory, trace_reader *reader,
     if (subject->changes && !subject->travels) {
         varve_memory *scratch = varve_memory_child(memory);
         status = scratch != NULL ? choose_side(scratch, reader, framing, &best, error)
-                                 : export_out_of_memory(error);
+                                 : no_memory(error);
         varve_memory_destroy(scratch);
     }
     framing->lens.azimuth = sides[best][0];

@@ -2,6 +2,7 @@
 #include "export/geometry.h"
 
 #include "export/export.h"
+#include "no_memory.h"
 
 #include <string.h>
 
@@ -280,7 +281,7 @@ varve_status export_pieces(varve_memory *memory, const trace_state *state, const
     batch = batch < view->shape[0] ? batch : view->shape[0];
     double *buffer = varve_alloc(memory, batch * (2 * width + 1), sizeof(double));
     if (buffer == NULL) {
-        return export_out_of_memory(error);
+        return no_memory(error);
     }
     varve_status status = walk_rows(&rows, find_tints(state, view), batch, buffer, error);
     varve_free(buffer);

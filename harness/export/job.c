@@ -1,19 +1,14 @@
 /* What the formats share: which arrays and frames to take, and what to call the files. */
 #include "cli/cli.h"
 #include "export/export.h"
+#include "scenario/text.h"
 
 #include <string.h>
 
-static bool is_qualified(const char *name, const char *owner, const char *array) {
-    size_t length = strlen(owner);
-    return strncmp(name, owner, length) == 0 && name[length] == '.' &&
-           strcmp(name + length + 1, array) == 0;
-}
-
 static bool names_array(const char *name, const varve_view *view) {
     const char *array = view->array->name;
-    return strcmp(name, array) == 0 || is_qualified(name, view->owner, array) ||
-           is_qualified(name, view->subsystem, array);
+    return strcmp(name, array) == 0 || text_is_dotted(name, view->owner, array) ||
+           text_is_dotted(name, view->subsystem, array);
 }
 
 bool export_names_view(const char *name, const varve_view *view) {
@@ -73,8 +68,4 @@ const char *export_path(const export_job *job, const char *first, const char *se
              third[0] != '\0' ? "." : "", third);
     snprintf(path, EXPORT_PATH_SIZE, "%s/%s%s", job->folder, cli_file_name(joined, name), suffix);
     return path;
-}
-
-varve_status export_out_of_memory(varve_error *error) {
-    return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
 }

@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "export/export.h"
 #include "export/geometry.h"
+#include "no_memory.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -130,7 +131,7 @@ static varve_status write_array(export_job *job, const trace_state *state, const
     varve_list_free(&out.slots);
     if (status != VARVE_OK || varve_memory_failed(job->memory)) {
         cli_output_discard(&output);
-        return status != VARVE_OK ? status : export_out_of_memory(error);
+        return status != VARVE_OK ? status : no_memory(error);
     }
     job->files_written++;
     return cli_output_close(&output, error);

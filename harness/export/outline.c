@@ -2,6 +2,7 @@
 #include "export/outline.h"
 
 #include "export/export.h"
+#include "no_memory.h"
 
 #include <string.h>
 
@@ -112,5 +113,5 @@ varve_status export_tally_trace(varve_memory *memory, trace_reader *reader, size
             VARVE_TRY(trace_reader_each_row(reader, table, count_event, &count, error));
         }
     }
-    return varve_memory_failed(memory) ? export_out_of_memory(error) : VARVE_OK;
+    return varve_memory_failed(memory) ? no_memory(error) : VARVE_OK;
 }

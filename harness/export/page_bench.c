@@ -1,5 +1,6 @@
 /* The report's section on benchmark results: each scenario's frame times against its budgets. */
 #include "export/page.h"
+#include "scenario/text.h"
 
 #include <string.h>
 
@@ -7,18 +8,13 @@
     for (const varve_value *(row) = varve_value_first(varve_value_find(results, list));            \
          (row) != NULL; (row) = varve_value_next(row))
 
-static const char *text_of(const varve_value *row, const char *key) {
-    const char *text = varve_value_text(varve_value_find(row, key));
-    return text != NULL ? text : "";
-}
-
 static double number_of(const varve_value *row, const char *key) {
     const varve_value *value = varve_value_find(row, key);
     return varve_value_kind(value) == VARVE_NUMBER ? varve_value_number(value) : NAN;
 }
 
 static bool has(const varve_value *row, const char *key, const char *text) {
-    return strcmp(text_of(row, key), text) == 0;
+    return strcmp(text_at(row, key), text) == 0;
 }
 
 static bool is_budget_of(const varve_value *budget, const char *scenario, const char *timer) {
@@ -57,8 +53,8 @@ static void write_budgets(FILE *html, const varve_value *results) {
         page_write(html,
                    "<tr><td>$<td>$ <small>$ $</small><td class=\"n\">^ $<td class=\"n\">^ $<td "
                    "class=\"$\">$\n",
-                   text_of(budget, "scenario"), text_of(budget, "name"), text_of(budget, "kind"),
-                   text_of(budget, "stat"), number_of(budget, "measured"), unit,
+                   text_at(budget, "scenario"), text_at(budget, "name"), text_at(budget, "kind"),
+                   text_at(budget, "stat"), number_of(budget, "measured"), unit,
                    number_of(budget, "limit"), unit, passed ? "good" : "bad",
                    passed ? "within" : "over");
     }
@@ -69,7 +65,7 @@ static void write_budgets(FILE *html, const varve_value *results) {
 
 /* The frame and the subsystems are plotted, and a phase if it has a budget. */
 static bool is_plotted(const varve_value *results, const varve_value *row, const char *scenario) {
-    const char *timer = text_of(row, "timer");
+    const char *timer = text_at(row, "timer");
     bool plotted = strchr(timer, '.') == NULL;
     EACH_ROW(budget, results, "budgets") {
         plotted = plotted || is_budget_of(budget, scenario, timer);
@@ -99,7 +95,7 @@ static void measure_plot(const varve_value *results, const char *scenario, page_
     double slowest = plot->most;
     EACH_ROW(budget, results, "budgets") {
         double limit = number_of(budget, "limit");
-        if (is_budget_of(budget, scenario, text_of(budget, "name")) && limit < 20 * slowest) {
+        if (is_budget_of(budget, scenario, text_at(budget, "name")) && limit < 20 * slowest) {
             plot->most = fmax(plot->most, limit);
         }
     }
@@ -108,16 +104,16 @@ static void measure_plot(const varve_value *results, const char *scenario, page_
 
 static void plot_timer(const page_plot *plot, const varve_value *results, const varve_value *row,
                        size_t colour) {
-    const char *timer = text_of(row, "timer");
+    const char *timer = text_at(row, "timer");
     export_outline outline;
     outline_times(row, &outline);
     plot_line(plot, &outline, colour, timer);
     EACH_ROW(budget, results, "budgets") {
         double limit = number_of(budget, "limit");
-        if (is_budget_of(budget, text_of(row, "scenario"), timer) && limit <= plot->most) {
+        if (is_budget_of(budget, text_at(row, "scenario"), timer) && limit <= plot->most) {
             char label[256];
             snprintf(label, sizeof(label), "budget: %.100s %.20s %g ms", timer,
-                     text_of(budget, "stat"), limit);
+                     text_at(budget, "stat"), limit);
             plot_level(plot, limit, colour, label);
         }
     }
@@ -142,7 +138,7 @@ static void write_plot(FILE *html, const varve_value *results, const char *scena
     EACH_ROW(row, results, "frames") {
         if (is_plotted(results, row, scenario)) {
             page_write(html, "<span class=\"key c~\">$</span>\n", (double)(colour++ % PLOT_COLOURS),
-                       text_of(row, "timer"));
+                       text_at(row, "timer"));
         }
     }
 }
@@ -156,8 +152,8 @@ static bool leads_its_timer(const varve_value *results, const varve_value *row,
                             const varve_value **best) {
     *best = NULL;
     EACH_ROW(other, results, "benchmarks") {
-        if (is_repeat_of(other, text_of(row, "scenario")) &&
-            has(other, "timer", text_of(row, "timer"))) {
+        if (is_repeat_of(other, text_at(row, "scenario")) &&
+            has(other, "timer", text_at(row, "timer"))) {
             if (*best == NULL && other != row) {
                 return false;
             }
@@ -180,7 +176,7 @@ static void write_timers(FILE *html, const varve_value *results, const char *sce
     EACH_ROW(row, results, "benchmarks") {
         const varve_value *best = NULL;
         if (is_repeat_of(row, scenario) && leads_its_timer(results, row, &best)) {
-            page_write(html, "\n<tr><td>$", text_of(row, "timer"));
+            page_write(html, "\n<tr><td>$", text_at(row, "timer"));
             for (size_t i = 0; i < VARVE_COUNT(columns); i++) {
                 page_write(html, "<td class=\"n\">^",
                            rint(number_of(best, columns[i][0]) * 1e4) / 1e4);
@@ -192,7 +188,7 @@ static void write_timers(FILE *html, const varve_value *results, const char *sce
 
 static bool leads_its_scenario(const varve_value *results, const varve_value *row) {
     EACH_ROW(other, results, "benchmarks") {
-        if (has(other, "scenario", text_of(row, "scenario"))) {
+        if (has(other, "scenario", text_at(row, "scenario"))) {
             return other == row && !has(row, "scenario", "");
         }
     }
@@ -206,7 +202,7 @@ void page_bench(FILE *html, const varve_value *results, const char *file, size_t
     write_budgets(html, results);
     EACH_ROW(row, results, "benchmarks") {
         if (leads_its_scenario(results, row)) {
-            const char *scenario = text_of(row, "scenario");
+            const char *scenario = text_at(row, "scenario");
             page_write(html, "<h3>$</h3>\n", scenario);
             write_plot(html, results, scenario);
             write_timers(html, results, scenario);

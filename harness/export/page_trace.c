@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "export/page.h"
 #include "export/picture.h"
+#include "no_memory.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -114,7 +115,7 @@ static varve_status write_metrics(FILE *html, varve_memory *memory, trace_reader
     size_t count = summary->metrics.count < MOST_METRICS ? summary->metrics.count : MOST_METRICS;
     extremes *found = varve_alloc(memory, count, sizeof(*found));
     if (found == NULL) {
-        return export_out_of_memory(error);
+        return no_memory(error);
     }
     fputs("<h3>Metrics</h3>\n<p class=\"dim\">Those that change, by frame, with <span "
           "class=\"command\">commands</span> and <span class=\"event\">events</span> marked.</p>\n"

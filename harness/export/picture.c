@@ -1,6 +1,8 @@
 /* Draws a frame from the camera and from the sun, and shades what the camera saw. */
 #include "export/picture.h"
 
+#include "no_memory.h"
+
 enum { SAMPLES = 2 /* a pixel's, each way */ };
 
 typedef struct scene {
@@ -199,7 +201,7 @@ varve_status export_picture(varve_memory *memory, const trace_state *state,
         !export_canvas_create(scratch, &canvases[0], &camera, width, height, true) ||
         !export_canvas_create(scratch, &canvases[1], &sun, sun_side, sun_side, false)) {
         varve_memory_destroy(scratch);
-        return export_out_of_memory(error);
+        return no_memory(error);
     }
     canvases[1].line_width =
         varve_max(1, canvases[0].line_width * canvases[1].scale / canvases[0].scale);

@@ -1,6 +1,7 @@
 /* Writes a picture of each frame, and slices of its grids, as PNG files. */
 #include "cli/cli.h"
 #include "export/picture.h"
+#include "no_memory.h"
 
 #include <png.h>
 
@@ -18,7 +19,7 @@ varve_status export_encode_png(varve_memory *memory, const export_image *image, 
     png_alloc_size_t room = PNG_IMAGE_PNG_SIZE_MAX(png);
     *bytes = varve_alloc(memory, room, 1);
     if (*bytes == NULL) {
-        return export_out_of_memory(error);
+        return no_memory(error);
     }
     if (!png_image_write_to_memory(&png, *bytes, &room, 0, image->pixels, 0, NULL)) {
         return varve_error_set(error, VARVE_SYSTEM, "cannot encode a PNG: %s", png.message);

@@ -1,5 +1,6 @@
 /* Colours one layer of a grid. */
 #include "export/picture.h"
+#include "no_memory.h"
 
 enum {
     SMALLEST_SIDE = 256,
@@ -75,7 +76,7 @@ varve_status export_slice(varve_memory *memory, const varve_view *view, int axis
     uint8_t *raw = varve_alloc(memory, columns * rows, varve_element_size(view->array->element));
     varve_status status = image->pixels != NULL && raw != NULL
                               ? trace_view_read(view, low, high, raw, error)
-                              : export_out_of_memory(error);
+                              : no_memory(error);
     if (status == VARVE_OK) {
         paint(view->array, raw, axis, columns, rows, image);
     }

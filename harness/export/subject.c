@@ -1,5 +1,6 @@
 /* Finds what pictures should show: what changes during the run, with the scenery that is near. */
 #include "export/picture.h"
+#include "no_memory.h"
 
 #include <stdlib.h>
 
@@ -271,7 +272,7 @@ static varve_status find_subject(survey *scene, varve_bounds *subject, varve_err
         add_action(scene, scene->shapes.items[i]);
     }
     *subject = is_empty(scene->action) ? still_life(scene) : action_in_its_setting(scene);
-    return varve_memory_failed(scene->memory) ? export_out_of_memory(error) : VARVE_OK;
+    return varve_memory_failed(scene->memory) ? no_memory(error) : VARVE_OK;
 }
 
 varve_status export_state_bounds(varve_memory *memory, const trace_state *state,
@@ -323,7 +324,7 @@ varve_status export_find_subject(varve_memory *memory, trace_reader *reader,
                     .ground = EMPTY_BOX,
                     .action = EMPTY_BOX};
     if (scene.memory == NULL) {
-        return export_out_of_memory(error);
+        return no_memory(error);
     }
     for (size_t i = 0; i < scene.frame_count; i++) {
         scene.frames[i] =

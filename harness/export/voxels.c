@@ -1,6 +1,7 @@
 /* Finds the surface of a grid of voxels, a tile at a time. */
 #include "export/export.h"
 #include "export/geometry.h"
+#include "no_memory.h"
 
 #include <string.h>
 
@@ -132,8 +133,8 @@ varve_status export_voxel_faces(varve_memory *memory, const varve_view *view,
     }
     part.cells = varve_alloc(memory, cells, sizeof(int32_t));
     part.raw = varve_alloc(memory, cells, sizeof(double));
-    varve_status status = part.cells != NULL && part.raw != NULL ? walk_tiles(&part, error)
-                                                                 : export_out_of_memory(error);
+    varve_status status =
+        part.cells != NULL && part.raw != NULL ? walk_tiles(&part, error) : no_memory(error);
     varve_free(part.raw);
     varve_free(part.cells);
     return status;

@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "export/export.h"
 #include "export/heavy.h"
+#include "no_memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -209,7 +210,7 @@ static varve_status add_step(collection *out, const trace_state *state, const va
     size_t size = 0;
     FILE *xml = open_memstream(&text, &size);
     if (xml == NULL) {
-        return export_out_of_memory(error);
+        return no_memory(error);
     }
     bool written = write_step(&out->heavy, xml, state, parts, count);
     bool kept = fclose(xml) == 0;
@@ -220,7 +221,7 @@ static varve_status add_step(collection *out, const trace_state *state, const va
                VARVE_PUSH(out->job->memory, &of_array->steps, added);
     }
     free(text);
-    return kept ? trace_file_status(&out->heavy.file, error) : export_out_of_memory(error);
+    return kept ? trace_file_status(&out->heavy.file, error) : no_memory(error);
 }
 
 static varve_status add_frame(void *user, const trace_state *state, varve_error *error) {

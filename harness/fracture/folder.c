@@ -1,5 +1,6 @@
 /* The output folder. A run that fails leaves an earlier one's files as they were. */
 #include "fracture/fracture.h"
+#include "no_memory.h"
 
 #include <errno.h>
 #include <string.h>
@@ -28,7 +29,7 @@ varve_status fracture_open(fracture_folder *folder, const char *name, FILE **str
     }
     const char *kept = varve_alloc_text(folder->memory, name);
     if (!kept || !VARVE_PUSH(folder->memory, &folder->written, kept)) {
-        return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+        return no_memory(error);
     }
     *stream = fopen(path_of(folder, name, true, path), "we");
     if (*stream == NULL) {

@@ -1,5 +1,6 @@
 /* One formation's meshes, and its entry in the manifest. Coordinates are the world's. */
 #include "fracture/fracture.h"
+#include "no_memory.h"
 
 /* The shards or the pieces, and how far through them the writing has got. */
 typedef struct heap {
@@ -36,7 +37,7 @@ static const void *load(writer *w, const char *prefix, const char *name) {
     void *values = varve_alloc(w->memory, varve_view_elements(&w->view),
                                varve_element_size(w->view.array->element));
     if (values == NULL || !varve_view_read(&w->view, NULL, NULL, values)) {
-        w->status = varve_error_set(w->error, VARVE_NO_MEMORY, "out of memory");
+        w->status = no_memory(w->error);
     }
     return values;
 }
@@ -181,8 +182,7 @@ varve_status fracture_write_formation(fracture_folder *folder, const varve_world
                                       const char *id, const varve_value *resources,
                                       varve_value *entry, varve_error *error) {
     writer w = {folder, world, id, varve_memory_child(folder->memory), .error = error};
-    varve_status status = w.memory ? write_all(&w, resources, entry)
-                                   : varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+    varve_status status = w.memory ? write_all(&w, resources, entry) : no_memory(error);
     varve_memory_destroy(w.memory);
     return status;
 }

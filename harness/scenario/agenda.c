@@ -1,5 +1,6 @@
 /* Plays a script: keeps the times at which its entries are due, and adds those that a frame sets
  * off. */
+#include "no_memory.h"
 #include "scenario/run.h"
 
 #include <string.h>
@@ -72,7 +73,7 @@ static varve_status queue_command(varve_run *run, const run_due *due, varve_erro
     }
     return status == VARVE_OK && VARVE_PUSH(run->memory, &run->ran, shown)
                ? varve_value_status(shown, error)
-               : scenario_no_memory(error);
+               : no_memory(error);
 }
 
 varve_status run_queue_commands(varve_run *run, int32_t frame, varve_error *error) {
@@ -85,7 +86,7 @@ varve_status run_queue_commands(varve_run *run, int32_t frame, varve_error *erro
         int32_t every = run->script.items[due.entry].keys.every;
         due.frame = (int64_t)frame + every;
         if (every > 0 && !run_schedule(run, due)) {
-            return scenario_no_memory(error);
+            return no_memory(error);
         }
     }
     return VARVE_OK;
@@ -148,7 +149,7 @@ varve_status run_trigger(varve_run *run, varve_error *error) {
             room = run_schedule(run, due);
         }
         if (!room) {
-            return scenario_no_memory(error);
+            return no_memory(error);
         }
         if (run->agenda.count > MOST_PENDING + run->script.count) {
             varve_value_refuse(

@@ -1,5 +1,6 @@
 /* A run's snapshot: the progress of its script and its expectations, beside the world's own.
  * docs/compatibility.md has the layout. */
+#include "no_memory.h"
 #include "scenario/run.h"
 
 #include <string.h>
@@ -114,7 +115,7 @@ varve_status varve_run_snapshot(varve_run *run, varve_memory *memory, void **byt
         *size = size_of(&head);
     }
     varve_free(world);
-    return start ? VARVE_OK : scenario_no_memory(error);
+    return start ? VARVE_OK : no_memory(error);
 }
 
 static const char *fault_of(varve_run *run, const uint8_t *bytes, size_t size, header *head) {
@@ -152,7 +153,7 @@ varve_status varve_run_restore(varve_run *run, const void *bytes, size_t size, v
         return varve_error_set(error, VARVE_BAD_INPUT, "%s", fault);
     }
     if (!VARVE_RESERVE(run->memory, &run->agenda, head.due_count)) {
-        return scenario_no_memory(error);
+        return no_memory(error);
     }
     if (run->frame < 0) {
         VARVE_TRY(varve_run_step(run, error));

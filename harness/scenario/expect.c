@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "no_memory.h"
 #include "scenario/text.h"
 
 varve_status run_read_id(const varve_run *run, const varve_value *value, varve_id *id,
@@ -145,12 +146,12 @@ static varve_status read_expectation(varve_run *run, const varve_value *value, r
                                         .line = place.line,
                                         .column = place.column};
     expect->shown.text = describe(run->memory, expect);
-    return expect->shown.text ? varve_value_status(run->working, error) : scenario_no_memory(error);
+    return expect->shown.text ? varve_value_status(run->working, error) : no_memory(error);
 }
 
 varve_status run_read_expect(varve_run *run, const varve_value *list, varve_error *error) {
     if (!VARVE_RESIZE(run->memory, &run->expect, varve_value_count(list))) {
-        return scenario_no_memory(error);
+        return no_memory(error);
     }
     size_t index = 0;
     RUN_EACH(value, list) {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "no_memory.h"
 #include "scenario/json_scan.h"
 #include "scenario/scenario.h"
 #include "scenario/text.h"
@@ -32,7 +33,7 @@ static varve_status refuse_repeated_keys(converter *in, const varve_value *objec
     for (const varve_value *child = varve_value_first(object); child;
          child = varve_value_next(child)) {
         if (!VARVE_PUSH(in->memory, &in->members, (member){child, in->members.count})) {
-            return varve_error_set(in->error, VARVE_NO_MEMORY, "out of memory");
+            return no_memory(in->error);
         }
     }
     if (in->members.count > 1) {
@@ -87,7 +88,7 @@ static varve_status convert(converter *in, const cJSON *node, varve_value *value
 /* All that the scan leaves for cJSON to refuse is half of a surrogate pair. */
 static varve_status explain_failure(const char *text, const char *stop, varve_error *error) {
     if (stop == NULL || *stop != '\\') {
-        return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+        return no_memory(error);
     }
     varve_error_set(error, VARVE_BAD_INPUT, "%.6s is half of a character", stop);
     for (const char *at = text; error && at <= stop; at++) {

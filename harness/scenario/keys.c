@@ -1,6 +1,8 @@
 /* The tables of a scenario's own keys, and the rules between them. */
 #include "scenario/keys.h"
 
+#include <string.h>
+
 #define FRAME .initial = -1, .min = 0, .max = KEYS_MOST_FRAMES
 #define SECONDS .unit = "s", .initial = -1, .min = 0, .max = 1e7
 #define BOUND .initial = KEYS_NO_BOUND, .min = -1e300, .max = 1e300
@@ -105,3 +107,12 @@ static const varve_field entry_fields[] = {
 };
 
 const varve_table keys_entry_table = {VARVE_TABLE(keys_entry, entry_fields)};
+
+const varve_field *keys_field(const varve_table *table, const char *key) {
+    for (size_t i = 0; table && i < table->field_count; i++) {
+        if (strcmp(table->fields[i].name, key) == 0) {
+            return &table->fields[i];
+        }
+    }
+    return NULL;
+}

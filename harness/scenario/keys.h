@@ -58,4 +58,7 @@ typedef struct keys_entry {
 
 extern const varve_table keys_header_table, keys_test_table, keys_entry_table;
 
+/* NULL if the table has no such key, or is NULL itself. */
+const varve_field *keys_field(const varve_table *table, const char *key);
+
 #endif

@@ -1,4 +1,5 @@
 /* "ID.KEY=VALUE": changes one key of a scenario's document. */
+#include "no_memory.h"
 #include "scenario/scenario.h"
 
 #include <string.h>
@@ -73,7 +74,7 @@ varve_status varve_scenario_set(varve_scenario *scenario, const char *assignment
                                 varve_error *error) {
     char *id = varve_alloc_text(scenario->memory, assignment);
     if (id == NULL) {
-        return scenario_no_memory(error);
+        return no_memory(error);
     }
     char *dot = strchr(id, '.'), *equals = strchr(id, '=');
     if (!dot || !equals || dot == id || equals <= dot + 1) {

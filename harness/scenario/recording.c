@@ -1,22 +1,17 @@
 /* What a scenario's `record` asks for. */
 #include "scenario/run.h"
+#include "scenario/text.h"
 
 #include <stdio.h>
 #include <string.h>
-
-static bool is_dotted(const char *text, const char *owner, const char *name) {
-    size_t length = strlen(owner);
-    return strncmp(text, owner, length) == 0 && text[length] == '.' &&
-           strcmp(text + length + 1, name) == 0;
-}
 
 /* Whether a list names an array or an event; with `broadly`, also by naming only its owner. */
 static bool lists(const keys_names *names, const char *subsystem, const char *owner,
                   const char *name, bool broadly) {
     for (size_t i = 0; i < names->count; i++) {
         const char *text = names->items[i];
-        if (strcmp(text, name) == 0 || is_dotted(text, owner, name) ||
-            is_dotted(text, subsystem, name) ||
+        if (strcmp(text, name) == 0 || text_is_dotted(text, owner, name) ||
+            text_is_dotted(text, subsystem, name) ||
             (broadly && (strcmp(text, owner) == 0 || strcmp(text, subsystem) == 0))) {
             return true;
         }
@@ -27,7 +22,7 @@ static bool lists(const keys_names *names, const char *subsystem, const char *ow
 static bool is_on_request(const varve_run *run, const char *subsystem, const char *name) {
     for (size_t i = 0; i < varve_world_count(run->world, VARVE_ALL_EVENTS); i++) {
         if (varve_world_events(run->world, i)->type->on_request &&
-            is_dotted(varve_world_name(run->world, VARVE_ALL_EVENTS, i), subsystem, name)) {
+            text_is_dotted(varve_world_name(run->world, VARVE_ALL_EVENTS, i), subsystem, name)) {
             return true;
         }
     }

@@ -1,36 +1,32 @@
 /* A run: reads a scenario into a world, a script and expectations, and plays it frame by frame. */
 #include "scenario/run.h"
 
+#include "no_memory.h"
+
 #include <stdio.h>
 #include <string.h>
 
-/* ---- Helpers for reading ---- */
+/* ---- Reading keys ---- */
 
-static bool has_field(const varve_table *table, const char *key, varve_nearest *nearest) {
+static void offer_keys(varve_nearest *nearest, const varve_table *table) {
     for (size_t i = 0; table && i < table->field_count; i++) {
-        if (strcmp(table->fields[i].name, key) == 0) {
-            return true;
-        }
-        if (nearest) {
-            varve_nearest_offer(nearest, table->fields[i].name);
-        }
+        varve_nearest_offer(nearest, table->fields[i].name);
     }
-    return false;
 }
 
 varve_status run_check_keys(const varve_value *value, const varve_table *const tables[2],
                             const char *const *names, size_t name_count, varve_error *error) {
     RUN_EACH(member, value) {
         const char *key = varve_value_key(member);
-        bool known = has_field(tables[0], key, NULL) || has_field(tables[1], key, NULL);
+        bool known = keys_field(tables[0], key) || keys_field(tables[1], key);
         varve_nearest nearest = {.wanted = key};
         for (size_t i = 0; i < name_count && !known; i++) {
             known = strcmp(names[i], key) == 0;
             varve_nearest_offer(&nearest, names[i]);
         }
         if (!known) {
-            has_field(tables[0], key, &nearest);
-            has_field(tables[1], key, &nearest);
+            offer_keys(&nearest, tables[0]);
+            offer_keys(&nearest, tables[1]);
             return varve_value_refuse(member, error, "unknown key \"%.200s\"; did you mean \"%s\"?",
                                       key, nearest.best);
         }
@@ -42,14 +38,14 @@ varve_status run_take_keys(varve_run *run, const varve_table *table, varve_value
                            void *record, varve_error *error) {
     varve_value *own = varve_value_create(NULL);
     RUN_EACH(member, value) {
-        if (has_field(table, varve_value_key(member), NULL)) {
+        if (keys_field(table, varve_value_key(member))) {
             varve_set_copy(varve_value_append(own, varve_value_key(member)), "", member);
             varve_value_remove(member);
         }
     }
     varve_error cause;
-    varve_status status = own ? varve_record_read(run->memory, table, own, record, &cause)
-                              : scenario_no_memory(&cause);
+    varve_status status =
+        own ? varve_record_read(run->memory, table, own, record, &cause) : no_memory(&cause);
     varve_value_destroy(own);
     if (status != VARVE_OK && error) {
         /* The copy did not know where in the document its keys came from. */
@@ -105,7 +101,7 @@ static varve_status check_top_level(varve_run *run, varve_error *error) {
                VARVE_PUSH(run->memory, &names, run->options.plugins[i]->name);
     }
     if (!room) {
-        return scenario_no_memory(error);
+        return no_memory(error);
     }
     const varve_table *const tables[] = {&keys_header_table, varve_world_table()};
     varve_status status = run_check_keys(run->working, tables, names.items, names.count, error);
@@ -183,7 +179,7 @@ static varve_status read_scenario(varve_run *run, int32_t frames, varve_error *e
     run->event_totals =
         varve_alloc(run->memory, varve_world_count(run->world, VARVE_ALL_EVENTS), sizeof(uint64_t));
     if (!run->event_totals || !settle_name(run)) {
-        return scenario_no_memory(error);
+        return no_memory(error);
     }
     start_resolved(run);
     VARVE_TRY(run_read_script(run, script, error));
@@ -217,7 +213,7 @@ varve_status varve_run_create(varve_scenario *scenario, const varve_options *opt
     varve_run *made = memory ? varve_alloc(memory, 1, sizeof *made) : NULL;
     if (made == NULL) {
         varve_memory_destroy(memory);
-        return scenario_no_memory(error);
+        return no_memory(error);
     }
     *made = (varve_run){.memory = memory, .scenario = scenario, .options = own, .frame = -1};
     fenv_t host = scenario_enter_plain_maths();

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "assets/assets.h"
+#include "no_memory.h"
 #include "scenario/text.h"
 
 enum { LARGEST_ASSET = 512 << 20 };
@@ -91,9 +92,8 @@ static scenario_file *find_file(const varve_scenario *scenario, const char *name
 static varve_status keep_file(varve_scenario *scenario, const char *name, const uint8_t *bytes,
                               size_t size, varve_error *error) {
     scenario_file file = {varve_alloc_text(scenario->memory, name), bytes, size, NULL};
-    return file.name && VARVE_PUSH(scenario->memory, &scenario->files, file)
-               ? VARVE_OK
-               : scenario_no_memory(error);
+    return file.name && VARVE_PUSH(scenario->memory, &scenario->files, file) ? VARVE_OK
+                                                                             : no_memory(error);
 }
 
 varve_status varve_scenario_supply(varve_scenario *scenario, const char *name, const void *bytes,
@@ -107,7 +107,7 @@ varve_status varve_scenario_supply(varve_scenario *scenario, const char *name, c
     }
     uint8_t *copy = varve_alloc(scenario->memory, size + 1, 1);
     if (copy == NULL) {
-        return scenario_no_memory(error);
+        return no_memory(error);
     }
     return keep_file(scenario, name, size ? memcpy(copy, bytes, size) : copy, size, error);
 }
@@ -145,7 +145,7 @@ static varve_status read_file(varve_scenario *scenario, const char *name, varve_
     }
     char *path = scenario_locate(scenario->memory, scenario->path, name);
     if (path == NULL) {
-        return scenario_no_memory(error);
+        return no_memory(error);
     }
     struct stat facts;
     if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) {
@@ -175,7 +175,7 @@ varve_status varve_scenario_asset(void *scenario, varve_asset_kind kind, const c
         fesetenv(&host);
         if (status != VARVE_OK) {
             varve_memory_destroy(memory);
-            return status == VARVE_NO_MEMORY ? scenario_no_memory(error)
+            return status == VARVE_NO_MEMORY ? no_memory(error)
                                              : text_blame_file(error, status, name);
         }
         made->size = sizeof *made;

@@ -37,9 +37,4 @@ static inline fenv_t scenario_enter_plain_maths(void) {
     return host;
 }
 
-static inline varve_status scenario_no_memory(varve_error *error) {
-    varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
-    return VARVE_NO_MEMORY;
-}
-
 #endif

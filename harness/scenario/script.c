@@ -1,16 +1,8 @@
 /* Reads a scenario's script: when each entry runs, and a check of its command. */
+#include "no_memory.h"
 #include "scenario/run.h"
 
 #include <string.h>
-
-static const varve_field *field_of(const varve_command_type *type, const char *name) {
-    for (size_t i = 0; type->table && i < type->table->field_count; i++) {
-        if (strcmp(type->table->fields[i].name, name) == 0) {
-            return &type->table->fields[i];
-        }
-    }
-    return NULL;
-}
 
 /* The command of an entry that has not been read yet; NULL if there is something wrong with it. */
 static const varve_command_type *type_of(const varve_run *run, const varve_value *value) {
@@ -19,7 +11,7 @@ static const varve_command_type *type_of(const varve_run *run, const varve_value
 }
 
 static bool adds_entity(const varve_command_type *type) {
-    const varve_field *id = type ? field_of(type, "id") : NULL;
+    const varve_field *id = type ? keys_field(type->table, "id") : NULL;
     return id && id->declares && !type->patches;
 }
 
@@ -63,7 +55,7 @@ static varve_status check_command(varve_run *run, run_entry *entry, varve_error 
                          NULL) == VARVE_OK) {
         return varve_value_refuse(id, error, "the id \"%s\" is used twice", varve_value_text(id));
     }
-    const varve_field *position = field_of(type, "position");
+    const varve_field *position = keys_field(type->table, "position");
     /* To a patch, a key left out means "as it is"; and with `follow`, a position is an offset. */
     if (entry->keys.upon.event && position && !varve_value_find(entry->args, "position") &&
         !type->patches && !varve_value_text(varve_value_find(entry->args, "follow"))) {
@@ -104,7 +96,7 @@ static varve_status read_condition(varve_run *run, const varve_value *value, run
                                   "%s describes a cache, so a script cannot react to it",
                                   test.keys.metric);
     }
-    return VARVE_PUSH(run->memory, &entry->when, test) ? VARVE_OK : scenario_no_memory(error);
+    return VARVE_PUSH(run->memory, &entry->when, test) ? VARVE_OK : no_memory(error);
 }
 
 static varve_status read_when(varve_run *run, const varve_value *when, run_entry *entry,
@@ -133,8 +125,7 @@ static varve_status plan(varve_run *run, const varve_value *written, size_t inde
     const varve_value *upon = varve_value_find(written, "upon");
     if (when || upon) {
         VARVE_TRY(when ? read_when(run, when, entry, error) : read_upon(run, upon, entry, error));
-        return VARVE_PUSH(run->memory, &run->triggered, index) ? VARVE_OK
-                                                               : scenario_no_memory(error);
+        return VARVE_PUSH(run->memory, &run->triggered, index) ? VARVE_OK : no_memory(error);
     }
     int32_t frame = entry->keys.at >= 0     ? run_frame_at(run, entry->keys.at)
                     : entry->keys.frame > 0 ? entry->keys.frame
@@ -145,12 +136,12 @@ static varve_status plan(varve_run *run, const varve_value *written, size_t inde
     }
     run->skipped += frame > run->frames;
     return run_schedule(run, (run_due){.frame = frame, .entry = index}) ? VARVE_OK
-                                                                        : scenario_no_memory(error);
+                                                                        : no_memory(error);
 }
 
 varve_status run_read_script(varve_run *run, varve_value *list, varve_error *error) {
     if (!VARVE_RESIZE(run->memory, &run->script, varve_value_count(list))) {
-        return scenario_no_memory(error);
+        return no_memory(error);
     }
     size_t index = 0;
     RUN_EACH(value, list) {

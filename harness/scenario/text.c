@@ -1,6 +1,8 @@
 /* Reads files, and brings their encodings, line endings and numbers to one form. */
 #include "scenario/text.h"
 
+#include "no_memory.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
@@ -28,7 +30,7 @@ static varve_status read_all(varve_memory *memory, int file, size_t limit, uint8
         size_t room = (all.count <= expected ? expected : all.count + 65536) + 2;
         if (!VARVE_RESERVE(memory, &all, room)) {
             varve_list_free(&all);
-            return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+            return no_memory(error);
         }
         ssize_t got = read(file, all.items + all.count, all.capacity - 1 - all.count);
         if (got == 0) {
@@ -147,6 +149,17 @@ size_t text_character(const char *text, char character[5]) {
     return (size_t)(in.next - start);
 }
 
+bool text_is_dotted(const char *text, const char *owner, const char *name) {
+    size_t length = strlen(owner);
+    return strncmp(text, owner, length) == 0 && text[length] == '.' &&
+           strcmp(text + length + 1, name) == 0;
+}
+
+const char *text_at(const varve_value *value, const char *path) {
+    const char *text = varve_value_text(varve_value_find(value, path));
+    return text ? text : "";
+}
+
 static size_t transcode(reader in, char *out) {
     size_t length = 0;
     for (uint32_t code, last = 0; in.next < in.end; last = code) {
@@ -164,7 +177,7 @@ varve_status text_decode(varve_memory *memory, const uint8_t *bytes, size_t size
     *length = transcode(in, NULL);
     *text = varve_alloc(memory, *length + 1, 1);
     if (*text == NULL) {
-        return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+        return no_memory(error);
     }
     transcode(in, *text);
     return VARVE_OK;

@@ -2,7 +2,7 @@
 #ifndef HARNESS_TEXT_H
 #define HARNESS_TEXT_H
 
-#include <varve/memory.h>
+#include <varve/value.h>
 
 #include <locale.h>
 
@@ -21,6 +21,12 @@ varve_status text_decode(varve_memory *memory, const uint8_t *bytes, size_t size
 /* The first character of a text that is not empty, as terminated UTF-8, with a stray byte taken as
  * in text_decode. Returns how many bytes of the text it took. */
 size_t text_character(const char *text, char character[5]);
+
+/* Whether a text is OWNER.NAME. */
+bool text_is_dotted(const char *text, const char *owner, const char *name);
+
+/* The string at a path in a value, or "" if there is none. */
+const char *text_at(const varve_value *value, const char *path);
 
 /* Gives this thread the C locale, whatever a host has set. Returns the one to go back to. */
 locale_t text_enter_plain_locale(void);

@@ -1,4 +1,5 @@
 /* Opens a trace, checks that it is one, and reads its inputs, hashes and metrics. */
+#include "no_memory.h"
 #include "trace/source.h"
 
 #include <errno.h>
@@ -197,7 +198,7 @@ varve_status trace_reader_open(const char *path, trace_reader **reader, varve_er
     const char *copy = made != NULL ? varve_alloc_text(memory, path) : NULL;
     if (copy == NULL) {
         varve_memory_destroy(memory);
-        return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+        return no_memory(error);
     }
     *made = (trace_reader){.memory = memory, .disk.memory = memory, .summary.path = copy};
     varve_status status = read_summary(made, error);

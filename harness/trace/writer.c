@@ -1,6 +1,7 @@
 /* Records a run frame by frame, and decides when to commit. */
 #include "trace/writer.h"
 
+#include "no_memory.h"
 #include "trace/inputs.h"
 #include "trace/series.h"
 #include "trace/states.h"
@@ -61,7 +62,7 @@ varve_status trace_writer_open(const char *path, varve_run *run, const varve_opt
     trace_writer *made = memory != NULL ? varve_alloc(memory, 1, sizeof(*made)) : NULL;
     if (made == NULL) {
         varve_memory_destroy(memory);
-        return varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
+        return no_memory(error);
     }
     *made = (trace_writer){.run = run, .frame = -1, .committed_frame = -1};
     trace_file *file = &made->file;
