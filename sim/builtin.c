@@ -1,4 +1,5 @@
-/* The subsystems that come with the library, in the order of their names. */
+/* The subsystems that come with the library, in the order of their names. X(name) stands for the
+ * descriptor varve_name_subsystem. */
 #include <varve/varve.h>
 
 /* clang-format off */
@@ -8,8 +9,7 @@
     X(rocks) \
     X(sediment) \
     X(terrain) \
-    X(vegetation) \
-    /* one line each, as X(name), for a descriptor called varve_name_subsystem */
+    X(vegetation)
 /* clang-format on */
 
 #define DECLARE(name) extern const varve_subsystem varve_##name##_subsystem;

@@ -10,10 +10,7 @@
 typedef varve_status asset_decoder(varve_memory *memory, const uint8_t *bytes, size_t size,
                                    varve_asset *asset, varve_error *error);
 
-asset_decoder asset_decode_png;
-asset_decoder asset_decode_vox;
-
-asset_decoder asset_decode_obj, asset_decode_stl;
+asset_decoder asset_decode_obj, asset_decode_stl, asset_decode_png, asset_decode_vox;
 
 /* The decoder for a file's name, whatever the case of its extension. */
 varve_status asset_decoder_for(varve_asset_kind kind, const char *name, asset_decoder **decoder,

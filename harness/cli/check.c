@@ -281,12 +281,12 @@ static int check_main(cli_args *args) {
 }
 
 static const cli_option options[] = {
-    {"golden", "DIR", "Where the golden files are (default results/golden)"},
+    {"golden", "DIR", "Where the golden files are (default: results/golden)"},
     {"update", NULL, "Write the golden files, and say what changed"},
     {"junit", "FILE", "Write the results as JUnit XML too"},
     {"traces", "DIR", "Record each failure there, with the state of its first wrong frame"},
     {"jobs", "N", "How many scenarios run at once (default: one for each processor)"},
-    {"timeout", "SECONDS", "Call it a hang when one frame takes this long (default 600)"},
+    {"timeout", "SECONDS", "Call it a hang when one frame takes this long (default: 600)"},
 };
 
 const cli_command cli_check_command = {

@@ -1,4 +1,5 @@
-/* Every command of the program, in the order that --help lists them. */
+/* Every command of the program, in the order that --help lists them. X(name) stands for the
+ * descriptor cli_name_command. */
 #include "cli/cli.h"
 
 /* clang-format off */
@@ -18,8 +19,7 @@
     X(fracture) \
     X(validate) \
     X(schema) \
-    X(list) \
-    /* one line each, as X(name), for a descriptor called cli_name_command */
+    X(list)
 /* clang-format on */
 
 #define DECLARE(name) extern const cli_command cli_##name##_command;

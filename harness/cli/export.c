@@ -162,8 +162,8 @@ static int export_main(cli_args *args) {
 static const cli_option options[] = {
     {"format", "FORMAT", "xdmf, csv, obj or png"},
     {"out", "DIR", "The folder to write to, which is made if it is missing"},
-    {"frame", "FRAMES", "Which recorded frames, as in 0,60..120,last [all]"},
-    {"slice", "AXIS=CELL", "Where to slice grids, as in y=12 [the middle of each axis]"},
+    {"frame", "FRAMES", "Which recorded frames, as in 0,60..120,last (default: all)"},
+    {"slice", "AXIS=CELL", "Where to slice grids, as in y=12 (default: the middle of each axis)"},
     CLI_PICTURE_OPTIONS,
 };
 

@@ -8,8 +8,8 @@
 
 /* clang-format off */
 #define CLI_TRIAL_OPTIONS                                                                          \
-    {"timeout", "SECONDS", "Call it a hang when one frame takes this long (default 60)"},          \
-    {"memory", "MB", "Call it a failure when a run needs more than this (default 8192)"}
+    {"timeout", "SECONDS", "Call it a hang when one frame takes this long (default: 60)"},         \
+    {"memory", "MB", "Call it a failure when a run needs more than this (default: 8192)"}
 /* clang-format on */
 
 /* Reads those flags and loads the first operand, with every override, --frames too, written into

@@ -9,11 +9,11 @@
 #define CLI_PICTURE_OPTIONS                                                                        \
     {"only", "NAME", "Take only this array, entity or subsystem; may be repeated"},                \
     {"hide", "NAME", "Leave out this array, entity or subsystem; may be repeated"},                \
-    {"size", "WxH", "A picture's size in pixels [960x540]"},                                       \
+    {"size", "WxH", "A picture's size in pixels (default: 960x540)"},                              \
     {"view", "AZIMUTH,ELEVATION", "Look from these angles in degrees; 0,0 is from +z"},            \
     {"camera", "X,Y,Z", "Look from this point"},                                                   \
     {"look-at", "X,Y,Z", "Look at this point"},                                                    \
-    {"zoom", "FACTOR", "Magnify the pictures, or below 1 show more [1]"}
+    {"zoom", "FACTOR", "Magnify the pictures, or below 1 show more (default: 1)"}
 /* clang-format on */
 
 varve_status cli_read_picture_flags(const cli_args *args, export_filter *filter, export_lens *lens,

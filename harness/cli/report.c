@@ -135,8 +135,8 @@ static int report_main(cli_args *args) {
 }
 
 static const cli_option options[] = {
-    {"out", "FILE", "The page to write [report.html]"},
-    {"pictures", "N", "The most pictures of each trace [16]"},
+    {"out", "FILE", "The page to write (default: report.html)"},
+    {"pictures", "N", "The most pictures of each trace (default: 16)"},
     CLI_PICTURE_OPTIONS,
 };
 

@@ -216,10 +216,10 @@ static int sweep_main(cli_args *args) {
 }
 
 static const cli_option options[] = {
-    {"seeds", "FIRST..LAST", "The seeds to run, or just one (default 1..100)"},
+    {"seeds", "FIRST..LAST", "The seeds to run, or just one (default: 1..100)"},
     {"shard", "K/N", "Run only the Kth of N shares of them, counted from 1"},
     {"chaos", NULL, "Add random commands to each run, and drop its expectations"},
-    {"commands", "N", "As --chaos, with this many commands (default 40)"},
+    {"commands", "N", "As --chaos, with this many commands (default: 40)"},
     {"keep-expect", NULL, "With --chaos, keep the expectations: they hold whatever is done"},
     {"verify", NULL, "Put each run through `verify` too"},
     {"out", "FILE", "Write the results as JSON, which `merge` reads"},

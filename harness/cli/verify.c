@@ -71,8 +71,8 @@ static int verify_main(cli_args *args) {
 }
 
 static const cli_option options[] = {
-    {"samples", "N", "Resume and rebuild at about N random frames (default 16)"},
-    {"timeout", "SECONDS", "Call it a hang when one frame takes this long (default 600)"},
+    {"samples", "N", "Resume and rebuild at about N random frames (default: 16)"},
+    {"timeout", "SECONDS", "Call it a hang when one frame takes this long (default: 600)"},
 };
 
 const cli_command cli_verify_command = {

@@ -11,6 +11,15 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 VARVE = os.path.abspath(os.environ.get("VARVE", ROOT / "build/varve"))
 TOY = os.path.abspath(os.environ.get("VARVE_TOY", ROOT / "build/tests/toy/toy-cells.so"))
 
+# Each frame lights one layer: 100 voxels change.
+SLAB = {
+    "frames": 5,
+    "sediment": {
+        "chunks": [{"id": "slab", "size": [1, 1, 1], "voxel_size": 0.1}],
+        "lights": [{"id": "lamp", "position": [0, 0, 5], "rate": 60}],
+    },
+}
+
 
 def rounds(count):
     """`count` times the environment's VARVE_ROUNDS; at least 1."""

@@ -8,18 +8,9 @@ import subprocess
 import unittest
 import xml.etree.ElementTree as tree
 
-from support import ROOT, VARVE, VarveTest
+from support import ROOT, SLAB, VARVE, VarveTest
 
 COMPARE = pathlib.Path("/usr/share/benchmark/compare.py")
-
-# Each frame lights one layer: 100 voxels change.
-SLAB = {
-    "frames": 5,
-    "sediment": {
-        "chunks": [{"id": "slab", "size": [1, 1, 1], "voxel_size": 0.1}],
-        "lights": [{"id": "lamp", "position": [0, 0, 5], "rate": 60}],
-    },
-}
 
 # Stands in for another build: it hands back the results beside it.
 OTHER_BUILD = """#!/bin/sh

@@ -8,14 +8,11 @@ import signal
 import subprocess
 import unittest
 
+import support
 from support import ROOT, VARVE, VarveTest
 
 SLAB = {
-    "frames": 5,
-    "sediment": {
-        "chunks": [{"id": "slab", "size": [1, 1, 1], "voxel_size": 0.1}],
-        "lights": [{"id": "lamp", "position": [0, 0, 5], "rate": 60}],
-    },
+    **support.SLAB,
     "expect": [{"metric": "slab.filled", "frame": 2, "equals": 800},
                {"metric": "slab.filled", "equals": 500}],
 }

@@ -1,4 +1,4 @@
-/* The helpers of support.h. */
+/* What the C tests share. */
 #include "support.h"
 
 #include <stdio.h>
