@@ -15,7 +15,8 @@ void export_outline_start(export_outline *outline, size_t frames, size_t spans) 
     }
 }
 
-size_t export_outline_span(const export_outline *outline, double frame) {
+/* The span that holds a frame. */
+static size_t span_of(const export_outline *outline, double frame) {
     if (outline->frames == 0) {
         return 0;
     }
@@ -31,7 +32,7 @@ void export_outline_add(export_outline *outline, size_t frame, double value) {
     if (!isfinite(value)) {
         return;
     }
-    size_t span = export_outline_span(outline, (double)frame);
+    size_t span = span_of(outline, (double)frame);
     outline->low[span] = fmin(outline->low[span], value);
     outline->high[span] = fmax(outline->high[span], value);
     outline->least = fmin(outline->least, value);
@@ -74,7 +75,7 @@ static bool add_tally(counting *count, const char *name, bool is_command) {
 
 static void count_one(export_tally *tally, double frame) {
     export_outline *outline = &tally->outline;
-    double *count = &outline->high[export_outline_span(outline, frame)];
+    double *count = &outline->high[span_of(outline, frame)];
     *count = isnan(*count) ? 1 : *count + 1;
     outline->most = fmax(outline->most, *count);
     outline->least = 0;

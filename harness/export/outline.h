@@ -18,8 +18,7 @@ typedef struct export_outline {
 void export_outline_start(export_outline *outline, size_t frames, size_t spans);
 void export_outline_add(export_outline *outline, size_t frame, double value);
 
-/* The span that holds a frame, and the first frame of a span. */
-size_t export_outline_span(const export_outline *outline, double frame);
+/* The first frame of a span. */
 size_t export_outline_frame(const export_outline *outline, size_t span);
 
 varve_status export_outline_metric(trace_reader *reader, const char *name, size_t spans,
