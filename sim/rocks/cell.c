@@ -1,6 +1,6 @@
 /* Convex cells. Every vertex has exactly three edges, so a cut needs no search and no special case:
  * where more faces meet, several vertices lie at one point. */
-#include "cut.h"
+#include "rocks/cut.h"
 
 static uint32_t *twin_of(rocks_cell_vertex *vertices, uint32_t edge) {
     return &vertices[edge >> 2].twin[edge & 3];

@@ -1,5 +1,5 @@
 /* The invariants of rocks. The geometry never changes, so it is checked only in frame 0. */
-#include "rocks.h"
+#include "rocks/rocks.h"
 
 static varve_status broken(const rocks_state *rocks, const rocks_formation *f, const char *what,
                            size_t index, const char *fault) {

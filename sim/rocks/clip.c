@@ -4,7 +4,7 @@
  * kept side as often as it comes back; an edge joins each exit to an entry, and the reverses of
  * those edges are the cap. A vertex on the plane counts as cut away, and each edge that reaches it
  * gets a copy, so that parts which only touch on the plane come apart. */
-#include "solid.h"
+#include "rocks/solid.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Shards with no path to an anchor come loose in groups, fall, and burst where they land. */
-#include "rocks.h"
+#include "rocks/rocks.h"
 
 /* A group that has fallen this many metres and met nothing is lost. */
 #define BOTTOMLESS 1e4

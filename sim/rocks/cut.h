@@ -2,7 +2,7 @@
 #ifndef ROCKS_CUT_H
 #define ROCKS_CUT_H
 
-#include "solid.h"
+#include "rocks/solid.h"
 
 /* One flat polygon of a lump. */
 typedef struct rocks_facet {

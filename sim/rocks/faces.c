@@ -1,6 +1,6 @@
 /* Turns the triangles of a closed surface into the solid that is cut. Edge k of triangle i, and the
  * corner at which it starts, are both called 3 * i + k. */
-#include "mend.h"
+#include "rocks/mend.h"
 
 typedef struct joiner {
     varve_memory *memory;

@@ -1,5 +1,5 @@
 /* Sets a formation up, phase by phase, and keeps what is derived from its state. */
-#include "rocks.h"
+#include "rocks/rocks.h"
 
 #include <stdio.h>
 

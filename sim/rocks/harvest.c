@@ -1,5 +1,5 @@
 /* Blows, and what comes of them: cracks, bursts, and resources that break into smaller ones. */
-#include "rocks.h"
+#include "rocks/rocks.h"
 
 /* How fast a burst throws its pieces out, in m/s. */
 #define SLOWEST_DEBRIS 1.0

@@ -1,6 +1,6 @@
 /* Finds which shards share a face, and how much of one. Two facets on one plane need not match:
  * either may be partly bare surface, or face several parts of the other cell. */
-#include "rocks.h"
+#include "rocks/rocks.h"
 
 /* The least area that links two shards, as a fraction of the squared diagonal. */
 #define LEAST_AREA 1e-9

@@ -1,6 +1,6 @@
 /* Mends what artists and exporters leave in a mesh: unshared vertices, doubled and turned
  * triangles, cracks, and openings where the rock is hidden. */
-#include "mend.h"
+#include "rocks/mend.h"
 
 /* All but the last are fractions of the mesh's diagonal. */
 #define SLIVER 4e-3     /* the mean thickness below which a closed mesh is suspect */

@@ -3,7 +3,7 @@
 #ifndef ROCKS_MEND_H
 #define ROCKS_MEND_H
 
-#include "solid.h"
+#include "rocks/solid.h"
 
 /* ---- seal.c ---- */
 

@@ -1,5 +1,5 @@
 /* What can be asked of a closed mesh: its volume, what it contains, and where a ray meets it. */
-#include "mesh.h"
+#include "rocks/mesh.h"
 
 rocks_mesh rocks_mesh_of(const rocks_draft *draft) {
     return (rocks_mesh){.vertices = draft->vertices.items,

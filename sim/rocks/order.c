@@ -1,5 +1,5 @@
 /* Sorting and disjoint sets, with results that depend on nothing but the values. */
-#include "mesh.h"
+#include "rocks/mesh.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* What a scenario may say about rocks, and the rules that span its keys. */
-#include "rocks.h"
+#include "rocks/rocks.h"
 
 static const char *const shapes[] = {"box", "boulder", NULL};
 static const char *const patterns[] = {"random", "square", NULL};

@@ -1,5 +1,5 @@
 /* Makes lumps of what a cell leaves of a solid: one for each separate part, with its cavities. */
-#include "cut.h"
+#include "rocks/cut.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Cuts each shard again, into the pieces that its cracks and its debris are made of. */
-#include "rocks.h"
+#include "rocks/rocks.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The rocks subsystem: its descriptor, its frame and its state. */
-#include "rocks.h"
+#include "rocks/rocks.h"
 
 static varve_status create(varve_context *context, const void *record, void **state) {
     const rocks_params *params = record;

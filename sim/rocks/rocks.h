@@ -2,7 +2,7 @@
 #ifndef ROCKS_ROCKS_H
 #define ROCKS_ROCKS_H
 
-#include "cut.h"
+#include "rocks/cut.h"
 
 enum {
     ROCKS_MOST_TRIANGLES = 2000000,

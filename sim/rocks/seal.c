@@ -1,5 +1,5 @@
 /* Draws the open edges of a surface together. */
-#include "mend.h"
+#include "rocks/mend.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Cuts a formation's stone into shards, a branch of the sites' tree at a time. */
-#include "rocks.h"
+#include "rocks/rocks.h"
 
 typedef struct branch {
     uint32_t node;

@@ -1,6 +1,6 @@
 /* Cuts stone by the cells of a cloud. A cell is always worked out alone first. For convex stone
  * that is the lump; otherwise it names the few planes that the solid has to be cut by. */
-#include "cut.h"
+#include "rocks/cut.h"
 
 typedef struct job {
     rocks_cutter *cutter;

@@ -1,5 +1,5 @@
 /* The point clouds whose cells become shards and pieces. */
-#include "rocks.h"
+#include "rocks/rocks.h"
 
 /* In diagonals from the rock. Beyond this, rounding would blur the cuts. */
 #define FARTHEST_SITE 1000

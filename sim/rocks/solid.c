@@ -1,5 +1,5 @@
 /* Faces as bags of edges: making them, and finding the loops in them. */
-#include "solid.h"
+#include "rocks/solid.h"
 
 void rocks_solid_clear(rocks_solid *solid) {
     solid->vertices.count = solid->edges.count = solid->faces.count = 0;

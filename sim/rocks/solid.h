@@ -7,7 +7,7 @@
 #ifndef ROCKS_SOLID_H
 #define ROCKS_SOLID_H
 
-#include "mesh.h"
+#include "rocks/mesh.h"
 
 /* As fractions of a formation's diagonal: how near a plane a point counts as on it, and the length
  * of an edge, or the thickness of a part, that counts as nothing. */

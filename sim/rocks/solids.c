@@ -1,5 +1,5 @@
 /* Standing shards as solids: they block light and motion. A hit's `part` is the shard. */
-#include "rocks.h"
+#include "rocks/rocks.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Fits resources inside shards. A box is inside if its centre is and no triangle enters it, and
  * both are settled for a whole row of the lattice at once: the part of a triangle that lies in the
  * row's path rules out one run of its points. */
-#include "rocks.h"
+#include "rocks/rocks.h"
 
 #include <string.h>
 

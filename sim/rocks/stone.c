@@ -1,6 +1,6 @@
 /* A formation's uncut stone: a box, a boulder or a mended mesh, about the origin. */
-#include "mend.h"
-#include "rocks.h"
+#include "rocks/mend.h"
+#include "rocks/rocks.h"
 
 /* Of a formation's diagonal, in metres. */
 #define SMALLEST 1e-4

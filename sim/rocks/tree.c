@@ -1,5 +1,5 @@
 /* A tree of boxes, halved at the median, for sites, triangles and shards alike. */
-#include "mesh.h"
+#include "rocks/mesh.h"
 
 typedef struct builder {
     rocks_tree *tree;

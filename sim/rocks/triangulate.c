@@ -1,7 +1,7 @@
 /* Turns faces into triangles: holes are bridged to the ring around them, and ears are cut off.
  * Geometry only chooses which bridge and which ear. Any choice keeps the outline, so where rounding
  * leaves no good one, a flat ear is taken and the surface is still closed. */
-#include "solid.h"
+#include "rocks/solid.h"
 
 typedef struct polygon {
     varve_memory *memory;

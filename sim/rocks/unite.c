@@ -3,7 +3,7 @@
  * Each triangle is split wherever another meets it, and a fragment is kept if there is rock behind
  * it and none in front. The fragments are then sealed together. Whatever rounding leaves open is a
  * set of loops, and zipping those closes the surface in every case. */
-#include "mend.h"
+#include "rocks/mend.h"
 
 #include <string.h>
 

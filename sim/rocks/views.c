@@ -1,6 +1,6 @@
 /* The arrays that rocks publish. Meshes are kept lump by lump, and are put together only when they
  * are read. */
-#include "rocks.h"
+#include "rocks/rocks.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Finds a site's Voronoi cell. Its near neighbours cut it first, nearest first, which is all that
  * most cells need. A corner that is left too far out for them to vouch for then looks up its own
  * nearest site, so the cost stays low however unevenly the sites are spread. */
-#include "cut.h"
+#include "rocks/cut.h"
 
 /* Sites this near, as a fraction of the formation's diagonal, are one. */
 #define SAME_SITE 1e-9

@@ -124,6 +124,10 @@ static inline size_t sediment_voxel_count(const sediment_chunk *chunk) {
     return (size_t)chunk->count.x * (size_t)chunk->count.y * (size_t)chunk->count.z;
 }
 
+static inline double sediment_cubic_metres(const sediment_chunk *chunk, uint64_t fill) {
+    return (double)fill / SEDIMENT_FULL * chunk->voxel_volume;
+}
+
 static inline size_t sediment_index(const sediment_chunk *chunk, int32_t x, int32_t y, int32_t z) {
     return ((size_t)z * (size_t)chunk->count.y + (size_t)y) * (size_t)chunk->count.x + (size_t)x;
 }

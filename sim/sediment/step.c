@@ -34,15 +34,12 @@ static varve_status melt(sediment_state *state) {
     return status;
 }
 
-static double cubic_metres(const sediment_chunk *chunk, uint64_t fill) {
-    return (double)fill / SEDIMENT_FULL * chunk->voxel_volume;
-}
-
 static void report(varve_context *context, sediment_chunk *chunk) {
     varve_id id = chunk->def.id;
-    chunk->melted += cubic_metres(chunk, chunk->fill_lost);
+    chunk->melted += sediment_cubic_metres(chunk, chunk->fill_lost);
     varve_set_metric(context, id, SEDIMENT_METRIC_FILLED, (double)chunk->filled_count);
-    varve_set_metric(context, id, SEDIMENT_METRIC_VOLUME, cubic_metres(chunk, chunk->fill_sum));
+    varve_set_metric(context, id, SEDIMENT_METRIC_VOLUME,
+                     sediment_cubic_metres(chunk, chunk->fill_sum));
     varve_set_metric(context, id, SEDIMENT_METRIC_FROZEN, (double)chunk->frozen_count);
     varve_set_metric(context, id, SEDIMENT_METRIC_MELTED, chunk->melted);
     varve_count(context, SEDIMENT_COUNTER_CHANGES, chunk->changes.count);

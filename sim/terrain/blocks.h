@@ -3,12 +3,12 @@
 #ifndef TERRAIN_BLOCKS_H
 #define TERRAIN_BLOCKS_H
 
-#include "chunk.h"
-#include "columns.h"
-#include "map.h"
-#include "models.h"
-#include "page.h"
-#include "store.h"
+#include "terrain/chunk.h"
+#include "terrain/columns.h"
+#include "terrain/map.h"
+#include "terrain/models.h"
+#include "terrain/page.h"
+#include "terrain/store.h"
 
 /* One chunk of block data in the cache. */
 typedef struct terrain_slot {

@@ -1,6 +1,6 @@
 /* The cache of block data. Slots are evicted by the clock algorithm; a hit on an entry marks
  * nothing, so the hand takes the entry away as it passes and the next look-up marks the slot. */
-#include "blocks.h"
+#include "terrain/blocks.h"
 
 enum { FRAMES_A_TURN = 256 }; /* of the hand, when nothing else moves it */
 

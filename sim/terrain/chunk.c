@@ -1,5 +1,5 @@
 /* Painting, comparing and summing the blocks of one chunk. */
-#include "chunk.h"
+#include "terrain/chunk.h"
 
 #include <string.h>
 

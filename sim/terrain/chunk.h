@@ -2,7 +2,7 @@
 #ifndef TERRAIN_CHUNK_H
 #define TERRAIN_CHUNK_H
 
-#include "lanes.h"
+#include "terrain/lanes.h"
 
 #define TERRAIN_WHOLE ((terrain_box){{0, 0, 0}, {31, 31, 31}})
 

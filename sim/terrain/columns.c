@@ -1,7 +1,7 @@
 /* Sharing the columns of a cached chunk, and parting them again. */
-#include "columns.h"
+#include "terrain/columns.h"
 
-#include "chunk.h"
+#include "terrain/chunk.h"
 
 #include <string.h>
 

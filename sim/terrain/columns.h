@@ -3,7 +3,7 @@
 #ifndef TERRAIN_COLUMNS_H
 #define TERRAIN_COLUMNS_H
 
-#include "grid.h"
+#include "terrain/grid.h"
 
 enum { TERRAIN_SHARED_BLOCKS = 96 * TERRAIN_SIDE };
 

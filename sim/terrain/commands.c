@@ -1,6 +1,6 @@
 /* The terrain's commands. */
-#include "query.h"
-#include "state.h"
+#include "terrain/query.h"
+#include "terrain/state.h"
 
 #define TYPE_RANGE .min = 0, .max = UINT16_MAX
 

@@ -1,5 +1,5 @@
 /* Opening, locking and querying world files and temporary stores. */
-#include "database.h"
+#include "terrain/database.h"
 
 #include <errno.h>
 #include <sqlite3.h>

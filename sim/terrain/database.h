@@ -2,7 +2,7 @@
 #ifndef TERRAIN_DATABASE_H
 #define TERRAIN_DATABASE_H
 
-#include "bytes.h"
+#include "terrain/bytes.h"
 
 typedef enum terrain_table {
     TERRAIN_TABLE_WORLD,

@@ -1,5 +1,5 @@
 /* Keeping the index of edits in order, hashed, and writing it down. */
-#include "edits.h"
+#include "terrain/edits.h"
 
 static uint64_t run_term(const terrain_run *run) {
     uint64_t place = varve_mix(run->first, run->last - run->first);

@@ -3,8 +3,8 @@
 #ifndef TERRAIN_EDITS_H
 #define TERRAIN_EDITS_H
 
-#include "bytes.h"
-#include "grid.h"
+#include "terrain/bytes.h"
+#include "terrain/grid.h"
 
 enum {
     TERRAIN_UNTOUCHED = -2, /* as a run's type, takes chunks out of the index */

@@ -1,5 +1,5 @@
 /* Reading a world file's index, and saving to the file. docs/terrain.md has the format. */
-#include "store.h"
+#include "terrain/store.h"
 
 /* The rows of the table `world`. */
 enum { ROW_SETTINGS, ROW_SUMMARY };

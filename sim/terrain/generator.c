@@ -1,8 +1,8 @@
 /* Generation in layers: the height of each column, soil on rock, then ores and caves. The reference
  * decides block by block; the tuned code works on whole columns. */
-#include "generator.h"
+#include "terrain/generator.h"
 
-#include "chunk.h"
+#include "terrain/chunk.h"
 
 #include <inttypes.h>
 #include <stdio.h>

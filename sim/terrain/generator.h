@@ -3,8 +3,8 @@
 #ifndef TERRAIN_GENERATOR_H
 #define TERRAIN_GENERATOR_H
 
-#include "hills.h"
-#include "params.h"
+#include "terrain/hills.h"
+#include "terrain/params.h"
 
 /* It goes up if a generator ever gives other blocks, so that older worlds are refused. */
 enum { TERRAIN_GENERATOR_VERSION = 1 };

@@ -1,7 +1,7 @@
 /* Hills and mountains from octaves of value noise, and the strata, ores and caves beneath them. */
-#include "hills.h"
+#include "terrain/hills.h"
 
-#include "lanes.h"
+#include "terrain/lanes.h"
 
 /* Each layer draws from a stream of its own. */
 enum { LAYER_HILLS = 0, LAYER_STRATA = 16, LAYER_ORES, LAYER_CAVES };

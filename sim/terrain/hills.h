@@ -2,7 +2,7 @@
 #ifndef TERRAIN_HILLS_H
 #define TERRAIN_HILLS_H
 
-#include "grid.h"
+#include "terrain/grid.h"
 
 enum {
     TERRAIN_ROOF = 8, /* no cave comes nearer than this to the surface */

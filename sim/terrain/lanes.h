@@ -2,7 +2,7 @@
 #ifndef TERRAIN_LANES_H
 #define TERRAIN_LANES_H
 
-#include "grid.h"
+#include "terrain/grid.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>

@@ -1,5 +1,5 @@
 /* Open addressing with linear probing, at most half full. */
-#include "map.h"
+#include "terrain/map.h"
 
 static size_t home_of(const terrain_map *map, uint32_t key) {
     return (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 36) & (map->capacity - 1);

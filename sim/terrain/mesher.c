@@ -1,6 +1,6 @@
 /* Greedy meshing. A side's faces lie in 32 slices, each of 32 rows of 32 bits; a quad starts at the
  * first face left, and grows along its row and then across rows while the type stays the same. */
-#include "mesher.h"
+#include "terrain/mesher.h"
 
 /* For each axis, which axes its rows and its bits run along. */
 static const int row_axes[3] = {2, 2, 0}, bit_axes[3] = {1, 0, 1};

@@ -2,7 +2,7 @@
 #ifndef TERRAIN_MESHER_H
 #define TERRAIN_MESHER_H
 
-#include "blocks.h"
+#include "terrain/blocks.h"
 
 /* Sides are numbered 2 * axis for the low one, and the next for the high one. */
 enum { TERRAIN_SIDES = 6 };

@@ -1,6 +1,6 @@
 /* Keeping meshes and their totals up to date. Block data that is made for a mesh stays in a
  * worker's scratch space, and never enters the cache. */
-#include "meshes.h"
+#include "terrain/meshes.h"
 
 #include <stdlib.h>
 

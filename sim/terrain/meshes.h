@@ -2,7 +2,7 @@
 #ifndef TERRAIN_MESHES_H
 #define TERRAIN_MESHES_H
 
-#include "mesher.h"
+#include "terrain/mesher.h"
 
 typedef struct terrain_mesh {
     varve_ivec3 chunk;

@@ -1,7 +1,7 @@
 /* Placing voxel models. */
-#include "models.h"
+#include "terrain/models.h"
 
-#include "chunk.h"
+#include "terrain/chunk.h"
 
 /* Sorts the blocks from `first` by place. Where several share one, the last is kept. */
 static varve_status sort_blocks(varve_memory *memory, terrain_stamp *stamp, size_t first) {

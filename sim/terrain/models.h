@@ -2,7 +2,7 @@
 #ifndef TERRAIN_MODELS_H
 #define TERRAIN_MODELS_H
 
-#include "generator.h"
+#include "terrain/generator.h"
 
 enum { TERRAIN_MAX_MODEL_BLOCKS = 1 << 26 };
 

@@ -1,10 +1,10 @@
 /* The column codec. Most columns of a landscape are one pattern of layers, the profile, slid up or
  * down; so a page holds the profile once, each column's level as the error of a guess from its
  * neighbours, and runs of blocks, the patches, for whatever that leaves wrong. */
-#include "page.h"
+#include "terrain/page.h"
 
-#include "bytes.h"
-#include "chunk.h"
+#include "terrain/bytes.h"
+#include "terrain/chunk.h"
 
 enum {
     MAX_EDGES = 4,  /* changes of type within a profile that the encoder tries */

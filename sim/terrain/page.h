@@ -3,7 +3,7 @@
 #ifndef TERRAIN_PAGE_H
 #define TERRAIN_PAGE_H
 
-#include "grid.h"
+#include "terrain/grid.h"
 
 enum { TERRAIN_CODEC_RAW, TERRAIN_CODEC_COLUMNS };
 

@@ -1,5 +1,5 @@
 /* Filling boxes, baking chunks and saving. */
-#include "blocks.h"
+#include "terrain/blocks.h"
 
 /* A fill beyond either of these is kept as a box, and costs nothing where nothing was edited. */
 enum { MOST_CHUNKS = 4096, MOST_CUT_CHUNKS = 256 };

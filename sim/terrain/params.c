@@ -1,5 +1,5 @@
 /* The tables of the terrain's keys. */
-#include "params.h"
+#include "terrain/params.h"
 
 enum { NOT_GIVEN = 2 * TERRAIN_MAX_WIDTH };
 

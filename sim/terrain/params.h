@@ -2,7 +2,7 @@
 #ifndef TERRAIN_PARAMS_H
 #define TERRAIN_PARAMS_H
 
-#include "grid.h"
+#include "terrain/grid.h"
 
 enum { TERRAIN_HILLS, TERRAIN_FLAT, TERRAIN_HEIGHTMAP };
 

@@ -1,6 +1,6 @@
 /* The solid blocks within a box, merged into larger boxes. Blocks merge only while each face of the
  * result stays wholly open to the air or wholly buried, so nothing catches on a seam. */
-#include "query.h"
+#include "terrain/query.h"
 
 enum { LOW_X = 1, HIGH_X = 2, LOW_Y = 4, HIGH_Y = 8, LOW_Z = 16, HIGH_Z = 32, UNFIT = 64 };
 enum { PADDED = TERRAIN_SIDE + 2, FEW_CHUNKS = 27 };

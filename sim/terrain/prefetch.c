@@ -1,6 +1,6 @@
 /* Working ahead of whatever moves, so that no frame has to do a whole border's work at once.
  * Nothing here changes a result. */
-#include "state.h"
+#include "terrain/state.h"
 
 #define SECONDS_AHEAD 0.5
 

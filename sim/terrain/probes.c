@@ -1,5 +1,5 @@
 /* Probes keep a count and a hash for each chunk of their box, so an edit costs only its chunks. */
-#include "state.h"
+#include "terrain/state.h"
 
 enum { MOST_CHUNKS = 4 * TERRAIN_MAX_SURVEY }; /* of all probes together */
 

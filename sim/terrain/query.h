@@ -2,7 +2,7 @@
 #ifndef TERRAIN_QUERY_H
 #define TERRAIN_QUERY_H
 
-#include "blocks.h"
+#include "terrain/blocks.h"
 
 typedef struct terrain_hit {
     double t;

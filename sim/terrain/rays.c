@@ -1,7 +1,7 @@
 /* Rays through the blocks. A ray crosses one plane at a time, x before y before z at a tie. Each
  * crossing's t is worked out afresh, never summed, so a leap over empty space lands exactly where
  * single steps would. */
-#include "query.h"
+#include "terrain/query.h"
 
 #define NEVER HUGE_VAL
 

@@ -1,7 +1,7 @@
 /* Rings of level of detail, as in a geometry clipmap. */
-#include "rings.h"
+#include "terrain/rings.h"
 
-#include "query.h"
+#include "terrain/query.h"
 
 enum { FIRST_CELL = 16, UNKNOWN = -1 };
 

@@ -3,7 +3,7 @@
 #ifndef TERRAIN_RINGS_H
 #define TERRAIN_RINGS_H
 
-#include "blocks.h"
+#include "terrain/blocks.h"
 
 typedef struct terrain_ring {
     varve_ivec3 origin;  /* its low corner, at y = 0 */

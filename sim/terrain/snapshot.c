@@ -1,8 +1,8 @@
 /* The terrain's authoritative state. A snapshot holds every edit, whatever store it came from: the
  * fills, and then each region's key, its runs and its pages. */
-#include "chunk.h"
-#include "page.h"
-#include "state.h"
+#include "terrain/chunk.h"
+#include "terrain/page.h"
+#include "terrain/state.h"
 
 static varve_status write_edits(const terrain_blocks *blocks, terrain_bytes *out) {
     const terrain_edits *edits = &blocks->edits;

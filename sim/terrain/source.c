@@ -1,5 +1,5 @@
 /* Finding where a chunk's blocks come from, and making them. */
-#include "blocks.h"
+#include "terrain/blocks.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>

@@ -2,8 +2,8 @@
 #ifndef TERRAIN_STATE_H
 #define TERRAIN_STATE_H
 
-#include "meshes.h"
-#include "rings.h"
+#include "terrain/meshes.h"
+#include "terrain/rings.h"
 
 /* How far the meshes ahead of a viewer have been prepared, along one axis. */
 typedef struct terrain_lead {

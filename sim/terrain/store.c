@@ -1,8 +1,8 @@
 /* Loose pages, and the groups that they are compressed in. */
-#include "store.h"
+#include "terrain/store.h"
 
-#include "page.h"
-#include "params.h"
+#include "terrain/page.h"
+#include "terrain/params.h"
 
 #include <zstd.h>
 #include <zstd_errors.h>

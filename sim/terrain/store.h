@@ -4,8 +4,8 @@
 #ifndef TERRAIN_STORE_H
 #define TERRAIN_STORE_H
 
-#include "database.h"
-#include "edits.h"
+#include "terrain/database.h"
+#include "terrain/edits.h"
 
 enum { TERRAIN_GROUP_PAGES = 64, TERRAIN_OPEN_GROUPS = 8, TERRAIN_SETTINGS_BYTES = 320 };
 

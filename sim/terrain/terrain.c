@@ -1,6 +1,6 @@
 /* The terrain subsystem: one face of a planet, in blocks of a metre. */
-#include "query.h"
-#include "state.h"
+#include "terrain/query.h"
+#include "terrain/state.h"
 
 static varve_status timed(terrain_state *state, size_t timer,
                           varve_status (*phase)(terrain_state *state)) {

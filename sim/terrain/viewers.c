@@ -1,5 +1,5 @@
 /* Streaming: which chunks each viewer shows, shell by shell. */
-#include "state.h"
+#include "terrain/state.h"
 
 static terrain_box cube_of(const terrain_viewer *viewer) {
     return terrain_box_around(viewer->centre, viewer->radius);

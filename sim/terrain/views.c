@@ -1,5 +1,5 @@
 /* The terrain's arrays. Grids are read on demand, from wherever their blocks are. */
-#include "state.h"
+#include "terrain/state.h"
 
 enum { BLOCKS, CHUNK, RANGES, RANGE_TYPE, MESH, MESH_TYPE, LOD };
 

@@ -42,10 +42,6 @@ static uint64_t fill_of(sediment_change change, int cause) {
     return change.before > change.after ? (uint64_t)(change.before - change.after) : 0;
 }
 
-static double volume_of(const sediment_chunk *chunk, uint64_t fill) {
-    return (double)fill / SEDIMENT_FULL * chunk->voxel_volume;
-}
-
 static varve_vec3 spawn_point(const sediment_chunk *chunk, sediment_change change,
                               uint64_t stream) {
     varve_ivec3 at = sediment_coordinates(change.voxel);
@@ -63,8 +59,9 @@ static void spawn(varve_context *context, sediment_chunk *chunk, int cause,
                   const sediment_change *changes, uint64_t total) {
     double rate =
         cause == SEDIMENT_BY_MELTING ? chunk->def.melt_particles : chunk->def.freeze_particles;
-    double owed = varve_clamp(chunk->particles_owed[cause] + rate * volume_of(chunk, total), 0,
-                              MAX_PARTICLES);
+    double owed =
+        varve_clamp(chunk->particles_owed[cause] + rate * sediment_cubic_metres(chunk, total), 0,
+                    MAX_PARTICLES);
     /* The allowance keeps ten tenths of a particle from falling short of one. */
     uint64_t due = total > 0 ? (uint64_t)(owed + 1e-9) : 0;
     chunk->particles_owed[cause] = varve_max(owed - (double)due, 0);
@@ -127,7 +124,8 @@ static uint64_t sound(varve_context *context, const sediment_chunk *chunk) {
     for (int i = 0; i < 8; i++) {
         if (octants[i].fill > 0) {
             sediment_audio row = {sediment_to_world(chunk, middle_of(octants[i])),
-                                  volume_of(chunk, octants[i].fill), volume_of(chunk, whole.fill)};
+                                  sediment_cubic_metres(chunk, octants[i].fill),
+                                  sediment_cubic_metres(chunk, whole.fill)};
             varve_emit(context, SEDIMENT_EVENT_AUDIO, chunk->def.id, &row);
         }
     }
@@ -142,5 +140,5 @@ double sediment_effects_emit(varve_context *context, sediment_chunk *chunk) {
     spawn(context, chunk, SEDIMENT_BY_FREEZING, chunk->freezes.items, frozen);
     spawn(context, chunk, SEDIMENT_BY_MELTING, chunk->changes.items, melted);
     varve_set_metric(context, chunk->def.id, SEDIMENT_METRIC_PARTICLES, (double)chunk->particles);
-    return volume_of(chunk, melted);
+    return sediment_cubic_metres(chunk, melted);
 }
