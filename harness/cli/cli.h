@@ -86,6 +86,11 @@ varve_status cli_integer(const cli_args *args, const char *name, int64_t min, in
 varve_status cli_real(const cli_args *args, const char *name, double min, double max,
                       double *number, varve_error *error);
 
+/* ---- shared_flags.c ---- */
+
+/* Fills in `options` and `frames` from the parsed flags, and loads the plugins. */
+varve_status cli_apply_shared(cli_args *args, varve_error *error);
+
 /* The built-in subsystems and then the loaded plugins; NULL past the last. */
 const varve_subsystem *cli_subsystem(const cli_args *args, size_t index);
 

@@ -20,6 +20,7 @@ harness_sources += files(
   'report.c',
   'run.c',
   'schema.c',
+  'shared_flags.c',
   'shrink.c',
   'summary.c',
   'sweep.c',

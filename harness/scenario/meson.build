@@ -1,6 +1,7 @@
 scenario_sources += files(
   'agenda.c',
   'checkpoint.c',
+  'create.c',
   'expect.c',
   'json_read.c',
   'json_scan.c',

@@ -67,7 +67,7 @@ struct varve_run {
     for (varve_value *child = varve_value_first(parent); /* NOLINT(bugprone-macro-parentheses) */  \
          child; (child) = varve_value_next(child))
 
-/* ---- run.c ---- */
+/* ---- create.c ---- */
 
 /* Reads the keys of `value` that a table has into a record, and takes them out of `value`. */
 varve_status run_take_keys(varve_run *run, const varve_table *table, varve_value *value,

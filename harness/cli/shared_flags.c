@@ -1,0 +1,158 @@
+/* Applies the flags that several commands share, to the options and to a scenario. */
+#include "cli/cli.h"
+#include "no_memory.h"
+#include "scenario/keys.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+/* ---- The options ---- */
+
+static varve_status load_plugin(const char *file, const varve_subsystem **plugin,
+                                varve_error *error) {
+    /* Without a slash, dlopen would search the system's folders and not this one. */
+    char path[4096];
+    snprintf(path, sizeof path, "%s%s", strchr(file, '/') ? "" : "./", file);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (library == NULL) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "cannot load the plugin %s", dlerror());
+    }
+    const varve_subsystem *(*entry)(uint32_t *);
+    void *symbol = dlsym(library, "varve_plugin");
+    if (symbol == NULL) {
+        return varve_error_set(error, VARVE_BAD_INPUT,
+                               "%s is not a Varve plugin: it has no VARVE_PLUGIN(...)", file);
+    }
+    memcpy(&entry, &symbol, sizeof entry);
+    uint32_t version = 0;
+    *plugin = entry(&version);
+    if (version != VARVE_PLUGIN_VERSION) {
+        return varve_error_set(error, VARVE_BAD_INPUT,
+                               "%s is a plugin of version %u, and Varve %s loads version %d: "
+                               "build it again with this Varve's headers",
+                               file, version, varve_version(), VARVE_PLUGIN_VERSION);
+    }
+    return VARVE_OK;
+}
+
+static varve_status load_plugins(cli_args *args, varve_error *error) {
+    const varve_subsystem **plugins = varve_alloc(args->memory, args->flags.count, sizeof(void *));
+    if (plugins == NULL) {
+        return no_memory(error);
+    }
+    args->options.plugins = plugins;
+    for (size_t i = 0; i < args->flags.count; i++) {
+        if (strcmp(args->flags.items[i].name, "plugin") == 0) {
+            VARVE_TRY(load_plugin(args->flags.items[i].value,
+                                  &plugins[args->options.plugin_count++], error));
+        }
+    }
+    /* An empty world has the library check the options, before anything else relies on them. */
+    varve_value *nothing = varve_value_create(NULL);
+    varve_world *world;
+    varve_status status = varve_world_create(nothing, &args->options, &world, error);
+    varve_world_destroy(world);
+    varve_value_destroy(nothing);
+    return status;
+}
+
+const varve_subsystem *cli_subsystem(const cli_args *args, size_t index) {
+    size_t builtin = 0;
+    while (varve_builtin(builtin)) {
+        builtin++;
+    }
+    if (index < builtin) {
+        return varve_builtin(index);
+    }
+    return index - builtin < args->options.plugin_count ? args->options.plugins[index - builtin]
+                                                        : NULL;
+}
+
+static varve_status find_kernel(const char *name, varve_kernel *kernel, varve_error *error) {
+    for (*kernel = 0; varve_kernel_name(*kernel); ++*kernel) {
+        if (strcmp(varve_kernel_name(*kernel), name) == 0) {
+            return VARVE_OK;
+        }
+    }
+    return varve_error_set(
+        error, VARVE_BAD_INPUT,
+        "unknown kernel \"%s\": choose auto, reference, scalar, avx2, avx512 or neon", name);
+}
+
+static void print_warning(void *user, const char *message) {
+    (void)user;
+    cli_note("warning: %s", message);
+}
+
+static void show_progress(void *user, const char *task, size_t done, size_t total) {
+    (void)user;
+    cli_progress(task, done, total);
+}
+
+/* A slip of the shell's completion must not cost anyone a scenario, a trace or a world. */
+static varve_status protect_inputs(const cli_args *args, varve_error *error) {
+    static const char *const outputs[] = {"out", "trace", "junit", "profile", "suggest"};
+    for (size_t i = 0; i < VARVE_COUNT(outputs); i++) {
+        const char *path = cli_value(args, outputs[i]);
+        bool input = cli_same_file(path, cli_value(args, "world"));
+        for (size_t k = 0; k < args->operand_count; k++) {
+            input = input || cli_same_file(path, args->operands[k]);
+        }
+        if (input) {
+            return varve_error_set(error, VARVE_BAD_INPUT,
+                                   "--%s would overwrite %s, which is an input", outputs[i], path);
+        }
+    }
+    return VARVE_OK;
+}
+
+varve_status cli_apply_shared(cli_args *args, varve_error *error) {
+    VARVE_TRY(protect_inputs(args, error));
+    int64_t frames = -1, threads = 0;
+    VARVE_TRY(cli_integer(args, "frames", 0, KEYS_MOST_FRAMES, &frames, error));
+    VARVE_TRY(cli_integer(args, "threads", 1, 1024, &threads, error));
+    args->frames = (int32_t)frames;
+    args->options = (varve_options){.size = sizeof args->options,
+                                    .threads = (uint32_t)threads,
+                                    .warn = print_warning,
+                                    .progress = show_progress,
+                                    .store = cli_value(args, "world")};
+    const char *kernel = cli_value(args, "kernel");
+    VARVE_TRY(find_kernel(kernel ? kernel : "auto", &args->options.kernel, error));
+    return load_plugins(args, error);
+}
+
+/* ---- The scenario ---- */
+
+static varve_status load_demo(varve_scenario **scenario, varve_error *error) {
+    const char *text = cli_embedded("demo.json");
+    varve_value *document;
+    VARVE_TRY(varve_json_parse(text, strlen(text), "demo.json", &document, error));
+    varve_status status = varve_scenario_create(document, "demo.json", scenario, error);
+    varve_value_destroy(document);
+    return status;
+}
+
+varve_status cli_load(const cli_args *args, const char *file, varve_scenario **scenario,
+                      varve_error *error) {
+    VARVE_TRY(file ? varve_scenario_load(file, scenario, error) : load_demo(scenario, error));
+    return cli_override(args, scenario, error);
+}
+
+varve_status cli_override(const cli_args *args, varve_scenario **scenario, varve_error *error) {
+    varve_value *document = varve_scenario_document(*scenario);
+    varve_status status = VARVE_OK;
+    for (size_t i = 0; i < args->flags.count && status == VARVE_OK; i++) {
+        const cli_flag *flag = &args->flags.items[i];
+        if (strcmp(flag->name, "set") == 0) {
+            status = varve_scenario_set(*scenario, flag->value, error);
+        } else if (strcmp(flag->name, "seed") == 0 && varve_value_kind(document) == VARVE_OBJECT) {
+            varve_value_set_position(varve_set_text(document, "seed", flag->value), 0, 0);
+        }
+    }
+    if (status != VARVE_OK) {
+        varve_scenario_destroy(*scenario);
+        *scenario = NULL;
+    }
+    return status;
+}
