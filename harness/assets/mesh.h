@@ -19,7 +19,7 @@ typedef struct mesh_builder {
     size_t length;
 } mesh_builder;
 
-/* ---- mesh.c ---- */
+/* ---- mesh.c ---------------------------------------------------------------------------------- */
 
 varve_status mesh_begin_text(mesh_builder *mesh, const uint8_t *bytes, size_t size);
 
@@ -41,7 +41,7 @@ varve_status mesh_read_vertex(mesh_builder *mesh);
 
 varve_status mesh_finish(mesh_builder *mesh, varve_asset *asset);
 
-/* ---- polygon.c ---- */
+/* ---- polygon.c ------------------------------------------------------------------------------- */
 
 /* Adds the triangles of a polygon, which may be concave and need not be flat. */
 enum { MESH_MOST_CORNERS = 65536 };

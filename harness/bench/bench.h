@@ -52,13 +52,13 @@ typedef struct bench {
     bool failed;
 } bench;
 
-/* ---- measure.c ---- */
+/* ---- measure.c ------------------------------------------------------------------------------- */
 
 /* Reads and checks a scenario, and lists what there is to measure. */
 varve_status bench_prepare(bench *session, bench_subject *subject, varve_error *error);
 varve_status bench_measure(bench *session, bench_subject *subject, varve_error *error);
 
-/* ---- results.c ---- */
+/* ---- results.c ------------------------------------------------------------------------------- */
 
 /* Appends a row that starts with its scenario to one of the results' lists. */
 varve_value *bench_add_row(bench *session, const char *list, const bench_subject *subject);
@@ -70,22 +70,22 @@ void bench_add_subject(bench *session, const bench_subject *subject);
 varve_status bench_add_verdict(bench *session, const bench_subject *subject, const char *name,
                                junit_outcome outcome, const char *message, varve_error *error);
 
-/* ---- print.c ---- */
+/* ---- print.c --------------------------------------------------------------------------------- */
 
 void bench_print_subject(const bench *session, const bench_subject *subject);
 
-/* ---- hitches.c ---- */
+/* ---- hitches.c ------------------------------------------------------------------------------- */
 
 /* Prints the worst frames that stand out, and adds them to the results. */
 void bench_report_hitches(bench *session, const bench_subject *subject);
 
-/* ---- budgets.c ---- */
+/* ---- budgets.c ------------------------------------------------------------------------------- */
 
 /* Refuses a budget whose name no scenario and no subsystem has. */
 varve_status bench_check_budgets(const bench *session, varve_error *error);
 varve_status bench_judge_budgets(bench *session, const bench_subject *subject, varve_error *error);
 
-/* ---- suggest.c, profile.c ---- */
+/* ---- suggest.c, profile.c -------------------------------------------------------------------- */
 
 varve_status bench_write_target(const bench *session, const char *path, double headroom,
                                 varve_error *error);

@@ -9,7 +9,7 @@ static bool is_for(const target_budget *budget, const bench_subject *subject) {
     return budget->scenario == NULL || strcmp(budget->scenario, subject->name) == 0;
 }
 
-/* ---- Names ---- */
+/* ---- Names ----------------------------------------------------------------------------------- */
 
 typedef struct search {
     varve_nearest nearest;
@@ -84,7 +84,7 @@ varve_status bench_check_budgets(const bench *session, varve_error *error) {
     return VARVE_OK;
 }
 
-/* ---- Verdicts ---- */
+/* ---- Verdicts -------------------------------------------------------------------------------- */
 
 typedef struct reading {
     const char *kind, *name, *stat, *unit;

@@ -11,7 +11,7 @@ typedef struct baseline {
     double tolerance;     /* as a fraction */
 } baseline;
 
-/* ---- compare.c ---- */
+/* ---- compare.c ------------------------------------------------------------------------------- */
 
 /* Refuses stored results whose times are another machine's, unless only work is to be compared. */
 varve_status compare_open(const bench *session, baseline *other, varve_error *error);
@@ -30,7 +30,7 @@ bool compare_matters(const bench_subject *subject, size_t timer);
 /* `change` is of the logarithm of this build's time over the other's. */
 bool compare_is_settled(statistics_interval change, double tolerance);
 
-/* ---- paired.c ---- */
+/* ---- paired.c -------------------------------------------------------------------------------- */
 
 /* Runs both programs in turns. Fills a change for each timer that matters and that both have,
  * leaves the rest NaN, and gives the results of one of the other's runs. */

@@ -56,7 +56,7 @@ varve_status bench_prepare(bench *session, bench_subject *subject, varve_error *
     return status;
 }
 
-/* ---- One repetition ---- */
+/* ---- One repetition -------------------------------------------------------------------------- */
 
 typedef struct repetition {
     int64_t number; /* negative for a warm-up */

@@ -34,7 +34,7 @@ typedef struct trace_diff {
 varve_status diff_traces(varve_memory *memory, trace_reader *const traces[2],
                          const varve_options *options, trace_diff *diff, varve_error *error);
 
-/* ---- diff_series.c: what a trace holds for every frame ---- */
+/* ---- diff_series.c: what a trace holds for every frame --------------------------------------- */
 
 /* Sets `frame`, `subsystems`, `event` and `metric`, from the frames up to `last`. */
 varve_status diff_series(varve_memory *memory, trace_reader *const traces[2], int32_t last,

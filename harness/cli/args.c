@@ -82,7 +82,7 @@ varve_status cli_real(const cli_args *args, const char *name, double min, double
     return VARVE_OK;
 }
 
-/* ---- Parsing ---- */
+/* ---- Parsing --------------------------------------------------------------------------------- */
 
 static varve_status refuse_flag(const cli_command *command, const char *word, varve_error *error) {
     char name[64];

@@ -64,12 +64,12 @@ extern const cli_command *const cli_commands[];
 /* The text of a file that is built into the program, such as "demo.json"; NULL if there is none. */
 const char *cli_embedded(const char *name);
 
-/* ---- help.c ---- */
+/* ---- help.c ---------------------------------------------------------------------------------- */
 
 void cli_print_overview(FILE *stream);
 void cli_print_help(FILE *stream, const cli_command *command);
 
-/* ---- args.c ---- */
+/* ---- args.c ---------------------------------------------------------------------------------- */
 
 /* A command's own options and then the shared ones that it takes; NULL past the last. */
 const cli_option *cli_option_at(const cli_command *command, size_t index);
@@ -86,7 +86,7 @@ varve_status cli_integer(const cli_args *args, const char *name, int64_t min, in
 varve_status cli_real(const cli_args *args, const char *name, double min, double max,
                       double *number, varve_error *error);
 
-/* ---- shared_flags.c ---- */
+/* ---- shared_flags.c -------------------------------------------------------------------------- */
 
 /* Fills in `options` and `frames` from the parsed flags, and loads the plugins. */
 varve_status cli_apply_shared(cli_args *args, varve_error *error);
@@ -101,7 +101,7 @@ varve_status cli_load(const cli_args *args, const char *file, varve_scenario **s
 /* Only applies them. On failure the scenario is destroyed and set to NULL. */
 varve_status cli_override(const cli_args *args, varve_scenario **scenario, varve_error *error);
 
-/* ---- console.c ---- */
+/* ---- console.c ------------------------------------------------------------------------------- */
 
 /* Prints the error to stderr and returns its exit status. */
 int cli_fail(const varve_error *error);
@@ -125,7 +125,7 @@ bool cli_interrupted(void);
 
 varve_status cli_print_json(const varve_value *value, varve_error *error);
 
-/* ---- output.c ---- */
+/* ---- output.c -------------------------------------------------------------------------------- */
 
 /* A file that replaces the one at `path` only once it is whole. */
 typedef struct cli_output {

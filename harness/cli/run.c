@@ -81,7 +81,7 @@ static int run_once(const cli_args *args, varve_scenario **scenario) {
     return status;
 }
 
-/* ---- --watch ---- */
+/* ---- --watch --------------------------------------------------------------------------------- */
 
 static uint64_t version_of_file(const char *path) {
     struct stat facts;

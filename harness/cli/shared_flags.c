@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-/* ---- The options ---- */
+/* ---- The options ----------------------------------------------------------------------------- */
 
 static varve_status load_plugin(const char *file, const varve_subsystem **plugin,
                                 varve_error *error) {
@@ -122,7 +122,7 @@ varve_status cli_apply_shared(cli_args *args, varve_error *error) {
     return load_plugins(args, error);
 }
 
-/* ---- The scenario ---- */
+/* ---- The scenario ---------------------------------------------------------------------------- */
 
 static varve_status load_demo(varve_scenario **scenario, varve_error *error) {
     const char *text = cli_embedded("demo.json");

@@ -35,7 +35,7 @@ varve_status export_obj(export_job *job, varve_error *error);
 varve_status export_png(export_job *job, varve_error *error);
 varve_status export_xdmf(export_job *job, varve_error *error);
 
-/* ---- job.c ---- */
+/* ---- job.c ----------------------------------------------------------------------------------- */
 
 bool export_names_view(const char *name, const varve_view *view);
 bool export_takes(const export_filter *filter, const varve_view *view);

@@ -7,7 +7,7 @@
 
 #include <varve/value.h>
 
-/* ---- page.c ---- */
+/* ---- page.c ---------------------------------------------------------------------------------- */
 
 void page_begin(FILE *html, const char *title);
 void page_end(FILE *html);
@@ -18,7 +18,7 @@ void page_write(FILE *html, const char *markup, ...);
 
 void page_write_base64(FILE *html, const uint8_t *bytes, size_t size);
 
-/* ---- plot.c ---- */
+/* ---- plot.c ---------------------------------------------------------------------------------- */
 
 enum { PLOT_NARROW = 420, PLOT_WIDE = 1120, PLOT_COLOURS = 8 };
 
@@ -45,7 +45,7 @@ void plot_marks(const page_plot *plot, size_t id);
 /* A row of marks for each command and event that happened. */
 void plot_timeline(FILE *html, const export_tallies *tallies, double last_frame);
 
-/* ---- The sections; `id` is unique in the page ---- */
+/* ---- The sections; `id` is unique in the page ------------------------------------------------ */
 
 typedef struct page_pictures {
     export_filter filter;

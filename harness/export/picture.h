@@ -24,7 +24,7 @@ typedef struct export_framing {
     export_subject subject;
 } export_framing;
 
-/* ---- picture.c ---- */
+/* ---- picture.c ------------------------------------------------------------------------------- */
 
 /* An array is drawn if it has a colour or is asked for by name. */
 bool export_draws(const export_filter *filter, const varve_view *view);
@@ -37,7 +37,7 @@ varve_status export_draw(varve_memory *memory, const trace_state *state,
 varve_status export_picture(varve_memory *memory, const trace_state *state,
                             const export_framing *framing, export_image *image, varve_error *error);
 
-/* ---- subject.c ---- */
+/* ---- subject.c ------------------------------------------------------------------------------- */
 
 varve_status export_find_subject(varve_memory *memory, trace_reader *reader,
                                  const export_filter *filter, export_subject *subject,
@@ -48,7 +48,7 @@ varve_status export_state_bounds(varve_memory *memory, const trace_state *state,
                                  const export_filter *filter, varve_bounds *box,
                                  varve_error *error);
 
-/* ---- framing.c ---- */
+/* ---- framing.c ------------------------------------------------------------------------------- */
 
 /* Once for a trace; then export_aim gives the camera for each of its states. */
 varve_status export_frame_action(varve_memory *memory, trace_reader *reader,
@@ -57,13 +57,13 @@ varve_status export_frame_action(varve_memory *memory, trace_reader *reader,
 varve_status export_aim(varve_memory *memory, const trace_state *state,
                         const export_framing *framing, export_camera *camera, varve_error *error);
 
-/* ---- slices.c ---- */
+/* ---- slices.c -------------------------------------------------------------------------------- */
 
 /* A grid's cut across x, y or z (0, 1 or 2) at a cell, with pixels from `memory`. */
 varve_status export_slice(varve_memory *memory, const varve_view *view, int axis, size_t cell,
                           export_image *image, varve_error *error);
 
-/* ---- png.c ---- */
+/* ---- png.c ----------------------------------------------------------------------------------- */
 
 varve_status export_encode_png(varve_memory *memory, const export_image *image, uint8_t **bytes,
                                size_t *size, varve_error *error);

@@ -5,7 +5,7 @@
 
 #include "cli/cli.h"
 
-/* ---- folder.c ---- */
+/* ---- folder.c -------------------------------------------------------------------------------- */
 
 /* Files are written under temporary names, and replace an earlier run's only once all are whole. */
 typedef struct fracture_folder {
@@ -24,7 +24,7 @@ varve_status fracture_close(fracture_folder *folder, FILE *stream, varve_error *
 varve_status fracture_commit(fracture_folder *folder, varve_error *error);
 void fracture_discard(fracture_folder *folder);
 
-/* ---- formation.c ---- */
+/* ---- formation.c ----------------------------------------------------------------------------- */
 
 /* Writes the meshes of the formation `id`, and describes it in `entry`. `resources` is the world's
  * list of them. Stops early if the user interrupts. */

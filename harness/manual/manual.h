@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 
-/* ---- json_schema.c: these fill an empty object ---- */
+/* ---- json_schema.c: these fill an empty object ----------------------------------------------- */
 
 void manual_scenario_schema(const cli_args *args, varve_value *schema);
 void manual_target_schema(varve_value *schema);
@@ -12,11 +12,11 @@ void manual_target_schema(varve_value *schema);
 /* Sets `value` to the field's default, if it has one. */
 bool manual_default(const varve_table *table, const varve_field *field, varve_value *value);
 
-/* ---- reference.c ---- */
+/* ---- reference.c ----------------------------------------------------------------------------- */
 
 varve_status manual_print_reference(const cli_args *args, varve_error *error);
 
-/* ---- shell.c ---- */
+/* ---- shell.c --------------------------------------------------------------------------------- */
 
 void manual_print_man_page(void);
 void manual_print_completion(void);

@@ -92,7 +92,7 @@ varve_status run_queue_commands(varve_run *run, int32_t frame, varve_error *erro
     return VARVE_OK;
 }
 
-/* ---- Triggers ---- */
+/* ---- Triggers -------------------------------------------------------------------------------- */
 
 static bool conditions_hold(const varve_run *run, run_entry *entry) {
     bool all = true;

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* ---- Reading keys ---- */
+/* ---- Reading keys ---------------------------------------------------------------------------- */
 
 static void offer_keys(varve_nearest *nearest, const varve_table *table) {
     for (size_t i = 0; table && i < table->field_count; i++) {
@@ -75,7 +75,7 @@ int32_t run_frame_at(const varve_run *run, double seconds) {
     return (int32_t)varve_min(frames, KEYS_MOST_FRAMES + 1.0);
 }
 
-/* ---- Reading a scenario ---- */
+/* ---- Reading a scenario ---------------------------------------------------------------------- */
 
 static varve_status check_top_level(varve_run *run, varve_error *error) {
     if (varve_value_kind(run->working) != VARVE_OBJECT) {

@@ -62,7 +62,7 @@ bool run_test_holds(const keys_test *test, double value) {
            (test->min == KEYS_NO_BOUND || value >= test->min) && value <= test->max;
 }
 
-/* ---- Expectations ---- */
+/* ---- Expectations ---------------------------------------------------------------------------- */
 
 static void print_bound(FILE *text, const char *words, double bound) {
     char digits[TEXT_NUMBER_SIZE];

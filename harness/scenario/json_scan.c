@@ -44,7 +44,7 @@ json_cursor json_next(json_cursor *cursor) {
     return start;
 }
 
-/* ---- Checking ---- */
+/* ---- Checking -------------------------------------------------------------------------------- */
 
 typedef struct scan {
     json_cursor cursor;

@@ -67,7 +67,7 @@ struct varve_run {
     for (varve_value *child = varve_value_first(parent); /* NOLINT(bugprone-macro-parentheses) */  \
          child; (child) = varve_value_next(child))
 
-/* ---- create.c ---- */
+/* ---- create.c -------------------------------------------------------------------------------- */
 
 /* Reads the keys of `value` that a table has into a record, and takes them out of `value`. */
 varve_status run_take_keys(varve_run *run, const varve_table *table, varve_value *value,
@@ -83,7 +83,7 @@ varve_status run_find(const varve_run *run, varve_catalogue catalogue, const var
 
 int32_t run_frame_at(const varve_run *run, double seconds);
 
-/* ---- expect.c ---- */
+/* ---- expect.c -------------------------------------------------------------------------------- */
 
 varve_status run_read_test(varve_run *run, const varve_value *value, run_test *test,
                            varve_error *error);
@@ -102,11 +102,11 @@ bool run_test_holds(const keys_test *test, double value);
 varve_status run_read_expect(varve_run *run, const varve_value *list, varve_error *error);
 void run_judge(varve_run *run);
 
-/* ---- script.c ---- */
+/* ---- script.c -------------------------------------------------------------------------------- */
 
 varve_status run_read_script(varve_run *run, varve_value *list, varve_error *error);
 
-/* ---- agenda.c ---- */
+/* ---- agenda.c -------------------------------------------------------------------------------- */
 
 bool run_schedule(varve_run *run, run_due due);
 varve_status run_queue_commands(varve_run *run, int32_t frame, varve_error *error);
@@ -114,7 +114,7 @@ varve_status run_queue_commands(varve_run *run, int32_t frame, varve_error *erro
 /* After a frame: schedules the entries that it has set off. */
 varve_status run_trigger(varve_run *run, varve_error *error);
 
-/* ---- recording.c ---- */
+/* ---- recording.c ----------------------------------------------------------------------------- */
 
 varve_status run_read_record(varve_run *run, varve_error *error);
 

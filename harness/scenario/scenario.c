@@ -78,7 +78,7 @@ varve_status scenario_blame(const varve_scenario *scenario, varve_status status,
     return text_blame_file(error, status, scenario->path);
 }
 
-/* ---- Files ---- */
+/* ---- Files ----------------------------------------------------------------------------------- */
 
 static scenario_file *find_file(const varve_scenario *scenario, const char *name) {
     for (size_t i = 0; i < scenario->files.count; i++) {

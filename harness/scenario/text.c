@@ -64,7 +64,7 @@ varve_status text_read_file(varve_memory *memory, const char *path, size_t limit
     return text_blame_file(error, status, path);
 }
 
-/* ---- Encodings ---- */
+/* ---- Encodings ------------------------------------------------------------------------------- */
 
 typedef enum encoding { UTF8, UTF16_LITTLE, UTF16_BIG } encoding;
 
@@ -183,7 +183,7 @@ varve_status text_decode(varve_memory *memory, const uint8_t *bytes, size_t size
     return VARVE_OK;
 }
 
-/* ---- Numbers ---- */
+/* ---- Numbers --------------------------------------------------------------------------------- */
 
 locale_t text_enter_plain_locale(void) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);

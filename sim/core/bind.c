@@ -44,7 +44,7 @@ varve_status core_refuse_complaint(const varve_complaint *complaint, const varve
     return VARVE_BAD_INPUT;
 }
 
-/* ---- Items ---- */
+/* ---- Items ----------------------------------------------------------------------------------- */
 
 static varve_status bind_number(core_binder *binder, const varve_field *field,
                                 const varve_value *value, void *item, uint32_t component) {
@@ -154,7 +154,7 @@ static varve_status bind_item(core_binder *binder, const varve_field *field,
                              : bind_number(binder, field, value, item, 0);
 }
 
-/* ---- Fields and records ---- */
+/* ---- Fields and records ---------------------------------------------------------------------- */
 
 static varve_status size_list(core_binder *binder, const varve_field *field,
                               const varve_value *value, void *list) {

@@ -65,7 +65,7 @@ static core_entity *subject_of(const core_command *command, const varve_field **
                             *(const varve_id *)core_field_items(*field, command->args).items);
 }
 
-/* ---- Checking ---- */
+/* ---- Checking -------------------------------------------------------------------------------- */
 
 static bool declares(const core_command *command, const core_id_use *use) {
     return use->field->declares && !(command->type->patches && use->record == command->args);
@@ -187,7 +187,7 @@ varve_status varve_world_prepare(varve_world *world, const char *name, const var
     return submit(world, name, args, false, error);
 }
 
-/* ---- Running ---- */
+/* ---- Running --------------------------------------------------------------------------------- */
 
 static void warn_skipped(const core_command *command, const char *subject, const char *reason) {
     varve_context *context = &command->instance->context;
@@ -236,7 +236,7 @@ void core_drop_commands(varve_world *world) {
     world->queue.count = 0;
 }
 
-/* ---- Services ---- */
+/* ---- Services -------------------------------------------------------------------------------- */
 
 bool varve_given(const varve_call *call, const varve_table *table, const char *name) {
     const varve_field *field = core_table_field(table, name);

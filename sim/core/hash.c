@@ -49,7 +49,7 @@ static void add_state_term(void *user, uint64_t scope, const char *name, uint64_
     add_term(user, "state", scope, name, hash);
 }
 
-/* ---- Arrays ---- */
+/* ---- Arrays ---------------------------------------------------------------------------------- */
 
 /* How an array is cut into blocks, with the axes that it lacks as 1. */
 typedef struct tiling {
@@ -169,7 +169,7 @@ static void turn_cache(core_hash_cache *cache) {
     cache->now = spare;
 }
 
-/* ---- Events and metrics ---- */
+/* ---- Events and metrics ---------------------------------------------------------------------- */
 
 static void add_events(pass *at, const core_instance *instance) {
     for (size_t i = 0; i < instance->descriptor->event_count; i++) {

@@ -39,7 +39,7 @@ const varve_mover *varve_mover_find(const varve_context *context, varve_id id) {
     return NULL;
 }
 
-/* ---- Paths ---- */
+/* ---- Paths ----------------------------------------------------------------------------------- */
 
 #define KEY_TIME                                                                                   \
     VARVE_FIELD(varve_path_key, at), .required = true, .unit = "s", .min = 0, .max = 1e7,          \

@@ -39,7 +39,7 @@ const varve_field *core_table_field(const varve_table *table, const char *name) 
     return NULL;
 }
 
-/* ---- Items ---- */
+/* ---- Items ----------------------------------------------------------------------------------- */
 
 static bool is_number(const varve_field *field) {
     return field->type <= VARVE_REAL;
@@ -72,7 +72,7 @@ const char *core_item_text(const varve_field *field, const void *item) {
     return asset ? asset->name : NULL;
 }
 
-/* ---- Defaults ---- */
+/* ---- Defaults -------------------------------------------------------------------------------- */
 
 static double initial_of(const varve_field *field, uint32_t component) {
     varve_vec3 vector = field->initial_vector;
@@ -142,7 +142,7 @@ bool core_field_at_default(const varve_field *field, const void *record) {
     return memcmp(initial, items.items, field->item_size) == 0;
 }
 
-/* ---- Ownership ---- */
+/* ---- Ownership ------------------------------------------------------------------------------- */
 
 static void free_field(const varve_field *field, void *record) {
     core_list items = core_field_items(field, record);
@@ -227,7 +227,7 @@ void core_record_merge(const varve_table *table, const void *record, const void 
     }
 }
 
-/* ---- Hashing and finding ---- */
+/* ---- Hashing and finding --------------------------------------------------------------------- */
 
 static uint64_t hash_item(const varve_field *field, const void *item) {
     if (field->type == VARVE_RECORD) {
@@ -288,7 +288,7 @@ bool core_record_locate(const varve_table *table, const void *record, const void
     return false;
 }
 
-/* ---- Writing ---- */
+/* ---- Writing --------------------------------------------------------------------------------- */
 
 static void write_item(const varve_context *context, const varve_field *field, const void *item,
                        varve_value *value) {

@@ -26,7 +26,7 @@ static inline size_t core_field_room(const varve_field *field, size_t count) {
     return count == 0 && field->may_be_empty ? 1 : count;
 }
 
-/* ---- record.c ---- */
+/* ---- record.c -------------------------------------------------------------------------------- */
 
 const varve_field *core_table_field(const varve_table *table, const char *name);
 
@@ -58,7 +58,7 @@ bool core_record_locate(const varve_table *table, const void *record, const void
 void core_record_write(const varve_context *context, const varve_table *table, const void *record,
                        varve_value *value);
 
-/* ---- bind.c: from values to records ---- */
+/* ---- bind.c: from values to records ---------------------------------------------------------- */
 
 /* An id that was read. It is declared or looked up once the whole input has been. */
 typedef struct core_id_use {

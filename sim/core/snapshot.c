@@ -23,7 +23,7 @@ static const varve_field change_fields[] = {
 };
 static const varve_table change_table = {VARVE_TABLE(varve_change, change_fields)};
 
-/* ---- Entities ---- */
+/* ---- Entities -------------------------------------------------------------------------------- */
 
 static void visit_metrics(varve_visitor *visitor, const core_entity *entity) {
     core_metric *metrics = visitor->instance->world->metrics.items;
@@ -77,7 +77,7 @@ static void visit_entities(varve_visitor *visitor) {
     }
 }
 
-/* ---- Events ---- */
+/* ---- Events ---------------------------------------------------------------------------------- */
 
 /* Only the types that have events are saved, by name, so that a subsystem can gain others. */
 static void visit_events(varve_visitor *visitor) {
@@ -156,7 +156,7 @@ static void visit_world(varve_world *world, varve_visitor *visitor) {
     }
 }
 
-/* ---- Saving ---- */
+/* ---- Saving ---------------------------------------------------------------------------------- */
 
 static varve_status save(varve_world *world, varve_memory *memory, void **bytes, size_t *size,
                          varve_error *error) {
@@ -190,7 +190,7 @@ varve_status varve_world_snapshot(varve_world *world, varve_memory *memory, void
     return save(world, memory, bytes, size, error);
 }
 
-/* ---- Loading ---- */
+/* ---- Loading --------------------------------------------------------------------------------- */
 
 static const char *fault_of_envelope(const varve_world *world, const uint8_t *bytes, size_t size) {
     header head;

@@ -101,7 +101,7 @@ double varve_ground(varve_context *context, double x, double z) {
     return 0;
 }
 
-/* ---- Sweeps and overlaps, over the parts that the providers gather ---- */
+/* ---- Sweeps and overlaps, over the parts that the providers gather --------------------------- */
 
 typedef struct sweep {
     const varve_context *context;
@@ -188,7 +188,7 @@ void varve_overlap(varve_context *context, uint32_t mask, const varve_convex *sh
     end_query(context, mode);
 }
 
-/* ---- Changes ---- */
+/* ---- Changes --------------------------------------------------------------------------------- */
 
 varve_status varve_world_changed(varve_world *world, varve_change change, varve_error *error) {
     return VARVE_PUSH(world->memory, &world->changes, change) ? VARVE_OK : core_no_memory(error);

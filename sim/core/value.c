@@ -85,7 +85,7 @@ varve_status varve_value_status(const varve_value *value, varve_error *error) {
     return VARVE_OK;
 }
 
-/* ---- Structure ---- */
+/* ---- Structure ------------------------------------------------------------------------------- */
 
 static bool is_parent(const varve_value *value) {
     return value && (value->kind == VARVE_SEQUENCE || value->kind == VARVE_OBJECT);
@@ -141,7 +141,7 @@ void varve_value_set_position(varve_value *value, int32_t line, int32_t column) 
     }
 }
 
-/* ---- Paths ---- */
+/* ---- Paths ----------------------------------------------------------------------------------- */
 
 static varve_value *enter_key(varve_value *value, const char **path, bool make) {
     const char *key = *path + (**path == '.');
@@ -206,7 +206,7 @@ varve_value *varve_set_kind(varve_value *value, const char *path, varve_kind kin
     return target;
 }
 
-/* ---- Writing ---- */
+/* ---- Writing --------------------------------------------------------------------------------- */
 
 varve_value *varve_set_number(varve_value *value, const char *path, double number) {
     varve_value *target = varve_set_kind(value, path, VARVE_NUMBER);
@@ -263,7 +263,7 @@ varve_value *varve_set_copy(varve_value *value, const char *path, const varve_va
     return target;
 }
 
-/* ---- Reading ---- */
+/* ---- Reading --------------------------------------------------------------------------------- */
 
 varve_value *varve_value_first(const varve_value *parent) {
     return is_parent(parent) ? parent->first : NULL;

@@ -87,7 +87,7 @@ varve_status varve_world_view(const varve_world *world, const char *owner, const
     return VARVE_OK;
 }
 
-/* ---- Reading ---- */
+/* ---- Reading --------------------------------------------------------------------------------- */
 
 size_t varve_view_elements(const varve_view *view) {
     size_t count = 1;

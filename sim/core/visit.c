@@ -108,7 +108,7 @@ bool varve_visit_count(varve_visitor *visitor, const char *name, size_t *count, 
     return visit_head(visitor, name, count, most);
 }
 
-/* ---- Plain values ---- */
+/* ---- Plain values ---------------------------------------------------------------------------- */
 
 static bool is_all_zeros(const uint8_t *bytes, size_t size) {
     return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
@@ -161,7 +161,7 @@ void varve_visit_list(varve_visitor *visitor, const char *name, varve_element el
     }
 }
 
-/* ---- Records ---- */
+/* ---- Records --------------------------------------------------------------------------------- */
 
 static void visit_fields(varve_visitor *visitor, const varve_table *table, void *record);
 

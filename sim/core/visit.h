@@ -35,7 +35,7 @@ void core_visit_text(varve_visitor *visitor, const char **text);
 /* Stops the load, blaming the value of a name. */
 void core_visit_refuse(varve_visitor *visitor, const char *name);
 
-/* ---- sanity.c ---- */
+/* ---- sanity.c -------------------------------------------------------------------------------- */
 
 bool core_values_are_sane(varve_element element, const void *values, size_t count);
 

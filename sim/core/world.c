@@ -52,7 +52,7 @@ static varve_status settle_options(const varve_options *given, varve_options *op
     return core_check_plugins(options, error);
 }
 
-/* ---- The description's own keys ---- */
+/* ---- The description's own keys -------------------------------------------------------------- */
 
 static varve_status read_seed(const varve_value *value, uint64_t *seed, varve_error *error) {
     const char *text = varve_value_text(value);
@@ -132,7 +132,7 @@ static varve_status read_top_level(varve_world *world, const varve_value *descri
     return VARVE_OK;
 }
 
-/* ---- The subsystems ---- */
+/* ---- The subsystems -------------------------------------------------------------------------- */
 
 static bool make_contexts(varve_world *world) {
     world->host.world = world;

@@ -141,18 +141,18 @@ static inline varve_status core_no_memory(varve_error *error) {
     return VARVE_NO_MEMORY;
 }
 
-/* ---- descriptor.c ---- */
+/* ---- descriptor.c ---------------------------------------------------------------------------- */
 
 /* The built-in subsystems and then the plugins; NULL past the last. */
 const varve_subsystem *core_descriptor(const varve_options *options, size_t index);
 varve_status core_check_plugins(const varve_options *options, varve_error *error);
 
-/* ---- assets.c ---- */
+/* ---- assets.c -------------------------------------------------------------------------------- */
 
 varve_status core_load_asset(varve_world *world, varve_asset_kind kind, const char *name,
                              const varve_asset **asset, varve_error *error);
 
-/* ---- entities.c ---- */
+/* ---- entities.c ------------------------------------------------------------------------------ */
 
 core_entity *core_entity_find(const varve_world *world, varve_id id);
 
@@ -170,7 +170,7 @@ varve_status core_check_new_id(const varve_world *world, const core_id_use *use,
 varve_status core_check_reference(const varve_world *world, const core_id_use *use,
                                   const char *kinds, varve_error *error);
 
-/* ---- catalogue.c ---- */
+/* ---- catalogue.c ----------------------------------------------------------------------------- */
 
 /* Lists the instances' events, counters and timers, and their names as entities. */
 bool core_fill_catalogues(varve_world *world);
@@ -178,7 +178,7 @@ bool core_fill_catalogues(varve_world *world);
 /* "owner.name", from the world's pool. */
 const char *core_join_name(varve_world *world, const char *owner, const char *name);
 
-/* ---- report.c ---- */
+/* ---- report.c -------------------------------------------------------------------------------- */
 
 /* What a callback's status comes to, given what it reported and any allocation that failed. */
 varve_status core_outcome(core_instance *instance, varve_status returned);
@@ -192,7 +192,7 @@ varve_status core_require_running(const varve_world *world, varve_error *error);
 void core_timer_start(varve_world *world, size_t timer);
 void core_timer_stop(varve_world *world, size_t timer);
 
-/* ---- events.c ---- */
+/* ---- events.c -------------------------------------------------------------------------------- */
 
 /* This frame's events become the last frame's. */
 void core_turn_events(varve_world *world);
@@ -200,26 +200,26 @@ void core_turn_events(varve_world *world);
 /* Makes `shown` agree with the lists. */
 void core_show_events(core_event_rows *rows, const varve_event_type *type);
 
-/* ---- commands.c ---- */
+/* ---- commands.c ------------------------------------------------------------------------------ */
 
 varve_status core_run_commands(varve_world *world);
 void core_drop_commands(varve_world *world);
 
-/* ---- frame.c ---- */
+/* ---- frame.c --------------------------------------------------------------------------------- */
 
 /* Moves every context to a frame, with a new stamp. */
 void core_set_frame(varve_world *world, int32_t frame);
 varve_status core_rebuild(varve_world *world);
 
-/* ---- solids.c ---- */
+/* ---- solids.c -------------------------------------------------------------------------------- */
 
 void core_forget_seen_changes(varve_world *world);
 
-/* ---- view.c ---- */
+/* ---- view.c ---------------------------------------------------------------------------------- */
 
 bool core_publish(const core_instance *instance, varve_view_sink *sink, void *user);
 
-/* ---- background.c ---- */
+/* ---- background.c ---------------------------------------------------------------------------- */
 
 void core_stop_background(varve_world *world);
 

@@ -40,7 +40,7 @@ typedef struct rocks_lumps {
     size_t count;
 } rocks_lumps;
 
-/* ---- cell.c ---- */
+/* ---- cell.c ---------------------------------------------------------------------------------- */
 
 /* Three edges leave each vertex of a cell. Edge k of vertex v is called 4 * v + k. */
 typedef struct rocks_cell_vertex {
@@ -69,7 +69,7 @@ bool rocks_cell_to_solid(varve_memory *memory, rocks_cell *cell, rocks_solid *so
 /* Whether it has an edge as short as `length`. */
 bool rocks_cell_pinched(const rocks_cell *cell, double length);
 
-/* ---- voronoi.c ---- */
+/* ---- voronoi.c ------------------------------------------------------------------------------- */
 
 typedef struct rocks_cloud {
     rocks_points sites;
@@ -116,7 +116,7 @@ bool rocks_neighbourhood_gather(varve_memory *memory, rocks_neighbourhood *aroun
 bool rocks_voronoi(varve_memory *memory, rocks_neighbourhood *around, const rocks_cloud *cloud,
                    uint32_t site, rocks_cell *cell);
 
-/* ---- parts.c ---- */
+/* ---- parts.c --------------------------------------------------------------------------------- */
 
 typedef struct rocks_part {
     varve_bounds bounds;
@@ -153,7 +153,7 @@ void rocks_batch_clear(rocks_batch *batch);
 bool rocks_batch_keep(rocks_batch *batch, varve_memory *lasting, varve_memory *listing,
                       rocks_lumps *lumps);
 
-/* ---- shatter.c ---- */
+/* ---- shatter.c ------------------------------------------------------------------------------- */
 
 /* What is to be cut: the cell itself, or if there is a solid, that solid, which the cell holds. */
 typedef struct rocks_stock {

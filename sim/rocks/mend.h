@@ -5,7 +5,7 @@
 
 #include "rocks/solid.h"
 
-/* ---- seal.c ---- */
+/* ---- seal.c ---------------------------------------------------------------------------------- */
 
 /* The edges that have no reverse. */
 bool rocks_open_edges(varve_memory *memory, const rocks_edges *edges, rocks_edges *open);
@@ -27,7 +27,7 @@ bool rocks_stitch_gaps(varve_memory *memory, rocks_solid *solid, rocks_gap gap);
 bool rocks_draft_of(varve_memory *memory, const rocks_solid *solid, double tolerance,
                     rocks_draft *draft);
 
-/* ---- mend.c ---- */
+/* ---- mend.c ---------------------------------------------------------------------------------- */
 
 typedef struct rocks_repairs {
     size_t open_edges; /* once vertices at the same point are one */
@@ -42,12 +42,12 @@ typedef struct rocks_repairs {
 /* Closes a mesh whose diagonal is `scale`, and makes it face outward. */
 bool rocks_mend(varve_memory *memory, rocks_draft *draft, double scale, rocks_repairs *repairs);
 
-/* ---- unite.c ---- */
+/* ---- unite.c --------------------------------------------------------------------------------- */
 
 /* Leaves of a closed mesh only the surface of the space where its winding number is above zero. */
 bool rocks_unite(varve_memory *memory, rocks_draft *draft, double scale, rocks_repairs *repairs);
 
-/* ---- faces.c ---- */
+/* ---- faces.c --------------------------------------------------------------------------------- */
 
 /* Makes one face of neighbouring triangles that lie in a plane, and parts the surface wherever it
  * only touches itself. */

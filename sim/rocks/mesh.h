@@ -91,7 +91,7 @@ static inline double rocks_gap2(varve_bounds a, varve_bounds b) {
     return varve_dot(gap, gap);
 }
 
-/* ---- order.c ---- */
+/* ---- order.c --------------------------------------------------------------------------------- */
 
 /* Ordered by key and then by value. Values differ, so there are no ties. */
 typedef struct rocks_keyed {
@@ -130,7 +130,7 @@ bool rocks_sets_reset(varve_memory *memory, rocks_indices *sets, size_t count);
 uint32_t rocks_set_of(rocks_indices *sets, uint32_t member);
 void rocks_sets_join(rocks_indices *sets, uint32_t a, uint32_t b);
 
-/* ---- tree.c ---- */
+/* ---- tree.c ---------------------------------------------------------------------------------- */
 
 enum { ROCKS_LEAF = 8 };
 
@@ -170,7 +170,7 @@ bool rocks_search_next(rocks_search *search, uint32_t *item);
 /* The first t from 0 to `limit` at which a ray is in a box, or -1. */
 double rocks_ray_enters(const varve_ray *ray, varve_bounds box, double limit);
 
-/* ---- mesh.c ---- */
+/* ---- mesh.c ---------------------------------------------------------------------------------- */
 
 /* A closed surface whose arrays belong to someone else. Only large ones have a tree. */
 typedef struct rocks_mesh {

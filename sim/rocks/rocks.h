@@ -11,7 +11,7 @@ enum {
     ROCKS_MOST_KINDS = 16, /* of resource in one formation */
 };
 
-/* ---- Parameters ---- */
+/* ---- Parameters ------------------------------------------------------------------------------ */
 
 enum { ROCKS_BOX, ROCKS_BOULDER };
 enum { ROCKS_RANDOM, ROCKS_SQUARE };
@@ -72,7 +72,7 @@ extern const varve_table rocks_params_table, rocks_hit_table, rocks_collect_tabl
 /* The index of a resource that is known to be declared. */
 uint32_t rocks_kind_of(const rocks_params *params, varve_id resource);
 
-/* ---- What it reports ---- */
+/* ---- What it reports ------------------------------------------------------------------------- */
 
 enum {
     ROCKS_CRACKED,
@@ -130,7 +130,7 @@ enum {
 
 enum { ROCKS_COUNT_PLANES, ROCKS_COUNT_TRIANGLES, ROCKS_COUNT_SEARCHED, ROCKS_COUNT_SWEEPS };
 
-/* ---- State ---- */
+/* ---- State ----------------------------------------------------------------------------------- */
 
 /* Lumps whose vertices and triangles are numbered straight through. Both have count + 1 items. */
 typedef struct rocks_heap {
@@ -215,7 +215,7 @@ typedef struct rocks_state {
     uint64_t loose_stamp;
 } rocks_state;
 
-/* ---- Set-up ---- */
+/* ---- Set-up ---------------------------------------------------------------------------------- */
 
 /* One formation while it is being cut. What does not last comes from `scratch`. */
 typedef struct rocks_quarry {
@@ -267,7 +267,7 @@ static inline bool rocks_fills(double volume, varve_bounds bounds) {
 bool rocks_facet_outline(varve_memory *memory, const rocks_lump *lump, size_t facet,
                          rocks_edges *edges, rocks_keys *scratch);
 
-/* ---- Running ---- */
+/* ---- Running --------------------------------------------------------------------------------- */
 
 static inline varve_vec3 rocks_shard_origin(const rocks_state *rocks, const rocks_formation *f,
                                             uint32_t shard) {

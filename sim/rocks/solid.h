@@ -72,7 +72,7 @@ static inline varve_vec3 rocks_crossing(const rocks_plane *plane, int axis, varv
     return axis < 0 ? point : rocks_with(point, axis, varve_component(plane->point, axis));
 }
 
-/* ---- solid.c ---- */
+/* ---- solid.c --------------------------------------------------------------------------------- */
 
 void rocks_solid_clear(rocks_solid *solid);
 
@@ -99,7 +99,7 @@ bool rocks_trace(varve_memory *memory, rocks_loops *loops, const rocks_edge *edg
 /* Twice the area long. */
 varve_vec3 rocks_face_normal(const varve_vec3 *vertices, const rocks_edge *edges, size_t count);
 
-/* ---- clip.c ---- */
+/* ---- clip.c ---------------------------------------------------------------------------------- */
 
 typedef struct rocks_cut_edge {
     uint32_t beyond; /* the vertex that was cut away */
@@ -121,7 +121,7 @@ typedef struct rocks_clipper {
 bool rocks_clip(varve_memory *memory, rocks_clipper *clipper, const rocks_plane *plane,
                 const rocks_solid **solid, rocks_solid spares[2]);
 
-/* ---- triangulate.c ---- */
+/* ---- triangulate.c --------------------------------------------------------------------------- */
 
 typedef struct rocks_corner {
     double x, y;

@@ -30,7 +30,7 @@ static bool is_convex(const polygon *p, const rocks_corner *corner) {
     return left_of(p, &p->corners[corner->after], &p->corners[corner->before], corner);
 }
 
-/* ---- Rings ---- */
+/* ---- Rings ----------------------------------------------------------------------------------- */
 
 static void add_ring(polygon *p, const varve_vec3 *points, varve_vec3 normal,
                      const uint32_t *vertices, uint32_t count) {
@@ -99,7 +99,7 @@ static uint32_t ring_around(const polygon *p, const rocks_ring *hole) {
     return best;
 }
 
-/* ---- Bridges ---- */
+/* ---- Bridges --------------------------------------------------------------------------------- */
 
 static bool opens_towards(const polygon *p, const rocks_corner *corner, const rocks_corner *point) {
     const rocks_corner *before = &p->corners[corner->before];
@@ -211,7 +211,7 @@ static uint32_t join_hole(polygon *p, uint32_t start, const rocks_ring *hole) {
     return hole->count + 2;
 }
 
-/* ---- Ears ---- */
+/* ---- Ears ------------------------------------------------------------------------------------ */
 
 static bool blocks(const polygon *p, const rocks_corner *dent, const rocks_corner *a,
                    const rocks_corner *b, const rocks_corner *c) {
@@ -323,7 +323,7 @@ static void cut_ears(polygon *p, uint32_t at, uint32_t count) {
     }
 }
 
-/* ---- Faces ---- */
+/* ---- Faces ----------------------------------------------------------------------------------- */
 
 static bool end_polygon(polygon *p, int32_t tag) {
     rocks_faces *faces = &p->t->faces;

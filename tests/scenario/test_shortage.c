@@ -66,7 +66,7 @@ static void fail_in_turn(job *work, int samples) {
     assert_true(reported > 0);
 }
 
-/* ---- Reading ---- */
+/* ---- Reading --------------------------------------------------------------------------------- */
 
 static varve_status resolve(varve_scenario *scenario, uint64_t *hash) {
     varve_run *run;
@@ -133,7 +133,7 @@ static void assets_are_read_whole_or_memory_is_blamed(void **state) {
     fail_in_turn(read_assets, 1000);
 }
 
-/* ---- The terrain's store ---- */
+/* ---- The terrain's store --------------------------------------------------------------------- */
 
 static char store[] = "/tmp/varve-shortage-XXXXXX";
 
