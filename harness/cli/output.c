@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "no_memory.h"
 #include "scenario/text.h"
 
 static varve_status fail_on(const char *path, const char *deed, varve_error *error) {
@@ -100,7 +101,7 @@ varve_status cli_put_json(FILE *stream, const varve_value *value, varve_error *e
     VARVE_TRY(varve_value_status(value, error));
     varve_memory *memory = varve_memory_create(NULL);
     const char *text = memory ? varve_json_text(memory, value, true) : NULL;
-    varve_status status = text ? VARVE_OK : varve_value_status(NULL, error);
+    varve_status status = text ? VARVE_OK : no_memory(error);
     if (text) {
         fprintf(stream, "%s\n", text);
     }

@@ -62,7 +62,7 @@ static void keep_long_seed(varve_value *value, const char *start, const char *en
 
 static varve_status convert(converter *in, const cJSON *node, varve_value *value, int depth) {
     if (value == NULL) {
-        return varve_value_status(NULL, in->error);
+        return no_memory(in->error);
     }
     json_cursor first = json_next(&in->cursor);
     json_cursor token = node->string ? json_next(&in->cursor) : first;
@@ -127,8 +127,7 @@ varve_status varve_json_parse(const void *bytes, size_t size, const char *file, 
                               varve_error *error) {
     varve_memory *memory = varve_memory_create(NULL);
     *root = varve_value_create(NULL);
-    varve_status status =
-        memory ? parse(memory, bytes, size, *root, error) : varve_value_status(NULL, error);
+    varve_status status = memory ? parse(memory, bytes, size, *root, error) : no_memory(error);
     varve_memory_destroy(memory);
     if (status != VARVE_OK) {
         varve_value_destroy(*root);
@@ -144,7 +143,7 @@ varve_status varve_json_load(const char *file, varve_value **root, varve_error *
     size_t size = 0;
     varve_status status = memory
                               ? text_read_file(memory, file, JSON_MOST_BYTES, &bytes, &size, error)
-                              : varve_value_status(NULL, error);
+                              : no_memory(error);
     if (status == VARVE_OK) {
         status = varve_json_parse(bytes, size, file, root, error);
     }

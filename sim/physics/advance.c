@@ -8,7 +8,7 @@ enum { SPREAD_PASSES = 4, PLANE_PASSES = 8, SLIDES = 4, GUARD_PASSES = 24 };
 #define LONGEST_SLIDE 0.5
 
 /* The share of `along` by which a box can move and stay within a limit. */
-double physics_share_within(varve_bounds box, varve_vec3 along, varve_bounds limit) {
+static double share_within(varve_bounds box, varve_vec3 along, varve_bounds limit) {
     varve_vec3 above = varve_sub(limit.high, box.high);
     varve_vec3 below = varve_sub(box.low, limit.low);
     varve_vec3 spare = varve_lowest(varve_sub(above, along), varve_add(below, along));
@@ -28,7 +28,7 @@ double physics_share_within(varve_bounds box, varve_vec3 along, varve_bounds lim
 
 double physics_share_in_world(varve_vec3 centre, varve_vec3 along) {
     varve_bounds world = varve_bounds_grow((varve_bounds){0}, VARVE_WORLD_EXTENT - 1e-6);
-    return physics_share_within((varve_bounds){centre, centre}, along, world);
+    return share_within((varve_bounds){centre, centre}, along, world);
 }
 
 static void shorten(physics_mover *body, double share) {
@@ -188,7 +188,7 @@ static varve_status guard_pairs(physics_state *physics) {
 
 /* Other bodies have only looked for this one within its reach. */
 static void keep_in_bounds(physics_mover *body) {
-    shorten(body, physics_share_within(body->box, body->shift, body->reach));
+    shorten(body, share_within(body->box, body->shift, body->reach));
     double share = physics_share_in_world(body->shape.centre, body->shift);
     if (share < 1) {
         shorten(body, share);

@@ -366,7 +366,6 @@ void physics_release_jams(physics_state *physics);
 void physics_solve_velocities(physics_state *physics);
 
 /* advance.c */
-double physics_share_within(varve_bounds box, varve_vec3 along, varve_bounds limit);
 double physics_share_in_world(varve_vec3 centre, varve_vec3 along);
 varve_status physics_advance(physics_state *physics);
 
