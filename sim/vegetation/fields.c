@@ -62,7 +62,7 @@ static void drop_batch(varve_context *context, vegetation_stand *field, size_t f
                        size_t count) {
     varve_vec3 origin = field->def.position;
     double top = origin.y + field->area.ceiling;
-    varve_ray rays[BATCH];
+    varve_ray rays[BATCH] = {0};
     varve_hit hits[BATCH];
     double otherwise[BATCH];
     for (size_t i = 0; i < count; i++) {
