@@ -55,40 +55,45 @@ typedef struct bench {
 /* ---- measure.c ------------------------------------------------------------------------------- */
 
 /* Reads and checks a scenario, and lists what there is to measure. */
-varve_status bench_prepare(bench *session, bench_subject *subject, varve_error *error);
-varve_status bench_measure(bench *session, bench_subject *subject, varve_error *error);
+varve_status bench_prepare(bench *suite, bench_subject *subject, varve_error *error);
+varve_status bench_measure(bench *suite, bench_subject *subject, varve_error *error);
 
 /* ---- results.c ------------------------------------------------------------------------------- */
 
+enum { BENCH_RESULTS_VERSION = 1 };
+
+/* Reads what --out wrote. The caller destroys the results, even if they are refused. */
+varve_status bench_load_results(const char *path, varve_value **results, varve_error *error);
+
 /* Appends a row that starts with its scenario to one of the results' lists. */
-varve_value *bench_add_row(bench *session, const char *list, const bench_subject *subject);
-void bench_add_repetition(bench *session, const bench_subject *subject, size_t timer,
+varve_value *bench_add_row(bench *suite, const char *list, const bench_subject *subject);
+void bench_add_repetition(bench *suite, const bench_subject *subject, size_t timer,
                           int64_t repetition, const double stats[TIME_STATS], double cpu_ms);
-void bench_add_subject(bench *session, const bench_subject *subject);
+void bench_add_subject(bench *suite, const bench_subject *subject);
 
 /* Notes a verdict for the exit status and for JUnit. */
-varve_status bench_add_verdict(bench *session, const bench_subject *subject, const char *name,
+varve_status bench_add_verdict(bench *suite, const bench_subject *subject, const char *name,
                                junit_outcome outcome, const char *message, varve_error *error);
 
 /* ---- print.c --------------------------------------------------------------------------------- */
 
-void bench_print_subject(const bench *session, const bench_subject *subject);
+void bench_print_subject(const bench *suite, const bench_subject *subject);
 
 /* ---- hitches.c ------------------------------------------------------------------------------- */
 
 /* Prints the worst frames that stand out, and adds them to the results. */
-void bench_report_hitches(bench *session, const bench_subject *subject);
+void bench_report_hitches(bench *suite, const bench_subject *subject);
 
 /* ---- budgets.c ------------------------------------------------------------------------------- */
 
 /* Refuses a budget whose name no scenario and no subsystem has. */
-varve_status bench_check_budgets(const bench *session, varve_error *error);
-varve_status bench_judge_budgets(bench *session, const bench_subject *subject, varve_error *error);
+varve_status bench_check_budgets(const bench *suite, varve_error *error);
+varve_status bench_judge_budgets(bench *suite, const bench_subject *subject, varve_error *error);
 
 /* ---- suggest.c, profile.c -------------------------------------------------------------------- */
 
-varve_status bench_write_target(const bench *session, const char *path, double headroom,
+varve_status bench_write_target(const bench *suite, const char *path, double headroom,
                                 varve_error *error);
-varve_status bench_write_profile(const bench *session, const char *path, varve_error *error);
+varve_status bench_write_profile(const bench *suite, const char *path, varve_error *error);
 
 #endif

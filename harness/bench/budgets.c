@@ -47,17 +47,17 @@ static void offer_subsystem(search *names, const target_budget *budget,
 
 /* A target serves many scenarios, so a subsystem's own names are known even where it does not run.
  * An entity's metric is known only from the scenarios at hand. */
-static bool is_known(const bench *session, const target_budget *budget, search *names) {
+static bool is_known(const bench *suite, const target_budget *budget, search *names) {
     if (budget->timer) {
         offer(names, "frame", NULL);
         offer(names, "setup", NULL);
     }
-    for (size_t i = 0; cli_subsystem(session->args, i); i++) {
-        offer_subsystem(names, budget, cli_subsystem(session->args, i));
+    for (size_t i = 0; cli_subsystem(suite->args, i); i++) {
+        offer_subsystem(names, budget, cli_subsystem(suite->args, i));
     }
     bool at_hand = false;
-    for (size_t i = 0; i < session->subjects.count; i++) {
-        const bench_subject *subject = &session->subjects.items[i];
+    for (size_t i = 0; i < suite->subjects.count; i++) {
+        const bench_subject *subject = &suite->subjects.items[i];
         at_hand = at_hand || is_for(budget, subject);
         for (size_t j = 0; budget->metric && is_for(budget, subject) && j < subject->metrics.count;
              j++) {
@@ -67,15 +67,15 @@ static bool is_known(const bench *session, const target_budget *budget, search *
     return names->found || (budget->metric && !at_hand);
 }
 
-varve_status bench_check_budgets(const bench *session, varve_error *error) {
-    const bench_target *target = &session->target;
+varve_status bench_check_budgets(const bench *suite, varve_error *error) {
+    const bench_target *target = &suite->target;
     const varve_value *written = varve_value_first(varve_value_find(target->document, "budgets"));
     for (size_t i = 0; i < target->keys.budgets.count; i++, written = varve_value_next(written)) {
         const target_budget *budget = &target->keys.budgets.items[i];
         const char *kind = budget->timer ? "timer" : budget->counter ? "counter" : "metric";
         const varve_value *name = varve_value_find(written, kind);
         search names = {.nearest.wanted = varve_value_text(name)};
-        if (name && !is_known(session, budget, &names)) {
+        if (name && !is_known(suite, budget, &names)) {
             varve_value_refuse(name, error, "unknown %s \"%s\"; did you mean \"%s\"?", kind,
                                names.nearest.wanted, names.best);
             return text_blame_file(error, VARVE_BAD_INPUT, target->file);
@@ -147,7 +147,7 @@ static size_t take_readings(const target_budget *budget, const bench_subject *su
     return count;
 }
 
-static varve_status judge(bench *session, const bench_subject *subject, const reading *read,
+static varve_status judge(bench *suite, const bench_subject *subject, const reading *read,
                           varve_error *error) {
     double spare = read->lower ? read->measured - read->limit : read->limit - read->measured;
     bool passed = spare >= 0;
@@ -161,7 +161,7 @@ static varve_status judge(bench *session, const bench_subject *subject, const re
     }
     printf("  %s %-32s %14s %14s %9s\n", cli_verdict(passed), name, measured, limit, headroom);
 
-    varve_value *row = bench_add_row(session, "budgets", subject);
+    varve_value *row = bench_add_row(suite, "budgets", subject);
     varve_set_text(row, "kind", read->kind);
     varve_set_text(row, "name", read->name);
     varve_set_text(row, "stat", read->stat);
@@ -169,22 +169,22 @@ static varve_status judge(bench *session, const bench_subject *subject, const re
     varve_set_number(row, "measured", read->measured);
     varve_set_flag(row, "passed", passed);
     snprintf(message, sizeof message, "%s is %s, and its budget is %s", name, measured, limit);
-    return bench_add_verdict(session, subject, name, passed ? JUNIT_PASSED : JUNIT_FAILED, message,
+    return bench_add_verdict(suite, subject, name, passed ? JUNIT_PASSED : JUNIT_FAILED, message,
                              error);
 }
 
-varve_status bench_judge_budgets(bench *session, const bench_subject *subject, varve_error *error) {
+varve_status bench_judge_budgets(bench *suite, const bench_subject *subject, varve_error *error) {
     bool any = false;
-    for (size_t i = 0; i < session->target.keys.budgets.count; i++) {
-        const target_budget *budget = &session->target.keys.budgets.items[i];
+    for (size_t i = 0; i < suite->target.keys.budgets.count; i++) {
+        const target_budget *budget = &suite->target.keys.budgets.items[i];
         reading readings[2];
         size_t count = is_for(budget, subject) ? take_readings(budget, subject, readings) : 0;
         if (count == 0 && budget->scenario && is_for(budget, subject) &&
-            !(budget->timer && session->work_only)) {
+            !(budget->timer && suite->work_only)) {
             return varve_error_set(
                 error, VARVE_BAD_INPUT,
                 "%s has a budget for %s in %s, which does not run that subsystem",
-                session->target.file,
+                suite->target.file,
                 budget->timer     ? budget->timer
                 : budget->counter ? budget->counter
                                   : budget->metric,
@@ -195,10 +195,10 @@ varve_status bench_judge_budgets(bench *session, const bench_subject *subject, v
             any = true;
         }
         for (size_t j = 0; j < count; j++) {
-            VARVE_TRY(judge(session, subject, &readings[j], error));
+            VARVE_TRY(judge(suite, subject, &readings[j], error));
         }
     }
-    if (!any && session->target.keys.budgets.count) {
+    if (!any && suite->target.keys.budgets.count) {
         cli_note("warning: none of the target's budgets applies to %s", subject->name);
     }
     return VARVE_OK;

@@ -24,24 +24,20 @@ static bool is_program(const char *path) {
     return read && (memcmp(start, "\177ELF", 4) == 0 || memcmp(start, "#!", 2) == 0);
 }
 
-static varve_status check_context(const bench *session, const varve_value *results,
+static varve_status check_context(const bench *suite, const varve_value *results,
                                   varve_error *error) {
     static const char *const keys[] = {"kernel",    "cpu",      "board",
                                        "host_name", "num_cpus", "threads"};
     const varve_value *then = varve_value_find(results, "context");
-    const varve_value *now = varve_value_find(session->results, "context");
-    if (!then || !varve_value_find(results, "scenarios")) {
-        return varve_error_set(error, VARVE_BAD_INPUT,
-                               "this is neither a program nor what bench --out writes");
-    }
+    const varve_value *now = varve_value_find(suite->results, "context");
     /* Counters depend on the kernel alone. */
-    for (size_t i = 0; i < (session->work_only ? 1 : VARVE_COUNT(keys)); i++) {
+    for (size_t i = 0; i < (suite->work_only ? 1 : VARVE_COUNT(keys)); i++) {
         if (strcmp(text_at(then, keys[i]), text_at(now, keys[i])) != 0 ||
             number_at(then, keys[i]) != number_at(now, keys[i])) {
             return varve_error_set(
                 error, VARVE_BAD_INPUT, "its %s is %s, and this run's is %s: %s", keys[i],
-                varve_json_text(session->memory, varve_value_find(then, keys[i]), false),
-                varve_json_text(session->memory, varve_value_find(now, keys[i]), false),
+                varve_json_text(suite->memory, varve_value_find(then, keys[i]), false),
+                varve_json_text(suite->memory, varve_value_find(now, keys[i]), false),
                 i == 0                       ? "choose the same with --kernel"
                 : i + 1 == VARVE_COUNT(keys) ? "choose the same with --threads"
                                              : "times from another machine cannot be compared; "
@@ -51,14 +47,14 @@ static varve_status check_context(const bench *session, const varve_value *resul
     return VARVE_OK;
 }
 
-varve_status compare_open(const bench *session, baseline *other, varve_error *error) {
+varve_status compare_open(const bench *suite, baseline *other, varve_error *error) {
     if (is_program(other->path)) {
         return access(other->path, X_OK) == 0
                    ? VARVE_OK
                    : varve_error_set(error, VARVE_BAD_INPUT, "%s is not executable", other->path);
     }
-    VARVE_TRY(varve_json_load(other->path, &other->results, error));
-    return text_blame_file(error, check_context(session, other->results, error), other->path);
+    VARVE_TRY(bench_load_results(other->path, &other->results, error));
+    return text_blame_file(error, check_context(suite, other->results, error), other->path);
 }
 
 const varve_value *compare_next_row(const varve_value *results, const char *list,
@@ -106,16 +102,16 @@ static statistics_interval log_times(const varve_value *results, const bench_sub
 }
 
 /* Stored times were not paired with these, so the bounds take in both spreads and the drift. */
-static statistics_interval change_from_stored(const bench *session, const bench_subject *subject,
+static statistics_interval change_from_stored(const bench *suite, const bench_subject *subject,
                                               const varve_value *results, size_t timer) {
-    statistics_interval now = log_times(session->results, subject, timer);
+    statistics_interval now = log_times(suite->results, subject, timer);
     statistics_interval then = log_times(results, subject, timer);
     return (statistics_interval){now.low - then.high - log(drift),
                                  compare_matters(subject, timer) ? now.median - then.median : NAN,
                                  now.high - then.low + log(drift)};
 }
 
-static varve_status report(bench *session, const bench_subject *subject, const char *kind,
+static varve_status report(bench *suite, const bench_subject *subject, const char *kind,
                            const char *name, statistics_interval change, double tolerance,
                            varve_error *error) {
     bool worse = change.low > log1p(tolerance), settled = compare_is_settled(change, tolerance);
@@ -130,7 +126,7 @@ static varve_status report(bench *session, const bench_subject *subject, const c
     }
     printf("  %s %-30s %+8.1f%% %22s  %s\n", settled ? cli_verdict(!worse) : "?   ", name,
            100 * expm1(change.median), bounds, verdict);
-    varve_value *row = bench_add_row(session, "comparisons", subject);
+    varve_value *row = bench_add_row(suite, "comparisons", subject);
     varve_set_text(row, "kind", kind);
     varve_set_text(row, "name", name);
     varve_set_number(row, "ratio", exp(change.median));
@@ -141,19 +137,19 @@ static varve_status report(bench *session, const bench_subject *subject, const c
              verdict);
     char label[320];
     snprintf(label, sizeof label, "%s against the baseline", name);
-    return bench_add_verdict(session, subject, label,
+    return bench_add_verdict(suite, subject, label,
                              worse     ? JUNIT_FAILED
                              : settled ? JUNIT_PASSED
                                        : JUNIT_SKIPPED,
                              message, error);
 }
 
-static varve_status report_all(bench *session, const bench_subject *subject, const baseline *other,
+static varve_status report_all(bench *suite, const bench_subject *subject, const baseline *other,
                                const varve_value *results, const statistics_interval *changes,
                                varve_error *error) {
     const varve_value *then = compare_next_row(results, "scenarios", NULL, subject, NULL, NULL);
     const varve_value *now =
-        compare_next_row(session->results, "scenarios", NULL, subject, NULL, NULL);
+        compare_next_row(suite->results, "scenarios", NULL, subject, NULL, NULL);
     if (then == NULL || number_at(then, "frames") != subject->frames) {
         return varve_error_set(error, VARVE_BAD_INPUT, "%s has no results for %d frames of \"%s\"",
                                other->path, subject->frames, subject->name);
@@ -167,7 +163,7 @@ static varve_status report_all(bench *session, const bench_subject *subject, con
            "change", "bounds");
     for (size_t i = 0; i < subject->timers.count; i++) {
         if (!isnan(changes[i].median)) {
-            VARVE_TRY(report(session, subject, "timer", subject->timers.items[i].name, changes[i],
+            VARVE_TRY(report(suite, subject, "timer", subject->timers.items[i].name, changes[i],
                              other->tolerance, error));
         }
     }
@@ -177,7 +173,7 @@ static varve_status report_all(bench *session, const bench_subject *subject, con
             compare_next_row(results, "counters", NULL, subject, "counter", counter->name);
         if (row && counter->total + number_at(row, "total") > 0) {
             double change = log(counter->total / number_at(row, "total"));
-            VARVE_TRY(report(session, subject, "counter", counter->name,
+            VARVE_TRY(report(suite, subject, "counter", counter->name,
                              (statistics_interval){change, change, change}, other->tolerance,
                              error));
         }
@@ -185,22 +181,21 @@ static varve_status report_all(bench *session, const bench_subject *subject, con
     return VARVE_OK;
 }
 
-varve_status compare_subject(bench *session, const bench_subject *subject, const baseline *other,
+varve_status compare_subject(bench *suite, const bench_subject *subject, const baseline *other,
                              varve_error *error) {
     statistics_interval *changes =
-        varve_alloc(session->memory, subject->timers.count, sizeof *changes);
+        varve_alloc(suite->memory, subject->timers.count, sizeof *changes);
     if (changes == NULL) {
         return no_memory(error);
     }
     for (size_t i = 0; other->results && i < subject->timers.count; i++) {
-        changes[i] = change_from_stored(session, subject, other->results, i);
+        changes[i] = change_from_stored(suite, subject, other->results, i);
     }
     varve_value *fresh = NULL;
     varve_status status =
-        other->results ? VARVE_OK : paired_measure(session, subject, other, changes, &fresh, error);
+        other->results ? VARVE_OK : paired_measure(suite, subject, other, changes, &fresh, error);
     if (status == VARVE_OK) {
-        status =
-            report_all(session, subject, other, fresh ? fresh : other->results, changes, error);
+        status = report_all(suite, subject, other, fresh ? fresh : other->results, changes, error);
     }
     varve_value_destroy(fresh);
     return status;

@@ -14,8 +14,8 @@ typedef struct baseline {
 /* ---- compare.c ------------------------------------------------------------------------------- */
 
 /* Refuses stored results whose times are another machine's, unless only work is to be compared. */
-varve_status compare_open(const bench *session, baseline *other, varve_error *error);
-varve_status compare_subject(bench *session, const bench_subject *subject, const baseline *other,
+varve_status compare_open(const bench *suite, baseline *other, varve_error *error);
+varve_status compare_subject(bench *suite, const bench_subject *subject, const baseline *other,
                              varve_error *error);
 
 /* The next row of a results list, after `row` or from the start, that is of a scenario and, if
@@ -34,8 +34,8 @@ bool compare_is_settled(statistics_interval change, double tolerance);
 
 /* Runs both programs in turns. Fills a change for each timer that matters and that both have,
  * leaves the rest NaN, and gives the results of one of the other's runs. */
-varve_status paired_measure(const bench *session, const bench_subject *subject,
-                            const baseline *other, statistics_interval *changes,
-                            varve_value **results, varve_error *error);
+varve_status paired_measure(const bench *suite, const bench_subject *subject, const baseline *other,
+                            statistics_interval *changes, varve_value **results,
+                            varve_error *error);
 
 #endif

@@ -50,8 +50,8 @@ static void report_causes(const bench_subject *subject, int32_t frame, varve_val
     }
 }
 
-void bench_report_hitches(bench *session, const bench_subject *subject) {
-    if (subject->timers.count == 0 || session->repeats < 2) {
+void bench_report_hitches(bench *suite, const bench_subject *subject) {
+    if (subject->timers.count == 0 || suite->repeats < 2) {
         return;
     }
     const bench_series *whole = &subject->timers.items[BENCH_FRAME];
@@ -69,7 +69,7 @@ void bench_report_hitches(bench *session, const bench_subject *subject) {
         const bench_series *culprit = culprit_of(subject, worst);
         printf("  hitch in frame %d: %.3f ms against a median of %.3f, with %.3f ms more in %s\n",
                worst, ceiling, median, excess(culprit, worst), culprit->name);
-        varve_value *row = bench_add_row(session, "hitches", subject);
+        varve_value *row = bench_add_row(suite, "hitches", subject);
         varve_set_number(row, "frame", worst);
         varve_set_number(row, "ms", ceiling);
         varve_set_number(row, "median_ms", median);

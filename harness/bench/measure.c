@@ -9,12 +9,12 @@
 
 enum { MOST_COMMANDS = 100000 };
 
-static varve_status list_series(bench *session, bench_subject *subject, const varve_world *world,
+static varve_status list_series(bench *suite, bench_subject *subject, const varve_world *world,
                                 varve_error *error) {
-    size_t timers = session->work_only ? 0 : varve_world_count(world, VARVE_ALL_TIMERS);
+    size_t timers = suite->work_only ? 0 : varve_world_count(world, VARVE_ALL_TIMERS);
     size_t counters = varve_world_count(world, VARVE_ALL_COUNTERS);
-    if (!VARVE_RESIZE(session->memory, &subject->timers, timers) ||
-        !VARVE_RESIZE(session->memory, &subject->counters, counters)) {
+    if (!VARVE_RESIZE(suite->memory, &subject->timers, timers) ||
+        !VARVE_RESIZE(suite->memory, &subject->counters, counters)) {
         return no_memory(error);
     }
     for (size_t i = 0; i < timers + counters; i++) {
@@ -23,18 +23,18 @@ static varve_status list_series(bench *session, bench_subject *subject, const va
             timer ? &subject->timers.items[i] : &subject->counters.items[i - timers];
         const char *name = timer ? varve_world_name(world, VARVE_ALL_TIMERS, i)
                                  : varve_world_name(world, VARVE_ALL_COUNTERS, i - timers);
-        series->name = varve_alloc_text(session->memory, name);
-        series->values = varve_alloc(session->memory, (size_t)subject->frames + 1, sizeof(double));
+        series->name = varve_alloc_text(suite->memory, name);
+        series->values = varve_alloc(suite->memory, (size_t)subject->frames + 1, sizeof(double));
         if (!series->name || !series->values) {
             return no_memory(error);
         }
     }
-    const target_keys *target = &session->target.keys;
+    const target_keys *target = &suite->target.keys;
     for (size_t i = 0; i < target->budgets.count; i++) {
         const char *metric = target->budgets.items[i].metric;
         if (metric &&
             varve_world_find(world, VARVE_ALL_METRICS, metric, &(size_t){0}, NULL) == VARVE_OK &&
-            !VARVE_PUSH(session->memory, &subject->metrics,
+            !VARVE_PUSH(suite->memory, &subject->metrics,
                         (bench_range){metric, INFINITY, -INFINITY})) {
             return no_memory(error);
         }
@@ -42,16 +42,16 @@ static varve_status list_series(bench *session, bench_subject *subject, const va
     return VARVE_OK;
 }
 
-varve_status bench_prepare(bench *session, bench_subject *subject, varve_error *error) {
-    varve_options options = session->options;
+varve_status bench_prepare(bench *suite, bench_subject *subject, varve_error *error) {
+    varve_options options = suite->options;
     options.warn = NULL;
     varve_run *run;
-    VARVE_TRY(cli_load(session->args, subject->file, &subject->scenario, error));
-    VARVE_TRY(varve_run_create(subject->scenario, &options, session->args->frames, &run, error));
-    subject->name = varve_alloc_text(session->memory, varve_run_name(run));
+    VARVE_TRY(cli_load(suite->args, subject->file, &subject->scenario, error));
+    VARVE_TRY(varve_run_create(subject->scenario, &options, suite->args->frames, &run, error));
+    subject->name = varve_alloc_text(suite->memory, varve_run_name(run));
     subject->frames = varve_run_frames(run);
-    varve_status status = subject->name ? list_series(session, subject, varve_run_world(run), error)
-                                        : no_memory(error);
+    varve_status status =
+        subject->name ? list_series(suite, subject, varve_run_world(run), error) : no_memory(error);
     varve_run_destroy(run);
     return status;
 }
@@ -65,7 +65,7 @@ typedef struct repetition {
 } repetition;
 
 /* Work is the same in every repetition, so only the first notes it. */
-static bool note_work(bench *session, bench_subject *subject, const varve_run *run) {
+static bool note_work(bench *suite, bench_subject *subject, const varve_run *run) {
     const varve_world *world = varve_run_world(run);
     int32_t frame = varve_run_frame(run);
     for (size_t i = 0; i < subject->counters.count; i++) {
@@ -82,9 +82,9 @@ static bool note_work(bench *session, bench_subject *subject, const varve_run *r
     for (size_t i = 0;
          (command = varve_run_command(run, i)) && subject->commands.count < MOST_COMMANDS; i++) {
         bench_command kept = {
-            frame, varve_alloc_text(session->memory, varve_value_text(varve_value_first(command))),
-            varve_json_text(session->memory, command, false)};
-        if (!kept.name || !kept.json || !VARVE_PUSH(session->memory, &subject->commands, kept)) {
+            frame, varve_alloc_text(suite->memory, varve_value_text(varve_value_first(command))),
+            varve_json_text(suite->memory, command, false)};
+        if (!kept.name || !kept.json || !VARVE_PUSH(suite->memory, &subject->commands, kept)) {
             return false;
         }
     }
@@ -105,17 +105,17 @@ static void note_times(const bench_subject *subject, const varve_run *run, const
     }
 }
 
-static varve_status play(bench *session, bench_subject *subject, varve_run *run,
+static varve_status play(bench *suite, bench_subject *subject, varve_run *run,
                          const repetition *turn, varve_error *error) {
-    size_t length = (size_t)subject->frames + 1, warmups = (size_t)session->target.keys.warmup;
+    size_t length = (size_t)subject->frames + 1, warmups = (size_t)suite->target.keys.warmup;
     for (size_t frame = 0; frame < length; frame++) {
         cli_progress(subject->name, ((size_t)turn->number + warmups) * length + frame,
-                     ((size_t)session->repeats + warmups) * length);
+                     ((size_t)suite->repeats + warmups) * length);
         VARVE_TRY(varve_run_step(run, error));
         if (turn->number >= 0) {
             note_times(subject, run, turn);
         }
-        if (turn->number == 0 && !note_work(session, subject, run)) {
+        if (turn->number == 0 && !note_work(suite, subject, run)) {
             return no_memory(error);
         }
     }
@@ -138,24 +138,24 @@ static void summarise(double *values, int32_t frames, bool setup, double stats[T
     statistics_summarise(values + !setup, setup ? 1 : (size_t)frames, stats);
 }
 
-static varve_status repeat_once(bench *session, bench_subject *subject, const repetition *turn,
+static varve_status repeat_once(bench *suite, bench_subject *subject, const repetition *turn,
                                 varve_error *error) {
-    varve_options options = session->options;
+    varve_options options = suite->options;
     options.warn = turn->number == 0 ? options.warn : NULL;
     options.progress = NULL;
     if (turn->number == 0) {
         machine_reset_peak();
     }
     varve_run *run;
-    VARVE_TRY(varve_run_create(subject->scenario, &options, session->args->frames, &run, error));
-    varve_status status = play(session, subject, run, turn, error);
+    VARVE_TRY(varve_run_create(subject->scenario, &options, suite->args->frames, &run, error));
+    varve_status status = play(suite, subject, run, turn, error);
     varve_run_destroy(run);
     for (size_t i = 0; status == VARVE_OK && turn->number >= 0 && i < subject->timers.count; i++) {
         double stats[TIME_STATS];
         summarise(turn->wall + i * ((size_t)subject->frames + 1), subject->frames, i == BENCH_SETUP,
                   stats);
         double frames = i == BENCH_SETUP || subject->frames == 0 ? 1 : subject->frames;
-        bench_add_repetition(session, subject, i, turn->number, stats, turn->cpu[i] / frames);
+        bench_add_repetition(suite, subject, i, turn->number, stats, turn->cpu[i] / frames);
     }
     return status;
 }
@@ -167,17 +167,17 @@ static void summarise_series(bench_series *series, int32_t frames, bool setup, d
     summarise(scratch, frames, setup, series->stats);
 }
 
-varve_status bench_measure(bench *session, bench_subject *subject, varve_error *error) {
+varve_status bench_measure(bench *suite, bench_subject *subject, varve_error *error) {
     size_t length = (size_t)subject->frames + 1;
     repetition turn = {
-        .number = -session->target.keys.warmup,
-        .wall = varve_alloc(session->memory, length, (subject->timers.count + 1) * sizeof(double)),
-        .cpu = varve_alloc(session->memory, subject->timers.count, sizeof(double))};
+        .number = -suite->target.keys.warmup,
+        .wall = varve_alloc(suite->memory, length, (subject->timers.count + 1) * sizeof(double)),
+        .cpu = varve_alloc(suite->memory, subject->timers.count, sizeof(double))};
     if (!turn.wall || !turn.cpu) {
         return no_memory(error);
     }
-    for (; turn.number < session->repeats; turn.number++) {
-        VARVE_TRY(repeat_once(session, subject, &turn, error));
+    for (; turn.number < suite->repeats; turn.number++) {
+        VARVE_TRY(repeat_once(suite, subject, &turn, error));
     }
     cli_progress(subject->name, 1, 1);
     for (size_t i = 0; i < subject->timers.count; i++) {

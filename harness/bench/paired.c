@@ -21,7 +21,7 @@ enum { FIRST_LOOK = 12, LOOKS = 3, MOST_BLOCKS = FIRST_LOOK << (LOOKS - 1) };
 static const double risk = 0.05;
 
 typedef struct pairing {
-    const bench *session;
+    const bench *suite;
     const bench_subject *subject;
     const char *programs[2]; /* this build, and the other */
     VARVE_LIST(const char *) words;
@@ -31,29 +31,29 @@ typedef struct pairing {
 } pairing;
 
 static bool build_command(pairing *pair) {
-    const bench *session = pair->session;
-    snprintf(pair->threads, sizeof pair->threads, "%u", session->options.threads);
+    const bench *suite = pair->suite;
+    snprintf(pair->threads, sizeof pair->threads, "%u", suite->options.threads);
     const char *const fixed[] = {"varve",     "bench",
                                  "--repeat",  "1",
                                  "--out",     pair->out,
                                  "--threads", pair->threads,
-                                 "--kernel",  varve_kernel_name(session->options.kernel)};
+                                 "--kernel",  varve_kernel_name(suite->options.kernel)};
     bool room = true;
     for (size_t i = 0; i < VARVE_COUNT(fixed); i++) {
-        room = room && VARVE_PUSH(session->memory, &pair->words, fixed[i]);
+        room = room && VARVE_PUSH(suite->memory, &pair->words, fixed[i]);
     }
-    for (size_t i = 0; room && i < session->args->flags.count; i++) {
-        const cli_flag *flag = &session->args->flags.items[i];
+    for (size_t i = 0; room && i < suite->args->flags.count; i++) {
+        const cli_flag *flag = &suite->args->flags.items[i];
         if (varve_kinds_include("seed frames set plugin world", flag->name)) {
             size_t size = strlen(flag->name) + strlen(flag->value) + sizeof "--=";
-            char *word = varve_alloc(session->memory, size, 1);
+            char *word = varve_alloc(suite->memory, size, 1);
             room = word && snprintf(word, size, "--%s=%s", flag->name, flag->value) > 0 &&
-                   VARVE_PUSH(session->memory, &pair->words, word);
+                   VARVE_PUSH(suite->memory, &pair->words, word);
         }
     }
-    return room && VARVE_PUSH(session->memory, &pair->words, "--") &&
-           VARVE_PUSH(session->memory, &pair->words, pair->subject->file) &&
-           VARVE_PUSH(session->memory, &pair->words, NULL);
+    return room && VARVE_PUSH(suite->memory, &pair->words, "--") &&
+           VARVE_PUSH(suite->memory, &pair->words, pair->subject->file) &&
+           VARVE_PUSH(suite->memory, &pair->words, NULL);
 }
 
 static varve_status explain_failure(const pairing *pair, const char *program, int outcome,
@@ -139,7 +139,7 @@ static varve_status run_block(pairing *pair, varve_error *error) {
 static bool judge_blocks(const pairing *pair, double tolerance, statistics_interval *changes) {
     size_t comparisons = 0;
     for (size_t i = 0; i < pair->subject->timers.count; i++) {
-        comparisons += compare_matters(pair->subject, i) * pair->session->subjects.count * LOOKS;
+        comparisons += compare_matters(pair->subject, i) * pair->suite->subjects.count * LOOKS;
     }
     bool settled = true;
     for (size_t i = 0; i < pair->subject->timers.count; i++) {
@@ -169,13 +169,13 @@ static varve_status run_blocks(pairing *pair, double tolerance, statistics_inter
     return VARVE_OK;
 }
 
-varve_status paired_measure(const bench *session, const bench_subject *subject,
-                            const baseline *other, statistics_interval *changes,
-                            varve_value **results, varve_error *error) {
+varve_status paired_measure(const bench *suite, const bench_subject *subject, const baseline *other,
+                            statistics_interval *changes, varve_value **results,
+                            varve_error *error) {
     char self[4096] = "", folder[4000];
-    pairing pair = {session, subject, .programs = {self, other->path},
+    pairing pair = {suite, subject, .programs = {self, other->path},
                     .ratios =
-                        varve_alloc(session->memory, subject->timers.count, sizeof *pair.ratios)};
+                        varve_alloc(suite->memory, subject->timers.count, sizeof *pair.ratios)};
     snprintf(folder, sizeof folder, "%s/varve-XXXXXX", cli_temporary_folder());
     if (!pair.ratios || !build_command(&pair)) {
         return no_memory(error);

@@ -38,12 +38,12 @@ static void print_counters(const bench_subject *subject) {
     }
 }
 
-void bench_print_subject(const bench *session, const bench_subject *subject) {
+void bench_print_subject(const bench *suite, const bench_subject *subject) {
     putchar('\n');
     cli_print_text(stdout, subject->name);
     printf(": %d frames", subject->frames);
-    if (session->repeats > 1) {
-        printf(", each at its best of %d runs", (int)session->repeats);
+    if (suite->repeats > 1) {
+        printf(", each at its best of %d runs", (int)suite->repeats);
     }
     putchar('\n');
     if (subject->timers.count) {

@@ -66,14 +66,13 @@ static void write_subject(const profile *out, const bench_subject *subject) {
     }
 }
 
-varve_status bench_write_profile(const bench *session, const char *path, varve_error *error) {
+varve_status bench_write_profile(const bench *suite, const char *path, varve_error *error) {
     cli_output output;
     VARVE_TRY(cli_output_open(&output, path, error));
     fputs("{\"displayTimeUnit\": \"ms\", \"traceEvents\": [\n", output.stream);
-    const varve_value *row = varve_value_first(varve_value_find(session->results, "scenarios"));
-    for (size_t i = 0; i < session->subjects.count; i++, row = varve_value_next(row)) {
-        const char *name =
-            varve_json_text(session->memory, varve_value_find(row, "scenario"), false);
+    const varve_value *row = varve_value_first(varve_value_find(suite->results, "scenarios"));
+    for (size_t i = 0; i < suite->subjects.count; i++, row = varve_value_next(row)) {
+        const char *name = varve_json_text(suite->memory, varve_value_find(row, "scenario"), false);
         if (name == NULL) {
             cli_output_discard(&output);
             return no_memory(error);
@@ -83,7 +82,7 @@ varve_status bench_write_profile(const bench *session, const char *path, varve_e
             "%s{\"ph\": \"M\", \"name\": \"process_name\", \"pid\": %zu, \"tid\": 1, \"ts\": 0, "
             "\"args\": {\"name\": %s}}",
             i ? ",\n" : "", i + 1, name);
-        write_subject(&(profile){output.stream, i + 1}, &session->subjects.items[i]);
+        write_subject(&(profile){output.stream, i + 1}, &suite->subjects.items[i]);
     }
     fputs("\n]}\n", output.stream);
     return cli_output_close(&output, error);

@@ -4,32 +4,50 @@
 
 #include <inttypes.h>
 
+#include "scenario/text.h"
+
+varve_status bench_load_results(const char *path, varve_value **results, varve_error *error) {
+    VARVE_TRY(varve_json_load(path, results, error));
+    const varve_value *rows = varve_value_find(*results, "benchmarks");
+    const char *fault = NULL;
+    if (varve_value_number(varve_value_find(*results, "context.format_version")) >
+        BENCH_RESULTS_VERSION) {
+        fault = "these results were written by a later version of Varve";
+    } else if (varve_value_kind(rows) != VARVE_SEQUENCE ||
+               (varve_value_count(rows) && !varve_value_find(rows, "[0].scenario"))) {
+        fault = "this is not a Varve trace or program, nor results from varve bench --out";
+    }
+    return fault
+               ? text_blame_file(error, varve_error_set(error, VARVE_BAD_INPUT, "%s", fault), path)
+               : VARVE_OK;
+}
+
 /* To the nanosecond, which keeps the file short. */
 static double rounded(double ms) {
     return rint(ms * 1e6) / 1e6;
 }
 
-varve_value *bench_add_row(bench *session, const char *list, const bench_subject *subject) {
-    varve_value *row = varve_value_append(varve_value_find(session->results, list), NULL);
+varve_value *bench_add_row(bench *suite, const char *list, const bench_subject *subject) {
+    varve_value *row = varve_value_append(varve_value_find(suite->results, list), NULL);
     varve_set_text(row, "scenario", subject->name);
     return row;
 }
 
-void bench_add_repetition(bench *session, const bench_subject *subject, size_t timer,
+void bench_add_repetition(bench *suite, const bench_subject *subject, size_t timer,
                           int64_t repetition, const double stats[TIME_STATS], double cpu_ms) {
     if (timer != BENCH_SETUP && subject->frames == 0) {
         return;
     }
     char name[1024];
     snprintf(name, sizeof name, "%s/%s", subject->name, subject->timers.items[timer].name);
-    varve_value *row = bench_add_row(session, "benchmarks", subject);
+    varve_value *row = bench_add_row(suite, "benchmarks", subject);
     varve_set_text(row, "timer", subject->timers.items[timer].name);
     varve_set_text(row, "name", name);
     varve_set_text(row, "run_name", name);
     varve_set_text(row, "run_type", "iteration");
-    varve_set_number(row, "repetitions", (double)session->repeats);
+    varve_set_number(row, "repetitions", (double)suite->repeats);
     varve_set_number(row, "repetition_index", (double)repetition);
-    varve_set_number(row, "threads", session->options.threads);
+    varve_set_number(row, "threads", suite->options.threads);
     varve_set_number(row, "iterations", timer == BENCH_SETUP ? 1 : subject->frames);
     varve_set_number(row, "real_time", rounded(stats[STAT_MEAN]));
     varve_set_number(row, "cpu_time", rounded(cpu_ms));
@@ -39,24 +57,24 @@ void bench_add_repetition(bench *session, const bench_subject *subject, size_t t
     }
 }
 
-void bench_add_subject(bench *session, const bench_subject *subject) {
+void bench_add_subject(bench *suite, const bench_subject *subject) {
     char hash[17];
     snprintf(hash, sizeof hash, "%016" PRIx64, subject->hash);
-    varve_value *row = bench_add_row(session, "scenarios", subject);
+    varve_value *row = bench_add_row(suite, "scenarios", subject);
     varve_set_number(row, "frames", subject->frames);
     varve_set_text(row, "hash", hash);
     varve_set_number(row, "resident_mb", rounded(subject->resident_mb));
     varve_set_number(row, "allocated_mb", rounded(subject->allocated_mb));
     for (size_t i = 0; i < subject->counters.count; i++) {
         const bench_series *counter = &subject->counters.items[i];
-        row = bench_add_row(session, "counters", subject);
+        row = bench_add_row(suite, "counters", subject);
         varve_set_text(row, "counter", counter->name);
         varve_set_number(row, "total", counter->total);
         varve_set_number(row, "max", counter->stats[STAT_MAX]);
     }
-    for (size_t i = BENCH_FRAME; i < subject->timers.count && !cli_value(session->args, "brief");
+    for (size_t i = BENCH_FRAME; i < subject->timers.count && !cli_value(suite->args, "brief");
          i++) {
-        row = bench_add_row(session, "frames", subject);
+        row = bench_add_row(suite, "frames", subject);
         varve_set_text(row, "timer", subject->timers.items[i].name);
         varve_value *list = varve_set_kind(row, "ms", VARVE_SEQUENCE);
         for (int32_t frame = 1; frame <= subject->frames; frame++) {
@@ -65,16 +83,15 @@ void bench_add_subject(bench *session, const bench_subject *subject) {
     }
 }
 
-varve_status bench_add_verdict(bench *session, const bench_subject *subject, const char *name,
+varve_status bench_add_verdict(bench *suite, const bench_subject *subject, const char *name,
                                junit_outcome outcome, const char *message, varve_error *error) {
-    junit_case verdict = {.name = varve_alloc_text(session->memory, name),
+    junit_case verdict = {.name = varve_alloc_text(suite->memory, name),
                           .group = subject->name,
                           .file = subject->file,
                           .outcome = outcome,
-                          .message = varve_alloc_text(session->memory, message)};
-    session->failed = session->failed || outcome == JUNIT_FAILED;
-    return verdict.name && verdict.message &&
-                   VARVE_PUSH(session->memory, &session->verdicts, verdict)
+                          .message = varve_alloc_text(suite->memory, message)};
+    suite->failed = suite->failed || outcome == JUNIT_FAILED;
+    return verdict.name && verdict.message && VARVE_PUSH(suite->memory, &suite->verdicts, verdict)
                ? VARVE_OK
                : no_memory(error);
 }

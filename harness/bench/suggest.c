@@ -59,7 +59,7 @@ static void suggest_for(varve_value *target, const bench_subject *subject, doubl
                      ceil(varve_max(subject->resident_mb, subject->allocated_mb) * factor));
 }
 
-varve_status bench_write_target(const bench *session, const char *path, double headroom,
+varve_status bench_write_target(const bench *suite, const char *path, double headroom,
                                 varve_error *error) {
     const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path;
     char text[256];
@@ -68,19 +68,19 @@ varve_status bench_write_target(const bench *session, const char *path, double h
     varve_set_text(target, "name", text);
     snprintf(text, sizeof text, "Budgets of one measured run plus %g%%", headroom);
     varve_set_text(target, "description", text);
-    if (!session->work_only) {
-        const varve_value *board = varve_value_find(session->results, "context.board");
+    if (!suite->work_only) {
+        const varve_value *board = varve_value_find(suite->results, "context.board");
         bool named = varve_value_text(board) && varve_value_text(board)[0];
         varve_set_copy(target, "cpu",
-                       named ? board : varve_value_find(session->results, "context.cpu"));
+                       named ? board : varve_value_find(suite->results, "context.cpu"));
     }
-    varve_set_number(target, "threads", session->options.threads);
-    varve_set_text(target, "kernel", varve_kernel_name(session->options.kernel));
-    for (size_t i = 0; i < session->target.keys.cores.count; i++) {
-        varve_set_number(target, "cores[]", session->target.keys.cores.items[i]);
+    varve_set_number(target, "threads", suite->options.threads);
+    varve_set_text(target, "kernel", varve_kernel_name(suite->options.kernel));
+    for (size_t i = 0; i < suite->target.keys.cores.count; i++) {
+        varve_set_number(target, "cores[]", suite->target.keys.cores.items[i]);
     }
-    for (size_t i = 0; i < session->subjects.count; i++) {
-        suggest_for(target, &session->subjects.items[i], 1 + headroom / 100);
+    for (size_t i = 0; i < suite->subjects.count; i++) {
+        suggest_for(target, &suite->subjects.items[i], 1 + headroom / 100);
     }
     varve_status status = cli_write_json(path, target, error);
     varve_value_destroy(target);

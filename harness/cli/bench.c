@@ -9,42 +9,40 @@
 #include "no_memory.h"
 #include "scenario/text.h"
 
-enum { RESULTS_VERSION = 1 };
-
-static void start_results(bench *session) {
+static void start_results(bench *suite) {
     static const char *const lists[] = {"benchmarks", "budgets", "comparisons", "scenarios",
                                         "counters",   "hitches", "frames"};
-    session->results = varve_value_create(NULL);
-    machine_describe(varve_set_kind(session->results, "context", VARVE_OBJECT));
-    varve_set_number(session->results, "context.format_version", RESULTS_VERSION);
+    suite->results = varve_value_create(NULL);
+    machine_describe(varve_set_kind(suite->results, "context", VARVE_OBJECT));
+    varve_set_number(suite->results, "context.format_version", BENCH_RESULTS_VERSION);
     for (size_t i = 0; i < VARVE_COUNT(lists); i++) {
-        varve_set_kind(session->results, lists[i], VARVE_SEQUENCE);
+        varve_set_kind(suite->results, lists[i], VARVE_SEQUENCE);
     }
 }
 
 /* Settles "auto" and "one for each processor" the way that a world does. */
-static varve_status settle_options(bench *session, varve_error *error) {
+static varve_status settle_options(bench *suite, varve_error *error) {
     varve_value *nothing = varve_value_create(NULL);
     varve_world *world;
-    varve_status status = varve_world_create(nothing, &session->options, &world, error);
+    varve_status status = varve_world_create(nothing, &suite->options, &world, error);
     if (status == VARVE_OK) {
-        session->options.kernel = varve_world_context(world)->kernel;
-        session->options.threads = varve_world_context(world)->workers;
+        suite->options.kernel = varve_world_context(world)->kernel;
+        suite->options.threads = varve_world_context(world)->workers;
     }
     varve_world_destroy(world);
     varve_value_destroy(nothing);
-    varve_set_text(session->results, "context.target", session->target.keys.name);
-    varve_set_text(session->results, "context.kernel", varve_kernel_name(session->options.kernel));
-    varve_set_number(session->results, "context.threads", session->options.threads);
+    varve_set_text(suite->results, "context.target", suite->target.keys.name);
+    varve_set_text(suite->results, "context.kernel", varve_kernel_name(suite->options.kernel));
+    varve_set_number(suite->results, "context.threads", suite->options.threads);
     return status;
 }
 
-static varve_status apply_target(bench *session, varve_error *error) {
-    const char *name = cli_value(session->args, "target");
-    VARVE_TRY(target_load(session->memory, name ? name : "host", &session->target, error));
-    target_keys *target = &session->target.keys;
-    const varve_value *context = varve_value_find(session->results, "context");
-    if (session->work_only) {
+static varve_status apply_target(bench *suite, varve_error *error) {
+    const char *name = cli_value(suite->args, "target");
+    VARVE_TRY(target_load(suite->memory, name ? name : "host", &suite->target, error));
+    target_keys *target = &suite->target.keys;
+    const varve_value *context = varve_value_find(suite->results, "context");
+    if (suite->work_only) {
         target->warmup = 0;
         target->cores.count = 0;
     } else if (target->cpu && !machine_matches(context, target->cpu)) {
@@ -55,52 +53,51 @@ static varve_status apply_target(bench *session, varve_error *error) {
             target->name, target->cpu, varve_value_text(varve_value_find(context, "cpu")));
     }
     varve_kernel kernel = (varve_kernel)target->kernel;
-    if (session->work_only && !varve_kernel_available(kernel) &&
-        !cli_value(session->args, "kernel")) {
+    if (suite->work_only && !varve_kernel_available(kernel) && !cli_value(suite->args, "kernel")) {
         cli_note("this processor lacks the target's %s kernel, and another's counters may differ",
                  varve_kernel_name(kernel));
-    } else if (!cli_value(session->args, "kernel")) {
-        session->options.kernel = kernel;
+    } else if (!cli_value(suite->args, "kernel")) {
+        suite->options.kernel = kernel;
     }
-    if (session->options.threads == 0) {
-        session->options.threads =
+    if (suite->options.threads == 0) {
+        suite->options.threads =
             target->threads ? (uint32_t)target->threads : (uint32_t)target->cores.count;
     }
-    session->options.clock = session->work_only ? NULL : machine_clock;
+    suite->options.clock = suite->work_only ? NULL : machine_clock;
     VARVE_TRY(machine_pin(target, error));
-    return settle_options(session, error);
+    return settle_options(suite, error);
 }
 
-static varve_status prepare_subjects(bench *session, varve_error *error) {
-    if (!VARVE_RESIZE(session->memory, &session->subjects, session->args->operand_count)) {
+static varve_status prepare_subjects(bench *suite, varve_error *error) {
+    if (!VARVE_RESIZE(suite->memory, &suite->subjects, suite->args->operand_count)) {
         return no_memory(error);
     }
-    for (size_t i = 0; i < session->subjects.count; i++) {
-        bench_subject *subject = &session->subjects.items[i];
-        subject->file = session->args->operands[i];
-        VARVE_TRY(bench_prepare(session, subject, error));
-        for (const bench_subject *before = session->subjects.items; before < subject; before++) {
+    for (size_t i = 0; i < suite->subjects.count; i++) {
+        bench_subject *subject = &suite->subjects.items[i];
+        subject->file = suite->args->operands[i];
+        VARVE_TRY(bench_prepare(suite, subject, error));
+        for (const bench_subject *before = suite->subjects.items; before < subject; before++) {
             if (strcmp(before->name, subject->name) == 0) {
                 return varve_error_set(error, VARVE_BAD_INPUT, "%s and %s are both named \"%s\"",
                                        before->file, subject->file, subject->name);
             }
         }
     }
-    return bench_check_budgets(session, error);
+    return bench_check_budgets(suite, error);
 }
 
-static varve_status read_flags(bench *session, baseline *other, double *headroom,
+static varve_status read_flags(bench *suite, baseline *other, double *headroom,
                                varve_error *error) {
-    const cli_args *args = session->args;
-    session->work_only = cli_value(args, "work-only");
-    session->repeats = 3;
-    VARVE_TRY(cli_integer(args, "repeat", 1, 100000, &session->repeats, error));
+    const cli_args *args = suite->args;
+    suite->work_only = cli_value(args, "work-only");
+    suite->repeats = 3;
+    VARVE_TRY(cli_integer(args, "repeat", 1, 100000, &suite->repeats, error));
     VARVE_TRY(cli_real(args, "headroom", 0, 1e4, headroom, error));
-    if (session->work_only && cli_value(args, "profile")) {
+    if (suite->work_only && cli_value(args, "profile")) {
         return varve_error_set(error, VARVE_BAD_INPUT,
                                "--profile needs the times that --work-only leaves out");
     }
-    session->repeats = session->work_only ? 1 : session->repeats;
+    suite->repeats = suite->work_only ? 1 : suite->repeats;
     other->path = cli_value(args, "against");
     const char *percent = cli_value(args, "tolerance"), *end = "";
     other->tolerance = (percent ? text_to_number(percent, &end) : 5) / 100;
@@ -111,71 +108,71 @@ static varve_status read_flags(bench *session, baseline *other, double *headroom
     return VARVE_OK;
 }
 
-static varve_status write_files(const bench *session, double headroom, varve_error *error) {
-    const char *out = cli_value(session->args, "out"), *junit = cli_value(session->args, "junit");
-    const char *profile = cli_value(session->args, "profile"),
-               *target = cli_value(session->args, "suggest");
-    VARVE_TRY(out ? cli_write_json(out, session->results, error) : VARVE_OK);
-    VARVE_TRY(profile ? bench_write_profile(session, profile, error) : VARVE_OK);
-    VARVE_TRY(target ? bench_write_target(session, target, headroom, error) : VARVE_OK);
-    return junit ? junit_write(junit, "varve bench", session->verdicts.items,
-                               session->verdicts.count, error)
+static varve_status write_files(const bench *suite, double headroom, varve_error *error) {
+    const char *out = cli_value(suite->args, "out"), *junit = cli_value(suite->args, "junit");
+    const char *profile = cli_value(suite->args, "profile"),
+               *target = cli_value(suite->args, "suggest");
+    VARVE_TRY(out ? cli_write_json(out, suite->results, error) : VARVE_OK);
+    VARVE_TRY(profile ? bench_write_profile(suite, profile, error) : VARVE_OK);
+    VARVE_TRY(target ? bench_write_target(suite, target, headroom, error) : VARVE_OK);
+    return junit ? junit_write(junit, "varve bench", suite->verdicts.items, suite->verdicts.count,
+                               error)
                  : VARVE_OK;
 }
 
-static void print_tally(const bench *session) {
+static void print_tally(const bench *suite) {
     size_t tally[JUNIT_SKIPPED + 1] = {0};
-    for (size_t i = 0; i < session->verdicts.count; i++) {
-        tally[session->verdicts.items[i].outcome]++;
+    for (size_t i = 0; i < suite->verdicts.count; i++) {
+        tally[suite->verdicts.items[i].outcome]++;
     }
-    if (session->verdicts.count) {
-        printf("\n%s %zu passed, %zu failed", cli_verdict(!session->failed), tally[JUNIT_PASSED],
+    if (suite->verdicts.count) {
+        printf("\n%s %zu passed, %zu failed", cli_verdict(!suite->failed), tally[JUNIT_PASSED],
                tally[JUNIT_FAILED]);
         printf(tally[JUNIT_SKIPPED] ? ", %zu inconclusive\n" : "\n", tally[JUNIT_SKIPPED]);
     }
 }
 
-static varve_status run_session(bench *session, baseline *other, varve_error *error) {
+static varve_status run_suite(bench *suite, baseline *other, varve_error *error) {
     double headroom = 25;
-    VARVE_TRY(read_flags(session, other, &headroom, error));
-    start_results(session);
-    VARVE_TRY(varve_value_status(session->results, error));
-    VARVE_TRY(apply_target(session, error));
-    VARVE_TRY(other->path ? compare_open(session, other, error) : VARVE_OK);
-    VARVE_TRY(prepare_subjects(session, error));
+    VARVE_TRY(read_flags(suite, other, &headroom, error));
+    start_results(suite);
+    VARVE_TRY(varve_value_status(suite->results, error));
+    VARVE_TRY(apply_target(suite, error));
+    VARVE_TRY(other->path ? compare_open(suite, other, error) : VARVE_OK);
+    VARVE_TRY(prepare_subjects(suite, error));
     printf("target ");
-    cli_print_text(stdout, session->target.keys.name);
+    cli_print_text(stdout, suite->target.keys.name);
     printf(" on %s, kernel %s, %u thread%s\n",
-           varve_value_text(varve_value_find(session->results, "context.cpu")),
-           varve_kernel_name(session->options.kernel), session->options.threads,
-           session->options.threads == 1 ? "" : "s");
-    for (size_t i = 0; i < session->subjects.count; i++) {
-        bench_subject *subject = &session->subjects.items[i];
-        VARVE_TRY(bench_measure(session, subject, error));
-        bench_add_subject(session, subject);
-        bench_print_subject(session, subject);
-        bench_report_hitches(session, subject);
-        VARVE_TRY(bench_judge_budgets(session, subject, error));
-        VARVE_TRY(other->path ? compare_subject(session, subject, other, error) : VARVE_OK);
+           varve_value_text(varve_value_find(suite->results, "context.cpu")),
+           varve_kernel_name(suite->options.kernel), suite->options.threads,
+           suite->options.threads == 1 ? "" : "s");
+    for (size_t i = 0; i < suite->subjects.count; i++) {
+        bench_subject *subject = &suite->subjects.items[i];
+        VARVE_TRY(bench_measure(suite, subject, error));
+        bench_add_subject(suite, subject);
+        bench_print_subject(suite, subject);
+        bench_report_hitches(suite, subject);
+        VARVE_TRY(bench_judge_budgets(suite, subject, error));
+        VARVE_TRY(other->path ? compare_subject(suite, subject, other, error) : VARVE_OK);
         fflush(stdout);
     }
-    print_tally(session);
-    return write_files(session, headroom, error);
+    print_tally(suite);
+    return write_files(suite, headroom, error);
 }
 
 static int bench_main(cli_args *args) {
-    bench session = {.args = args, .memory = args->memory, .options = args->options};
+    bench suite = {.args = args, .memory = args->memory, .options = args->options};
     baseline other = {0};
     varve_error error;
-    int status = run_session(&session, &other, &error) ? cli_fail(&error)
-                 : session.failed                      ? EXIT_FAILED
-                                                       : EXIT_PASSED;
-    for (size_t i = 0; i < session.subjects.count; i++) {
-        varve_scenario_destroy(session.subjects.items[i].scenario);
+    int status = run_suite(&suite, &other, &error) ? cli_fail(&error)
+                 : suite.failed                    ? EXIT_FAILED
+                                                   : EXIT_PASSED;
+    for (size_t i = 0; i < suite.subjects.count; i++) {
+        varve_scenario_destroy(suite.subjects.items[i].scenario);
     }
     varve_value_destroy(other.results);
-    varve_value_destroy(session.results);
-    varve_value_destroy(session.target.document);
+    varve_value_destroy(suite.results);
+    varve_value_destroy(suite.target.document);
     return status;
 }
 

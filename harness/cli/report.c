@@ -1,4 +1,5 @@
 /* varve report: traces and benchmark results as one HTML page. */
+#include "bench/bench.h"
 #include "cli/pictures.h"
 #include "export/page.h"
 #include "no_memory.h"
@@ -30,19 +31,6 @@ static bool looks_like_json(const char *path) {
     return byte == '{' || byte == '/';
 }
 
-static varve_status load_results(const char *path, varve_value **results, varve_error *error) {
-    VARVE_TRY(varve_json_load(path, results, error));
-    const varve_value *rows = varve_value_find(*results, "benchmarks");
-    if (varve_value_kind(rows) == VARVE_SEQUENCE &&
-        (varve_value_count(rows) == 0 || varve_value_find(rows, "[0].scenario") != NULL)) {
-        return VARVE_OK;
-    }
-    varve_error_set(error, VARVE_BAD_INPUT,
-                    "not a Varve trace, nor results from varve bench --out");
-    snprintf(error->file, sizeof(error->file), "%s", path);
-    return VARVE_BAD_INPUT;
-}
-
 static varve_status load_files(report *page, varve_error *error) {
     const cli_args *args = page->args;
     trace_reader **opened = varve_alloc(args->memory, args->operand_count, sizeof(trace_reader *));
@@ -51,7 +39,7 @@ static varve_status load_files(report *page, varve_error *error) {
     }
     for (size_t i = 0; i < args->operand_count; i++) {
         if (looks_like_json(args->operands[i])) {
-            VARVE_TRY(load_results(args->operands[i], &page->results[i], error));
+            VARVE_TRY(bench_load_results(args->operands[i], &page->results[i], error));
         } else {
             VARVE_TRY(trace_reader_open(args->operands[i], &page->traces[i], error));
             opened[page->trace_count++] = page->traces[i];

@@ -22,8 +22,8 @@ SLAB = {
 
 
 def rounds(count):
-    """`count` times the environment's VARVE_ROUNDS; at least 1."""
-    return max(1, int(count * float(os.environ.get("VARVE_ROUNDS", 1))))
+    """`count` times the environment's VARVE_ROUNDS, and never fewer."""
+    return max(count, int(count * float(os.environ.get("VARVE_ROUNDS", 1))))
 
 
 class VarveTest(unittest.TestCase):

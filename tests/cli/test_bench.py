@@ -154,7 +154,9 @@ class Bench(VarveTest):
         self.assertIn("another machine", self.bench("--against", self.write("far.json", results), status=2).stderr)
         self.bench("--against", "far.json", "--work-only")
         self.bench("--against", "far.json", "--work-only", "--set", "slab.size=[2,1,1]", status=1)
-        self.assertIn("neither a program", self.bench("--against", "slab.json", status=2).stderr)
+        self.assertIn("nor results", self.bench("--against", "slab.json", status=2).stderr)
+        results["context"]["format_version"] = 2
+        self.assertIn("later version", self.bench("--against", self.write("new.json", results), status=2).stderr)
 
     def test_the_target_of_the_first_release_still_reads(self):
         self.bench("--work-only", "--target", ROOT / "tests/compat/target_1.json", "--out", "r.json")

@@ -94,7 +94,7 @@ class Report(TraceTest):
     def test_other_json_and_overwriting_an_input_are_refused(self):
         trace = self.slab()
         self.assertRegex(self.varve("report", trace, "slab.json", status=2).stderr,
-                         "slab.json: not a Varve trace, nor results")
+                         "slab.json: this is not a Varve trace or program, nor results")
         self.assertIn("an input", self.varve("report", trace, "--out", "slab.h5", status=2).stderr)
         self.varve("inspect", trace)
 

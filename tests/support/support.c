@@ -30,7 +30,7 @@ void test_status(varve_status found, varve_status expected, const char *words, c
 
 int test_rounds(int rounds) {
     const char *factor = getenv("VARVE_ROUNDS");
-    return (int)varve_clamp(rounds * (factor ? strtod(factor, NULL) : 1), 1, 1e9);
+    return (int)varve_clamp(rounds * (factor ? strtod(factor, NULL) : 1), rounds, 1e9);
 }
 
 const char *test_source(const char *path) {

@@ -22,7 +22,7 @@ extern varve_error test_error;
 void test_status(varve_status found, varve_status expected, const char *words, const char *file,
                  int line);
 
-/* `rounds` times the environment's VARVE_ROUNDS, which may be a fraction; at least 1. */
+/* `rounds` times the environment's VARVE_ROUNDS, and never fewer. */
 int test_rounds(int rounds);
 
 /* The path of a file of the source tree, such as "tests/compat/x". Valid until the next call. */
