@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { RAYS_A_RUN = 16 };
+
 static bool cast_shard(const rocks_lump *shard, const varve_ray *ray, double slack,
                        varve_hit *hit) {
     *hit = (varve_hit){.t = VARVE_MISS};
@@ -40,24 +42,60 @@ static varve_hit cast_formation(const rocks_formation *f, const varve_ray *ray, 
     return best;
 }
 
-rocks_formation *rocks_cast(const rocks_state *rocks, const varve_ray *ray, varve_hit *hit) {
-    rocks_formation *nearest = NULL;
-    for (size_t i = 0; i < rocks->formation_count; i++) {
-        varve_hit own = cast_formation(&rocks->formations[i], ray, hit->t);
-        if (own.t < hit->t ||
-            (nearest && own.t == hit->t &&
-             strcmp(varve_name(rocks->context, own.id), varve_name(rocks->context, hit->id)) < 0)) {
-            *hit = own;
-            nearest = &rocks->formations[i];
+/* Replaces a hit with a nearer one. Of two formations that tie, the first by name is met. */
+static bool cast_nearer(const rocks_state *rocks, const rocks_formation *f, const varve_ray *ray,
+                        bool hit_is_rock, varve_hit *hit) {
+    varve_hit own = cast_formation(f, ray, hit->t);
+    if (own.t < hit->t ||
+        (hit_is_rock && own.t == hit->t &&
+         strcmp(varve_name(rocks->context, own.id), varve_name(rocks->context, hit->id)) < 0)) {
+        *hit = own;
+        return true;
+    }
+    return false;
+}
+
+static varve_bounds way_of(const varve_ray *ray) {
+    return varve_bounds_between(ray->from, varve_add(ray->from, ray->along));
+}
+
+/* Rays that come together tend to lie together, so a run of them passes over most formations as
+ * one. `nearest` starts as NULL for each. */
+static void cast_run(const rocks_state *rocks, const varve_ray *rays, varve_hit *hits, size_t count,
+                     rocks_formation **nearest) {
+    varve_bounds all = rocks_no_bounds();
+    for (size_t i = 0; i < count; i++) {
+        all = varve_bounds_union(way_of(&rays[i]), all);
+    }
+    for (size_t n = 0; n < rocks->formation_count; n++) {
+        rocks_formation *f = &rocks->formations[n];
+        /* The margin is far wider than any slack or rounding. */
+        varve_bounds around =
+            varve_bounds_grow(rocks_shift(f->bounds, f->origin), 1e-2 * (1 + f->scale));
+        if (!varve_bounds_touch(around, all)) {
+            continue;
+        }
+        for (size_t i = 0; i < count; i++) {
+            if (varve_bounds_touch(around, way_of(&rays[i])) &&
+                cast_nearer(rocks, f, &rays[i], nearest[i] != NULL, &hits[i])) {
+                nearest[i] = f;
+            }
         }
     }
+}
+
+rocks_formation *rocks_cast(const rocks_state *rocks, const varve_ray *ray, varve_hit *hit) {
+    rocks_formation *nearest = NULL;
+    cast_run(rocks, ray, hit, 1, &nearest);
     return nearest;
 }
 
 static void cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hits, size_t count) {
     (void)mask;
-    for (size_t i = 0; i < count; i++) {
-        rocks_cast(self, &rays[i], &hits[i]);
+    for (size_t i = 0; i < count; i += RAYS_A_RUN) {
+        rocks_formation *nearest[RAYS_A_RUN] = {0};
+        cast_run(self, rays + i, hits + i, count - i < RAYS_A_RUN ? count - i : RAYS_A_RUN,
+                 nearest);
     }
 }
 

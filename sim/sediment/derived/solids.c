@@ -2,7 +2,7 @@
  * voxels, merged into boxes where they fill one exactly, are what holds. */
 #include "sediment/derived/derived.h"
 
-enum { RAYS_A_TASK = 1024, NEAR_ENOUGH_LEVEL = 2 };
+enum { RAYS_A_TASK = 1024, RAYS_A_RUN = 16, NEAR_ENOUGH_LEVEL = 2 };
 
 typedef struct cast_job {
     const sediment_state *state;
@@ -34,22 +34,37 @@ static bool find_box(const sediment_chunk *chunk, varve_bounds bounds, sediment_
     return !sediment_box_empty(*box);
 }
 
+static varve_bounds way_of(const varve_ray *ray) {
+    return varve_bounds_between(ray->from, varve_add(ray->from, ray->along));
+}
+
+/* One box around a few consecutive rays rules out most chunks for all of them. */
+static void cast_run(const cast_job *job, size_t first, size_t end) {
+    varve_bounds all = {{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
+    for (size_t i = first; i < end; i++) {
+        all = varve_bounds_union(way_of(&job->rays[i]), all);
+    }
+    for (size_t c = 0; c < job->state->chunks.count; c++) {
+        const sediment_chunk *chunk = job->state->chunks.items[c];
+        varve_bounds bounds = varve_bounds_grow(chunk->bounds, 1e-6);
+        if (!is_there(chunk) || !varve_bounds_touch(bounds, all)) {
+            continue;
+        }
+        for (size_t i = first; i < end; i++) {
+            if (varve_bounds_touch(bounds, way_of(&job->rays[i]))) {
+                sediment_cast_ray(chunk, &job->rays[i], &job->hits[i]);
+            }
+        }
+    }
+}
+
 static void cast_some(void *user, size_t index, uint32_t worker) {
     (void)worker;
     const cast_job *job = user;
     size_t first = index * RAYS_A_TASK;
     size_t end = job->count - first < RAYS_A_TASK ? job->count : first + RAYS_A_TASK;
-    for (size_t c = 0; c < job->state->chunks.count; c++) {
-        const sediment_chunk *chunk = job->state->chunks.items[c];
-        varve_bounds bounds = varve_bounds_grow(chunk->bounds, 1e-6);
-        for (size_t i = first; i < end && is_there(chunk); i++) {
-            const varve_ray *ray = &job->rays[i];
-            varve_hit *hit = &job->hits[i];
-            if (varve_bounds_touch(
-                    bounds, varve_bounds_between(ray->from, varve_add(ray->from, ray->along)))) {
-                sediment_cast_ray(chunk, ray, hit);
-            }
-        }
+    for (size_t i = first; i < end; i += RAYS_A_RUN) {
+        cast_run(job, i, end - i < RAYS_A_RUN ? end : i + RAYS_A_RUN);
     }
 }
 
