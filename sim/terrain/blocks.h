@@ -71,6 +71,7 @@ typedef struct terrain_blocks {
     VARVE_LIST(uint32_t) dirty;
     terrain_entry *entries;
     terrain_columns *plain; /* all air and all stone, for the entries of uniform chunks */
+    terrain_square square;  /* under the last column that a query looked down */
     varve_status status;    /* of the first look-up that failed */
     uint64_t generated;
 } terrain_blocks;

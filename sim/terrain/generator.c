@@ -25,18 +25,23 @@ static int32_t pixel_height(const terrain_generator *generator, int32_t x, int32
     return terrain_min(params->ground + (int32_t)((int64_t)rise >> image->depth), params->size.y);
 }
 
-int32_t terrain_height(const terrain_generator *generator, int32_t x, int32_t z) {
+int32_t terrain_height_after(const terrain_generator *generator, terrain_square *last, int32_t x,
+                             int32_t z) {
     if (!terrain_box_holds(generator->face, terrain_at(x, 0, z))) {
         return 0;
     }
     switch (generator->params->generator) {
     case TERRAIN_HILLS:
-        return terrain_hills_height(&generator->hills, x, z);
+        return terrain_hills_height(&generator->hills, last, x, z);
     case TERRAIN_HEIGHTMAP:
         return pixel_height(generator, x, z);
     default:
         return generator->ground;
     }
+}
+
+int32_t terrain_height(const terrain_generator *generator, int32_t x, int32_t z) {
+    return terrain_height_after(generator, &(terrain_square){0}, x, z);
 }
 
 static terrain_span widen(terrain_span span, int32_t height) {

@@ -34,6 +34,10 @@ void terrain_generator_describe(const terrain_generator *generator, uint64_t see
 /* The blocks in a column, caves included; 0 beyond the face. Its top TERRAIN_ROOF are solid. */
 int32_t terrain_height(const terrain_generator *generator, int32_t x, int32_t z);
 
+/* The same, and quicker beside the column that `last` was last used for. It starts as zeros. */
+int32_t terrain_height_after(const terrain_generator *generator, terrain_square *last, int32_t x,
+                             int32_t z);
+
 /* No column within a box is higher than this. */
 int32_t terrain_highest(const terrain_generator *generator, terrain_box box);
 

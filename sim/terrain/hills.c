@@ -96,12 +96,16 @@ static int32_t between(int32_t a, int32_t b, int32_t eighths) {
     return a * (8 - eighths) + b * eighths;
 }
 
-int32_t terrain_hills_height(const terrain_hills *hills, int32_t x, int32_t z) {
-    terrain_lattice cell;
-    fill_lattice(hills, x & ~7, z & ~7, 2, &cell);
-    return between(between(cell.heights[0][0], cell.heights[1][0], z & 7),
-                   between(cell.heights[0][1], cell.heights[1][1], z & 7), x & 7) >>
-           14;
+int32_t terrain_hills_height(const terrain_hills *hills, terrain_square *last, int32_t x,
+                             int32_t z) {
+    if (!last->known || last->x != (x & ~7) || last->z != (z & ~7)) {
+        last->known = true;
+        last->x = x & ~7;
+        last->z = z & ~7;
+        fill_lattice(hills, last->x, last->z, 2, &last->corners);
+    }
+    const int32_t *near = last->corners.heights[0], *far = last->corners.heights[1];
+    return between(between(near[0], far[0], z & 7), between(near[1], far[1], z & 7), x & 7) >> 14;
 }
 
 void terrain_hills_lattice(const terrain_hills *hills, varve_ivec3 chunk,

@@ -24,6 +24,13 @@ typedef struct terrain_lattice {
     int32_t heights[TERRAIN_LATTICE][TERRAIN_LATTICE];
 } terrain_lattice;
 
+/* One square of the lattice, kept because the next column asked for is often in it too. */
+typedef struct terrain_square {
+    bool known;
+    int32_t x, z;
+    terrain_lattice corners;
+} terrain_square;
+
 typedef struct terrain_vein {
     terrain_box part;
     uint16_t ore;
@@ -40,7 +47,8 @@ terrain_hills terrain_hills_of(uint64_t seed, terrain_box face, int32_t ground, 
 /* No column within a box is lower than `low` or higher than `high`. */
 void terrain_hills_span(const terrain_hills *hills, terrain_box box, int32_t *low, int32_t *high);
 
-int32_t terrain_hills_height(const terrain_hills *hills, int32_t x, int32_t z);
+int32_t terrain_hills_height(const terrain_hills *hills, terrain_square *last, int32_t x,
+                             int32_t z);
 void terrain_hills_lattice(const terrain_hills *hills, varve_ivec3 chunk, terrain_lattice *lattice);
 
 /* The heights of the 32 columns at `z`, counted from the chunk's corner. */

@@ -16,7 +16,7 @@ static int32_t highest_solid(terrain_blocks *blocks, int32_t x, int32_t z, int32
     if (!terrain_box_holds(blocks->face, terrain_at(x, 0, z))) {
         return -1;
     }
-    int32_t height = terrain_height(&blocks->generator, x, z);
+    int32_t height = terrain_height_after(&blocks->generator, &blocks->square, x, z);
     int32_t added =
         terrain_max(top_over(blocks->edits.built, x, z), top_over(blocks->models.bounds, x, z));
     int32_t y = terrain_min(high, terrain_max(height - 1, added));
