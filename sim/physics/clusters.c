@@ -3,6 +3,9 @@
  * the processor's cache, and gets as many passes as it needs and not as the worst one does. */
 #include "physics/physics.h"
 
+/* The most movers on a twig of the tree, and how many times as wide as one body a search may be. */
+enum { TWIG = 32, WIDEST_SEARCH = 8 };
+
 static void enqueue(physics_state *physics, uint32_t item) {
     physics->links.items[item] = (physics_link){.awake = true, .root = item, .next = PHYSICS_NONE};
     physics->awake.items[physics->awake.count++] = item;
@@ -45,33 +48,71 @@ static void wake_around(physics_state *physics, const physics_mover *actor) {
     }
 }
 
-/* They are listed in order, so that the shape of the tree does not show. */
+/* Lists the movers that a body can reach, out of the candidates in `found`. */
 static varve_status find_neighbours(physics_state *physics, uint32_t body) {
     const physics_tree *tree = &physics->mover_tree;
     physics_link *links = physics->links.items;
-    physics_ranked *found = physics->found.items;
-    varve_bounds reach = tree->nodes.items[tree->leaves.items[body]].box;
-    uint32_t count = 0, cursor = 0;
-    uint32_t item;
-    while ((item = physics_tree_next(tree, &reach, &cursor)) != PHYSICS_NONE) {
-        found[count] = (physics_ranked){.item = item};
-        count += item != body;
-    }
-    physics_sort(found, count);
-    links[body].first = physics->neighbours.count;
-    links[body].count = count;
+    size_t first = physics->neighbours.count;
     if (!VARVE_RESERVE(physics->context->memory, &physics->neighbours,
-                       physics->neighbours.count + count)) {
+                       first + physics->found.count)) {
         return VARVE_NO_MEMORY;
     }
+    uint32_t *neighbours = physics->neighbours.items + first, count = 0;
+    varve_bounds reach = *physics_tree_box(tree, body);
+    for (size_t i = 0; i < physics->found.count; i++) {
+        uint32_t item = neighbours[count] = physics->found.items[i].item;
+        count += (uint32_t)(item != body) & !physics_apart(physics_tree_box(tree, item), &reach);
+    }
+    physics->neighbours.count += count;
+    links[body].listed = true;
+    links[body].first = first;
+    links[body].count = count;
     for (uint32_t i = 0; i < count; i++) {
-        item = physics->neighbours.items[physics->neighbours.count++] = found[i].item;
-        if (!links[item].awake) {
-            wake_if_touched(physics, &physics->movers.items[body], item);
+        if (!links[neighbours[i]].awake) {
+            wake_if_touched(physics, &physics->movers.items[body], neighbours[i]);
+        } else if (links[neighbours[i]].listed) {
+            join(links, body, neighbours[i]); /* a pair is joined by the later of the two */
         }
-        if (links[item].awake) {
-            join(links, body, item);
+    }
+    return VARVE_OK;
+}
+
+static double span_of(varve_bounds box) {
+    varve_vec3 size = varve_sub(box.high, box.low);
+    return size.x + size.y + size.z;
+}
+
+/* The bodies on a twig of the tree share one search of it, unless they have flown apart. What it
+ * finds is put in order, so that the shape of the tree does not show. */
+static varve_status search_twig(physics_state *physics, uint32_t body) {
+    const physics_tree *tree = &physics->mover_tree;
+    const physics_node *nodes = tree->nodes.items;
+    uint32_t twig = tree->leaves.items[body];
+    for (uint32_t up = nodes[twig].parent; up != PHYSICS_NONE && nodes[up].after - up < 2 * TWIG;
+         up = nodes[up].parent) {
+        twig = up;
+    }
+    uint32_t bodies[TWIG], count = 0;
+    varve_bounds reach = *physics_tree_box(tree, body);
+    double widest = WIDEST_SEARCH * span_of(reach);
+    for (uint32_t at = twig; at < nodes[twig].after; at++) {
+        uint32_t item = nodes[at].item;
+        if (item != PHYSICS_NONE && physics->links.items[item].awake &&
+            !physics->links.items[item].listed &&
+            (item == body || span_of(varve_bounds_union(reach, nodes[at].box)) <= widest)) {
+            bodies[count++] = item;
+            reach = varve_bounds_union(reach, nodes[at].box);
         }
+    }
+    physics->found.count = 0;
+    uint32_t cursor = 0;
+    uint32_t item;
+    while ((item = physics_tree_next(tree, &reach, &cursor)) != PHYSICS_NONE) {
+        physics->found.items[physics->found.count++] = (physics_ranked){.item = item};
+    }
+    physics_sort(physics->found.items, physics->found.count);
+    for (uint32_t i = 0; i < count; i++) {
+        VARVE_TRY(find_neighbours(physics, bodies[i]));
     }
     return VARVE_OK;
 }
@@ -86,7 +127,9 @@ varve_status physics_find_clusters(physics_state *physics) {
     }
     /* The queue grows as sleepers are touched, until whole piles are awake. */
     for (size_t i = 0; i < physics->awake.count; i++) {
-        VARVE_TRY(find_neighbours(physics, physics->awake.items[i]));
+        if (!physics->links.items[physics->awake.items[i]].listed) {
+            VARVE_TRY(search_twig(physics, physics->awake.items[i]));
+        }
     }
     physics_link *links = physics->links.items;
     for (size_t i = 0; i < physics->awake.count; i++) {

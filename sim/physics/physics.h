@@ -194,6 +194,7 @@ enum {
 /* A body's place in the frame's clusters. */
 typedef struct physics_link {
     bool awake;     /* and still to be stepped */
+    bool listed;    /* its neighbours are */
     uint32_t root;  /* on the way to the first of its cluster */
     uint32_t next;  /* of its cluster */
     uint32_t count; /* of its neighbours: the movers whose reach touches its own */

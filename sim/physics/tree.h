@@ -37,16 +37,23 @@ void physics_tree_build(physics_tree *tree, size_t count, physics_box_of *box_of
 /* Gives an item another box. The tree stays right, but grows slower with many moves. */
 void physics_tree_move(physics_tree *tree, size_t item, varve_bounds box);
 
+static inline const varve_bounds *physics_tree_box(const physics_tree *tree, uint32_t item) {
+    return &tree->nodes.items[tree->leaves.items[item]].box;
+}
+
+/* One branch that is hard to predict costs less than six. */
+static inline bool physics_apart(const varve_bounds *a, const varve_bounds *b) {
+    varve_vec3 gaps = varve_highest(varve_sub(a->low, b->high), varve_sub(b->low, a->high));
+    return varve_max(varve_max(gaps.x, gaps.y), gaps.z) > 0;
+}
+
 /* The next item that touches a box, or PHYSICS_NONE. Start `cursor` at 0. */
 static inline uint32_t physics_tree_next(const physics_tree *tree, const varve_bounds *box,
                                          uint32_t *cursor) {
     uint32_t at = *cursor;
     while (at < tree->nodes.count) {
         const physics_node *node = &tree->nodes.items[at];
-        /* One branch that is hard to predict costs less than six. */
-        varve_vec3 gaps =
-            varve_highest(varve_sub(node->box.low, box->high), varve_sub(box->low, node->box.high));
-        if (varve_max(varve_max(gaps.x, gaps.y), gaps.z) > 0) {
+        if (physics_apart(&node->box, box)) {
             at = node->after;
         } else if (node->item == PHYSICS_NONE) {
             at++;
