@@ -187,9 +187,6 @@ bool physics_take_cluster(physics_state *physics, uint32_t first) {
     }
     for (uint32_t rank = 0; rank < physics->stepped.count; rank++) {
         physics_mover *body = physics_in_turn(physics, rank);
-        for (size_t i = 0; i < body->touches.count; i++) {
-            __builtin_prefetch(&body->touches.items[i], 1, 2);
-        }
         body->rank = body->island = rank;
         body->give = 1 / body->def.mass;
         body->contacts = PHYSICS_NONE;

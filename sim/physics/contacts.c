@@ -135,8 +135,28 @@ static varve_status touch_movers(physics_state *physics, physics_mover *body) {
     return VARVE_OK;
 }
 
+/* A link leads to a list, and that to other movers, so each is fetched a turn before the next. */
+static void fetch_neighbours(const physics_state *physics, size_t rank) {
+    if (rank + 3 >= physics->stepped.count) {
+        return;
+    }
+    const physics_ranked *turns = &physics->stepped.items[rank];
+    const physics_link *links = physics->links.items, *next = &links[turns[1].item];
+    __builtin_prefetch(&links[turns[3].item]);
+    __builtin_prefetch(physics->neighbours.items + links[turns[2].item].first);
+    physics_fetch_touches(physics_stepped(physics, rank + 2));
+    for (size_t i = next->first; i < next->first + next->count; i++) {
+        const physics_mover *other = &physics->movers.items[physics->neighbours.items[i]];
+        __builtin_prefetch(&other->rank);
+        __builtin_prefetch(&other->shape.centre);
+        __builtin_prefetch(&other->slop);
+        __builtin_prefetch(&other->box.high.z);
+    }
+}
+
 varve_status physics_find_contacts(physics_state *physics) {
     for (size_t rank = 0; rank < physics->stepped.count; rank++) {
+        fetch_neighbours(physics, rank);
         VARVE_TRY(touch_solids(physics, physics_in_turn(physics, rank)));
         VARVE_TRY(touch_movers(physics, physics_stepped(physics, rank)));
     }

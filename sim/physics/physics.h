@@ -267,6 +267,34 @@ static inline physics_mover *physics_in_turn(const physics_state *physics, size_
     return physics_stepped(physics, rank);
 }
 
+static inline void physics_fetch_touches(const physics_mover *mover) {
+    for (size_t i = 0; i < mover->touches.count; i++) {
+        __builtin_prefetch(&mover->touches.items[i], 1);
+    }
+}
+
+/* What physics_recall reads of a mover, on the way to its touches. */
+static inline void physics_fetch_keeper(const physics_mover *mover) {
+    __builtin_prefetch(&mover->velocity);
+    __builtin_prefetch(&mover->status);
+    __builtin_prefetch(&mover->touches);
+    __builtin_prefetch(&mover->def.id);
+    __builtin_prefetch(&mover->margin);
+}
+
+/* A contact, for a pass that recalls each in turn. */
+static inline physics_contact *physics_contact_in_turn(const physics_state *physics, size_t index) {
+    enum { AHEAD = 6 };
+    physics_contact *contact = &physics->contacts.items[index];
+    if (index + 2 * AHEAD < physics->contacts.count) {
+        physics_fetch_keeper(contact[2 * AHEAD].pair.a);
+        physics_fetch_keeper(contact[2 * AHEAD].pair.b);
+        __builtin_prefetch(contact[AHEAD].pair.a->touches.items, 1);
+        __builtin_prefetch(contact[AHEAD].pair.b->touches.items, 1);
+    }
+    return contact;
+}
+
 /* The distance between a pair's planes once both have moved. */
 static inline double physics_final_distance(const physics_pair *pair) {
     return pair->distance + varve_dot(pair->normal, varve_sub(pair->a->shift, pair->b->shift));

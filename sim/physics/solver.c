@@ -175,7 +175,7 @@ void physics_solve_velocities(physics_state *physics) {
         }
     }
     for (size_t i = 0; i < physics->contacts.count; i++) {
-        start_from_last_frame(&contacts[i]);
+        start_from_last_frame(physics_contact_in_turn(physics, i));
     }
     for (int pass = 0; pass < SOLVER_PASSES; pass++) {
         double largest = 0;

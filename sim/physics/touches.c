@@ -72,7 +72,7 @@ varve_status physics_remember(physics_state *physics, const physics_contact *con
 
 varve_status physics_remember_contacts(physics_state *physics) {
     for (size_t i = 0; i < physics->contacts.count; i++) {
-        VARVE_TRY(physics_remember(physics, &physics->contacts.items[i]));
+        VARVE_TRY(physics_remember(physics, physics_contact_in_turn(physics, i)));
     }
     return VARVE_OK;
 }
