@@ -14,3 +14,4 @@ executable('peer_openvdb', 'openvdb.cpp', 'landscape.c',
   dependencies: [harness_dep, cpp.find_library('openvdb'), dependency('tbb')])
 
 executable('peer_voro', 'voro.cpp', dependencies: [varve_static, cpp.find_library('voro++')])
+executable('peer_ratios', 'ratios.c', dependencies: harness_dep)
