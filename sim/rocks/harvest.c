@@ -9,14 +9,15 @@ static varve_id kind_id(const rocks_state *rocks, const rocks_loose *loose) {
     return rocks->params->resources.items[(size_t)loose->kind].id;
 }
 
-static varve_status reveal(rocks_state *rocks, varve_bounds box, uint32_t kind) {
+static varve_status reveal(rocks_state *rocks, varve_bounds box, uint32_t kind,
+                           varve_id formation) {
     rocks_loose loose = {box, kind, 0};
     if (!VARVE_PUSH(rocks->context->memory, &rocks->loose, loose)) {
         return VARVE_NO_MEMORY;
     }
     rocks->loose_stamp = rocks->context->stamp;
     varve_emit(rocks->context, ROCKS_SPAWNED, kind_id(rocks, &loose),
-               &(rocks_loose_row){rocks_middle(box)});
+               &(rocks_spawned_row){rocks_middle(box), formation});
     return VARVE_OK;
 }
 
@@ -46,7 +47,7 @@ varve_status rocks_burst(rocks_state *rocks, rocks_formation *f, uint32_t shard)
     varve_vec3 fallen = varve_scale(rocks->down, f->drop[shard]);
     for (uint32_t i = f->about[shard].first_spawn; i < f->about[shard + 1].first_spawn; i++) {
         const rocks_spawn *spawn = &f->spawns.items[i];
-        VARVE_TRY(reveal(rocks, rocks_shift(spawn->box, fallen), spawn->kind));
+        VARVE_TRY(reveal(rocks, rocks_shift(spawn->box, fallen), spawn->kind, f->def->id));
     }
     return VARVE_OK;
 }
@@ -101,7 +102,7 @@ static varve_status stack_yields(rocks_state *rocks, const rocks_resource_def *d
         }
         used = varve_highest(used, varve_add(at, size));
         VARVE_TRY(
-            reveal(rocks, rocks_shift((varve_bounds){at, varve_add(at, size)}, box.low), kind));
+            reveal(rocks, rocks_shift((varve_bounds){at, varve_add(at, size)}, box.low), kind, 0));
         at.x += size.x;
     }
     return VARVE_OK;

@@ -119,6 +119,11 @@ static const varve_field loose_fields[] = {
     {VARVE_FIELD(rocks_loose_row, position), .unit = "m", .help = "The resource's centre"},
 };
 
+static const varve_field spawned_fields[] = {
+    {VARVE_FIELD(rocks_spawned_row, position), .unit = "m", .help = "The resource's centre"},
+    {VARVE_FIELD(rocks_spawned_row, other), .help = "The formation, if a shard revealed it"},
+};
+
 static const varve_field debris_fields[] = {
     {VARVE_FIELD(rocks_debris_row, piece), .help = "The piece's index"},
     {VARVE_FIELD(rocks_debris_row, position), .unit = "m", .help = "Its centre of mass"},
@@ -127,6 +132,7 @@ static const varve_field debris_fields[] = {
 
 static const varve_table blow_table = {VARVE_TABLE(rocks_blow_row, blow_fields)};
 static const varve_table fall_table = {VARVE_TABLE(rocks_fall_row, fall_fields)};
+static const varve_table spawned_table = {VARVE_TABLE(rocks_spawned_row, spawned_fields)};
 static const varve_table loose_table = {VARVE_TABLE(rocks_loose_row, loose_fields)};
 static const varve_table debris_table = {VARVE_TABLE(rocks_debris_row, debris_fields)};
 
@@ -142,7 +148,7 @@ static const varve_event_type events[] = {
                         .help = "A formation's shard lost its last path to an anchor"},
     [ROCKS_LANDED] = {VARVE_EVENT("landed"), .table = &fall_table,
                       .help = "A formation's shard burst because its group met a solid"},
-    [ROCKS_SPAWNED] = {VARVE_EVENT("spawned"), .table = &loose_table,
+    [ROCKS_SPAWNED] = {VARVE_EVENT("spawned"), .table = &spawned_table,
                        .help =
                            "A shard revealed a resource of this id, or a larger one yielded it"},
     [ROCKS_CHIPPED] = {VARVE_EVENT("chipped"), .table = &blow_table,

@@ -103,6 +103,11 @@ typedef struct rocks_loose_row {
     varve_vec3 position;
 } rocks_loose_row;
 
+typedef struct rocks_spawned_row {
+    varve_vec3 position;
+    varve_id other;
+} rocks_spawned_row;
+
 typedef struct rocks_debris_row {
     int32_t piece;
     varve_vec3 position, velocity;
