@@ -20,21 +20,12 @@ static void start_results(bench *suite) {
     }
 }
 
-/* Settles "auto" and "one for each processor" the way that a world does. */
 static varve_status settle_options(bench *suite, varve_error *error) {
-    varve_value *nothing = varve_value_create(NULL);
-    varve_world *world;
-    varve_status status = varve_world_create(nothing, &suite->options, &world, error);
-    if (status == VARVE_OK) {
-        suite->options.kernel = varve_world_context(world)->kernel;
-        suite->options.threads = varve_world_context(world)->workers;
-    }
-    varve_world_destroy(world);
-    varve_value_destroy(nothing);
+    VARVE_TRY(cli_settle_options(&suite->options, error));
     varve_set_text(suite->results, "context.target", suite->target.keys.name);
     varve_set_text(suite->results, "context.kernel", varve_kernel_name(suite->options.kernel));
     varve_set_number(suite->results, "context.threads", suite->options.threads);
-    return status;
+    return VARVE_OK;
 }
 
 static varve_status apply_target(bench *suite, varve_error *error) {

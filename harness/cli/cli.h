@@ -91,6 +91,10 @@ varve_status cli_real(const cli_args *args, const char *name, double min, double
 /* Fills in `options` and `frames` from the parsed flags, and loads the plugins. */
 varve_status cli_apply_shared(cli_args *args, varve_error *error);
 
+/* Has the library check the options, and settles "auto" and "one for each processor" as it would.
+ */
+varve_status cli_settle_options(varve_options *options, varve_error *error);
+
 /* The built-in subsystems and then the loaded plugins; NULL past the last. */
 const varve_subsystem *cli_subsystem(const cli_args *args, size_t index);
 

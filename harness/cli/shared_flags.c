@@ -35,6 +35,19 @@ static varve_status load_plugin(const char *file, const varve_subsystem **plugin
     return VARVE_OK;
 }
 
+varve_status cli_settle_options(varve_options *options, varve_error *error) {
+    varve_value *nothing = varve_value_create(NULL);
+    varve_world *world;
+    varve_status status = varve_world_create(nothing, options, &world, error);
+    if (status == VARVE_OK) {
+        options->kernel = varve_world_context(world)->kernel;
+        options->threads = varve_world_context(world)->workers;
+    }
+    varve_world_destroy(world);
+    varve_value_destroy(nothing);
+    return status;
+}
+
 static varve_status load_plugins(cli_args *args, varve_error *error) {
     const varve_subsystem **plugins = varve_alloc(args->memory, args->flags.count, sizeof(void *));
     if (plugins == NULL) {
@@ -47,13 +60,9 @@ static varve_status load_plugins(cli_args *args, varve_error *error) {
                                   &plugins[args->options.plugin_count++], error));
         }
     }
-    /* An empty world has the library check the options, before anything else relies on them. */
-    varve_value *nothing = varve_value_create(NULL);
-    varve_world *world;
-    varve_status status = varve_world_create(nothing, &args->options, &world, error);
-    varve_world_destroy(world);
-    varve_value_destroy(nothing);
-    return status;
+    /* A copy, because commands need to know which options were left to their defaults. */
+    varve_options checked = args->options;
+    return cli_settle_options(&checked, error);
 }
 
 const varve_subsystem *cli_subsystem(const cli_args *args, size_t index) {
