@@ -22,7 +22,7 @@ static void place(sediment_chunk *chunk) {
     chunk->voxel_volume = chunk->spacing.x * chunk->spacing.y * chunk->spacing.z;
     chunk->axes = varve_rotation(def->rotation);
     chunk->origin = varve_sub(centre, varve_rotate(&chunk->axes, varve_scale(size, 0.5)));
-    chunk->bounds = sediment_box_bounds(chunk, (sediment_box){.high = count});
+    chunk->bounds = sediment_box_bounds(chunk, (ibox){.high = count});
     chunk->row_words = ((size_t)count.x + 63) / 64;
     chunk->blocks =
         (varve_ivec3){blocks_along(count.x), blocks_along(count.y), blocks_along(count.z)};

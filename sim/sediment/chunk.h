@@ -3,6 +3,8 @@
 #ifndef SEDIMENT_CHUNK_H
 #define SEDIMENT_CHUNK_H
 
+#include "geometry/ibox.h"
+
 #include <varve/subsystem.h>
 
 enum {
@@ -176,30 +178,15 @@ static inline varve_vec3 sediment_centre(const sediment_chunk *chunk, varve_ivec
     return sediment_to_world(chunk, varve_v3(at.x + 0.5, at.y + 0.5, at.z + 0.5));
 }
 
-/* Voxels from `low` up to but excluding `high`. */
-typedef struct sediment_box {
-    varve_ivec3 low, high;
-} sediment_box;
-
-static inline bool sediment_box_empty(sediment_box box) {
-    return box.low.x >= box.high.x || box.low.y >= box.high.y || box.low.z >= box.high.z;
-}
-
 /* A block's voxels, cut to the chunk. */
-sediment_box sediment_block_box(const sediment_chunk *chunk, uint32_t block);
+ibox sediment_block_box(const sediment_chunk *chunk, uint32_t block);
 
 /* A box of the chunk's voxels that holds all which touch some bounds in the world. */
-sediment_box sediment_box_near(const sediment_chunk *chunk, varve_bounds bounds);
+ibox sediment_box_near(const sediment_chunk *chunk, varve_bounds bounds);
 
 /* A box of voxels as a shape in the world. */
-varve_convex sediment_box_shape(const sediment_chunk *chunk, sediment_box box);
-varve_bounds sediment_box_bounds(const sediment_chunk *chunk, sediment_box box);
-
-/* What the centres of a box's voxels span, in grid coordinates. */
-varve_bounds sediment_box_centres(sediment_box box);
-
-/* Cuts a box across its longest side. */
-void sediment_halve_box(sediment_box box, sediment_box halves[2]);
+varve_convex sediment_box_shape(const sediment_chunk *chunk, ibox box);
+varve_bounds sediment_box_bounds(const sediment_chunk *chunk, ibox box);
 
 /* A view with the chunk's id, placement and grid shape, for the caller to finish. */
 varve_view sediment_grid_view(const sediment_chunk *chunk, const varve_array *array);

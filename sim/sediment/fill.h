@@ -45,7 +45,7 @@ varve_status sediment_sculpt_chunk(sediment_chunk *chunk);
 
 /* Gives the sink, in boxes that do not overlap, the voxels whose centres a shape holds. The shape
  * is placed relative to the chunk's centre, along its axes, where a voxel's edges are `spacing`. */
-typedef void sediment_box_sink(void *user, sediment_box box);
+typedef void sediment_box_sink(void *user, ibox box);
 void sediment_voxels_in(const sediment_chunk *chunk, varve_vec3 spacing, const varve_convex *shape,
                         sediment_box_sink *sink, void *user);
 

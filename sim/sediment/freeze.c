@@ -37,7 +37,7 @@ static varve_status set_voxel(burst *b, varve_ivec3 at) {
     return VARVE_OK;
 }
 
-static void set_box(void *user, sediment_box box) {
+static void set_box(void *user, ibox box) {
     burst *b = user;
     for (int32_t z = box.low.z; z < box.high.z; z++) {
         for (int32_t y = box.low.y; y < box.high.y; y++) {

@@ -1,16 +1,9 @@
 /* Boxes of a chunk's voxels, and where they are in the world. */
 #include "sediment/chunk.h"
 
-static int32_t lesser(int32_t a, int32_t b) {
-    return a < b ? a : b;
-}
-
-sediment_box sediment_block_box(const sediment_chunk *chunk, uint32_t block) {
+ibox sediment_block_box(const sediment_chunk *chunk, uint32_t block) {
     varve_ivec3 low = sediment_block_corner(chunk, block);
-    return (sediment_box){low,
-                          {lesser(low.x + VARVE_BLOCK, chunk->count.x),
-                           lesser(low.y + VARVE_BLOCK, chunk->count.y),
-                           lesser(low.z + VARVE_BLOCK, chunk->count.z)}};
+    return (ibox){low, ivec3_min(ivec3_offset(low, VARVE_BLOCK), chunk->count)};
 }
 
 static varve_ivec3 floor_within(varve_vec3 grid, varve_ivec3 count) {
@@ -19,7 +12,7 @@ static varve_ivec3 floor_within(varve_vec3 grid, varve_ivec3 count) {
                          (int32_t)varve_clamp(grid.z, 0, count.z)};
 }
 
-sediment_box sediment_box_near(const sediment_chunk *chunk, varve_bounds bounds) {
+ibox sediment_box_near(const sediment_chunk *chunk, varve_bounds bounds) {
     varve_vec3 first = sediment_to_grid(chunk, bounds.low);
     varve_bounds grid = {first, first};
     for (int corner = 1; corner < 8; corner++) {
@@ -31,11 +24,11 @@ sediment_box sediment_box_near(const sediment_chunk *chunk, varve_bounds bounds)
     }
     /* The margin is for rounding, so that a voxel which only touches is not lost. */
     grid = varve_bounds_grow(grid, 1.0 / 1024);
-    return (sediment_box){floor_within(grid.low, chunk->count),
-                          floor_within(varve_add(grid.high, varve_v3(1, 1, 1)), chunk->count)};
+    return (ibox){floor_within(grid.low, chunk->count),
+                  floor_within(varve_add(grid.high, varve_v3(1, 1, 1)), chunk->count)};
 }
 
-varve_convex sediment_box_shape(const sediment_chunk *chunk, sediment_box box) {
+varve_convex sediment_box_shape(const sediment_chunk *chunk, ibox box) {
     varve_vec3 low = varve_v3(box.low.x, box.low.y, box.low.z);
     varve_vec3 half =
         varve_scale(varve_sub(varve_v3(box.high.x, box.high.y, box.high.z), low), 0.5);
@@ -58,24 +51,7 @@ varve_view sediment_grid_view(const sediment_chunk *chunk, const varve_array *ar
     };
 }
 
-void sediment_halve_box(sediment_box box, sediment_box halves[2]) {
-    varve_ivec3 size = {box.high.x - box.low.x, box.high.y - box.low.y, box.high.z - box.low.z};
-    halves[0] = halves[1] = box;
-    if (size.z >= size.y && size.z >= size.x) {
-        halves[0].high.z = halves[1].low.z = box.low.z + size.z / 2;
-    } else if (size.y >= size.x) {
-        halves[0].high.y = halves[1].low.y = box.low.y + size.y / 2;
-    } else {
-        halves[0].high.x = halves[1].low.x = box.low.x + size.x / 2;
-    }
-}
-
-varve_bounds sediment_box_centres(sediment_box box) {
-    return (varve_bounds){{box.low.x + 0.5, box.low.y + 0.5, box.low.z + 0.5},
-                          {box.high.x - 0.5, box.high.y - 0.5, box.high.z - 0.5}};
-}
-
-varve_bounds sediment_box_bounds(const sediment_chunk *chunk, sediment_box box) {
+varve_bounds sediment_box_bounds(const sediment_chunk *chunk, ibox box) {
     varve_convex shape = sediment_box_shape(chunk, box);
     return varve_convex_bounds(&shape);
 }

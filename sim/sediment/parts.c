@@ -69,7 +69,7 @@ static varve_status number_row(const sediment_chunk *chunk, sediment_parts *part
     size_t number = row_number(chunk, y, z);
     for (uint32_t i = parts->first_run[number]; i < parts->first_run[number + 1]; i++) {
         sediment_run *run = &parts->runs.items[i];
-        sediment_box box = {{run->from, y, z}, {run->to, y + 1, z + 1}};
+        ibox box = {{run->from, y, z}, {run->to, y + 1, z + 1}};
         if (run->part == i) {
             run->part = (uint32_t)parts->parts.count;
             if (!VARVE_PUSH(chunk->memory, &parts->parts, (sediment_part){.box = box})) {
@@ -78,7 +78,7 @@ static varve_status number_row(const sediment_chunk *chunk, sediment_parts *part
         } else {
             run->part = parts->runs.items[run->part].part;
             sediment_part *part = &parts->parts.items[run->part];
-            part->box = sediment_box_join(part->box, box);
+            part->box = ibox_union(part->box, box);
         }
     }
     return VARVE_OK;
@@ -132,9 +132,9 @@ sediment_part *sediment_part_at(const sediment_chunk *chunk, const sediment_part
     return &parts->parts.items[run->part];
 }
 
-sediment_box sediment_part_floor(const sediment_parts *parts, const sediment_part *part) {
-    sediment_box box = part->box;
-    int32_t bottom = *sediment_box_face(&box, parts->down);
-    *sediment_box_face(&box, parts->down ^ 1) = bottom + (parts->down & 1 ? -1 : 1);
+ibox sediment_part_floor(const sediment_parts *parts, const sediment_part *part) {
+    ibox box = part->box;
+    int32_t bottom = *ibox_face(&box, parts->down);
+    *ibox_face(&box, parts->down ^ 1) = bottom + (parts->down & 1 ? -1 : 1);
     return box;
 }

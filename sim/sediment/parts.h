@@ -2,11 +2,11 @@
 #ifndef SEDIMENT_PARTS_H
 #define SEDIMENT_PARTS_H
 
-#include "sediment/derived/boxes.h"
+#include "sediment/derived/occupancy.h"
 
 typedef struct sediment_part {
     int32_t filled; /* voxels; for the owner to keep up to date */
-    sediment_box box;
+    ibox box;
 } sediment_part;
 
 /* Sculpted voxels side by side in a row. */
@@ -31,6 +31,6 @@ sediment_part *sediment_part_at(const sediment_chunk *chunk, const sediment_part
                                 varve_ivec3 at);
 
 /* The layer of a part's box that holds its lowest voxels. */
-sediment_box sediment_part_floor(const sediment_parts *parts, const sediment_part *part);
+ibox sediment_part_floor(const sediment_parts *parts, const sediment_part *part);
 
 #endif

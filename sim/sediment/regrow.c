@@ -20,7 +20,7 @@ void sediment_growth_wake(sediment_chunk *chunk, uint32_t block) {
     }
 }
 
-static void wake_box(sediment_chunk *chunk, sediment_box box) {
+static void wake_box(sediment_chunk *chunk, ibox box) {
     for (int32_t z = box.low.z & ~15; z < box.high.z; z += VARVE_BLOCK) {
         for (int32_t y = box.low.y & ~15; y < box.high.y; y += VARVE_BLOCK) {
             for (int32_t x = box.low.x & ~15; x < box.high.x; x += VARVE_BLOCK) {
@@ -36,8 +36,7 @@ static void wake_box(sediment_chunk *chunk, sediment_box box) {
 static bool is_seed(const sediment_chunk *chunk, varve_ivec3 at) {
     const sediment_parts *parts = &chunk->growth->parts;
     const sediment_part *part = sediment_part_at(chunk, parts, at);
-    return part->filled == 0 &&
-           sediment_boxes_meet(sediment_part_floor(parts, part), sediment_cube(at, 1));
+    return part->filled == 0 && ibox_overlaps(sediment_part_floor(parts, part), ibox_cell(at));
 }
 
 /* The voxels that have something to grow from. */
@@ -165,7 +164,7 @@ static void keep_out_of_actor(const sediment_chunk *chunk, const varve_convex *a
     varve_bounds bounds = varve_convex_bounds(actor);
     for (sediment_places p = {.rows = &due->voxels}; sediment_next_place(&p);) {
         varve_ivec3 at = sediment_at_place(corner, p.place);
-        varve_convex voxel = sediment_box_shape(chunk, sediment_cube(at, 1));
+        varve_convex voxel = sediment_box_shape(chunk, ibox_cell(at));
         if (!sediment_filled(chunk, at.x, at.y, at.z) &&
             varve_bounds_touch(bounds, varve_convex_bounds(&voxel)) &&
             varve_convex_gap(&voxel, actor).distance < 0) {
@@ -186,7 +185,7 @@ static void keep_out_of_actors(const varve_context *context, sediment_chunk *chu
         }
         for (size_t i = 0; i < chunk->growth->due.count; i++) {
             sediment_due *due = &chunk->growth->due.items[i];
-            sediment_box box = sediment_block_box(chunk, due->block);
+            ibox box = sediment_block_box(chunk, due->block);
             if (varve_bounds_touch(bounds, sediment_box_bounds(chunk, box))) {
                 keep_out_of_actor(chunk, &mover->shape, due);
             }

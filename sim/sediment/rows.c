@@ -10,8 +10,8 @@ static uint16_t part_of_row(const uint64_t *line, int32_t column) {
     return part;
 }
 
-static void read_box(const sediment_chunk *chunk, const uint64_t *bits, sediment_box box,
-                     int32_t column, sediment_rows *rows) {
+static void read_box(const sediment_chunk *chunk, const uint64_t *bits, ibox box, int32_t column,
+                     sediment_rows *rows) {
     int32_t height = box.high.y - box.low.y;
     if (height < VARVE_BLOCK || box.high.z - box.low.z < VARVE_BLOCK || column < 0 ||
         column >= chunk->blocks.x) {
@@ -32,7 +32,7 @@ static void read_box(const sediment_chunk *chunk, const uint64_t *bits, sediment
 
 void sediment_read_rows(const sediment_chunk *chunk, const uint64_t *bits, uint32_t block,
                         sediment_rows *rows) {
-    sediment_box box = sediment_block_box(chunk, block);
+    ibox box = sediment_block_box(chunk, block);
     read_box(chunk, bits, box, box.low.x / VARVE_BLOCK, rows);
 }
 
@@ -45,7 +45,7 @@ static uint16_t row_or_nothing(const sediment_chunk *chunk, const uint64_t *bits
 
 void sediment_read_surroundings(const sediment_chunk *chunk, const uint64_t *bits, uint32_t block,
                                 sediment_surroundings *out) {
-    sediment_box box = sediment_block_box(chunk, block);
+    ibox box = sediment_block_box(chunk, block);
     varve_ivec3 low = box.low;
     const uint16_t *own = out->own.rows;
     sediment_rows *beside = out->beside;

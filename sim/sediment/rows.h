@@ -2,7 +2,7 @@
 #ifndef SEDIMENT_ROWS_H
 #define SEDIMENT_ROWS_H
 
-#include "sediment/derived/boxes.h"
+#include "sediment/derived/occupancy.h"
 
 _Static_assert(VARVE_BLOCK == 16, "a block's row is a uint16_t");
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bitsets are read at several widths");

@@ -18,16 +18,16 @@ static double signed_distance(const varve_convex *shape, varve_vec3 point) {
 }
 
 /* Only boxes that the shape's surface may cross are split, so the cost follows its area. */
-static void search_box(const search *s, sediment_box box) {
-    varve_bounds centres = sediment_box_centres(box);
+static void search_box(const search *s, ibox box) {
+    varve_bounds centres = ibox_centres(box);
     varve_vec3 middle = varve_sub(varve_lerp(centres.low, centres.high, 0.5), s->middle);
     double reach = varve_length(varve_mul(varve_sub(centres.high, centres.low), s->spacing)) / 2;
     double distance = signed_distance(s->shape, varve_mul(middle, s->spacing)) - s->allowance;
     if (distance <= -reach) {
         s->sink(s->user, box);
     } else if (distance <= reach) {
-        sediment_box halves[2];
-        sediment_halve_box(box, halves);
+        ibox halves[2];
+        ibox_halve(box, halves);
         search_box(s, halves[0]);
         search_box(s, halves[1]);
     }
@@ -44,7 +44,7 @@ void sediment_voxels_in(const sediment_chunk *chunk, varve_vec3 spacing, const v
         .sink = sink,
         .user = user,
     };
-    search_box(&s, (sediment_box){.high = chunk->count});
+    search_box(&s, (ibox){.high = chunk->count});
 }
 
 typedef struct stroke {
@@ -63,7 +63,7 @@ static void set_run(uint64_t *row, int32_t from, int32_t to, bool value) {
     }
 }
 
-static void apply_stroke(void *user, sediment_box box) {
+static void apply_stroke(void *user, ibox box) {
     const stroke *s = user;
     sediment_chunk *chunk = s->chunk;
     for (int32_t z = box.low.z; z < box.high.z; z++) {
@@ -87,7 +87,7 @@ varve_status sediment_sculpt_chunk(sediment_chunk *chunk) {
     const sediment_chunk_def *def = &chunk->def;
     stroke s = {.chunk = chunk, .op = SEDIMENT_ADD};
     if (def->start == SEDIMENT_START_FULL) {
-        apply_stroke(&s, (sediment_box){.high = chunk->count});
+        apply_stroke(&s, (ibox){.high = chunk->count});
     }
     /* The shapes apply before `scale`, which stretches what they made. */
     varve_vec3 spacing = {def->size.x / chunk->count.x, def->size.y / chunk->count.y,

@@ -218,7 +218,7 @@ static const char *check_voxel(const sediment_chunk *chunk, varve_ivec3 at, tall
 
 static varve_status check_block(varve_context *context, const sediment_chunk *chunk, uint32_t block,
                                 tally *sum) {
-    sediment_box box = sediment_block_box(chunk, block);
+    ibox box = sediment_block_box(chunk, block);
     uint64_t before = sum->filled;
     for (int32_t z = box.low.z; z < box.high.z; z++) {
         for (int32_t y = box.low.y; y < box.high.y; y++) {

@@ -27,7 +27,7 @@ static sediment_chunk empty_chunk(varve_ivec3 count) {
         .count = count,
         .row_words = (size_t)(count.x + 63) / 64,
         .blocks = {(count.x + 15) / 16, (count.y + 15) / 16, (count.z + 15) / 16}};
-    chunk.block_count = sediment_box_voxels((sediment_box){.high = chunk.blocks});
+    chunk.block_count = ibox_volume((ibox){.high = chunk.blocks});
     chunk.occupied = varve_alloc(chunk.memory, sediment_row(&chunk, 0, count.z), sizeof(uint64_t));
     assert_non_null(chunk.occupied);
     return chunk;

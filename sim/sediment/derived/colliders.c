@@ -50,9 +50,9 @@ static varve_status add_branches(sediment_derived *derived, const sediment_node 
 
 static void list_boxes(sediment_colliders *colliders, const sediment_branch *branch) {
     if (branch->children == 0) {
-        sediment_box box = sediment_node_box(&branch->node);
+        ibox box = sediment_node_box(&branch->node);
         colliders->boxes.items[colliders->boxes.count++] = box;
-        colliders->volume += sediment_box_voxels(box);
+        colliders->volume += ibox_volume(box);
     }
     for (uint32_t i = 0; i < branch->children; i++) {
         list_boxes(colliders, &colliders->cut.items[branch->first + i]);
@@ -95,9 +95,10 @@ varve_status sediment_colliders_choose(varve_context *context, sediment_chunk *c
 }
 
 /* How many voxels of a box the colliders of a branch cover. It stops once it has found `enough`. */
-static uint32_t covered(const sediment_cut *cut, const sediment_branch *branch, sediment_box box,
+static uint32_t covered(const sediment_cut *cut, const sediment_branch *branch, ibox box,
                         uint32_t enough) {
-    uint32_t shared = sediment_box_voxels(sediment_box_cut(sediment_node_box(&branch->node), box));
+    uint32_t shared =
+        (uint32_t)ibox_volume(ibox_intersection(sediment_node_box(&branch->node), box));
     if (shared == 0 || branch->children == 0) {
         return shared;
     }
@@ -108,26 +109,26 @@ static uint32_t covered(const sediment_cut *cut, const sediment_branch *branch, 
     return sum;
 }
 
-bool sediment_colliders_near(const sediment_chunk *chunk, sediment_box box) {
+bool sediment_colliders_near(const sediment_chunk *chunk, ibox box) {
     const sediment_cut *cut = &chunk->derived->colliders.cut;
     return cut->count > 0 && covered(cut, cut->items, box, 1) > 0;
 }
 
 static uint8_t buried_faces(const sediment_cut *cut, sediment_branch *branch) {
     for (int face = 0; face < 6 && !branch->buried_known; face++) {
-        sediment_box beyond = sediment_box_beyond(sediment_node_box(&branch->node), face);
-        uint32_t area = sediment_box_voxels(beyond);
+        ibox beyond = ibox_beyond(sediment_node_box(&branch->node), face);
+        uint32_t area = (uint32_t)ibox_volume(beyond);
         branch->buried |= (uint8_t)((covered(cut, cut->items, beyond, area) == area) << face);
     }
     branch->buried_known = true;
     return branch->buried;
 }
 
-static bool gather_branch(sediment_chunk *chunk, sediment_branch *branch, sediment_box box,
+static bool gather_branch(sediment_chunk *chunk, sediment_branch *branch, ibox box,
                           varve_part_sink *sink, void *user) {
     sediment_cut *cut = &chunk->derived->colliders.cut;
     if (branch->children == 0) {
-        sediment_box own = sediment_node_box(&branch->node);
+        ibox own = sediment_node_box(&branch->node);
         varve_part part = {.shape = sediment_box_shape(chunk, own),
                            .id = chunk->def.id,
                            .part = sediment_voxel_at(own.low.x, own.low.y, own.low.z),
@@ -136,7 +137,7 @@ static bool gather_branch(sediment_chunk *chunk, sediment_branch *branch, sedime
     }
     for (uint32_t i = 0; i < branch->children; i++) {
         sediment_branch *child = &cut->items[branch->first + i];
-        if (sediment_boxes_meet(sediment_node_box(&child->node), box) &&
+        if (ibox_overlaps(sediment_node_box(&child->node), box) &&
             !gather_branch(chunk, child, box, sink, user)) {
             return false;
         }
@@ -144,10 +145,9 @@ static bool gather_branch(sediment_chunk *chunk, sediment_branch *branch, sedime
     return true;
 }
 
-bool sediment_colliders_gather(sediment_chunk *chunk, sediment_box box, varve_part_sink *sink,
-                               void *user) {
+bool sediment_colliders_gather(sediment_chunk *chunk, ibox box, varve_part_sink *sink, void *user) {
     sediment_cut *cut = &chunk->derived->colliders.cut;
-    return cut->count == 0 || !sediment_boxes_meet(sediment_node_box(&cut->items->node), box) ||
+    return cut->count == 0 || !ibox_overlaps(sediment_node_box(&cut->items->node), box) ||
            gather_branch(chunk, cut->items, box, sink, user);
 }
 
@@ -164,7 +164,7 @@ void sediment_colliders_publish(const sediment_chunk *chunk, varve_publisher *pu
     varve_publish(publisher, &view);
 }
 
-static uint64_t filled_within(const sediment_chunk *chunk, sediment_box box) {
+static uint64_t filled_within(const sediment_chunk *chunk, ibox box) {
     uint64_t count = 0;
     for (int32_t z = box.low.z; z < box.high.z; z++) {
         for (int32_t y = box.low.y; y < box.high.y; y++) {

@@ -3,7 +3,7 @@
 #ifndef SEDIMENT_DERIVED_DERIVED_H
 #define SEDIMENT_DERIVED_DERIVED_H
 
-#include "sediment/derived/boxes.h"
+#include "sediment/derived/occupancy.h"
 #include "sediment/sediment.h"
 
 /* ---- Where the work is (regions.c) ----------------------------------------------------------- */
@@ -11,8 +11,8 @@
 /* A block whose shape changed in this frame. */
 typedef struct sediment_touch {
     uint32_t block;
-    sediment_box box; /* around the voxels that changed */
-    int32_t gained;   /* filled voxels, less those lost */
+    ibox box;       /* around the voxels that changed */
+    int32_t gained; /* filled voxels, less those lost */
     bool grew;
     uint16_t flips[VARVE_BLOCK][VARVE_BLOCK]; /* [z][y]: a bit for each that filled or emptied */
 } sediment_touch;
@@ -20,7 +20,7 @@ typedef struct sediment_touch {
 /* Voxels to be worked out again, as one box in each of some blocks. */
 typedef struct sediment_patch {
     uint32_t block;
-    sediment_box box;
+    ibox box;
 } sediment_patch;
 
 typedef void sediment_patch_job(sediment_chunk *chunk, const sediment_patch *patch);
@@ -84,9 +84,9 @@ typedef struct sediment_octree {
     sediment_node *levels[SEDIMENT_MAX_DEPTH + 1]; /* the lowest two are read off the bits */
 } sediment_octree;
 
-static inline sediment_box sediment_node_box(const sediment_node *node) {
-    return (sediment_box){{node->low[0], node->low[1], node->low[2]},
-                          {node->high[0], node->high[1], node->high[2]}};
+static inline ibox sediment_node_box(const sediment_node *node) {
+    return (ibox){{node->low[0], node->low[1], node->low[2]},
+                  {node->high[0], node->high[1], node->high[2]}};
 }
 
 varve_status sediment_octree_build(sediment_chunk *chunk);
@@ -113,7 +113,7 @@ typedef VARVE_LIST(sediment_branch) sediment_cut;
 typedef struct sediment_colliders {
     sediment_cut cut, last_cut;
     VARVE_LIST(uint64_t) queue;
-    VARVE_LIST(sediment_box) boxes;
+    VARVE_LIST(ibox) boxes;
     uint64_t volume; /* in voxels */
     uint64_t stamp;
 } sediment_colliders;
@@ -124,9 +124,8 @@ void sediment_colliders_publish(const sediment_chunk *chunk, varve_publisher *pu
 varve_status sediment_colliders_check(varve_context *context, const sediment_chunk *chunk);
 
 /* Gives the sink each collider that meets a box. Returns false if the sink did. */
-bool sediment_colliders_gather(sediment_chunk *chunk, sediment_box box, varve_part_sink *sink,
-                               void *user);
-bool sediment_colliders_near(const sediment_chunk *chunk, sediment_box box);
+bool sediment_colliders_gather(sediment_chunk *chunk, ibox box, varve_part_sink *sink, void *user);
+bool sediment_colliders_near(const sediment_chunk *chunk, ibox box);
 
 /* Tell the world where the voxels, and where the space that the colliders take up, changed. */
 void sediment_wake_voxels(varve_context *context, const sediment_chunk *chunk);

@@ -129,7 +129,7 @@ static void list_cells(sediment_chunk *chunk, instance_block *block, varve_ivec3
     }
 }
 
-static void list_columns(sediment_chunk *web, instance_block *block, sediment_box box) {
+static void list_columns(sediment_chunk *web, instance_block *block, ibox box) {
     for (int32_t z = box.low.z; z < box.high.z; z++) {
         for (int32_t x = box.low.x; x < box.high.x; x++) {
             instance made = {.cell = sediment_voxel_at(x, 0, z),
@@ -145,7 +145,7 @@ static void list_columns(sediment_chunk *web, instance_block *block, sediment_bo
 
 static void update_patch(sediment_chunk *chunk, const sediment_patch *patch) {
     instance_block *block = &chunk->derived->instances.blocks[patch->block];
-    sediment_box box = sediment_block_box(chunk, patch->block);
+    ibox box = sediment_block_box(chunk, patch->block);
     block->list.count = 0;
     block->hash = 0;
     if (chunk->block_filled[patch->block] == 0) {

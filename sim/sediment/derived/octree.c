@@ -22,7 +22,7 @@ static uint32_t greater(uint32_t a, uint32_t b) {
 }
 
 static uint64_t read_word(const sediment_chunk *chunk, varve_ivec3 corner) {
-    varve_ivec3 end = sediment_lowest(sediment_cube(corner, 4).high, chunk->count);
+    varve_ivec3 end = ivec3_min(ibox_cube(corner, 4).high, chunk->count);
     uint64_t word = 0;
     for (int32_t z = corner.z; z < end.z; z++) {
         const uint64_t *row = chunk->occupied + sediment_row(chunk, corner.y, z) + corner.x / 64;
@@ -157,8 +157,7 @@ static bool any_flip(const sediment_touch *touch, varve_ivec3 corner) {
 }
 
 /* Works out the nodes of a level that meet a box; of the words, with a touch, those it flipped. */
-static void update_level(sediment_chunk *chunk, int level, sediment_box box,
-                         const sediment_touch *touch) {
+static void update_level(sediment_chunk *chunk, int level, ibox box, const sediment_touch *touch) {
     varve_ivec3 first = corner_of(box.low, level), at;
     for (at.z = first.z; at.z < box.high.z; at.z += 1 << level) {
         for (at.y = first.y; at.y < box.high.y; at.y += 1 << level) {
@@ -184,13 +183,12 @@ varve_status sediment_octree_build(sediment_chunk *chunk) {
     for (int level = WORD_LEVEL; level == WORD_LEVEL || level <= tree->root; level++) {
         varve_ivec3 count = {(last.x >> level) + 1, (last.y >> level) + 1, (last.z >> level) + 1};
         tree->counts[level] = count;
-        tree->levels[level] =
-            varve_alloc(chunk->derived->memory, sediment_box_voxels((sediment_box){.high = count}),
-                        sizeof(sediment_node));
+        tree->levels[level] = varve_alloc(
+            chunk->derived->memory, ibox_volume((ibox){.high = count}), sizeof(sediment_node));
         if (!tree->levels[level]) {
             return VARVE_NO_MEMORY;
         }
-        update_level(chunk, level, (sediment_box){.high = chunk->count}, NULL);
+        update_level(chunk, level, (ibox){.high = chunk->count}, NULL);
     }
     return VARVE_OK;
 }

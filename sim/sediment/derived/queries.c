@@ -75,7 +75,7 @@ typedef enum share { NONE, SOME, ALL } share;
 
 /* How many of a box's centres a query holds. In any doubt it is SOME, so that only the test of a
  * single centre ever decides. */
-static share share_of(const sediment_query *query, const sediment_chunk *chunk, sediment_box box) {
+static share share_of(const sediment_query *query, const sediment_chunk *chunk, ibox box) {
     varve_convex centres = sediment_box_shape(chunk, box);
     centres.half = varve_advance(centres.half, chunk->spacing, -0.5);
     double doubt = 1e-7 + 1e-3 * chunk->spacing.x;
@@ -91,7 +91,7 @@ static bool holds(const sediment_query *query, const sediment_chunk *chunk, varv
 
 static int64_t count_node(const sediment_query *query, const sediment_chunk *chunk,
                           const sediment_node *node, int level) {
-    sediment_box box = sediment_node_box(node);
+    ibox box = sediment_node_box(node);
     if (node->filled <= 1) {
         return node->filled == 1 && holds(query, chunk, box.low);
     }
@@ -120,7 +120,7 @@ static int64_t count_afresh(const sediment_state *state, const sediment_query *q
 }
 
 static int64_t count_flips(const sediment_query *query, const sediment_chunk *chunk,
-                           const sediment_touch *touch, sediment_box box) {
+                           const sediment_touch *touch, ibox box) {
     uint32_t span = (2U << ((box.high.x - 1) & 15)) - (1U << (box.low.x & 15));
     int64_t gained = 0;
     for (int32_t z = box.low.z; z < box.high.z; z++) {
@@ -140,12 +140,12 @@ static int64_t count_gained(const sediment_query *query, const sediment_chunk *c
     if (!varve_bounds_touch(chunk->bounds, query->bounds)) {
         return 0;
     }
-    sediment_box near = sediment_box_near(chunk, query->bounds);
+    ibox near = sediment_box_near(chunk, query->bounds);
     int64_t gained = 0;
     for (size_t i = 0; i < chunk->derived->touches.count; i++) {
         const sediment_touch *touch = &chunk->derived->touches.items[i];
-        sediment_box box = sediment_box_cut(touch->box, near);
-        share held = sediment_box_empty(box) ? NONE : share_of(query, chunk, touch->box);
+        ibox box = ibox_intersection(touch->box, near);
+        share held = ibox_empty(box) ? NONE : share_of(query, chunk, touch->box);
         if (held != NONE) {
             gained += held == ALL ? touch->gained : count_flips(query, chunk, touch, box);
         }

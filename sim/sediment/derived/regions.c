@@ -9,7 +9,7 @@ static sediment_touch *touch_at(sediment_chunk *chunk, varve_ivec3 at) {
     uint32_t block = sediment_block_of(chunk, at.x, at.y, at.z);
     if (derived->slots[block] == 0) {
         if (!VARVE_PUSH(derived->memory, &derived->touches,
-                        (sediment_touch){.block = block, .box = sediment_cube(at, 1)})) {
+                        (sediment_touch){.block = block, .box = ibox_cell(at)})) {
             return NULL;
         }
         derived->slots[block] = (uint32_t)derived->touches.count;
@@ -35,7 +35,7 @@ varve_status sediment_find_touches(sediment_chunk *chunk) {
         if (!touch) {
             return VARVE_NO_MEMORY;
         }
-        touch->box = sediment_box_join(touch->box, sediment_cube(at, 1));
+        touch->box = ibox_union(touch->box, ibox_cell(at));
         touch->gained += gained;
         touch->grew |= change.after > change.before;
         touch->flips[at.z & 15][at.y & 15] ^= (uint16_t)((gained & 1) << (at.x & 15));
@@ -46,26 +46,26 @@ varve_status sediment_find_touches(sediment_chunk *chunk) {
     return VARVE_OK;
 }
 
-static bool patch_block(sediment_derived *derived, uint32_t block, sediment_box box) {
+static bool patch_block(sediment_derived *derived, uint32_t block, ibox box) {
     if (derived->slots[block] == 0) {
         derived->slots[block] = (uint32_t)derived->patches.count + 1;
         return VARVE_PUSH(derived->memory, &derived->patches, (sediment_patch){block, box});
     }
     sediment_patch *patch = &derived->patches.items[derived->slots[block] - 1];
-    patch->box = sediment_box_join(patch->box, box);
+    patch->box = ibox_union(patch->box, box);
     return true;
 }
 
-static varve_status patch_around(sediment_chunk *chunk, sediment_box box, varve_ivec3 reach) {
+static varve_status patch_around(sediment_chunk *chunk, ibox box, varve_ivec3 reach) {
     box.low = (varve_ivec3){box.low.x - reach.x, box.low.y - reach.y, box.low.z - reach.z};
     box.high = (varve_ivec3){box.high.x + reach.x, box.high.y + reach.y, box.high.z + reach.z};
-    box = sediment_box_cut(box, (sediment_box){.high = chunk->count});
+    box = ibox_intersection(box, (ibox){.high = chunk->count});
     for (int32_t z = box.low.z & -VARVE_BLOCK; z < box.high.z; z += VARVE_BLOCK) {
         for (int32_t y = box.low.y & -VARVE_BLOCK; y < box.high.y; y += VARVE_BLOCK) {
             for (int32_t x = box.low.x & -VARVE_BLOCK; x < box.high.x; x += VARVE_BLOCK) {
-                sediment_box block = sediment_cube((varve_ivec3){x, y, z}, VARVE_BLOCK);
+                ibox block = ibox_cube((varve_ivec3){x, y, z}, VARVE_BLOCK);
                 if (!patch_block(chunk->derived, sediment_block_of(chunk, x, y, z),
-                                 sediment_box_cut(box, block))) {
+                                 ibox_intersection(box, block))) {
                     return VARVE_NO_MEMORY;
                 }
             }
@@ -92,12 +92,12 @@ varve_status sediment_patch_touches(sediment_chunk *chunk, varve_ivec3 reach) {
 
 /* Surface lies in a block that is partly filled, or where a full one meets an empty one. */
 static varve_status patch_surface_of(sediment_chunk *chunk, uint32_t block, varve_ivec3 reach) {
-    sediment_box box = sediment_block_box(chunk, block);
-    if (chunk->block_filled[block] < sediment_box_voxels(box)) {
+    ibox box = sediment_block_box(chunk, block);
+    if (chunk->block_filled[block] < ibox_volume(box)) {
         return patch_around(chunk, box, reach);
     }
     for (int face = 0; face < 6; face++) {
-        sediment_box beyond = sediment_box_beyond(box, face);
+        ibox beyond = ibox_beyond(box, face);
         varve_ivec3 at = beyond.low;
         if (!sediment_inside(chunk, at.x, at.y, at.z) ||
             chunk->block_filled[sediment_block_of(chunk, at.x, at.y, at.z)] == 0) {

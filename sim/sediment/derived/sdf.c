@@ -82,8 +82,8 @@ static void spread_line(const line *in, int count, int reach, const lanes *steps
 }
 
 /* The passes along x and y, for one plane. Returns whether anything in it is not far. */
-static bool sweep_plane(const sediment_chunk *chunk, sediment_box box, int32_t z,
-                        const lanes *steps, row *out, uint16_t *filled) {
+static bool sweep_plane(const sediment_chunk *chunk, ibox box, int32_t z, const lanes *steps,
+                        row *out, uint16_t *filled) {
     const sediment_sdf *sdf = &chunk->derived->sdf;
     const row far = {splat(sdf->far), splat(sdf->far)};
     uint64_t in_reach = ~UINT64_C(0) >> (65 - VARVE_BLOCK - 2 * sdf->reach.x)
@@ -110,7 +110,7 @@ static bool sweep_plane(const sediment_chunk *chunk, sediment_box box, int32_t z
 }
 
 /* Works out a box into `out`, as [z][y]. Returns false, with nothing written, if all is far. */
-static bool sweep_box(const sediment_chunk *chunk, sediment_box box, row out[][VARVE_BLOCK]) {
+static bool sweep_box(const sediment_chunk *chunk, ibox box, row out[][VARVE_BLOCK]) {
     const sediment_sdf *sdf = &chunk->derived->sdf;
     lanes steps_y[SEDIMENT_MAX_REACH + 1], steps_z[SEDIMENT_MAX_REACH + 1];
     for (int k = 1; k <= sdf->reach.y || k <= sdf->reach.z; k++) {
@@ -144,7 +144,7 @@ static bool all_far(const int16_t *squares, size_t count, int16_t far) {
 static void update_patch(sediment_chunk *chunk, const sediment_patch *patch) {
     sediment_sdf *sdf = &chunk->derived->sdf;
     const row far = {splat(sdf->far), splat(sdf->far)};
-    sediment_box box = patch->box, block = sediment_block_box(chunk, patch->block);
+    ibox box = patch->box, block = sediment_block_box(chunk, patch->block);
     int32_t height = block.high.y - block.low.y;
     size_t count = (size_t)(block.high.z - block.low.z) * (size_t)height * VARVE_BLOCK;
     row found[VARVE_BLOCK][VARVE_BLOCK];

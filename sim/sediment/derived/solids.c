@@ -13,7 +13,7 @@ typedef struct cast_job {
 
 typedef struct gathering {
     const sediment_chunk *chunk;
-    sediment_box box;
+    ibox box;
     varve_part_sink *sink;
     void *user;
 } gathering;
@@ -23,7 +23,7 @@ static bool is_there(const sediment_chunk *chunk) {
 }
 
 /* The voxels that may touch some bounds. */
-static bool find_box(const sediment_chunk *chunk, varve_bounds bounds, sediment_box *box) {
+static bool find_box(const sediment_chunk *chunk, varve_bounds bounds, ibox *box) {
     varve_bounds own = varve_bounds_grow(chunk->bounds, 1e-6);
     if (!is_there(chunk) || !varve_bounds_touch(own, bounds)) {
         return false;
@@ -31,7 +31,7 @@ static bool find_box(const sediment_chunk *chunk, varve_bounds bounds, sediment_
     /* Cut to the chunk first, since the bounds may be infinite. */
     *box = sediment_box_near(chunk, (varve_bounds){varve_highest(own.low, bounds.low),
                                                    varve_lowest(own.high, bounds.high)});
-    return !sediment_box_empty(*box);
+    return !ibox_empty(*box);
 }
 
 static varve_bounds way_of(const varve_ray *ray) {
@@ -75,7 +75,7 @@ static void cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hi
     varve_parallel(state->context, (count + RAYS_A_TASK - 1) / RAYS_A_TASK, cast_some, &job);
 }
 
-static bool give_voxels(const gathering *job, sediment_box box) {
+static bool give_voxels(const gathering *job, ibox box) {
     const sediment_chunk *chunk = job->chunk;
     varve_part part = {.shape = sediment_box_shape(chunk, box),
                        .id = chunk->def.id,
@@ -89,12 +89,12 @@ static bool give_voxels(const gathering *job, sediment_box box) {
 }
 
 static bool gather_node(const gathering *job, const sediment_node *node, int level) {
-    sediment_box box = sediment_node_box(node);
-    if (!sediment_boxes_meet(box, job->box)) {
+    ibox box = sediment_node_box(node);
+    if (!ibox_overlaps(box, job->box)) {
         return true;
     }
     /* A web's columns differ in height, so they come singly. */
-    if (node->filled == (job->chunk->web ? 1 : sediment_box_voxels(box))) {
+    if (node->filled == (job->chunk->web ? 1 : ibox_volume(box))) {
         return give_voxels(job, box);
     }
     sediment_node children[8];
@@ -125,13 +125,11 @@ static bool gather(void *self, uint32_t mask, varve_bounds bounds, varve_part_si
     return true;
 }
 
-static bool node_near(const sediment_chunk *chunk, const sediment_node *node, int level,
-                      sediment_box box) {
-    sediment_box own = sediment_node_box(node);
-    uint32_t shared = sediment_box_voxels(sediment_box_cut(own, box));
+static bool node_near(const sediment_chunk *chunk, const sediment_node *node, int level, ibox box) {
+    ibox own = sediment_node_box(node);
+    uint32_t shared = (uint32_t)ibox_volume(ibox_intersection(own, box));
     /* If the box has more of the node than is empty, some of what it has is filled. */
-    if (shared == 0 || shared > sediment_box_voxels(own) - node->filled ||
-        level <= NEAR_ENOUGH_LEVEL) {
+    if (shared == 0 || shared > ibox_volume(own) - node->filled || level <= NEAR_ENOUGH_LEVEL) {
         return shared > 0;
     }
     sediment_node children[8];
@@ -148,7 +146,7 @@ static bool near(void *self, uint32_t mask, varve_bounds bounds) {
     const sediment_state *state = self;
     for (size_t i = 0; i < state->chunks.count; i++) {
         const sediment_chunk *chunk = state->chunks.items[i];
-        sediment_box box;
+        ibox box;
         if (!find_box(chunk, bounds, &box)) {
             continue;
         }

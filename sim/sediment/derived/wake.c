@@ -6,7 +6,7 @@
 
 /* What one cut has in a node's cube: a branch's children, or else just the box. */
 typedef struct side {
-    sediment_box box;
+    ibox box;
     const sediment_branch *children;
     int count;
 } side;
@@ -16,8 +16,8 @@ typedef struct comparison {
     const sediment_chunk *chunk;
 } comparison;
 
-static void announce(varve_context *context, const sediment_chunk *chunk, sediment_box box,
-                     uint32_t mask, bool grew) {
+static void announce(varve_context *context, const sediment_chunk *chunk, ibox box, uint32_t mask,
+                     bool grew) {
     varve_convex shape = sediment_box_shape(chunk, box);
     varve_changed(context, (varve_change){varve_convex_bounds(&shape), mask, grew});
 }
@@ -30,20 +30,20 @@ void sediment_wake_voxels(varve_context *context, const sediment_chunk *chunk) {
 }
 
 /* Announces what of `box` is outside `other`, a slab for each face. */
-static void announce_rest(const comparison *job, sediment_box box, sediment_box other, bool grew) {
-    sediment_box shared = sediment_box_cut(box, other);
-    if (sediment_box_empty(shared)) {
-        if (!sediment_box_empty(box)) {
+static void announce_rest(const comparison *job, ibox box, ibox other, bool grew) {
+    ibox shared = ibox_intersection(box, other);
+    if (ibox_empty(shared)) {
+        if (!ibox_empty(box)) {
             announce(job->context, job->chunk, box, VARVE_BLOCKS_MOTION, grew);
         }
         return;
     }
     for (int face = 0; face < 6; face++) {
-        sediment_box slab = box;
-        int32_t plane = *sediment_box_face(&shared, face);
-        *sediment_box_face(&slab, face ^ 1) = plane;
-        *sediment_box_face(&box, face) = plane;
-        if (!sediment_box_empty(slab)) {
+        ibox slab = box;
+        int32_t plane = *ibox_face(&shared, face);
+        *ibox_face(&slab, face ^ 1) = plane;
+        *ibox_face(&box, face) = plane;
+        if (!ibox_empty(slab)) {
             announce(job->context, job->chunk, slab, VARVE_BLOCKS_MOTION, grew);
         }
     }
@@ -54,12 +54,11 @@ static side side_of(const sediment_cut *cut, const sediment_branch *branch) {
 }
 
 /* Takes what lies in an octant from a side. Children come in the order of the octants. */
-static side take_octant(const sediment_cut *cut, side *whole, sediment_box octant, bool split) {
+static side take_octant(const sediment_cut *cut, side *whole, ibox octant, bool split) {
     if (!split) {
-        return (side){.box = sediment_box_cut(whole->box, octant)};
+        return (side){.box = ibox_intersection(whole->box, octant)};
     }
-    if (whole->count == 0 ||
-        !sediment_boxes_meet(sediment_node_box(&whole->children->node), octant)) {
+    if (whole->count == 0 || !ibox_overlaps(sediment_node_box(&whole->children->node), octant)) {
         return (side){.count = 0};
     }
     whole->count--;
@@ -80,7 +79,7 @@ static void compare(const comparison *job, side before, side after, varve_ivec3 
     for (int i = 0; i < 8; i++) {
         varve_ivec3 low = {corner.x + (i & 1) * half, corner.y + (i >> 1 & 1) * half,
                            corner.z + (i >> 2) * half};
-        sediment_box octant = sediment_cube(low, half);
+        ibox octant = ibox_cube(low, half);
         side was = take_octant(&colliders->last_cut, &before, octant, was_split);
         side is = take_octant(&colliders->cut, &after, octant, is_split);
         compare(job, was, is, low, level - 1);

@@ -36,7 +36,7 @@ bool sediment_lamp_of(const varve_context *context, const sediment_light *light,
         lamp->cosine = varve_cos_degrees(def->angle / 2) - ALLOWANCE;
         lamp->sine = varve_sin_degrees(def->angle / 2);
     }
-    return sediment_reach_of(lamp, chunk, (sediment_box){.high = chunk->count}) != SEDIMENT_NONE;
+    return sediment_reach_of(lamp, chunk, (ibox){.high = chunk->count}) != SEDIMENT_NONE;
 }
 
 /* How far a point, at an offset from the lamp, is outside the cone; negative within it. */
@@ -49,9 +49,8 @@ static double beyond_cone(const sediment_lamp *lamp, varve_vec3 offset, double d
     return across * lamp->cosine - along * lamp->sine;
 }
 
-sediment_reach sediment_reach_of(const sediment_lamp *lamp, const sediment_chunk *chunk,
-                                 sediment_box box) {
-    varve_bounds centres = sediment_box_centres(box);
+sediment_reach sediment_reach_of(const sediment_lamp *lamp, const sediment_chunk *chunk, ibox box) {
+    varve_bounds centres = ibox_centres(box);
     varve_vec3 low = varve_mul(varve_sub(centres.low, lamp->grid), chunk->spacing);
     varve_vec3 high = varve_mul(varve_sub(centres.high, lamp->grid), chunk->spacing);
     varve_vec3 nearest = varve_highest(low, varve_lowest(high, varve_v3(0, 0, 0)));

@@ -25,8 +25,7 @@ bool sediment_lamp_of(const varve_context *context, const sediment_light *light,
 
 /* How many of a box's voxels a lamp reaches. SOME is also the answer when it is hard to tell. */
 typedef enum sediment_reach { SEDIMENT_NONE, SEDIMENT_SOME, SEDIMENT_ALL } sediment_reach;
-sediment_reach sediment_reach_of(const sediment_lamp *lamp, const sediment_chunk *chunk,
-                                 sediment_box box);
+sediment_reach sediment_reach_of(const sediment_lamp *lamp, const sediment_chunk *chunk, ibox box);
 
 /* Whether a voxel's centre is in range and in the cone. */
 static inline bool sediment_reaches(const sediment_lamp *lamp, const sediment_chunk *chunk,

@@ -39,8 +39,7 @@ static varve_status add_patch(const planner *p, varve_ivec3 corner, sediment_rea
         is_hidden(chunk, &sight->lamp, corner, block)) {
         return VARVE_OK;
     }
-    sediment_box box =
-        sediment_box_cut(sediment_cube(corner, VARVE_BLOCK), (sediment_box){.high = chunk->count});
+    ibox box = ibox_intersection(ibox_cube(corner, VARVE_BLOCK), (ibox){.high = chunk->count});
     reach = reach == SEDIMENT_ALL ? reach : sediment_reach_of(&sight->lamp, chunk, box);
     if (reach == SEDIMENT_NONE) {
         return VARVE_OK;
@@ -66,15 +65,15 @@ static varve_ivec3 first_voxel(varve_ivec3 block) {
 }
 
 /* `blocks` counts in blocks. */
-static varve_status add_patches(const planner *p, sediment_box blocks) {
-    sediment_box box = {first_voxel(blocks.low), first_voxel(blocks.high)};
+static varve_status add_patches(const planner *p, ibox blocks) {
+    ibox box = {first_voxel(blocks.low), first_voxel(blocks.high)};
     sediment_reach reach = sediment_reach_of(&p->sight->lamp, p->chunk, box);
     if (reach == SEDIMENT_NONE) {
         return VARVE_OK;
     }
-    if (reach == SEDIMENT_SOME && sediment_box_voxels(blocks) > FEW_BLOCKS) {
-        sediment_box halves[2];
-        sediment_halve_box(blocks, halves);
+    if (reach == SEDIMENT_SOME && ibox_volume(blocks) > FEW_BLOCKS) {
+        ibox halves[2];
+        ibox_halve(blocks, halves);
         VARVE_TRY(add_patches(p, halves[0]));
         return add_patches(p, halves[1]);
     }
@@ -115,10 +114,10 @@ static varve_status plan_sight(const sediment_state *state, const planner *p,
     }
     sight->lamp = *lamp;
     sight->growths = chunk->surface->growths;
-    varve_bounds rays = sediment_ray_bounds(lamp, chunk, (sediment_box){.high = chunk->count});
+    varve_bounds rays = sediment_ray_bounds(lamp, chunk, (ibox){.high = chunk->count});
     VARVE_TRY(sediment_shade_find(state, chunk, rays, &sight->shade));
     sight->keeps = steady || sight->shade.obstacles.count > 0;
-    return add_patches(p, (sediment_box){.high = chunk->blocks});
+    return add_patches(p, (ibox){.high = chunk->blocks});
 }
 
 static varve_status add_jobs(varve_memory *memory, sediment_chunk *chunk, sediment_jobs *jobs) {

@@ -73,7 +73,7 @@ static varve_status plan_voxel(pass *p, varve_ivec3 at, sediment_due *due) {
 }
 
 static varve_status plan_block(pass *p, uint32_t block) {
-    sediment_box box = sediment_block_box(p->chunk, block);
+    ibox box = sediment_block_box(p->chunk, block);
     sediment_due *due = sediment_due_in(p->chunk, block);
     for (int32_t z = box.low.z; z < box.high.z; z++) {
         for (int32_t y = box.low.y; y < box.high.y; y++) {
@@ -93,8 +93,7 @@ static varve_status plan_chunk(const sediment_state *state, pass *p) {
         if (!sediment_lamp_of(p->context, &state->lights.items[i], chunk, &s.lamp)) {
             continue;
         }
-        varve_bounds rays =
-            sediment_ray_bounds(&s.lamp, chunk, (sediment_box){.high = chunk->count});
+        varve_bounds rays = sediment_ray_bounds(&s.lamp, chunk, (ibox){.high = chunk->count});
         VARVE_TRY(sediment_shade_find(state, chunk, rays, &s.shade));
         if (!VARVE_PUSH(chunk->memory, &p->sources, s)) {
             return VARVE_NO_MEMORY;

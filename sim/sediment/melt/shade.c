@@ -17,12 +17,11 @@ static varve_vec3 start_offset(const sediment_lamp *lamp, varve_ivec3 at) {
                        0.5 + NUDGE);
 }
 
-varve_bounds sediment_ray_bounds(const sediment_lamp *lamp, const sediment_chunk *chunk,
-                                 sediment_box box) {
+varve_bounds sediment_ray_bounds(const sediment_lamp *lamp, const sediment_chunk *chunk, ibox box) {
     /* The sides that are turned away start no rays. Leaving them out keeps the floor on which a
      * chunk stands out of the bounds. */
     varve_ivec3 last = {box.high.x - 1, box.high.y - 1, box.high.z - 1};
-    varve_bounds starts = varve_bounds_grow(sediment_box_centres(box), NUDGE);
+    varve_bounds starts = varve_bounds_grow(ibox_centres(box), NUDGE);
     varve_vec3 zero = {0, 0, 0};
     starts.low = varve_add(starts.low, varve_lowest(start_offset(lamp, box.low), zero));
     starts.high = varve_add(starts.high, varve_highest(start_offset(lamp, last), zero));
@@ -107,7 +106,7 @@ bool sediment_obstacle_blocks(const sediment_obstacle *obstacle, const sediment_
         return false;
     }
     /* Or else a body could never be melted free. */
-    varve_convex voxel = sediment_box_shape(chunk, sediment_cube(at, 1));
+    varve_convex voxel = sediment_box_shape(chunk, ibox_cell(at));
     return !varve_bounds_touch(obstacle->bounds, varve_convex_bounds(&voxel)) ||
            varve_convex_gap(&voxel, obstacle->mover).distance >= 0;
 }
@@ -147,7 +146,7 @@ static void light_unblocked(varve_context *world, const batch *b, sediment_rows 
 void sediment_shade_block(varve_context *world, const sediment_shade *shade,
                           const sediment_lamp *lamp, const sediment_chunk *chunk, uint32_t block,
                           const sediment_rows clear[3], sediment_rows *lit) {
-    sediment_box box = sediment_block_box(chunk, block);
+    ibox box = sediment_block_box(chunk, block);
     varve_bounds bounds = sediment_ray_bounds(lamp, chunk, box);
     memset(lit, 0, sizeof *lit);
     for (int axis = 0; axis < 3; axis++) {

@@ -17,8 +17,7 @@ typedef struct sediment_shade {
 } sediment_shade;
 
 /* Holds every ray from a box of voxels to a lamp. */
-varve_bounds sediment_ray_bounds(const sediment_lamp *lamp, const sediment_chunk *chunk,
-                                 sediment_box box);
+varve_bounds sediment_ray_bounds(const sediment_lamp *lamp, const sediment_chunk *chunk, ibox box);
 
 /* Finds what is within such bounds. The list grows in the chunk's pool. */
 varve_status sediment_shade_find(const sediment_state *state, const sediment_chunk *chunk,
