@@ -12,6 +12,7 @@ subdir('assets')
 subdir('scenario')
 subdir('trace')
 subdir('export')
+subdir('report')
 subdir('bench')
 subdir('check')
 subdir('fracture')
@@ -34,13 +35,14 @@ pkgconfig.generate(libscenario,
   requires: 'varve')
 
 fs = import('fs')
-embedded_rows = ''
+embed_arguments = []
+embedded_files = []
 foreach name, path : embedded
-  text = fs.read(path).replace('\\', '\\\\').replace('"', '\\"').replace('?', '\\?')
-  embedded_rows += '    {"' + name + '",\n     "' + text.replace('\n', '\\n"\n     "') + '"},\n'
+  embed_arguments += name + '=' + meson.current_source_dir() / path
+  embedded_files += files(path)
 endforeach
-harness_sources += configure_file(input: 'cli/embedded.c.in', output: 'embedded.c',
-  format: 'cmake@', configuration: {'FILES': embedded_rows})
+harness_sources += custom_target(output: 'embedded.c', depend_files: embedded_files,
+  command: [find_program('embed.py'), '@OUTPUT@', embed_arguments])
 
 # The program holds both libraries whole, so it can be copied anywhere and plugins find every symbol.
 libharness = static_library('harness', harness_sources,

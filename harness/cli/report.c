@@ -1,8 +1,8 @@
 /* varve report: traces and benchmark results as one HTML page. */
 #include "bench/bench.h"
 #include "cli/pictures.h"
-#include "export/page.h"
 #include "no_memory.h"
+#include "report/page.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,8 +1,8 @@
 /* The report's section on one trace: pictures, commands and events, metrics, and the scenario. */
 #include "cli/cli.h"
-#include "export/page.h"
 #include "export/picture.h"
 #include "no_memory.h"
+#include "report/page.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Draws the report's plots as SVG. */
-#include "export/page.h"
+#include "report/page.h"
 
 enum { LEFT = 62, RIGHT = 14, TOP = 10, BOTTOM = 22, NARROW_HEIGHT = 160, WIDE_HEIGHT = 300 };
 

@@ -1,6 +1,6 @@
 /* The parts of the HTML report. It is plain markup and SVG; a script only moves the slider. */
-#ifndef HARNESS_EXPORT_PAGE_H
-#define HARNESS_EXPORT_PAGE_H
+#ifndef HARNESS_REPORT_PAGE_H
+#define HARNESS_REPORT_PAGE_H
 
 #include "export/export.h"
 #include "export/outline.h"

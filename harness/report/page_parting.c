@@ -1,6 +1,6 @@
 /* The report's section on two traces: the frame where they part, and the metrics that then differ.
  */
-#include "export/page.h"
+#include "report/page.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The report's section on benchmark results: each scenario's frame times against its budgets. */
-#include "export/page.h"
+#include "report/page.h"
 #include "scenario/text.h"
 
 #include <string.h>
