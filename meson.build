@@ -1,7 +1,7 @@
 project('varve', 'c',
   version: '1.0.0',
   meson_version: '>= 0.61',
-  default_options: ['c_std=c17', 'optimization=3', 'debug=false', 'warning_level=2'])
+  default_options: ['c_std=c17', 'optimization=3', 'debug=false', 'b_ndebug=true', 'warning_level=2'])
 
 cc = meson.get_compiler('c')
 

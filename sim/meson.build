@@ -14,6 +14,9 @@ sim_avx2 = []
 sim_avx512 = []
 sim_neon = []
 
+subdir('platform')
+subdir('containers')
+subdir('geometry')
 subdir('core')
 subdir('blood')
 subdir('physics')

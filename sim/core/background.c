@@ -5,42 +5,41 @@
 typedef enum stage { IDLE, STEPPING, STEPPED, ENDING } stage;
 
 typedef struct core_background {
-    pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t moved;
+    platform_thread thread;
+    platform_mutex lock;
+    platform_condition moved;
     stage stage;
 } core_background;
 
 static void move_to(core_background *background, stage next) {
-    pthread_mutex_lock(&background->lock);
+    platform_mutex_lock(&background->lock);
     background->stage = next;
-    pthread_cond_broadcast(&background->moved);
-    pthread_mutex_unlock(&background->lock);
+    platform_condition_broadcast(&background->moved);
+    platform_mutex_unlock(&background->lock);
 }
 
 /* Waits for one of some stages, given as bits, and returns it. */
 static stage await(core_background *background, unsigned stages) {
-    pthread_mutex_lock(&background->lock);
+    platform_mutex_lock(&background->lock);
     while (!(stages >> background->stage & 1)) {
-        pthread_cond_wait(&background->moved, &background->lock);
+        platform_condition_wait(&background->moved, &background->lock);
     }
     stage reached = background->stage;
-    pthread_mutex_unlock(&background->lock);
+    platform_mutex_unlock(&background->lock);
     return reached;
 }
 
-static void *serve(void *data) {
+static void serve(void *data) {
     varve_world *world = data;
     while (await(world->background, 1U << STEPPING | 1U << ENDING) == STEPPING) {
         varve_world_step(world, NULL); /* the world keeps any failure */
         move_to(world->background, STEPPED);
     }
-    return NULL;
 }
 
 static void free_background(varve_world *world) {
-    pthread_cond_destroy(&world->background->moved);
-    pthread_mutex_destroy(&world->background->lock);
+    platform_condition_destroy(&world->background->moved);
+    platform_mutex_destroy(&world->background->lock);
     varve_free(world->background);
     world->background = NULL;
 }
@@ -50,10 +49,10 @@ static varve_status start_thread(varve_world *world, varve_error *error) {
     if (background == NULL) {
         return core_no_memory(error);
     }
-    pthread_mutex_init(&background->lock, NULL);
-    pthread_cond_init(&background->moved, NULL);
+    platform_mutex_init(&background->lock);
+    platform_condition_init(&background->moved);
     world->background = background;
-    int code = pthread_create(&background->thread, NULL, serve, world);
+    int code = platform_thread_start(&background->thread, serve, world);
     if (code != 0) {
         free_background(world);
         return varve_error_set(error, VARVE_SYSTEM, "cannot start a thread: %s", strerror(code));
@@ -85,7 +84,7 @@ void core_stop_background(varve_world *world) {
     if (world->background) {
         await(world->background, ~(1U << STEPPING));
         move_to(world->background, ENDING);
-        pthread_join(world->background->thread, NULL);
+        platform_thread_join(&world->background->thread);
         free_background(world);
     }
 }

@@ -8,9 +8,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
-               "hashes and snapshots take values as they lie in memory");
-
 const char *varve_version(void) {
     return VARVE_VERSION;
 }

@@ -1,6 +1,6 @@
 /* Commands: checked whole, queued, and run at the start of a frame. */
-#include "core/processor.h"
 #include "core/world.h"
+#include "platform/processor.h"
 
 #include <stdio.h>
 
@@ -165,9 +165,9 @@ static varve_status submit(varve_world *world, const char *name, const varve_val
         return core_no_memory(error);
     }
     core_binder binder = {.memory = world->memory, .world = world, .error = error};
-    uint64_t mode = core_float_enter();
+    uint64_t mode = platform_float_enter();
     varve_status status = read_args(&command, args, queue, &binder);
-    core_float_leave(mode);
+    platform_float_leave(mode);
     varve_list_free(&binder.ids);
     if (status == VARVE_OK && queue) {
         world->queue.items[world->queue.count++] = command;

@@ -4,8 +4,8 @@
 enum { LONGEST_ID = 120 };
 
 core_entity *core_entity_find(const varve_world *world, varve_id id) {
-    size_t index = core_map_find(&world->entity_of_id, id);
-    return index == CORE_ABSENT ? NULL : &world->entities.items[index];
+    size_t index = hash_map_find(&world->entity_of_id, id);
+    return index == HASH_MAP_ABSENT ? NULL : &world->entities.items[index];
 }
 
 const char *varve_name(const varve_context *context, varve_id id) {
@@ -72,7 +72,7 @@ core_entity *core_entity_add(core_instance *instance, const char *name, const ch
         }
     }
     if (!whole ||
-        !core_map_put(world->memory, &world->entity_of_id, entity.id, world->entities.count)) {
+        !hash_map_put(world->memory, &world->entity_of_id, entity.id, world->entities.count)) {
         world->metrics.count = entity.first_metric;
         return NULL;
     }
@@ -89,9 +89,9 @@ void core_keep_entities(varve_world *world, size_t count) {
         varve_free(entity->name);
     }
     /* The map has held all of these, so it need not grow. */
-    core_map_clear(&world->entity_of_id);
+    hash_map_clear(&world->entity_of_id);
     for (size_t i = 0; i < count; i++) {
-        core_map_put(world->memory, &world->entity_of_id, world->entities.items[i].id, i);
+        hash_map_put(world->memory, &world->entity_of_id, world->entities.items[i].id, i);
     }
 }
 

@@ -1,6 +1,6 @@
 /* The frame loop, and the other passes over every subsystem. */
-#include "core/processor.h"
 #include "core/world.h"
+#include "platform/processor.h"
 
 void core_set_frame(varve_world *world, int32_t frame) {
     uint64_t stamp = world->host.context.stamp + 1;
@@ -100,9 +100,9 @@ static varve_status check(varve_world *world) {
 
 static varve_status enter(varve_world *world, varve_status (*pass)(varve_world *world),
                           varve_error *error) {
-    uint64_t mode = core_float_enter();
+    uint64_t mode = platform_float_enter();
     pass(world);
-    core_float_leave(mode);
+    platform_float_leave(mode);
     return core_failure(world, error);
 }
 

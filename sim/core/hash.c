@@ -1,7 +1,7 @@
 /* Hashes of subsystems. Each is a sum of named terms, and an array's term is a sum over its blocks,
  * so only what has changed is read again. */
-#include "core/processor.h"
 #include "core/visit.h"
+#include "platform/processor.h"
 
 #include <stdio.h>
 
@@ -17,7 +17,7 @@ typedef struct hashed_view {
 
 typedef struct hashed_views {
     VARVE_LIST(hashed_view) list;
-    core_map index;
+    hash_map index;
 } hashed_views;
 
 /* Each pass moves the views that it meets from `before` to `now`, and forgets the rest. */
@@ -130,14 +130,14 @@ static bool add_view(void *user, const varve_view *view) {
 
     core_hash_cache *cache = at->world->hash_cache;
     hashed_view known = {0};
-    size_t index = core_map_find(&cache->before.index, key);
-    if (index != CORE_ABSENT) {
+    size_t index = hash_map_find(&cache->before.index, key);
+    if (index != HASH_MAP_ABSENT) {
         known = cache->before.list.items[index];
         cache->before.list.items[index] = (hashed_view){0};
     }
     update_view(at, view, &known);
     if (!VARVE_PUSH(at->world->memory, &cache->now.list, known) ||
-        !core_map_put(at->world->memory, &cache->now.index, key, cache->now.list.count - 1)) {
+        !hash_map_put(at->world->memory, &cache->now.index, key, cache->now.list.count - 1)) {
         at->status = VARVE_NO_MEMORY;
     }
 
@@ -164,7 +164,7 @@ static void turn_cache(core_hash_cache *cache) {
         varve_free(spare.list.items[i].blocks);
     }
     spare.list.count = 0;
-    core_map_clear(&spare.index);
+    hash_map_clear(&spare.index);
     cache->before = cache->now;
     cache->now = spare;
 }
@@ -209,7 +209,7 @@ static varve_status hash_world(pass *at, uint64_t *hash, uint64_t *subsystems, v
         !(world->hash_cache = varve_alloc(world->memory, 1, sizeof *world->hash_cache))) {
         return core_no_memory(error);
     }
-    uint64_t mode = core_float_enter();
+    uint64_t mode = platform_float_enter();
     *hash = varve_id_of("world");
     for (; at->subsystem < world->instances.count && at->status == VARVE_OK; at->subsystem++) {
         core_instance *instance = &world->instances.items[at->subsystem];
@@ -228,7 +228,7 @@ static varve_status hash_world(pass *at, uint64_t *hash, uint64_t *subsystems, v
             subsystems[at->subsystem] = at->sum;
         }
     }
-    core_float_leave(mode);
+    platform_float_leave(mode);
     turn_cache(world->hash_cache);
     return at->status == VARVE_NO_MEMORY ? core_no_memory(error) : core_failure(world, error);
 }

@@ -1,21 +1,17 @@
 /* Pools and lists. A pool links every block that it hands out, so that it can free them all. */
 #include <varve/memory.h>
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/list.h"
+#include "platform/bits.h"
+#include "platform/compiler.h"
+#include "platform/sanitizer.h"
+#include "platform/threads.h"
 
-#if __has_include(<sanitizer/asan_interface.h>)
-#include <sanitizer/asan_interface.h>
-#else
-#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
-#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
-#endif
-
-enum { LARGE_BLOCK = 4096, CACHE_LINE = 64 };
+enum { LARGE_BLOCK = 4096 };
 
 /* Stands just before the bytes of a block. */
 typedef struct header {
@@ -28,7 +24,7 @@ typedef struct header {
 struct varve_memory {
     varve_allocator allocator;
     varve_memory *parent;
-    pthread_mutex_t lock; /* of `blocks`, `children`, and the children's links */
+    platform_mutex lock; /* of `blocks`, `children`, and the children's links */
     header *blocks;
     varve_memory *children, *previous, *next;
     atomic_size_t used, peak;
@@ -67,7 +63,7 @@ varve_memory *varve_memory_create(const varve_allocator *allocator) {
     varve_memory *memory = take_zeroed(&own, sizeof *memory);
     if (memory) {
         memory->allocator = own;
-        pthread_mutex_init(&memory->lock, NULL);
+        platform_mutex_init(&memory->lock);
     }
     return memory;
 }
@@ -78,13 +74,13 @@ varve_memory *varve_memory_child(varve_memory *parent) {
         return fail(parent);
     }
     child->parent = parent;
-    pthread_mutex_lock(&parent->lock);
+    platform_mutex_lock(&parent->lock);
     child->next = parent->children;
     if (child->next) {
         child->next->previous = child;
     }
     parent->children = child;
-    pthread_mutex_unlock(&parent->lock);
+    platform_mutex_unlock(&parent->lock);
     return child;
 }
 
@@ -104,14 +100,14 @@ void varve_memory_destroy(varve_memory *memory) {
         above->used -= memory->used;
     }
     if (parent) {
-        pthread_mutex_lock(&parent->lock);
+        platform_mutex_lock(&parent->lock);
         *(memory->previous ? &memory->previous->next : &parent->children) = memory->next;
         if (memory->next) {
             memory->next->previous = memory->previous;
         }
-        pthread_mutex_unlock(&parent->lock);
+        platform_mutex_unlock(&parent->lock);
     }
-    pthread_mutex_destroy(&memory->lock);
+    platform_mutex_destroy(&memory->lock);
     varve_allocator allocator = memory->allocator;
     give_back(&allocator, memory, sizeof *memory);
 }
@@ -139,7 +135,7 @@ static void account(varve_memory *memory, size_t bytes) {
 
 void *varve_alloc(varve_memory *memory, size_t count, size_t item_size) {
     size_t size;
-    if (__builtin_mul_overflow(count, item_size, &size) || size > PTRDIFF_MAX / 2) {
+    if (!checked_multiply(count, item_size, &size) || size > PTRDIFF_MAX / 2) {
         return fail(memory);
     }
     size_t slack = size >= LARGE_BLOCK ? CACHE_LINE : 0;
@@ -155,13 +151,13 @@ void *varve_alloc(varve_memory *memory, size_t count, size_t item_size) {
     }
     header *block = (header *)data - 1;
     *block = (header){.pool = memory, .start = start, .bytes = bytes};
-    pthread_mutex_lock(&memory->lock);
+    platform_mutex_lock(&memory->lock);
     block->next = memory->blocks;
     if (block->next) {
         block->next->previous = block;
     }
     memory->blocks = block;
-    pthread_mutex_unlock(&memory->lock);
+    platform_mutex_unlock(&memory->lock);
     account(memory, bytes);
     return data;
 }
@@ -178,12 +174,12 @@ void varve_free(const void *block) {
     }
     const header *head = (const header *)block - 1;
     varve_memory *pool = head->pool;
-    pthread_mutex_lock(&pool->lock);
+    platform_mutex_lock(&pool->lock);
     *(head->previous ? &head->previous->next : &pool->blocks) = head->next;
     if (head->next) {
         head->next->previous = head->previous;
     }
-    pthread_mutex_unlock(&pool->lock);
+    platform_mutex_unlock(&pool->lock);
     for (varve_memory *above = pool; above; above = above->parent) {
         above->used -= head->bytes;
     }

@@ -1,24 +1,25 @@
 /* Parallel loops. Each worker takes the next index until none is left, on OpenMP's threads or on
  * the host's. */
-#include "core/processor.h"
 #include "core/world.h"
+#include "platform/compiler.h"
+#include "platform/processor.h"
 
 typedef struct loop {
     varve_task *task;
     void *user;
     size_t count;
-    _Alignas(64) atomic_size_t next;
+    _Alignas(CACHE_LINE) atomic_size_t next;
 } loop;
 
 static void work(void *data, uint32_t worker) {
     loop *shared = data;
-    uint64_t mode = core_float_enter();
+    uint64_t mode = platform_float_enter();
     size_t index;
     while ((index = atomic_fetch_add_explicit(&shared->next, 1, memory_order_relaxed)) <
            shared->count) {
         shared->task(shared->user, index, worker);
     }
-    core_float_leave(mode);
+    platform_float_leave(mode);
 }
 
 void varve_parallel(varve_context *context, size_t count, varve_task *task, void *user) {
@@ -32,10 +33,6 @@ void varve_parallel(varve_context *context, size_t count, varve_task *task, void
     } else if (options->parallel_for) {
         options->parallel_for(options->user, workers, work, &shared);
     } else {
-        /* A team of one size throughout: libgomp ends the threads that a smaller one leaves out. */
-#pragma omp parallel for schedule(static, 1) num_threads(context->workers)
-        for (uint32_t worker = 0; worker < workers; worker++) {
-            work(&shared, worker);
-        }
+        platform_run_team(context->workers, workers, work, &shared);
     }
 }

@@ -5,11 +5,11 @@
 #include <stdio.h>
 
 static varve_status keep_failure(varve_world *world, const varve_error *failure) {
-    pthread_mutex_lock(&world->failure_lock);
+    platform_mutex_lock(&world->failure_lock);
     if (world->failure.status == VARVE_OK) {
         world->failure = *failure;
     }
-    pthread_mutex_unlock(&world->failure_lock);
+    platform_mutex_unlock(&world->failure_lock);
     return failure->status;
 }
 

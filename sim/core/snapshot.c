@@ -1,7 +1,7 @@
 /* Snapshots: a header, then for each subsystem its entities, events and visited state, and last a
  * checksum of all that. docs/compatibility.md has the layout. */
-#include "core/processor.h"
 #include "core/visit.h"
+#include "platform/processor.h"
 
 enum { FORMAT_VERSION = 1 };
 
@@ -165,9 +165,9 @@ static varve_status save(varve_world *world, varve_memory *memory, void **bytes,
     memcpy(head.magic, magic, sizeof magic);
     varve_visitor visitor = {.mode = VARVE_SAVING, .memory = memory};
     core_visit_bytes(&visitor, &head, sizeof head);
-    uint64_t mode = core_float_enter();
+    uint64_t mode = platform_float_enter();
     visit_world(world, &visitor);
-    core_float_leave(mode);
+    platform_float_leave(mode);
     uint64_t checksum = varve_hash(visitor.saved.items, visitor.saved.count, 0);
     core_visit_bytes(&visitor, &checksum, sizeof checksum);
     if (visitor.status != VARVE_OK) {
@@ -263,7 +263,7 @@ varve_status varve_world_restore(varve_world *world, const void *bytes, size_t s
     void *backup = NULL;
     size_t backup_size = 0, entities = world->entities.count;
     VARVE_TRY(save(world, world->memory, &backup, &backup_size, error));
-    uint64_t mode = core_float_enter();
+    uint64_t mode = platform_float_enter();
     varve_status status = load(world, bytes, size, true, error);
     if (status == VARVE_OK) {
         core_drop_commands(world);
@@ -275,7 +275,7 @@ varve_status varve_world_restore(varve_world *world, const void *bytes, size_t s
             world->failure = second;
         }
     }
-    core_float_leave(mode);
+    platform_float_leave(mode);
     varve_free(backup);
     return status;
 }

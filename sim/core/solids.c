@@ -1,6 +1,6 @@
 /* Queries against everything solid, and the list of where it has changed. */
-#include "core/processor.h"
 #include "core/world.h"
+#include "platform/processor.h"
 
 /* One provider of solids that a query is to ask. Start with all zeros. */
 typedef struct provider {
@@ -30,12 +30,12 @@ static bool next_provider(const varve_context *context, uint32_t mask, provider 
 
 /* Only the host's queries come from outside a step, where the floating-point mode is not set. */
 static uint64_t begin_query(const varve_context *context) {
-    return core_instance_of(context)->descriptor ? 0 : core_float_enter();
+    return core_instance_of(context)->descriptor ? 0 : platform_float_enter();
 }
 
 static void end_query(const varve_context *context, uint64_t mode) {
     if (core_instance_of(context)->descriptor == NULL) {
-        core_float_leave(mode);
+        platform_float_leave(mode);
     }
 }
 

@@ -1,6 +1,6 @@
 /* Views of arrays: how subsystems publish them, and how anyone reads them. */
-#include "core/processor.h"
 #include "core/world.h"
+#include "platform/processor.h"
 
 struct varve_publisher {
     const core_instance *instance;
@@ -34,9 +34,9 @@ void varve_publish(varve_publisher *publisher, const varve_view *view) {
 bool core_publish(const core_instance *instance, varve_view_sink *sink, void *user) {
     varve_publisher publisher = {instance, sink, user, true};
     if (instance->created && instance->descriptor->publish) {
-        uint64_t mode = core_float_enter();
+        uint64_t mode = platform_float_enter();
         instance->descriptor->publish(instance->state, &publisher);
-        core_float_leave(mode);
+        platform_float_leave(mode);
     }
     return publisher.going;
 }
@@ -129,9 +129,9 @@ bool varve_view_read(const varve_view *view, const size_t low[], const size_t hi
         offset += (ptrdiff_t)low[axis] * view->strides[axis];
     }
     if (view->data == NULL) {
-        uint64_t mode = core_float_enter();
+        uint64_t mode = platform_float_enter();
         bool read = view->read && view->read(view, low, high, out);
-        core_float_leave(mode);
+        platform_float_leave(mode);
         return read;
     }
     size_t size = varve_element_size(view->array->element);

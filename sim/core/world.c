@@ -1,10 +1,9 @@
 /* From a description to a world that is ready to start, and back. */
 #include "core/world.h"
-#include "core/processor.h"
+#include "platform/processor.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -46,7 +45,7 @@ static varve_status settle_options(const varve_options *given, varve_options *op
         }
     }
     if (options->threads == 0) {
-        options->threads = (uint32_t)omp_get_max_threads();
+        options->threads = platform_default_team_size();
     }
     options->threads = options->threads < MOST_THREADS ? options->threads : MOST_THREADS;
     return core_check_plugins(options, error);
@@ -250,11 +249,11 @@ varve_status varve_world_create(const varve_value *description, const varve_opti
     }
     made->memory = memory;
     made->options = settled;
-    pthread_mutex_init(&made->failure_lock, NULL);
+    platform_mutex_init(&made->failure_lock);
 
-    uint64_t mode = core_float_enter();
+    uint64_t mode = platform_float_enter();
     varve_status status = read_description(made, description, error);
-    core_float_leave(mode);
+    platform_float_leave(mode);
     if (status == VARVE_OK) {
         *world = made;
     } else {
@@ -274,7 +273,7 @@ void varve_world_destroy(varve_world *world) {
             instance->descriptor->destroy(instance->state);
         }
     }
-    pthread_mutex_destroy(&world->failure_lock);
+    platform_mutex_destroy(&world->failure_lock);
     varve_memory_destroy(world->memory);
 }
 

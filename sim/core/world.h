@@ -2,11 +2,13 @@
 #ifndef CORE_WORLD_H
 #define CORE_WORLD_H
 
-#include "core/map.h"
+#include "containers/hash_map.h"
 #include "core/record.h"
+#include "platform/threads.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
+
+#define CORE_ABSENT SIZE_MAX
 
 typedef struct core_instance core_instance;
 
@@ -109,7 +111,7 @@ struct varve_world {
 
     VARVE_LIST(core_kind *) kinds;
     VARVE_LIST(core_entity) entities;
-    core_map entity_of_id;
+    hash_map entity_of_id;
     VARVE_LIST(core_metric) metrics;
     VARVE_LIST(core_event) events;
     VARVE_LIST(core_counter) counters;
@@ -121,7 +123,7 @@ struct varve_world {
     bool started;
     uint64_t reset_stamp;
 
-    pthread_mutex_t failure_lock;
+    platform_mutex failure_lock;
     varve_error failure; /* sticks, unless the call that it ends changed nothing */
 
     struct core_hash_cache *hash_cache;

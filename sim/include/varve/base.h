@@ -2,17 +2,12 @@
 #ifndef VARVE_BASE_H
 #define VARVE_BASE_H
 
+#include <varve/compiler.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef __cplusplus
-#define VARVE_API extern "C" __attribute__((visibility("default")))
-#else
-#define VARVE_API extern __attribute__((visibility("default")))
-#endif
-
-#define VARVE_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #define VARVE_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* The library's version, as "MAJOR.MINOR.PATCH". */

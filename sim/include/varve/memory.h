@@ -39,7 +39,7 @@ VARVE_API void varve_free(const void *block);
 /* A list of `type`. All zeros is an empty one. */
 #define VARVE_LIST(type)                                                                           \
     struct {                                                                                       \
-        __typeof__(type) *items;                                                                   \
+        VARVE_TYPEOF(type) * items;                                                                \
         size_t count, capacity;                                                                    \
     }
 
@@ -55,9 +55,9 @@ VARVE_API void varve_list_free(void *list);
 /* These take a pointer to a list, evaluate it more than once, and are false on failure. */
 #define VARVE_RESERVE(memory, list, wanted)                                                        \
     ((wanted) <= (list)->capacity ||                                                               \
-     varve_list_reserve(memory, list, wanted, sizeof(__typeof__(*(list)->items))))
+     varve_list_reserve(memory, list, wanted, sizeof(VARVE_TYPEOF(*(list)->items))))
 #define VARVE_RESIZE(memory, list, wanted)                                                         \
-    varve_list_resize(memory, list, wanted, sizeof(__typeof__(*(list)->items)))
+    varve_list_resize(memory, list, wanted, sizeof(VARVE_TYPEOF(*(list)->items)))
 #define VARVE_PUSH(memory, list, ...)                                                              \
     (VARVE_RESERVE(memory, list, (list)->count + 1)                                                \
          ? ((list)->items[(list)->count] = (__VA_ARGS__), (list)->count++, true)                   \

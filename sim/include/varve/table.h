@@ -90,7 +90,7 @@ struct varve_table {
 
 #define VARVE_ROW(key, at, item)                                                                   \
     .size = sizeof(varve_field), .name = (key), .offset = (at),                                    \
-    .item_size = sizeof(__typeof__(item)), .type = VARVE_TYPE_OF(item),                            \
+    .item_size = sizeof(VARVE_TYPEOF(item)), .type = VARVE_TYPE_OF(item),                          \
     .length = VARVE_LENGTH_OF(item)
 
 /* The _AS forms are for a key that is not the member's name, or a member of a member. */

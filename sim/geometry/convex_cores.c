@@ -1,7 +1,7 @@
 /* The gap between any two cores. Separating axes give the depth of an overlap; the nearest points
  * of two cores that stand apart always include one on an edge. Nothing here iterates, so no ratio
  * of sizes can keep it from converging. */
-#include "core/convex.h"
+#include "geometry/convex.h"
 
 /* The directions of a core's faces and edges. */
 typedef struct outline {

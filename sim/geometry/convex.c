@@ -1,5 +1,5 @@
 /* Making convex shapes, and what can be asked of one alone. */
-#include "core/convex.h"
+#include "geometry/convex.h"
 
 varve_convex varve_convex_of(const varve_shape *shape) {
     varve_convex made = {.kind = shape->kind, .centre = shape->position};

@@ -1,5 +1,5 @@
 /* How two convex shapes stand to each other: the quick cases, and the choice between them. */
-#include "core/convex.h"
+#include "geometry/convex.h"
 
 /* Of two shapes, the one of higher rank is taken as the second. */
 static int rank(const varve_convex *shape) {

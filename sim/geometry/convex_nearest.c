@@ -1,5 +1,5 @@
 /* The point of a core that is nearest to a point or to a segment, in closed form. */
-#include "core/convex.h"
+#include "geometry/convex.h"
 
 static convex_nearest pair(varve_vec3 on_core, varve_vec3 other) {
     varve_vec3 away = varve_sub(other, on_core);

@@ -1,7 +1,7 @@
 /* What the files of convex geometry share. A shape's core is what is left without its radius: a
  * point, a segment, a triangle or a box. */
-#ifndef VARVE_CORE_CONVEX_H
-#define VARVE_CORE_CONVEX_H
+#ifndef GEOMETRY_CONVEX_H
+#define GEOMETRY_CONVEX_H
 
 #include <varve/shape.h>
 

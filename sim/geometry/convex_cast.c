@@ -1,5 +1,5 @@
 /* Rays and moving shapes against a convex shape. */
-#include "core/convex.h"
+#include "geometry/convex.h"
 
 enum { MAX_SWEEP_STEPS = 64 };
 

@@ -1,5 +1,5 @@
 /* What differs between processors: the kernels that they have, and their floating-point mode. */
-#include "core/processor.h"
+#include "platform/processor.h"
 
 #include <varve/base.h>
 
@@ -54,12 +54,12 @@ bool varve_kernel_available(varve_kernel kernel) {
     return (unsigned)kernel <= VARVE_KERNEL_SCALAR || has_wide_kernel(kernel);
 }
 
-uint64_t core_float_enter(void) {
+uint64_t platform_float_enter(void) {
     uint64_t mode = get_mode();
     set_mode(standard_mode);
     return mode;
 }
 
-void core_float_leave(uint64_t mode) {
+void platform_float_leave(uint64_t mode) {
     set_mode(mode);
 }

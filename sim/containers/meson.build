@@ -1,0 +1,3 @@
+sim_sources += files(
+  'hash_map.c',
+)

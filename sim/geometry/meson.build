@@ -1,0 +1,8 @@
+sim_sources += files(
+  'convex.c',
+  'convex_cast.c',
+  'convex_cores.c',
+  'convex_gap.c',
+  'convex_nearest.c',
+  'maths.c',
+)

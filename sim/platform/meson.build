@@ -1,0 +1,4 @@
+sim_sources += files(
+  'processor.c',
+  'threads.c',
+)

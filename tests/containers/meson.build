@@ -1,0 +1,3 @@
+unit_tests += {
+  'hash_map': files('test_hash_map.c'),
+}

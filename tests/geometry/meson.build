@@ -1,0 +1,4 @@
+unit_tests += {
+  'convex': files('test_convex.c'),
+  'maths': files('test_maths.c'),
+}
