@@ -54,7 +54,7 @@ typedef struct terrain_observer terrain_observer;
 
 typedef struct terrain_blocks {
     varve_context *context;
-    terrain_box face, chunks;
+    ibox face, chunks;
     terrain_generator generator;
     terrain_models models;
     terrain_edits edits;
@@ -86,7 +86,7 @@ void terrain_blocks_close(terrain_blocks *blocks);
 /* Nothing is solid at this height or above. */
 static inline int32_t terrain_ceiling(const terrain_blocks *blocks) {
     return terrain_max(blocks->generator.ceiling,
-                       terrain_max(blocks->edits.built.high.y, blocks->models.bounds.high.y) + 1);
+                       terrain_max(blocks->edits.built.high.y, blocks->models.bounds.high.y));
 }
 
 typedef enum terrain_origin {
@@ -133,7 +133,7 @@ varve_status terrain_run_jobs(terrain_blocks *blocks, size_t count, terrain_job 
 
 /* For observers; these leave the cache and the counters alone. The first copies a box as [z][y][x],
  * and the second appends the page of a run to `out`, after its size. */
-varve_status terrain_observe(const terrain_blocks *blocks, terrain_box box, uint16_t *out);
+varve_status terrain_observe(const terrain_blocks *blocks, ibox box, uint16_t *out);
 varve_status terrain_observe_page(const terrain_blocks *blocks, const terrain_run *run,
                                   terrain_bytes *out);
 
@@ -235,7 +235,7 @@ varve_status terrain_spill(terrain_blocks *blocks);
 varve_status terrain_age(terrain_blocks *blocks);
 
 /* Drops whatever the cache has of a box of chunks, edits included. */
-void terrain_discard(terrain_blocks *blocks, terrain_box chunks);
+void terrain_discard(terrain_blocks *blocks, ibox chunks);
 
 /* Returns VARVE_BROKEN if the cache and the index disagree. */
 varve_status terrain_cache_check(const terrain_blocks *blocks);
@@ -243,8 +243,8 @@ varve_status terrain_cache_check(const terrain_blocks *blocks);
 /* ---- Edits (paint.c) ------------------------------------------------------------------------ */
 
 /* These take boxes of blocks within the face. */
-varve_status terrain_paint(terrain_blocks *blocks, terrain_box box, uint16_t type);
-varve_status terrain_bake(terrain_blocks *blocks, terrain_box box);
+varve_status terrain_paint(terrain_blocks *blocks, ibox box, uint16_t type);
+varve_status terrain_bake(terrain_blocks *blocks, ibox box);
 
 varve_status terrain_save(terrain_blocks *blocks);
 

@@ -110,9 +110,9 @@ varve_status terrain_age(terrain_blocks *blocks) {
     return VARVE_OK;
 }
 
-void terrain_discard(terrain_blocks *blocks, terrain_box chunks) {
-    if (terrain_box_volume(chunks) < TERRAIN_ENTRIES) {
-        TERRAIN_EACH(chunk, chunks) {
+void terrain_discard(terrain_blocks *blocks, ibox chunks) {
+    if (ibox_volume(chunks) < TERRAIN_ENTRIES) {
+        IBOX_EACH(chunk, chunks) {
             terrain_slot *slot = terrain_map_find(&blocks->slots, terrain_key_of(chunk));
             if (slot != NULL) {
                 release(blocks, slot);
@@ -122,7 +122,7 @@ void terrain_discard(terrain_blocks *blocks, terrain_box chunks) {
         return;
     }
     for (size_t i = blocks->resident.count; i-- > 0;) {
-        if (terrain_box_holds(chunks, terrain_chunk_at(blocks->resident.items[i]->key))) {
+        if (ibox_contains(chunks, terrain_chunk_at(blocks->resident.items[i]->key))) {
             release(blocks, blocks->resident.items[i]);
         }
     }
@@ -219,7 +219,7 @@ static const terrain_entry *outcome(terrain_blocks *blocks, varve_ivec3 block,
 
 const terrain_entry *terrain_look_up_slowly(terrain_blocks *blocks, int32_t x, int32_t y,
                                             int32_t z) {
-    return outcome(blocks, terrain_at(x, y, z), enter(blocks, terrain_at(x, y, z), false));
+    return outcome(blocks, ivec3(x, y, z), enter(blocks, ivec3(x, y, z), false));
 }
 
 static varve_status open_entry(terrain_blocks *blocks, varve_ivec3 block) {
@@ -240,7 +240,7 @@ static varve_status open_entry(terrain_blocks *blocks, varve_ivec3 block) {
 }
 
 const terrain_entry *terrain_open_slowly(terrain_blocks *blocks, int32_t x, int32_t y, int32_t z) {
-    return outcome(blocks, terrain_at(x, y, z), open_entry(blocks, terrain_at(x, y, z)));
+    return outcome(blocks, ivec3(x, y, z), open_entry(blocks, ivec3(x, y, z)));
 }
 
 varve_status terrain_cache_check(const terrain_blocks *blocks) {

@@ -12,12 +12,12 @@ void terrain_chunk_clear(terrain_chunk *chunk, uint16_t type) {
     memset(chunk->solid, type == TERRAIN_AIR ? 0 : 0xff, sizeof chunk->solid);
 }
 
-void terrain_chunk_paint(terrain_chunk *chunk, terrain_box part, uint16_t type) {
-    uint32_t bits = terrain_bits(part.low.y, part.high.y);
-    for (int32_t z = part.low.z; z <= part.high.z; z++) {
-        for (int32_t x = part.low.x; x <= part.high.x; x++) {
+void terrain_chunk_paint(terrain_chunk *chunk, ibox part, uint16_t type) {
+    uint32_t bits = terrain_box_bits(part);
+    for (int32_t z = part.low.z; z < part.high.z; z++) {
+        for (int32_t x = part.low.x; x < part.high.x; x++) {
             size_t column = terrain_column_of(x, z);
-            for (int32_t y = part.low.y; y <= part.high.y; y++) {
+            for (int32_t y = part.low.y; y < part.high.y; y++) {
                 chunk->blocks[column][y] = type;
             }
             chunk->solid[column] = (chunk->solid[column] & ~bits) | (type ? bits : 0);

@@ -4,7 +4,7 @@
 
 #include "terrain/lanes.h"
 
-#define TERRAIN_WHOLE ((terrain_box){{0, 0, 0}, {31, 31, 31}})
+#define TERRAIN_WHOLE ((ibox){{0, 0, 0}, {32, 32, 32}})
 
 static inline void terrain_chunk_set(terrain_chunk *chunk, size_t column, int32_t y,
                                      uint16_t type) {
@@ -13,7 +13,7 @@ static inline void terrain_chunk_set(terrain_chunk *chunk, size_t column, int32_
 }
 
 void terrain_chunk_clear(terrain_chunk *chunk, uint16_t type);
-void terrain_chunk_paint(terrain_chunk *chunk, terrain_box part, uint16_t type);
+void terrain_chunk_paint(terrain_chunk *chunk, ibox part, uint16_t type);
 
 /* The one type of `count` blocks, or TERRAIN_MIXED. */
 int32_t terrain_one_type(const uint16_t *blocks, size_t count);

@@ -5,10 +5,10 @@
 #define TYPE_RANGE .min = 0, .max = UINT16_MAX
 
 /* Tells everything that depends on the blocks of a box that they have been written. */
-static varve_status note_edit(terrain_state *state, terrain_box box, int32_t type, uint64_t count) {
-    varve_bounds bounds = terrain_box_bounds(box);
-    terrain_edited_row row = {varve_lerp(bounds.low, bounds.high, 0.5), box.low, box.high, type,
-                              (int64_t)count};
+static varve_status note_edit(terrain_state *state, ibox box, int32_t type, uint64_t count) {
+    varve_bounds bounds = ibox_bounds(box);
+    terrain_edited_row row = {varve_lerp(bounds.low, bounds.high, 0.5), box.low, ibox_last(box),
+                              type, (int64_t)count};
     varve_emit(state->context, TERRAIN_EVENT_EDITED, 0, &row);
     varve_changed(state->context, (varve_change){bounds, VARVE_BLOCKS_LIGHT | VARVE_BLOCKS_MOTION,
                                                  type != TERRAIN_AIR});
@@ -22,22 +22,23 @@ static varve_status note_edit(terrain_state *state, terrain_box box, int32_t typ
     return terrain_meshes_outdate(&state->meshes, box);
 }
 
-static varve_status edit(terrain_state *state, terrain_box box, int32_t type) {
-    box = terrain_box_clip(box, state->blocks.face);
+static varve_status edit(terrain_state *state, ibox box, int32_t type) {
+    box = ibox_intersection(box, state->blocks.face);
     varve_timer_start(state->context, TERRAIN_TIMER_EDIT);
     varve_status status = terrain_paint(&state->blocks, box, (uint16_t)type);
     varve_timer_stop(state->context, TERRAIN_TIMER_EDIT);
     VARVE_TRY(status);
-    return note_edit(state, box, type, terrain_box_volume(box));
+    return note_edit(state, box, type, ibox_volume(box));
 }
 
-static bool check_on_face(const terrain_params *params, terrain_box box, const void *member,
+static bool check_on_face(const terrain_params *params, ibox box, const void *member,
                           varve_complaint *complaint) {
-    terrain_box face = terrain_face_of(params->size);
-    return terrain_box_meets(box, face) ||
+    ibox face = terrain_face_of(params->size);
+    varve_ivec3 last = ibox_last(face);
+    return ibox_overlaps(box, face) ||
            varve_complain(complaint, member,
                           "this lies outside the face, which runs from [%d, 0, %d] to [%d, %d, %d]",
-                          face.low.x, face.low.z, face.high.x, face.high.y, face.high.z);
+                          face.low.x, face.low.z, last.x, last.y, last.z);
 }
 
 /* ---- Blocks and boxes ----------------------------------------------------------------------- */
@@ -57,58 +58,60 @@ static const varve_table set_table = {VARVE_TABLE(set_args, set_fields)};
 
 static bool check_set(const void *params, const void *args, varve_complaint *complaint) {
     const set_args *set = args;
-    return check_on_face(params, (terrain_box){set->block, set->block}, &set->block, complaint);
+    return check_on_face(params, ibox_cell(set->block), &set->block, complaint);
 }
 
 static varve_status apply_set(void *state, const varve_call *call) {
     const set_args *set = call->args;
-    return edit(state, (terrain_box){set->block, set->block}, set->type);
+    return edit(state, ibox_cell(set->block), set->type);
 }
 
 /* clang-format off */
 #define BOX_FIELDS(record)                                                                         \
-    {VARVE_FIELD_AS("min", record, box.low), TERRAIN_BLOCK_RANGE, .required = true,                \
+    {VARVE_FIELD_AS("min", record, first), TERRAIN_BLOCK_RANGE, .required = true,                  \
      .help = "The box's lowest block"},                                                            \
-    {VARVE_FIELD_AS("max", record, box.high), TERRAIN_BLOCK_RANGE, .required = true,               \
+    {VARVE_FIELD_AS("max", record, last), TERRAIN_BLOCK_RANGE, .required = true,                   \
      .help = "Its highest block, which it includes"}
 /* clang-format on */
 
-typedef struct bake_args {
-    terrain_box box;
-} bake_args;
+typedef struct box_args {
+    varve_ivec3 first, last;
+} box_args;
 
 static const varve_field fill_fields[] = {
     BOX_FIELDS(terrain_fill),
     {VARVE_FIELD(terrain_fill, type), TYPE_RANGE, .required = true,
      .help = "The new type of its blocks; 0 is air"},
 };
-static const varve_field bake_fields[] = {BOX_FIELDS(bake_args)};
+static const varve_field bake_fields[] = {BOX_FIELDS(box_args)};
 
 static const varve_table fill_table = {VARVE_TABLE(terrain_fill, fill_fields)};
-static const varve_table bake_table = {VARVE_TABLE(bake_args, bake_fields)};
+static const varve_table bake_table = {VARVE_TABLE(box_args, bake_fields)};
 
 /* The arguments of both commands start with their box. */
 static bool check_box(const void *params, const void *args, varve_complaint *complaint) {
-    const terrain_box *box = args;
-    if (terrain_box_empty(*box)) {
-        return varve_complain(complaint, &box->high, "max is below min along some axis");
+    const box_args *given = args;
+    ibox box = ibox_inclusive(given->first, given->last);
+    if (ibox_empty(box)) {
+        return varve_complain(complaint, &given->last, "max is below min along some axis");
     }
-    return check_on_face(params, *box, &box->low, complaint);
+    return check_on_face(params, box, &given->first, complaint);
 }
 
 static varve_status apply_fill(void *state, const varve_call *call) {
     const terrain_fill *fill = call->args;
-    return edit(state, fill->box, fill->type);
+    return edit(state, terrain_fill_box(fill), fill->type);
 }
 
 /* ---- The store ------------------------------------------------------------------------------ */
 
 static bool check_bake(const void *params, const void *args, varve_complaint *complaint) {
-    const bake_args *bake = args;
-    terrain_box face = terrain_face_of(((const terrain_params *)params)->size);
-    uint64_t chunks = terrain_box_volume(terrain_chunks_of(terrain_box_clip(bake->box, face)));
+    const box_args *bake = args;
+    ibox face = terrain_face_of(((const terrain_params *)params)->size);
+    uint64_t chunks = ibox_volume(
+        terrain_chunks_of(ibox_intersection(ibox_inclusive(bake->first, bake->last), face)));
     if (chunks > TERRAIN_MAX_SURVEY) {
-        return varve_complain(complaint, &bake->box.high,
+        return varve_complain(complaint, &bake->last,
                               "the box reaches into %llu chunks, and one bake may take %d",
                               (unsigned long long)chunks, TERRAIN_MAX_SURVEY);
     }
@@ -117,10 +120,11 @@ static bool check_bake(const void *params, const void *args, varve_complaint *co
 
 static varve_status apply_bake(void *self, const varve_call *call) {
     terrain_state *state = self;
-    const bake_args *bake = call->args;
+    const box_args *bake = call->args;
     varve_timer_start(state->context, TERRAIN_TIMER_STORE);
     varve_status status =
-        terrain_bake(&state->blocks, terrain_box_clip(bake->box, state->blocks.face));
+        terrain_bake(&state->blocks, ibox_intersection(ibox_inclusive(bake->first, bake->last),
+                                                       state->blocks.face));
     varve_timer_stop(state->context, TERRAIN_TIMER_STORE);
     return status;
 }
@@ -182,13 +186,12 @@ static varve_status aim(terrain_state *state, const aim_args *args, bool in_fron
     terrain_hit hit;
     bool found = terrain_cast(&state->blocks, &ray, 1, &hit);
     VARVE_TRY(state->blocks.status);
-    if (!found || (in_front && terrain_same(hit.normal, terrain_at(0, 0, 0)))) {
+    if (!found || (in_front && ivec3_equal(hit.normal, ivec3(0, 0, 0)))) {
         return VARVE_OK;
     }
-    varve_ivec3 block = in_front ? terrain_add(hit.block, hit.normal) : hit.block;
-    return terrain_box_holds(state->blocks.face, block)
-               ? edit(state, (terrain_box){block, block}, args->type)
-               : VARVE_OK;
+    varve_ivec3 block = in_front ? ivec3_add(hit.block, hit.normal) : hit.block;
+    return ibox_contains(state->blocks.face, block) ? edit(state, ibox_cell(block), args->type)
+                                                    : VARVE_OK;
 }
 
 static varve_status apply_dig(void *state, const varve_call *call) {

@@ -38,11 +38,12 @@ void terrain_edits_clear(terrain_edits *edits) {
     }
     varve_list_free(&edits->regions);
     varve_list_free(&edits->fills);
-    *edits = (terrain_edits){.context = edits->context, .ranges_changed = true};
+    *edits = terrain_no_edits(edits->context);
+    edits->ranges_changed = true;
 }
 
-static void note_built(terrain_edits *edits, terrain_box box) {
-    edits->built = terrain_box_with(terrain_box_with(edits->built, box.low), box.high);
+static void note_built(terrain_edits *edits, ibox box) {
+    edits->built = ibox_union(edits->built, box);
 }
 
 /* ---- Runs ----------------------------------------------------------------------------------- */
@@ -82,9 +83,8 @@ terrain_run *terrain_edits_find(const terrain_edits *edits, uint32_t key) {
     return run != NULL && run->first <= key ? run : NULL;
 }
 
-terrain_box terrain_region_chunks(const terrain_region *region) {
-    varve_ivec3 low = terrain_chunk_at(region->key << TERRAIN_REGION_SHIFT);
-    return (terrain_box){low, terrain_add(low, terrain_at(31, 31, 31))};
+ibox terrain_region_chunks(const terrain_region *region) {
+    return ibox_cube(terrain_chunk_at(region->key << TERRAIN_REGION_SHIFT), TERRAIN_SIDE);
 }
 
 static terrain_region *open_region(terrain_edits *edits, uint32_t key) {
@@ -148,13 +148,9 @@ varve_status terrain_edits_put(terrain_edits *edits, terrain_run run) {
     edits->ranges_changed |= run.type >= 0;
     if (run.type != TERRAIN_AIR && run.type != TERRAIN_UNTOUCHED) {
         /* A run of more than one row may reach anywhere across its region. */
-        terrain_box chunks = {terrain_chunk_at(run.first), terrain_chunk_at(run.last)};
-        if (run.first >> 5 != run.last >> 5) {
-            chunks = (terrain_box){terrain_chunk_at(run.first & ~1023U),
-                                   terrain_chunk_at(run.last | 1023)};
-        }
-        note_built(edits, (terrain_box){terrain_corner_of(chunks.low),
-                                        terrain_blocks_of(chunks.high).high});
+        uint32_t layer = run.first >> 5 != run.last >> 5 ? 1023 : 0;
+        note_built(edits, terrain_blocks_in(ibox_inclusive(terrain_chunk_at(run.first & ~layer),
+                                                           terrain_chunk_at(run.last | layer))));
     }
     return VARVE_OK;
 }
@@ -219,7 +215,7 @@ varve_status terrain_region_read(terrain_edits *edits, uint32_t key, terrain_cur
 
 static varve_status append_fill(terrain_edits *edits, terrain_fill fill) {
     if (fill.type != TERRAIN_AIR) {
-        note_built(edits, fill.box);
+        note_built(edits, terrain_fill_box(&fill));
     }
     edits->ranges_changed = true;
     return VARVE_PUSH(edits->context->memory, &edits->fills, fill) ? VARVE_OK : VARVE_NO_MEMORY;
@@ -228,7 +224,7 @@ static varve_status append_fill(terrain_edits *edits, terrain_fill fill) {
 varve_status terrain_edits_fill(terrain_edits *edits, terrain_fill fill) {
     size_t kept = 0;
     for (size_t i = 0; i < edits->fills.count; i++) {
-        if (!terrain_box_covers(fill.box, edits->fills.items[i].box)) {
+        if (!ibox_covers(terrain_fill_box(&fill), terrain_fill_box(&edits->fills.items[i]))) {
             edits->fills.items[kept++] = edits->fills.items[i];
         }
     }
@@ -264,20 +260,21 @@ varve_status terrain_fills_write(const terrain_edits *edits, terrain_bytes *out)
     at = terrain_put_number(at, (uint32_t)edits->fills.count);
     for (size_t i = 0; i < edits->fills.count; i++) {
         const terrain_fill *fill = &edits->fills.items[i];
-        at = put_block(put_block(at, fill->box.low), fill->box.high);
+        at = put_block(put_block(at, fill->first), fill->last);
         at = terrain_put_number(at, (uint32_t)fill->type);
     }
     terrain_bytes_end(out, at);
     return VARVE_OK;
 }
 
-varve_status terrain_fills_read(terrain_edits *edits, terrain_box face, terrain_cursor *cursor) {
+varve_status terrain_fills_read(terrain_edits *edits, ibox face, terrain_cursor *cursor) {
     for (uint32_t left = terrain_take_number(cursor, TERRAIN_MAX_FILLS); left > 0; left--) {
         terrain_fill fill;
-        fill.box.low = take_block(cursor);
-        fill.box.high = take_block(cursor);
+        fill.first = take_block(cursor);
+        fill.last = take_block(cursor);
         fill.type = (int32_t)terrain_take_number(cursor, UINT16_MAX);
-        if (cursor->failed || terrain_box_empty(fill.box) || !terrain_box_covers(face, fill.box)) {
+        ibox box = terrain_fill_box(&fill);
+        if (cursor->failed || ibox_empty(box) || !ibox_covers(face, box)) {
             return VARVE_BAD_INPUT;
         }
         VARVE_TRY(append_fill(edits, fill));

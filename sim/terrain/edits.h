@@ -28,20 +28,28 @@ typedef struct terrain_region {
     VARVE_LIST(terrain_run) runs; /* in order, and as long as they can be */
 } terrain_region;
 
-/* A box too large to write chunk by chunk. */
+/* A box too large to write chunk by chunk. These bytes are hashed, so they are frozen. */
 typedef struct terrain_fill {
-    terrain_box box;
+    varve_ivec3 first, last;
     int32_t type;
 } terrain_fill;
+
+static inline ibox terrain_fill_box(const terrain_fill *fill) {
+    return ibox_inclusive(fill->first, fill->last);
+}
 
 typedef struct terrain_edits {
     const varve_context *context;
     VARVE_LIST(terrain_region) regions; /* in order */
     VARVE_LIST(terrain_fill) fills;
     uint64_t run_hash, fill_hash;
-    terrain_box built;   /* holds all that edits have made solid, and the origin */
+    ibox built;          /* holds all that edits have made solid, and the origin */
     bool ranges_changed; /* a fill or a uniform run has */
 } terrain_edits;
+
+static inline terrain_edits terrain_no_edits(const varve_context *context) {
+    return (terrain_edits){.context = context, .built = ibox_cell(ivec3(0, 0, 0))};
+}
 
 void terrain_edits_clear(terrain_edits *edits);
 
@@ -56,7 +64,7 @@ void terrain_edits_refresh(terrain_edits *edits);
 terrain_run *terrain_edits_find(const terrain_edits *edits, uint32_t key);
 terrain_run *terrain_region_next(const terrain_region *region, uint64_t key); /* at or after */
 
-terrain_box terrain_region_chunks(const terrain_region *region);
+ibox terrain_region_chunks(const terrain_region *region);
 
 varve_status terrain_edits_put(terrain_edits *edits, terrain_run run);
 
@@ -69,6 +77,6 @@ varve_status terrain_region_write(const terrain_edits *edits, const terrain_regi
                                   terrain_bytes *out);
 varve_status terrain_region_read(terrain_edits *edits, uint32_t key, terrain_cursor *cursor);
 varve_status terrain_fills_write(const terrain_edits *edits, terrain_bytes *out);
-varve_status terrain_fills_read(terrain_edits *edits, terrain_box face, terrain_cursor *cursor);
+varve_status terrain_fills_read(terrain_edits *edits, ibox face, terrain_cursor *cursor);
 
 #endif

@@ -55,7 +55,7 @@ static varve_status read_regions(terrain_store *store) {
 }
 
 /* The summary has the hash of the whole index, which shows a region that has gone missing. */
-static varve_status read_index(terrain_store *store, terrain_box face) {
+static varve_status read_index(terrain_store *store, ibox face) {
     VARVE_TRY(read_row(store, TERRAIN_TABLE_WORLD, ROW_SUMMARY, TERRAIN_MAX_FILL_BYTES));
     terrain_cursor cursor = terrain_cursor_on(&store->plain);
     store->saved_hash = terrain_take_word(&cursor);
@@ -64,7 +64,7 @@ static varve_status read_index(terrain_store *store, terrain_box face) {
     return terrain_edits_hash(store->edits) == store->saved_hash ? VARVE_OK : VARVE_BAD_INPUT;
 }
 
-varve_status terrain_file_load(terrain_store *store, terrain_box face) {
+varve_status terrain_file_load(terrain_store *store, ibox face) {
     if (store->context->store == NULL) {
         return VARVE_OK;
     }

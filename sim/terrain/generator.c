@@ -27,7 +27,7 @@ static int32_t pixel_height(const terrain_generator *generator, int32_t x, int32
 
 int32_t terrain_height_after(const terrain_generator *generator, terrain_square *last, int32_t x,
                              int32_t z) {
-    if (!terrain_box_holds(generator->face, terrain_at(x, 0, z))) {
+    if (!ibox_contains(generator->face, ivec3(x, 0, z))) {
         return 0;
     }
     switch (generator->params->generator) {
@@ -119,7 +119,7 @@ void terrain_generator_describe(const terrain_generator *generator, uint64_t see
              params->size.y, params->size.z, params->ground, own);
 }
 
-int32_t terrain_highest(const terrain_generator *generator, terrain_box box) {
+int32_t terrain_highest(const terrain_generator *generator, ibox box) {
     if (!is_hills(generator)) {
         return generator->ceiling;
     }
@@ -157,18 +157,18 @@ typedef struct surface {
     const terrain_generator *generator;
     varve_ivec3 corner;
     bool at_edge;
-    bool far; /* so far above or below the chunk that any height within `span` will do */
+    bool distant; /* so far above or below the chunk that any height within `span` will do */
     terrain_span span;
     terrain_lattice lattice;
 } surface;
 
-static bool is_far(const surface *over) {
+static bool is_distant(const surface *over) {
     return over->span.high <= over->corner.y ||
            over->span.low - TERRAIN_ROOF >= over->corner.y + TERRAIN_SIDE;
 }
 
 static void survey(const terrain_generator *generator, varve_ivec3 chunk, surface *over) {
-    terrain_box blocks = terrain_blocks_of(chunk);
+    ibox blocks = terrain_blocks_of(chunk);
     over->generator = generator;
     over->corner = blocks.low;
     over->span = (terrain_span){generator->ground, generator->ground};
@@ -179,7 +179,7 @@ static void survey(const terrain_generator *generator, varve_ivec3 chunk, surfac
     } else if (is_hills(generator)) {
         terrain_hills_span(&generator->hills, blocks, &over->span.low, &over->span.high);
     }
-    if (is_hills(generator) && !is_far(over)) {
+    if (is_hills(generator) && !is_distant(over)) {
         terrain_hills_lattice(&generator->hills, chunk, &over->lattice);
         over->span = (terrain_span){INT32_MAX, 0};
         for (size_t z = 0; z < TERRAIN_LATTICE; z++) {
@@ -188,16 +188,17 @@ static void survey(const terrain_generator *generator, varve_ivec3 chunk, surfac
             }
         }
     }
-    over->far = is_far(over) || over->span.low == over->span.high;
-    blocks.low.y = blocks.high.y = 0;
-    over->at_edge = !terrain_box_covers(generator->face, blocks);
+    over->distant = is_distant(over) || over->span.low == over->span.high;
+    blocks.low.y = 0;
+    blocks.high.y = 1;
+    over->at_edge = !ibox_covers(generator->face, blocks);
 }
 
 /* The heights of the columns at `z`, above the chunk's floor. */
 static void row_heights(const surface *over, int32_t z, int32_t *heights) {
     const terrain_generator *generator = over->generator;
     varve_ivec3 corner = over->corner;
-    if (over->far) {
+    if (over->distant) {
         for (int32_t x = 0; x < TERRAIN_SIDE; x++) {
             heights[x] = over->span.high;
         }
@@ -209,7 +210,7 @@ static void row_heights(const surface *over, int32_t z, int32_t *heights) {
         }
     }
     for (int32_t x = 0; x < TERRAIN_SIDE && over->at_edge; x++) {
-        if (!terrain_box_holds(generator->face, terrain_at(corner.x + x, 0, corner.z + z))) {
+        if (!ibox_contains(generator->face, ivec3(corner.x + x, 0, corner.z + z))) {
             heights[x] = 0;
         }
     }
@@ -260,19 +261,19 @@ int32_t terrain_generated_type(const terrain_generator *generator, varve_ivec3 c
 
 /* ---- The reference -------------------------------------------------------------------------- */
 
-static void solid_by_block(const terrain_generator *generator, varve_ivec3 chunk, terrain_box part,
+static void solid_by_block(const terrain_generator *generator, varve_ivec3 chunk, ibox part,
                            uint32_t *solid) {
     varve_ivec3 corner = terrain_corner_of(chunk);
     terrain_caves caves;
     terrain_hills_caves(&generator->hills, chunk, &caves);
-    for (int32_t z = part.low.z; z <= part.high.z; z++) {
-        for (int32_t x = part.low.x; x <= part.high.x; x++) {
+    for (int32_t z = part.low.z; z < part.high.z; z++) {
+        for (int32_t x = part.low.x; x < part.high.x; x++) {
             int32_t height = terrain_height(generator, corner.x + x, corner.z + z);
             uint32_t bits = 0;
-            for (int32_t y = part.low.y; y <= part.high.y && corner.y + y < height; y++) {
+            for (int32_t y = part.low.y; y < part.high.y && corner.y + y < height; y++) {
                 bool hollow = is_hills(generator) && corner.y + y >= BEDROCK &&
                               corner.y + y < height - TERRAIN_ROOF &&
-                              terrain_caves_hold(&caves, terrain_at(x, y, z));
+                              terrain_caves_hold(&caves, ivec3(x, y, z));
                 bits |= (uint32_t)!hollow << y;
             }
             solid[terrain_column_of(x, z)] = bits;
@@ -298,8 +299,7 @@ static void types_by_block(const terrain_generator *generator, varve_ivec3 chunk
             } else {
                 *block = rock_at(generator, corner.y + y);
                 for (size_t i = 0; i < count; i++) {
-                    *block = terrain_box_holds(veins[i].part, terrain_at(x, y, z)) ? veins[i].ore
-                                                                                   : *block;
+                    *block = ibox_contains(veins[i].part, ivec3(x, y, z)) ? veins[i].ore : *block;
                 }
             }
         }
@@ -308,7 +308,7 @@ static void types_by_block(const terrain_generator *generator, varve_ivec3 chunk
 
 /* ---- By columns ----------------------------------------------------------------------------- */
 
-void terrain_generate_solid(const terrain_generator *generator, varve_ivec3 chunk, terrain_box part,
+void terrain_generate_solid(const terrain_generator *generator, varve_ivec3 chunk, ibox part,
                             uint32_t *solid) {
     if (generator->reference) {
         solid_by_block(generator, chunk, part, solid);
@@ -317,23 +317,23 @@ void terrain_generate_solid(const terrain_generator *generator, varve_ivec3 chun
     surface over;
     survey(generator, chunk, &over);
     int32_t floor = over.corner.y;
-    for (int32_t z = part.low.z; z <= part.high.z; z++) {
+    for (int32_t z = part.low.z; z < part.high.z; z++) {
         memset(solid + terrain_column_of(part.low.x, z), over.span.high > floor ? 0xff : 0,
-               (size_t)(part.high.x - part.low.x + 1) * sizeof *solid);
+               (size_t)(part.high.x - part.low.x) * sizeof *solid);
     }
     if (is_hills(generator) && floor + part.low.y < over.span.high - TERRAIN_ROOF) {
         terrain_caves caves;
         terrain_hills_caves(&generator->hills, chunk, &caves);
         terrain_caves_carve(&caves, part, solid);
     }
-    if (is_far(&over) && !over.at_edge && floor > 0) {
+    if (is_distant(&over) && !over.at_edge && floor > 0) {
         return;
     }
     uint32_t bedrock = terrain_bits_below(BEDROCK - floor);
-    for (int32_t z = part.low.z; z <= part.high.z; z++) {
+    for (int32_t z = part.low.z; z < part.high.z; z++) {
         int32_t heights[TERRAIN_SIDE];
         row_heights(&over, z, heights);
-        for (int32_t x = part.low.x; x <= part.high.x; x++) {
+        for (int32_t x = part.low.x; x < part.high.x; x++) {
             uint32_t *bits = &solid[terrain_column_of(x, z)];
             *bits = (*bits | bedrock | ~terrain_bits_below(heights[x] - TERRAIN_ROOF)) &
                     terrain_bits_below(heights[x]);
@@ -345,7 +345,7 @@ static void lay_veins(const terrain_generator *generator, varve_ivec3 chunk, ter
     terrain_vein veins[TERRAIN_MAX_VEINS];
     size_t count = terrain_hills_veins(&generator->hills, chunk, veins);
     for (size_t i = 0; i < count; i++) {
-        TERRAIN_EACH(at, veins[i].part) {
+        IBOX_EACH(at, veins[i].part) {
             uint16_t *block = &out->blocks[terrain_column_of(at.x, at.z)][at.y];
             if (*block == TERRAIN_STONE || *block >= TERRAIN_LIMESTONE) {
                 *block = veins[i].ore;

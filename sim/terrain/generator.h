@@ -15,7 +15,7 @@ typedef struct terrain_span {
 
 typedef struct terrain_generator {
     const terrain_params *params;
-    terrain_box face;
+    ibox face;
     bool reference;
     int32_t ground;  /* no higher than the face */
     int32_t ceiling; /* no column is higher */
@@ -39,7 +39,7 @@ int32_t terrain_height_after(const terrain_generator *generator, terrain_square 
                              int32_t z);
 
 /* No column within a box is higher than this. */
-int32_t terrain_highest(const terrain_generator *generator, terrain_box box);
+int32_t terrain_highest(const terrain_generator *generator, ibox box);
 
 /* The column in which a player starts. */
 varve_ivec2 terrain_spawn(const terrain_generator *generator);
@@ -50,7 +50,7 @@ int32_t terrain_generated_type(const terrain_generator *generator, varve_ivec3 c
 void terrain_generate(const terrain_generator *generator, varve_ivec3 chunk, terrain_chunk *out);
 
 /* Only the bits of `solid` that lie in a part of the chunk. The others are left meaningless. */
-void terrain_generate_solid(const terrain_generator *generator, varve_ivec3 chunk, terrain_box part,
+void terrain_generate_solid(const terrain_generator *generator, varve_ivec3 chunk, ibox part,
                             uint32_t *solid);
 
 /* The rest of a chunk whose `solid` is all there. */

@@ -2,6 +2,8 @@
 #ifndef TERRAIN_GRID_H
 #define TERRAIN_GRID_H
 
+#include "geometry/ibox.h"
+
 #include <varve/subsystem.h>
 
 enum {
@@ -35,15 +37,6 @@ typedef struct terrain_chunk {
     uint32_t solid[TERRAIN_COLUMNS];
 } terrain_chunk;
 
-/* Blocks or chunks, with both corners included. */
-typedef struct terrain_box {
-    varve_ivec3 low, high;
-} terrain_box;
-
-/* Runs a statement for each `at` in a box, x fastest and y slowest: within a region, key order. */
-#define TERRAIN_EACH(at, box)                                                                      \
-    for (varve_ivec3 at = (box).low; terrain_box_holds(box, at); (at) = terrain_box_next(box, at))
-
 static inline int32_t terrain_min(int32_t a, int32_t b) {
     return a < b ? a : b;
 }
@@ -58,41 +51,21 @@ static inline int32_t terrain_clamp(int32_t value, int32_t low, int32_t high) {
 
 /* The block that holds a coordinate. Those far beyond any face are drawn in, so that sums fit. */
 static inline int32_t terrain_floor(double coordinate) {
-    double near = varve_clamp(coordinate, -0x1p24, 0x1p24);
-    int32_t whole = (int32_t)near;
-    return whole - (whole > near);
-}
-
-static inline varve_ivec3 terrain_at(int32_t x, int32_t y, int32_t z) {
-    return (varve_ivec3){x, y, z};
-}
-
-static inline varve_ivec3 terrain_add(varve_ivec3 a, varve_ivec3 b) {
-    return terrain_at(a.x + b.x, a.y + b.y, a.z + b.z);
-}
-
-static inline varve_ivec3 terrain_sub(varve_ivec3 a, varve_ivec3 b) {
-    return terrain_at(a.x - b.x, a.y - b.y, a.z - b.z);
-}
-
-static inline bool terrain_same(varve_ivec3 a, varve_ivec3 b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
-static inline varve_vec3 terrain_point(varve_ivec3 at) {
-    return varve_v3(at.x, at.y, at.z);
+    double held = varve_clamp(coordinate, -0x1p24, 0x1p24);
+    int32_t whole = (int32_t)held;
+    return whole - (whole > held);
 }
 
 static inline varve_ivec3 terrain_block_of(varve_vec3 point) {
-    return terrain_at(terrain_floor(point.x), terrain_floor(point.y), terrain_floor(point.z));
+    return ivec3(terrain_floor(point.x), terrain_floor(point.y), terrain_floor(point.z));
 }
 
 static inline varve_ivec3 terrain_chunk_of(varve_ivec3 block) {
-    return terrain_at(block.x >> 5, block.y >> 5, block.z >> 5);
+    return ivec3(block.x >> 5, block.y >> 5, block.z >> 5);
 }
 
 static inline varve_ivec3 terrain_corner_of(varve_ivec3 chunk) {
-    return terrain_at(chunk.x * TERRAIN_SIDE, chunk.y * TERRAIN_SIDE, chunk.z * TERRAIN_SIDE);
+    return ivec3(chunk.x * TERRAIN_SIDE, chunk.y * TERRAIN_SIDE, chunk.z * TERRAIN_SIDE);
 }
 
 static inline size_t terrain_column_of(int32_t x, int32_t z) {
@@ -109,101 +82,37 @@ static inline uint32_t terrain_bits_below(int32_t count) {
     return (uint32_t)((UINT64_C(1) << terrain_clamp(count, 0, 32)) - 1);
 }
 
-static inline bool terrain_box_empty(terrain_box box) {
-    return box.low.x > box.high.x || box.low.y > box.high.y || box.low.z > box.high.z;
+/* The blocks of a chunk, and of a box of chunks. */
+static inline ibox terrain_blocks_of(varve_ivec3 chunk) {
+    return ibox_cube(terrain_corner_of(chunk), TERRAIN_SIDE);
 }
 
-static inline bool terrain_box_holds(terrain_box box, varve_ivec3 at) {
-    return at.x >= box.low.x && at.x <= box.high.x && at.y >= box.low.y && at.y <= box.high.y &&
-           at.z >= box.low.z && at.z <= box.high.z;
+static inline ibox terrain_blocks_in(ibox chunks) {
+    return (ibox){terrain_corner_of(chunks.low), terrain_corner_of(chunks.high)};
 }
 
-static inline bool terrain_box_covers(terrain_box outer, terrain_box inner) {
-    return terrain_box_holds(outer, inner.low) && terrain_box_holds(outer, inner.high);
-}
-
-static inline terrain_box terrain_box_clip(terrain_box a, terrain_box b) {
-    return (terrain_box){{terrain_max(a.low.x, b.low.x), terrain_max(a.low.y, b.low.y),
-                          terrain_max(a.low.z, b.low.z)},
-                         {terrain_min(a.high.x, b.high.x), terrain_min(a.high.y, b.high.y),
-                          terrain_min(a.high.z, b.high.z)}};
-}
-
-static inline bool terrain_box_meets(terrain_box a, terrain_box b) {
-    return !terrain_box_empty(terrain_box_clip(a, b));
-}
-
-static inline terrain_box terrain_box_between(varve_ivec3 a, varve_ivec3 b) {
-    return (terrain_box){{terrain_min(a.x, b.x), terrain_min(a.y, b.y), terrain_min(a.z, b.z)},
-                         {terrain_max(a.x, b.x), terrain_max(a.y, b.y), terrain_max(a.z, b.z)}};
-}
-
-static inline terrain_box terrain_box_with(terrain_box box, varve_ivec3 at) {
-    return (terrain_box){terrain_box_between(box.low, at).low,
-                         terrain_box_between(box.high, at).high};
-}
-
-static inline terrain_box terrain_box_grow(terrain_box box, int32_t margin) {
-    varve_ivec3 pad = {margin, margin, margin};
-    return (terrain_box){terrain_sub(box.low, pad), terrain_add(box.high, pad)};
-}
-
-static inline terrain_box terrain_box_around(varve_ivec3 centre, int32_t radius) {
-    return terrain_box_grow((terrain_box){centre, centre}, radius);
-}
-
-static inline varve_ivec3 terrain_box_size(terrain_box box) {
-    return terrain_add(terrain_sub(box.high, box.low), terrain_at(1, 1, 1));
-}
-
-static inline uint64_t terrain_box_volume(terrain_box box) {
-    varve_ivec3 size = terrain_box_size(box);
-    return terrain_box_empty(box) ? 0 : (uint64_t)size.x * (uint64_t)size.y * (uint64_t)size.z;
-}
-
-static inline varve_ivec3 terrain_box_next(terrain_box box, varve_ivec3 at) {
-    if (at.x < box.high.x) {
-        return terrain_at(at.x + 1, at.y, at.z);
+/* The chunks that a box of blocks reaches into. Within a region, IBOX_EACH is in key order. */
+static inline ibox terrain_chunks_of(ibox blocks) {
+    if (ibox_empty(blocks)) {
+        return (ibox){0};
     }
-    return at.z < box.high.z ? terrain_at(box.low.x, at.y, at.z + 1)
-                             : terrain_at(box.low.x, at.y + 1, box.low.z);
-}
-
-/* How many places come before `at` in TERRAIN_EACH. */
-static inline size_t terrain_box_index(terrain_box box, varve_ivec3 at) {
-    varve_ivec3 size = terrain_box_size(box), offset = terrain_sub(at, box.low);
-    return ((size_t)offset.y * (size_t)size.z + (size_t)offset.z) * (size_t)size.x +
-           (size_t)offset.x;
-}
-
-static inline varve_bounds terrain_box_bounds(terrain_box box) {
-    return (varve_bounds){terrain_point(box.low),
-                          terrain_point(terrain_add(box.high, terrain_at(1, 1, 1)))};
-}
-
-/* The blocks of a chunk. */
-static inline terrain_box terrain_blocks_of(varve_ivec3 chunk) {
-    varve_ivec3 corner = terrain_corner_of(chunk);
-    return (terrain_box){corner, terrain_add(corner, terrain_at(31, 31, 31))};
-}
-
-/* The chunks that a box of blocks reaches into. */
-static inline terrain_box terrain_chunks_of(terrain_box blocks) {
-    if (terrain_box_empty(blocks)) {
-        return (terrain_box){{0, 0, 0}, {-1, -1, -1}};
-    }
-    return (terrain_box){terrain_chunk_of(blocks.low), terrain_chunk_of(blocks.high)};
+    return ibox_inclusive(terrain_chunk_of(blocks.low), terrain_chunk_of(ibox_last(blocks)));
 }
 
 /* What a chunk has of a box, counted from the chunk's corner. */
-static inline terrain_box terrain_part_of(terrain_box blocks, varve_ivec3 chunk) {
-    terrain_box whole = terrain_blocks_of(chunk), part = terrain_box_clip(blocks, whole);
-    return (terrain_box){terrain_sub(part.low, whole.low), terrain_sub(part.high, whole.low)};
+static inline ibox terrain_part_of(ibox blocks, varve_ivec3 chunk) {
+    ibox whole = terrain_blocks_of(chunk), part = ibox_intersection(blocks, whole);
+    return (ibox){ivec3_sub(part.low, whole.low), ivec3_sub(part.high, whole.low)};
 }
 
-static inline terrain_box terrain_face_of(varve_ivec3 size) {
+/* The bits of a column that a box within one chunk takes up. */
+static inline uint32_t terrain_box_bits(ibox box) {
+    return terrain_bits(box.low.y & 31, (box.high.y - 1) & 31);
+}
+
+static inline ibox terrain_face_of(varve_ivec3 size) {
     varve_ivec3 low = {-(size.x / 2), 0, -(size.z / 2)};
-    return (terrain_box){low, terrain_add(low, terrain_sub(size, terrain_at(1, 1, 1)))};
+    return (ibox){low, ivec3_add(low, size)};
 }
 
 /* A chunk of the largest face as 32 bits: its region's y, z and x, then its own within that.
@@ -217,9 +126,9 @@ static inline uint32_t terrain_key_of(varve_ivec3 chunk) {
 }
 
 static inline varve_ivec3 terrain_chunk_at(uint32_t key) {
-    return terrain_at((int32_t)((key >> 15 & 127) << 5 | (key & 31)) - 2048,
-                      (int32_t)((key >> 29) << 5 | (key >> 10 & 31)),
-                      (int32_t)((key >> 22 & 127) << 5 | (key >> 5 & 31)) - 2048);
+    return ivec3((int32_t)((key >> 15 & 127) << 5 | (key & 31)) - 2048,
+                 (int32_t)((key >> 29) << 5 | (key >> 10 & 31)),
+                 (int32_t)((key >> 22 & 127) << 5 | (key >> 5 & 31)) - 2048);
 }
 
 /* One number for a block of the face, as hits and parts carry it. */

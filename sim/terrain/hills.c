@@ -20,8 +20,8 @@ static uint64_t noise_at(const terrain_hills *hills, int32_t layer, varve_ivec3 
     return varve_mix(hills->seed, place);
 }
 
-terrain_hills terrain_hills_of(uint64_t seed, terrain_box face, int32_t ground, int32_t relief) {
-    varve_ivec3 size = terrain_box_size(face);
+terrain_hills terrain_hills_of(uint64_t seed, ibox face, int32_t ground, int32_t relief) {
+    varve_ivec3 size = ibox_size(face);
     terrain_hills hills = {
         .seed = varve_mix(seed, 0), .face = face, .ground = ground, .relief = relief};
     hills.rim = terrain_clamp(terrain_min(size.x, size.z) / 8, 1, 4096);
@@ -46,8 +46,8 @@ static int32_t blend(int32_t a, int32_t b, int32_t weight) {
 
 /* How far a column is into the mountains, from 0 to `rim`. */
 static int32_t into_rim(const terrain_hills *hills, int32_t x, int32_t z) {
-    int32_t to_edge = terrain_min(terrain_min(x - hills->face.low.x, hills->face.high.x - x),
-                                  terrain_min(z - hills->face.low.z, hills->face.high.z - z));
+    int32_t to_edge = terrain_min(terrain_min(x - hills->face.low.x, hills->face.high.x - 1 - x),
+                                  terrain_min(z - hills->face.low.z, hills->face.high.z - 1 - z));
     return terrain_clamp(hills->rim - to_edge, 0, hills->rim);
 }
 
@@ -58,7 +58,7 @@ static int32_t height_of(const terrain_hills *hills, int32_t noise, int64_t into
         int64_t ridge = ONE - (noise < 0 ? -noise : noise) / 2;
         height += into * into * hills->peak * ridge / ((int64_t)hills->rim * hills->rim * 16);
     }
-    return terrain_clamp((int32_t)height, 256, (hills->face.high.y + 1) * 256);
+    return terrain_clamp((int32_t)height, 256, hills->face.high.y * 256);
 }
 
 /* The first `count` by `count` points of a lattice from (x, z), which stay within one chunk. */
@@ -76,10 +76,10 @@ static inline void fill_lattice(const terrain_hills *hills, int32_t x, int32_t z
         }
         for (int32_t i = 0; i < count; i++) {
             int32_t across = ease(x, 8 * i, shift);
-            int32_t near = blend(corners[0], corners[1], across);
-            int32_t far = blend(corners[2], corners[3], across);
+            int32_t front = blend(corners[0], corners[1], across);
+            int32_t back = blend(corners[2], corners[3], across);
             for (int32_t k = 0; k < count; k++) {
-                noise[k][i] += blend(near, far, weights[k]) >> (octave + 1);
+                noise[k][i] += blend(front, back, weights[k]) >> (octave + 1);
             }
         }
     }
@@ -104,8 +104,9 @@ int32_t terrain_hills_height(const terrain_hills *hills, terrain_square *last, i
         last->z = z & ~7;
         fill_lattice(hills, last->x, last->z, 2, &last->corners);
     }
-    const int32_t *near = last->corners.heights[0], *far = last->corners.heights[1];
-    return between(between(near[0], far[0], z & 7), between(near[1], far[1], z & 7), x & 7) >> 14;
+    const int32_t *front = last->corners.heights[0], *back = last->corners.heights[1];
+    return between(between(front[0], back[0], z & 7), between(front[1], back[1], z & 7), x & 7) >>
+           14;
 }
 
 void terrain_hills_lattice(const terrain_hills *hills, varve_ivec3 chunk,
@@ -114,21 +115,21 @@ void terrain_hills_lattice(const terrain_hills *hills, varve_ivec3 chunk,
 }
 
 void terrain_lattice_row(const terrain_lattice *lattice, int32_t z, int32_t *heights) {
-    const int32_t *near = lattice->heights[z >> 3], *far = lattice->heights[(z >> 3) + 1];
+    const int32_t *front = lattice->heights[z >> 3], *back = lattice->heights[(z >> 3) + 1];
     for (int32_t cell = 0; cell < TERRAIN_LATTICE - 1; cell++) {
-        int32_t left = between(near[cell], far[cell], z & 7);
-        int32_t right = between(near[cell + 1], far[cell + 1], z & 7);
+        int32_t left = between(front[cell], back[cell], z & 7);
+        int32_t right = between(front[cell + 1], back[cell + 1], z & 7);
         for (int32_t x = 0; x < 8; x++) {
             heights[cell * 8 + x] = between(left, right, x) >> 14;
         }
     }
 }
 
-void terrain_hills_span(const terrain_hills *hills, terrain_box box, int32_t *low, int32_t *high) {
-    box = terrain_box_grow(box, 8);
-    bool mountains =
-        into_rim(hills, box.low.x, box.low.z) > 0 || into_rim(hills, box.high.x, box.high.z) > 0;
-    int32_t top = hills->face.high.y + 1;
+void terrain_hills_span(const terrain_hills *hills, ibox box, int32_t *low, int32_t *high) {
+    box = ibox_grow(box, 8);
+    bool mountains = into_rim(hills, box.low.x, box.low.z) > 0 ||
+                     into_rim(hills, box.high.x - 1, box.high.z - 1) > 0;
+    int32_t top = hills->face.high.y;
     *low = terrain_clamp(hills->ground - hills->relief / 2 - 1, 1, top);
     *high = terrain_min(hills->ground + hills->relief / 2 + 1 + (mountains ? hills->peak : 0), top);
 }
@@ -141,7 +142,7 @@ uint16_t terrain_hills_stratum(const terrain_hills *hills, int32_t y) {
     if (y >= hills->strata_top) {
         return TERRAIN_STONE;
     }
-    return rocks[noise_at(hills, LAYER_STRATA, terrain_at(0, y / STRATUM, 0)) >> 62];
+    return rocks[noise_at(hills, LAYER_STRATA, ivec3(0, y / STRATUM, 0)) >> 62];
 }
 
 size_t terrain_hills_veins(const terrain_hills *hills, varve_ivec3 chunk, terrain_vein *veins) {
@@ -153,8 +154,7 @@ size_t terrain_hills_veins(const terrain_hills *hills, varve_ivec3 chunk, terrai
         int32_t bits = (int32_t)(varve_mix(stream, i) >> 34);
         varve_ivec3 low = {bits & 31, bits >> 5 & 31, bits >> 10 & 31};
         varve_ivec3 reach = {bits >> 15 & 3, 1 + (bits >> 17 & 1), bits >> 18 & 3};
-        veins[i].part =
-            terrain_part_of((terrain_box){low, terrain_add(low, reach)}, terrain_at(0, 0, 0));
+        veins[i].part = terrain_part_of(ibox_inclusive(low, ivec3_add(low, reach)), ivec3(0, 0, 0));
         /* The deeper the chunk, the richer its ore may be. */
         int32_t richness = (bits >> 20 & 255) + terrain_clamp(depth / 8, 0, 64);
         veins[i].ore = richness < 160 ? TERRAIN_COAL : richness < 272 ? TERRAIN_IRON : TERRAIN_GOLD;
@@ -211,13 +211,13 @@ bool terrain_caves_hold(const terrain_caves *caves, varve_ivec3 block) {
     return true;
 }
 
-bool terrain_caves_near(const terrain_caves *caves, terrain_box part) {
+bool terrain_caves_near(const terrain_caves *caves, ibox part) {
+    varve_ivec3 last = ibox_last(part);
     for (int32_t field = 0; field < TERRAIN_CAVE_FIELDS; field++) {
         int32_t low = INT32_MAX, high = INT32_MIN;
         for (int32_t i = 0; i < 8; i++) {
-            varve_ivec3 corner = {i & 1 ? part.high.x : part.low.x,
-                                  i & 4 ? part.high.y : part.low.y,
-                                  i & 2 ? part.high.z : part.low.z};
+            varve_ivec3 corner = {i & 1 ? last.x : part.low.x, i & 4 ? last.y : part.low.y,
+                                  i & 2 ? last.z : part.low.z};
             int32_t value = field_at(caves, field, corner);
             low = terrain_min(low, value);
             high = terrain_max(high, value);
@@ -241,10 +241,10 @@ static uint32_t bits_above(int32_t start, int32_t slope, int32_t floor) {
 
 /* Narrows the heights at which a row's columns may be hollow. Floats only rule columns out, with a
  * margin far above their rounding, so they have no say in any block. */
-static void narrow(int32_t field, varve_ivec2 start, varve_ivec2 slope, terrain_box part,
+static void narrow(int32_t field, varve_ivec2 start, varve_ivec2 slope, ibox part,
                    float *restrict lows, float *restrict highs) {
     float floor = (float)(floors[field] - 1024), ceiling = (float)(ceilings[field] + 1024);
-    for (int32_t x = part.low.x; x <= part.high.x; x++) {
+    for (int32_t x = part.low.x; x < part.high.x; x++) {
         float value = (float)start.x + (float)start.y * (float)x;
         float run = 1 / ((float)slope.x + (float)slope.y * (float)x + 0.25F);
         float a = (floor - value) * run, b = (ceiling - value) * run;
@@ -255,12 +255,12 @@ static void narrow(int32_t field, varve_ivec2 start, varve_ivec2 slope, terrain_
 }
 
 /* Along a row a field is start + slope * y, and each of those is its .x + .y * x. */
-static void carve_row(const terrain_caves *caves, terrain_box part, int32_t z, uint32_t *solid) {
+static void carve_row(const terrain_caves *caves, ibox part, int32_t z, uint32_t *solid) {
     varve_ivec2 starts[TERRAIN_CAVE_FIELDS], slopes[TERRAIN_CAVE_FIELDS];
     float lows[TERRAIN_SIDE], highs[TERRAIN_SIDE];
     for (size_t x = 0; x < TERRAIN_SIDE; x++) {
         lows[x] = (float)part.low.y;
-        highs[x] = (float)part.high.y;
+        highs[x] = (float)(part.high.y - 1);
     }
     for (int32_t field = 0; field < TERRAIN_CAVE_FIELDS; field++) {
         int32_t bottom = field_end(caves, field, 0, 0, z), top = field_end(caves, field, 1, 0, z);
@@ -273,7 +273,7 @@ static void carve_row(const terrain_caves *caves, terrain_box part, int32_t z, u
     for (size_t x = 0; x < TERRAIN_SIDE; x++) {
         possible[x] = lows[x] <= highs[x];
     }
-    uint32_t left = terrain_bits(part.low.x, part.high.x) & terrain_nonzero(possible);
+    uint32_t left = terrain_bits(part.low.x, part.high.x - 1) & terrain_nonzero(possible);
     for (; left != 0; left &= left - 1) {
         int32_t x = __builtin_ctz(left);
         uint32_t hollow = UINT32_MAX;
@@ -287,15 +287,15 @@ static void carve_row(const terrain_caves *caves, terrain_box part, int32_t z, u
     }
 }
 
-void terrain_caves_carve(const terrain_caves *caves, terrain_box part, uint32_t *solid) {
+void terrain_caves_carve(const terrain_caves *caves, ibox part, uint32_t *solid) {
     enum { STRIP = 8 };
     if (!terrain_caves_near(caves, part)) {
         return;
     }
-    for (terrain_box strip = part; strip.low.z <= part.high.z; strip.low.z += STRIP) {
-        strip.high.z = terrain_min(strip.low.z + STRIP - 1, part.high.z);
-        bool near = terrain_caves_near(caves, strip);
-        for (int32_t z = strip.low.z; z <= strip.high.z && near; z++) {
+    for (ibox strip = part; strip.low.z < part.high.z; strip.low.z += STRIP) {
+        strip.high.z = terrain_min(strip.low.z + STRIP, part.high.z);
+        bool hollow = terrain_caves_near(caves, strip);
+        for (int32_t z = strip.low.z; z < strip.high.z && hollow; z++) {
             carve_row(caves, part, z, solid);
         }
     }

@@ -13,7 +13,7 @@ enum {
 
 typedef struct terrain_hills {
     uint64_t seed;
-    terrain_box face;
+    ibox face;
     int32_t ground, relief;
     int32_t rim, peak; /* the width and the height of the mountains */
     int32_t strata_top, snow_line;
@@ -32,7 +32,7 @@ typedef struct terrain_square {
 } terrain_square;
 
 typedef struct terrain_vein {
-    terrain_box part;
+    ibox part;
     uint16_t ore;
 } terrain_vein;
 
@@ -42,10 +42,10 @@ typedef struct terrain_caves {
     int32_t noise[TERRAIN_CAVE_FIELDS][2][4];
 } terrain_caves;
 
-terrain_hills terrain_hills_of(uint64_t seed, terrain_box face, int32_t ground, int32_t relief);
+terrain_hills terrain_hills_of(uint64_t seed, ibox face, int32_t ground, int32_t relief);
 
 /* No column within a box is lower than `low` or higher than `high`. */
-void terrain_hills_span(const terrain_hills *hills, terrain_box box, int32_t *low, int32_t *high);
+void terrain_hills_span(const terrain_hills *hills, ibox box, int32_t *low, int32_t *high);
 
 int32_t terrain_hills_height(const terrain_hills *hills, terrain_square *last, int32_t x,
                              int32_t z);
@@ -63,9 +63,9 @@ void terrain_hills_caves(const terrain_hills *hills, varve_ivec3 chunk, terrain_
 bool terrain_caves_hold(const terrain_caves *caves, varve_ivec3 block);
 
 /* False only if no block of the part is hollow. */
-bool terrain_caves_near(const terrain_caves *caves, terrain_box part);
+bool terrain_caves_near(const terrain_caves *caves, ibox part);
 
 /* Clears the bits of a chunk's `solid` that are hollow, within a part; beyond it, perhaps. */
-void terrain_caves_carve(const terrain_caves *caves, terrain_box part, uint32_t *solid);
+void terrain_caves_carve(const terrain_caves *caves, ibox part, uint32_t *solid);
 
 #endif

@@ -18,7 +18,7 @@ varve_status terrain_neighbourhood_resolve(terrain_blocks *blocks, varve_ivec3 c
         return VARVE_OK;
     }
     for (size_t side = 0; side < TERRAIN_SIDES; side++) {
-        varve_ivec3 next = terrain_add(chunk, outward[side]);
+        varve_ivec3 next = ivec3_add(chunk, outward[side]);
         VARVE_TRY(terrain_resolve(blocks, &blocks->reader, next, &around->beyond[side]));
         if (next.y < 0) {
             around->beyond[side].type = TERRAIN_STONE; /* nobody sees the face from below */
@@ -35,8 +35,7 @@ static const uint32_t *find_border(const terrain_blocks *blocks, const terrain_s
         return memset(solid, source->type == TERRAIN_AIR ? 0 : 0xff, sizeof worker->borders[0]);
     }
     if (source->origin == TERRAIN_GENERATED) {
-        terrain_box touching =
-            terrain_box_grow(terrain_blocks_of(terrain_sub(source->chunk, outward[side])), 1);
+        ibox touching = ibox_grow(terrain_blocks_of(ivec3_sub(source->chunk, outward[side])), 1);
         terrain_generate_solid(&blocks->generator, source->chunk,
                                terrain_part_of(touching, source->chunk), solid);
         return solid;
@@ -53,8 +52,8 @@ static const uint32_t *find_border(const terrain_blocks *blocks, const terrain_s
 /* The type of a block if it has air on one side, or else 0. */
 static uint16_t face_at(const terrain_chunk *chunk, const uint32_t *border, int side,
                         varve_ivec3 at) {
-    varve_ivec3 next = terrain_add(at, outward[side]);
-    const uint32_t *solid = terrain_box_holds(TERRAIN_WHOLE, next) ? chunk->solid : border;
+    varve_ivec3 next = ivec3_add(at, outward[side]);
+    const uint32_t *solid = ibox_contains(TERRAIN_WHOLE, next) ? chunk->solid : border;
     bool hidden = solid[terrain_column_of(next.x, next.z)] >> (next.y & 31) & 1;
     return hidden ? 0 : chunk->blocks[terrain_column_of(at.x, at.z)][at.y];
 }
@@ -95,9 +94,9 @@ static bool mesh_by_block(varve_memory *memory, const terrain_chunk *chunk,
             uint16_t faces[TERRAIN_SIDE][TERRAIN_SIDE];
             for (int32_t row = 0; row < TERRAIN_SIDE; row++) {
                 for (int32_t bit = 0; bit < TERRAIN_SIDE; bit++) {
-                    varve_ivec3 at = axis == 0   ? terrain_at(slice, bit, row)
-                                     : axis == 1 ? terrain_at(bit, slice, row)
-                                                 : terrain_at(row, bit, slice);
+                    varve_ivec3 at = axis == 0   ? ivec3(slice, bit, row)
+                                     : axis == 1 ? ivec3(bit, slice, row)
+                                                 : ivec3(row, bit, slice);
                     faces[row][bit] = face_at(chunk, borders[side], side, at);
                 }
             }

@@ -89,15 +89,15 @@ void terrain_meshes_hide(terrain_meshes *meshes, varve_ivec3 chunk) {
 /* ---- Edits ---------------------------------------------------------------------------------- */
 
 /* A chunk's mesh depends on its own blocks, and on those that share a face with them. */
-static bool depends_on(const terrain_mesh *mesh, terrain_box box) {
-    terrain_box own = terrain_blocks_of(mesh->chunk);
-    int apart = (box.low.x > own.high.x || box.high.x < own.low.x) +
-                (box.low.y > own.high.y || box.high.y < own.low.y) +
-                (box.low.z > own.high.z || box.high.z < own.low.z);
-    return apart <= 1 && terrain_box_meets(terrain_box_grow(own, 1), box);
+static bool depends_on(const terrain_mesh *mesh, ibox box) {
+    ibox own = terrain_blocks_of(mesh->chunk);
+    int apart = (box.low.x >= own.high.x || box.high.x <= own.low.x) +
+                (box.low.y >= own.high.y || box.high.y <= own.low.y) +
+                (box.low.z >= own.high.z || box.high.z <= own.low.z);
+    return apart <= 1 && ibox_overlaps(ibox_grow(own, 1), box);
 }
 
-static varve_status outdate(terrain_meshes *meshes, terrain_mesh *mesh, terrain_box box) {
+static varve_status outdate(terrain_meshes *meshes, terrain_mesh *mesh, ibox box) {
     if (mesh == NULL || !mesh->built || !depends_on(mesh, box)) {
         return VARVE_OK;
     }
@@ -109,11 +109,10 @@ static varve_status outdate(terrain_meshes *meshes, terrain_mesh *mesh, terrain_
                                                                              : VARVE_NO_MEMORY;
 }
 
-varve_status terrain_meshes_outdate(terrain_meshes *meshes, terrain_box box) {
-    terrain_box chunks =
-        terrain_box_clip(terrain_chunks_of(terrain_box_grow(box, 1)), meshes->blocks->chunks);
-    if (terrain_box_volume(chunks) < meshes->by_key.capacity) {
-        TERRAIN_EACH(chunk, chunks) {
+varve_status terrain_meshes_outdate(terrain_meshes *meshes, ibox box) {
+    ibox chunks = ibox_intersection(terrain_chunks_of(ibox_grow(box, 1)), meshes->blocks->chunks);
+    if (ibox_volume(chunks) < meshes->by_key.capacity) {
+        IBOX_EACH(chunk, chunks) {
             VARVE_TRY(
                 outdate(meshes, terrain_map_find(&meshes->by_key, terrain_key_of(chunk)), box));
         }
@@ -172,16 +171,16 @@ varve_status terrain_meshes_build(terrain_meshes *meshes) {
 
 /* ---- Freeing -------------------------------------------------------------------------------- */
 
-static bool is_wanted(const terrain_mesh *mesh, const terrain_box *kept, size_t count) {
+static bool is_wanted(const terrain_mesh *mesh, const ibox *kept, size_t count) {
     bool wanted = mesh->viewers > 0 || !mesh->built;
     for (size_t i = 0; i < count && !wanted; i++) {
-        wanted = terrain_box_holds(kept[i], mesh->chunk);
+        wanted = ibox_contains(kept[i], mesh->chunk);
     }
     return wanted;
 }
 
 /* Removing an entry may move another into its place, so that place is looked at again. */
-void terrain_meshes_trim(terrain_meshes *meshes, const terrain_box *kept, size_t count) {
+void terrain_meshes_trim(terrain_meshes *meshes, const ibox *kept, size_t count) {
     for (size_t i = 0; i < meshes->by_key.capacity; i++) {
         terrain_mesh *mesh;
         while ((mesh = meshes->by_key.entries[i].value) != NULL && !is_wanted(mesh, kept, count)) {

@@ -29,13 +29,13 @@ varve_status terrain_meshes_show(terrain_meshes *meshes, varve_ivec3 chunk);
 void terrain_meshes_hide(terrain_meshes *meshes, varve_ivec3 chunk);
 
 /* Notes that a box of blocks has been edited. */
-varve_status terrain_meshes_outdate(terrain_meshes *meshes, terrain_box box);
+varve_status terrain_meshes_outdate(terrain_meshes *meshes, ibox box);
 
 /* Builds every mesh in the queue. */
 varve_status terrain_meshes_build(terrain_meshes *meshes);
 
 /* Frees the built meshes that nobody shows, but for those within some boxes of chunks. */
-void terrain_meshes_trim(terrain_meshes *meshes, const terrain_box *kept, size_t count);
+void terrain_meshes_trim(terrain_meshes *meshes, const ibox *kept, size_t count);
 
 void terrain_meshes_clear(terrain_meshes *meshes);
 

@@ -41,17 +41,16 @@ static varve_status sort_blocks(varve_memory *memory, terrain_stamp *stamp, size
 
 /* What to add to a voxel so that the middle of them all is nearest to `centre`. */
 static varve_vec3 offset_to(const varve_asset *file, varve_vec3 centre) {
-    varve_ivec3 first = {file->voxels[0].x, file->voxels[0].y, file->voxels[0].z};
-    terrain_box box = {first, first};
+    ibox box = ibox_cell(ivec3(file->voxels[0].x, file->voxels[0].y, file->voxels[0].z));
     for (size_t i = 1; i < file->voxel_count; i++) {
         const varve_voxel *voxel = &file->voxels[i];
-        box = terrain_box_with(box, terrain_at(voxel->x, voxel->y, voxel->z));
+        box = ibox_union(box, ibox_cell(ivec3(voxel->x, voxel->y, voxel->z)));
     }
-    return varve_sub(centre, varve_lerp(terrain_point(box.low), terrain_point(box.high), 0.5));
+    return varve_sub(centre, varve_lerp(ivec3_point(box.low), ivec3_point(ibox_last(box)), 0.5));
 }
 
 varve_status terrain_model_place(varve_context *context, const terrain_model_def *def, double lift,
-                                 terrain_box face, terrain_stamp *stamp) {
+                                 ibox face, terrain_stamp *stamp) {
     const varve_asset *file = def->file;
     size_t first = stamp->count;
     if (file->voxel_count > TERRAIN_MAX_MODEL_BLOCKS - first) {
@@ -71,7 +70,7 @@ varve_status terrain_model_place(varve_context *context, const terrain_model_def
         const varve_voxel *voxel = &file->voxels[i];
         varve_ivec3 at =
             terrain_block_of(varve_add(offset, varve_v3(voxel->x, voxel->y, voxel->z)));
-        if (terrain_box_holds(face, at)) {
+        if (ibox_contains(face, at)) {
             uint64_t place = terrain_column_of(at.x, at.z) << 5 | (uint64_t)(at.y & 31);
             stamp->items[stamp->count++] = (uint64_t)terrain_key_of(terrain_chunk_of(at)) << 32 |
                                            place << 16 |
@@ -124,11 +123,11 @@ void terrain_stamp_paint(const terrain_stamp *stamp, size_t first, terrain_chunk
     }
 }
 
-terrain_box terrain_stamp_bounds(const terrain_stamp *stamp) {
-    terrain_box box = {{0, 0, 0}, {-1, -1, -1}};
+ibox terrain_stamp_bounds(const terrain_stamp *stamp) {
+    ibox box = {0};
     for (size_t i = 0; i < stamp->count; i++) {
         varve_ivec3 at = terrain_stamp_place(stamp->items[i]);
-        box = i == 0 ? (terrain_box){at, at} : terrain_box_with(box, at);
+        box = i == 0 ? ibox_cell(at) : ibox_union(box, ibox_cell(at));
     }
     return box;
 }

@@ -16,19 +16,19 @@ static inline uint32_t terrain_stamp_key(uint64_t block) {
 
 static inline varve_ivec3 terrain_stamp_place(uint64_t block) {
     int32_t place = (int32_t)(block >> 16 & 0xffff);
-    return terrain_add(terrain_corner_of(terrain_chunk_at(terrain_stamp_key(block))),
-                       terrain_at(place >> 5 & 31, place & 31, place >> 10));
+    return ivec3_add(terrain_corner_of(terrain_chunk_at(terrain_stamp_key(block))),
+                     ivec3(place >> 5 & 31, place & 31, place >> 10));
 }
 
 /* Appends the blocks of a model that fall within the face, in order, and warns of any others.
  * `lift` is added to its height. */
 varve_status terrain_model_place(varve_context *context, const terrain_model_def *def, double lift,
-                                 terrain_box face, terrain_stamp *stamp);
+                                 ibox face, terrain_stamp *stamp);
 
 /* The generator's last layer. */
 typedef struct terrain_models {
     terrain_stamp stamp;
-    terrain_box bounds;
+    ibox bounds;
 } terrain_models;
 
 varve_status terrain_models_init(terrain_models *models, varve_context *context,
@@ -41,6 +41,6 @@ size_t terrain_stamp_find(const terrain_stamp *stamp, uint32_t key);
 void terrain_stamp_paint(const terrain_stamp *stamp, size_t first, terrain_chunk *chunk);
 
 /* The smallest box around a stamp, which is empty if that is. */
-terrain_box terrain_stamp_bounds(const terrain_stamp *stamp);
+ibox terrain_stamp_bounds(const terrain_stamp *stamp);
 
 #endif

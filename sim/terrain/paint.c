@@ -5,23 +5,21 @@
 enum { MOST_CHUNKS = 4096, MOST_CUT_CHUNKS = 256 };
 
 /* The chunks that a box of blocks covers wholly. */
-static terrain_box chunks_within(terrain_box box) {
-    varve_ivec3 reach = {TERRAIN_SIDE - 1, TERRAIN_SIDE - 1, TERRAIN_SIDE - 1};
-    return (terrain_box){terrain_chunk_of(terrain_add(box.low, reach)),
-                         terrain_chunk_of(terrain_sub(box.high, reach))};
+static ibox chunks_within(ibox box) {
+    return (ibox){terrain_chunk_of(ivec3_offset(box.low, TERRAIN_SIDE - 1)),
+                  terrain_chunk_of(box.high)};
 }
 
-static varve_status paint_part(terrain_blocks *blocks, varve_ivec3 chunk, terrain_box box,
-                               uint16_t type) {
+static varve_status paint_part(terrain_blocks *blocks, varve_ivec3 chunk, ibox box, uint16_t type) {
     terrain_accessor accessor = {.blocks = blocks};
-    terrain_box part = terrain_box_clip(box, terrain_blocks_of(chunk));
-    for (int32_t z = part.low.z; z <= part.high.z; z++) {
-        for (int32_t x = part.low.x; x <= part.high.x; x++) {
-            uint16_t *column = terrain_open(&accessor, terrain_at(x, part.low.y, z));
+    ibox part = ibox_intersection(box, terrain_blocks_of(chunk));
+    for (int32_t z = part.low.z; z < part.high.z; z++) {
+        for (int32_t x = part.low.x; x < part.high.x; x++) {
+            uint16_t *column = terrain_open(&accessor, ivec3(x, part.low.y, z));
             if (column == NULL) {
                 return blocks->status;
             }
-            for (int32_t y = part.low.y & 31; y <= (part.high.y & 31); y++) {
+            for (int32_t y = part.low.y & 31; y <= ((part.high.y - 1) & 31); y++) {
                 column[y] = type;
             }
         }
@@ -30,41 +28,41 @@ static varve_status paint_part(terrain_blocks *blocks, varve_ivec3 chunk, terrai
 }
 
 /* Gives one type to the chunks from `chunk` along x, to the end of `within` or of the region. */
-static varve_status replace_row(terrain_blocks *blocks, varve_ivec3 *chunk, terrain_box within,
+static varve_status replace_row(terrain_blocks *blocks, varve_ivec3 *chunk, ibox within,
                                 int32_t type) {
-    terrain_box row = {*chunk, *chunk};
-    chunk->x = row.high.x = terrain_min(within.high.x, chunk->x | 31);
+    varve_ivec3 first = *chunk;
+    chunk->x = terrain_min(within.high.x - 1, chunk->x | 31);
     terrain_run run = {
-        .first = terrain_key_of(row.low), .last = terrain_key_of(row.high), .type = type};
+        .first = terrain_key_of(first), .last = terrain_key_of(*chunk), .type = type};
     for (uint64_t key = run.first; key <= run.last; key++) {
         const terrain_run *old = terrain_edits_find(&blocks->edits, (uint32_t)key);
         if (old != NULL && old->type == TERRAIN_MIXED) {
             VARVE_TRY(terrain_store_touch(blocks->store, old->first));
         }
     }
-    terrain_discard(blocks, row);
+    terrain_discard(blocks, ibox_inclusive(first, *chunk));
     return terrain_edits_put(&blocks->edits, run);
 }
 
-static varve_status paint_chunks(terrain_blocks *blocks, terrain_box box, uint16_t type) {
-    terrain_box chunks = terrain_chunks_of(box), within = chunks_within(box);
-    TERRAIN_EACH(chunk, chunks) {
-        VARVE_TRY(terrain_box_holds(within, chunk) ? replace_row(blocks, &chunk, within, type)
-                                                   : paint_part(blocks, chunk, box, type));
+static varve_status paint_chunks(terrain_blocks *blocks, ibox box, uint16_t type) {
+    ibox chunks = terrain_chunks_of(box), within = chunks_within(box);
+    IBOX_EACH(chunk, chunks) {
+        VARVE_TRY(ibox_contains(within, chunk) ? replace_row(blocks, &chunk, within, type)
+                                               : paint_part(blocks, chunk, box, type));
     }
     return VARVE_OK;
 }
 
 /* Runs hide the fills beneath them, so those that a new fill reaches must give way or take it. */
-static varve_status paint_runs(terrain_blocks *blocks, const terrain_region *region,
-                               terrain_box box, uint16_t type) {
-    terrain_box chunks = terrain_chunks_of(box), within = chunks_within(box);
+static varve_status paint_runs(terrain_blocks *blocks, const terrain_region *region, ibox box,
+                               uint16_t type) {
+    ibox chunks = terrain_chunks_of(box), within = chunks_within(box);
     const terrain_run *run;
     for (uint64_t key = 0; (run = terrain_region_next(region, key)) != NULL;) {
         varve_ivec3 chunk = terrain_chunk_at(key > run->first ? (uint32_t)key : run->first);
-        if (terrain_box_holds(within, chunk)) {
+        if (ibox_contains(within, chunk)) {
             VARVE_TRY(replace_row(blocks, &chunk, within, TERRAIN_UNTOUCHED));
-        } else if (terrain_box_holds(chunks, chunk) && run->type != type) {
+        } else if (ibox_contains(chunks, chunk) && run->type != type) {
             VARVE_TRY(paint_part(blocks, chunk, box, type));
         }
         key = (uint64_t)terrain_key_of(chunk) + 1;
@@ -72,18 +70,19 @@ static varve_status paint_runs(terrain_blocks *blocks, const terrain_region *reg
     return VARVE_OK;
 }
 
-static varve_status paint_range(terrain_blocks *blocks, terrain_box box, uint16_t type) {
+static varve_status paint_range(terrain_blocks *blocks, ibox box, uint16_t type) {
     VARVE_TRY(terrain_settle(blocks));
-    varve_status status = terrain_edits_fill(&blocks->edits, (terrain_fill){box, type});
+    varve_status status =
+        terrain_edits_fill(&blocks->edits, (terrain_fill){box.low, ibox_last(box), type});
     if (status == VARVE_BAD_INPUT) {
         return varve_refuse(blocks->context, NULL, "a world holds at most %d large fills",
                             TERRAIN_MAX_FILLS);
     }
     VARVE_TRY(status);
-    terrain_box chunks = terrain_chunks_of(box);
+    ibox chunks = terrain_chunks_of(box);
     for (size_t i = 0; i < blocks->edits.regions.count; i++) {
         const terrain_region *region = &blocks->edits.regions.items[i];
-        if (terrain_box_meets(terrain_region_chunks(region), chunks)) {
+        if (ibox_overlaps(terrain_region_chunks(region), chunks)) {
             VARVE_TRY(paint_runs(blocks, region, box, type));
         }
     }
@@ -91,21 +90,20 @@ static varve_status paint_range(terrain_blocks *blocks, terrain_box box, uint16_
     for (size_t i = blocks->resident.count; i-- > 0;) {
         uint32_t key = blocks->resident.items[i]->key;
         varve_ivec3 chunk = terrain_chunk_at(key);
-        if (terrain_box_holds(chunks, chunk) && terrain_edits_find(&blocks->edits, key) == NULL) {
-            terrain_discard(blocks, (terrain_box){chunk, chunk});
+        if (ibox_contains(chunks, chunk) && terrain_edits_find(&blocks->edits, key) == NULL) {
+            terrain_discard(blocks, ibox_cell(chunk));
         }
     }
     memset(blocks->entries, 0, TERRAIN_ENTRIES * sizeof *blocks->entries);
     return VARVE_OK;
 }
 
-varve_status terrain_paint(terrain_blocks *blocks, terrain_box box, uint16_t type) {
-    if (terrain_same(box.low, box.high)) {
+varve_status terrain_paint(terrain_blocks *blocks, ibox box, uint16_t type) {
+    if (ivec3_equal(box.low, ibox_last(box))) {
         return terrain_write(&(terrain_accessor){.blocks = blocks}, box.low, type);
     }
-    uint64_t count = terrain_box_volume(terrain_chunks_of(box));
-    bool large =
-        count > MOST_CHUNKS || count - terrain_box_volume(chunks_within(box)) > MOST_CUT_CHUNKS;
+    uint64_t count = ibox_volume(terrain_chunks_of(box));
+    bool large = count > MOST_CHUNKS || count - ibox_volume(chunks_within(box)) > MOST_CUT_CHUNKS;
     return large ? paint_range(blocks, box, type) : paint_chunks(blocks, box, type);
 }
 
@@ -158,16 +156,16 @@ static varve_status empty_oven(oven *batch) {
     return VARVE_OK;
 }
 
-static varve_status bake_chunks(oven *batch, terrain_box chunks) {
+static varve_status bake_chunks(oven *batch, ibox chunks) {
     terrain_blocks *blocks = batch->blocks;
-    TERRAIN_EACH(chunk, chunks) {
+    IBOX_EACH(chunk, chunks) {
         if (terrain_edits_find(&blocks->edits, terrain_key_of(chunk)) == NULL) {
             VARVE_TRY(terrain_resolve_work(blocks, chunk, &batch->loaves[batch->count++].source));
         }
         if (batch->count == TERRAIN_BATCH) {
             VARVE_TRY(empty_oven(batch));
-            varve_progress(blocks->context, "Baking", terrain_box_index(chunks, chunk),
-                           terrain_box_volume(chunks));
+            varve_progress(blocks->context, "Baking", ibox_index(chunks, chunk),
+                           ibox_volume(chunks));
         }
     }
     return empty_oven(batch);
@@ -178,7 +176,7 @@ static varve_status pack(terrain_blocks *blocks) {
     return terrain_store_pack(blocks->store, &blocks->reader);
 }
 
-varve_status terrain_bake(terrain_blocks *blocks, terrain_box box) {
+varve_status terrain_bake(terrain_blocks *blocks, ibox box) {
     oven *batch = varve_alloc(blocks->context->memory, 1, sizeof *batch);
     if (batch == NULL) {
         return VARVE_NO_MEMORY;

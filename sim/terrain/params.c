@@ -12,8 +12,8 @@ int32_t terrain_viewer_radius(const terrain_viewer_def *def) {
     return def->radius >= 0 ? def->radius : view_radii[def->view];
 }
 
-terrain_box terrain_probe_box(const terrain_probe_def *def) {
-    return terrain_box_between(def->block, def->to.x == NOT_GIVEN ? def->block : def->to);
+ibox terrain_probe_box(const terrain_probe_def *def) {
+    return ibox_between(def->block, def->to.x == NOT_GIVEN ? def->block : def->to);
 }
 
 static const varve_field model_fields[] = {
@@ -62,7 +62,7 @@ static const varve_field probe_fields[] = {
 
 static bool check_probe(const void *record, varve_complaint *complaint) {
     const terrain_probe_def *def = record;
-    uint64_t chunks = terrain_box_volume(terrain_chunks_of(terrain_probe_box(def)));
+    uint64_t chunks = ibox_volume(terrain_chunks_of(terrain_probe_box(def)));
     if (chunks > TERRAIN_MAX_SURVEY) {
         return varve_complain(complaint, &def->to,
                               "the box reaches into %llu chunks, and a probe may watch %d",

@@ -59,7 +59,7 @@ extern const varve_table terrain_viewer_table;
 extern const varve_table terrain_probe_table;
 
 int32_t terrain_viewer_radius(const terrain_viewer_def *def);
-terrain_box terrain_probe_box(const terrain_probe_def *def);
+ibox terrain_probe_box(const terrain_probe_def *def);
 
 typedef struct terrain_edited_row {
     varve_vec3 position;

@@ -7,50 +7,50 @@ enum { PADDED = TERRAIN_SIDE + 2, FEW_CHUNKS = 27 };
 
 /* A part of one chunk, as columns with bit y + 1 for block y, and a border of one block. */
 typedef struct window {
-    terrain_box box;
+    ibox box;
     varve_ivec3 size;
     uint64_t solid[PADDED][PADDED];
     uint64_t left[PADDED][PADDED]; /* not given to the sink yet */
 } window;
 
-static terrain_box blocks_touching(const terrain_blocks *blocks, varve_bounds bounds) {
+static ibox blocks_touching(const terrain_blocks *blocks, varve_bounds bounds) {
     varve_ivec3 above = terrain_block_of(varve_scale(bounds.low, -1));
-    terrain_box box = {terrain_sub(terrain_at(-1, -1, -1), above), terrain_block_of(bounds.high)};
-    box.high.y = terrain_min(box.high.y, terrain_ceiling(blocks) - 1);
-    return terrain_box_clip(box, blocks->face);
+    ibox box = ibox_inclusive(ivec3_sub(ivec3(-1, -1, -1), above), terrain_block_of(bounds.high));
+    box.high.y = terrain_min(box.high.y, terrain_ceiling(blocks));
+    return ibox_intersection(box, blocks->face);
 }
 
-static bool any_solid(const terrain_entry *entry, terrain_box box) {
+static bool any_solid(const terrain_entry *entry, ibox box) {
     if (terrain_entry_uniform(entry)) {
         return entry->type != TERRAIN_AIR;
     }
     uint32_t any = 0;
-    for (int32_t z = box.low.z; z <= box.high.z; z++) {
-        for (int32_t x = box.low.x; x <= box.high.x; x++) {
+    for (int32_t z = box.low.z; z < box.high.z; z++) {
+        for (int32_t x = box.low.x; x < box.high.x; x++) {
             any |= entry->columns->solid[terrain_column_of(x, z)];
         }
     }
-    return (any & terrain_bits(box.low.y & 31, box.high.y & 31)) != 0;
+    return (any & terrain_box_bits(box)) != 0;
 }
 
 static void fill_window(terrain_blocks *blocks, window *part) {
-    terrain_box padded = terrain_box_grow(part->box, 1), chunks = terrain_chunks_of(padded);
-    part->size = terrain_box_size(part->box);
+    ibox padded = ibox_grow(part->box, 1), chunks = terrain_chunks_of(padded);
+    part->size = ibox_size(part->box);
     for (int32_t z = 0; z < part->size.z + 2; z++) {
         for (int32_t x = 0; x < part->size.x + 2; x++) {
             part->solid[z][x] = 0;
         }
     }
     varve_ivec3 home = terrain_chunk_of(part->box.low);
-    TERRAIN_EACH(chunk, chunks) {
+    IBOX_EACH(chunk, chunks) {
         if ((chunk.x != home.x) + (chunk.y != home.y) + (chunk.z != home.z) > 1) {
             continue; /* it shares no face with the part */
         }
         const terrain_entry *entry = terrain_look_up(blocks, chunk);
-        terrain_box piece = terrain_box_clip(padded, terrain_blocks_of(chunk));
-        uint32_t wanted = terrain_bits(piece.low.y & 31, piece.high.y & 31);
-        for (int32_t z = piece.low.z; z <= piece.high.z; z++) {
-            for (int32_t x = piece.low.x; x <= piece.high.x; x++) {
+        ibox piece = ibox_intersection(padded, terrain_blocks_of(chunk));
+        uint32_t wanted = terrain_box_bits(piece);
+        for (int32_t z = piece.low.z; z < piece.high.z; z++) {
+            for (int32_t x = piece.low.x; x < piece.high.x; x++) {
                 uint64_t bits =
                     (entry->columns->solid[terrain_column_of(x, z)] & wanted) >> (piece.low.y & 31);
                 part->solid[z - padded.low.z][x - padded.low.x] |= bits
@@ -94,7 +94,7 @@ static uint32_t extend_row(const window *part, int32_t x, int32_t z, uint64_t ru
 }
 
 /* Takes the largest box that starts with the lowest block left in a column. */
-static terrain_box take_box(window *part, int32_t x, int32_t z, uint32_t *buried) {
+static ibox take_box(window *part, int32_t x, int32_t z, uint32_t *buried) {
     int32_t y = __builtin_ctzll(part->left[z][x]);
     uint64_t stops = ~part->left[z][x];
     const uint64_t sides[] = {part->solid[z][x - 1], part->solid[z][x + 1], part->solid[z - 1][x],
@@ -117,9 +117,8 @@ static terrain_box take_box(window *part, int32_t x, int32_t z, uint32_t *buried
             part->left[row][column] &= ~run;
         }
     }
-    varve_ivec3 origin = terrain_sub(part->box.low, terrain_at(1, 1, 1));
-    return (terrain_box){terrain_add(origin, terrain_at(x, y, z)),
-                         terrain_add(origin, terrain_at(last_x, last_y, last_z))};
+    varve_ivec3 origin = ivec3_sub(part->box.low, ivec3(1, 1, 1));
+    return ibox_move(ibox_inclusive(ivec3(x, y, z), ivec3(last_x, last_y, last_z)), origin);
 }
 
 static bool give_boxes(window *part, varve_id id, varve_part_sink *sink, void *user) {
@@ -127,8 +126,8 @@ static bool give_boxes(window *part, varve_id id, varve_part_sink *sink, void *u
         for (int32_t x = 1; x <= part->size.x; x++) {
             while (part->left[z][x] != 0) {
                 varve_part found = {.id = id};
-                terrain_box box = take_box(part, x, z, &found.buried);
-                found.shape = varve_convex_box(terrain_box_bounds(box));
+                ibox box = take_box(part, x, z, &found.buried);
+                found.shape = varve_convex_box(ibox_bounds(box));
                 found.part = terrain_block_number(box.low);
                 if (!sink(user, &found)) {
                     return false;
@@ -141,10 +140,10 @@ static bool give_boxes(window *part, varve_id id, varve_part_sink *sink, void *u
 
 bool terrain_gather(terrain_blocks *blocks, varve_id id, varve_bounds box, varve_part_sink *sink,
                     void *user) {
-    terrain_box wanted = blocks_touching(blocks, box), chunks = terrain_chunks_of(wanted);
+    ibox wanted = blocks_touching(blocks, box), chunks = terrain_chunks_of(wanted);
     window part;
-    TERRAIN_EACH(chunk, chunks) {
-        part.box = terrain_box_clip(wanted, terrain_blocks_of(chunk));
+    IBOX_EACH(chunk, chunks) {
+        part.box = ibox_intersection(wanted, terrain_blocks_of(chunk));
         if (any_solid(terrain_look_up(blocks, chunk), part.box)) {
             fill_window(blocks, &part);
             if (!give_boxes(&part, id, sink, user)) {
@@ -157,9 +156,9 @@ bool terrain_gather(terrain_blocks *blocks, varve_id id, varve_bounds box, varve
 
 /* ---- Whether anything is near --------------------------------------------------------------- */
 
-static bool runs_near(const terrain_region *region, terrain_box chunks) {
-    terrain_box shared = terrain_box_clip(terrain_region_chunks(region), chunks);
-    if (terrain_box_empty(shared) || region->runs.count == 0) {
+static bool runs_near(const terrain_region *region, ibox chunks) {
+    ibox shared = ibox_intersection(terrain_region_chunks(region), chunks);
+    if (ibox_empty(shared) || region->runs.count == 0) {
         return false;
     }
     const terrain_run *run = terrain_region_next(region, terrain_key_of(shared.low));
@@ -167,35 +166,35 @@ static bool runs_near(const terrain_region *region, terrain_box chunks) {
     while (run != NULL && run < end && run->type == TERRAIN_AIR) {
         run++;
     }
-    return run != NULL && run < end && run->first <= terrain_key_of(shared.high);
+    return run != NULL && run < end && run->first <= terrain_key_of(ibox_last(shared));
 }
 
 /* The ceiling depends on the edits that have been undone too, so it has no say in the answer. */
 bool terrain_near(terrain_blocks *blocks, varve_bounds box) {
-    terrain_box wanted = blocks_touching(blocks, box);
-    if (terrain_box_empty(wanted)) {
+    ibox wanted = blocks_touching(blocks, box);
+    if (ibox_empty(wanted)) {
         return false;
     }
-    terrain_box chunks = terrain_chunks_of(wanted), unbounded = chunks;
-    unbounded.high.y = terrain_floor(box.high.y) >> 5;
-    unbounded = terrain_box_clip(unbounded, blocks->chunks);
-    if (terrain_box_volume(unbounded) <= FEW_CHUNKS) {
-        TERRAIN_EACH(chunk, chunks) {
+    ibox chunks = terrain_chunks_of(wanted), unbounded = chunks;
+    unbounded.high.y = (terrain_floor(box.high.y) >> 5) + 1;
+    unbounded = ibox_intersection(unbounded, blocks->chunks);
+    if (ibox_volume(unbounded) <= FEW_CHUNKS) {
+        IBOX_EACH(chunk, chunks) {
             if (any_solid(terrain_look_up(blocks, chunk),
-                          terrain_box_clip(wanted, terrain_blocks_of(chunk)))) {
+                          ibox_intersection(wanted, terrain_blocks_of(chunk)))) {
                 return true;
             }
         }
         return false;
     }
-    bool near = wanted.low.y < terrain_highest(&blocks->generator, wanted) ||
-                terrain_box_meets(wanted, blocks->models.bounds);
-    for (size_t i = 0; i < blocks->edits.fills.count && !near; i++) {
+    bool found = wanted.low.y < terrain_highest(&blocks->generator, wanted) ||
+                 ibox_overlaps(wanted, blocks->models.bounds);
+    for (size_t i = 0; i < blocks->edits.fills.count && !found; i++) {
         const terrain_fill *fill = &blocks->edits.fills.items[i];
-        near = fill->type != TERRAIN_AIR && terrain_box_meets(wanted, fill->box);
+        found = fill->type != TERRAIN_AIR && ibox_overlaps(wanted, terrain_fill_box(fill));
     }
-    for (size_t i = 0; i < blocks->edits.regions.count && !near; i++) {
-        near = runs_near(&blocks->edits.regions.items[i], unbounded);
+    for (size_t i = 0; i < blocks->edits.regions.count && !found; i++) {
+        found = runs_near(&blocks->edits.regions.items[i], unbounded);
     }
-    return near;
+    return found;
 }

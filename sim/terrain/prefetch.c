@@ -12,14 +12,14 @@ static int32_t *component(varve_ivec3 *vector, int axis) {
 
 /* The chunks that come into range when the viewer next crosses a border along an axis, with those
  * that a crossing along another would add. */
-static terrain_box slab_ahead(const terrain_viewer *viewer, varve_vec3 moved, int axis,
-                              int32_t reach) {
-    terrain_box slab = terrain_box_around(viewer->centre, reach);
+static ibox slab_ahead(const terrain_viewer *viewer, varve_vec3 moved, int axis, int32_t reach) {
+    ibox slab = ibox_around(viewer->centre, reach);
     for (int i = 0; i < 3; i++) {
         double speed = varve_component(moved, i);
         int32_t *low = component(&slab.low, i), *high = component(&slab.high, i);
         if (i == axis) {
-            *low = *high = speed > 0 ? *high + 1 : *low - 1;
+            *low = speed > 0 ? *high : *low - 1;
+            *high = *low + 1;
         } else if (fabs(speed) * 4 > fabs(varve_component(moved, axis))) {
             *high += speed > 0;
             *low -= speed < 0;
@@ -30,12 +30,11 @@ static terrain_box slab_ahead(const terrain_viewer *viewer, varve_vec3 moved, in
 
 /* Chunks cost much alike along a level, and very differently across levels. Going through a slab
  * in long strides gives every frame a fair mix. */
-static varve_ivec3 nth_of(terrain_box slab, int32_t n) {
+static varve_ivec3 nth_of(ibox slab, int32_t n) {
     enum { STRIDE = 7919 }; /* a prime above the size of any slab */
-    varve_ivec3 size = terrain_box_size(slab);
+    varve_ivec3 size = ibox_size(slab);
     int32_t at = n * STRIDE % (size.x * size.y * size.z);
-    return terrain_add(slab.low,
-                       terrain_at(at / size.y % size.x, at % size.y, at / size.y / size.x));
+    return ivec3_add(slab.low, ivec3(at / size.y % size.x, at % size.y, at / size.y / size.x));
 }
 
 /* A slab is meshed in step with the viewer's way through its own chunk. */
@@ -44,12 +43,12 @@ static varve_status lead_along(terrain_state *state, terrain_viewer *viewer, var
     double speed = varve_component(moved, axis) / TERRAIN_SIDE;
     double way =
         varve_component(viewer->position, axis) / TERRAIN_SIDE - *component(&viewer->centre, axis);
-    terrain_box slab = slab_ahead(viewer, moved, axis, reach);
+    ibox slab = slab_ahead(viewer, moved, axis, reach);
     terrain_lead *lead = &viewer->leads[axis];
     if (lead->plane != *component(&slab.low, axis)) {
         *lead = (terrain_lead){.plane = *component(&slab.low, axis)};
     }
-    double total = (double)terrain_box_volume(slab);
+    double total = (double)ibox_volume(slab);
     double gone = speed > 0 ? way : 1 - way;
     double frames_left = varve_max(ceil((1 - gone) / fabs(speed)), 1);
     double due = varve_max(lead->done + (total - lead->done) / frames_left, total * gone);
@@ -57,7 +56,7 @@ static varve_status lead_along(terrain_state *state, terrain_viewer *viewer, var
     int32_t end = (int32_t)varve_clamp(varve_min(due, most), 0, total);
     for (; lead->done < end; lead->done++) {
         varve_ivec3 chunk = nth_of(slab, lead->done);
-        if (terrain_box_holds(state->blocks.chunks, chunk)) {
+        if (ibox_contains(state->blocks.chunks, chunk)) {
             VARVE_TRY(terrain_meshes_prepare(&state->meshes, chunk));
         }
     }
@@ -93,13 +92,13 @@ void terrain_prefetch_blocks(terrain_state *state) {
         }
         varve_vec3 ahead = varve_advance(mover->shape.centre, mover->velocity, SECONDS_AHEAD);
         int32_t margin = terrain_floor(varve_length(mover->shape.half) + mover->shape.radius) + 2;
-        terrain_box near = terrain_box_around(terrain_block_of(ahead), margin);
-        near.high.y = terrain_min(near.high.y, terrain_ceiling(blocks) - 1);
-        terrain_box chunks = terrain_chunks_of(terrain_box_clip(near, blocks->face));
-        if (terrain_box_volume(chunks) > MOST_CHUNKS) {
+        ibox reach = ibox_around(terrain_block_of(ahead), margin);
+        reach.high.y = terrain_min(reach.high.y, terrain_ceiling(blocks));
+        ibox chunks = terrain_chunks_of(ibox_intersection(reach, blocks->face));
+        if (ibox_volume(chunks) > MOST_CHUNKS) {
             continue;
         }
-        TERRAIN_EACH(chunk, chunks) {
+        IBOX_EACH(chunk, chunks) {
             if (!terrain_has_entry(blocks, terrain_corner_of(chunk))) {
                 loads += !terrain_entry_uniform(terrain_look_up(blocks, chunk));
             }

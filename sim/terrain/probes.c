@@ -3,8 +3,6 @@
 
 enum { MOST_CHUNKS = 4 * TERRAIN_MAX_SURVEY }; /* of all probes together */
 
-static const terrain_box nowhere = {{0, 0, 0}, {-1, -1, -1}};
-
 typedef struct reading {
     terrain_probe *probe;
     terrain_source source;
@@ -23,14 +21,14 @@ static varve_status place_probe(terrain_state *state, terrain_probe *probe) {
     const terrain_generator *generator = &state->blocks.generator;
     varve_ivec3 lift = {
         0, def->on_ground ? terrain_height(generator, def->block.x, def->block.z) : 0, 0};
-    terrain_box box = terrain_probe_box(def);
+    ibox box = terrain_probe_box(def);
     *probe = (terrain_probe){.def = *def,
                              .stamp = state->context->stamp,
-                             .block = terrain_add(def->block, lift),
-                             .box = {terrain_add(box.low, lift), terrain_add(box.high, lift)}};
-    probe->chunks = terrain_chunks_of(terrain_box_clip(probe->box, state->blocks.face));
+                             .block = ivec3_add(def->block, lift),
+                             .box = ibox_move(box, lift)};
+    probe->chunks = terrain_chunks_of(ibox_intersection(probe->box, state->blocks.face));
     probe->outdated = probe->chunks;
-    uint64_t chunks = terrain_box_volume(probe->chunks);
+    uint64_t chunks = ibox_volume(probe->chunks);
     if (state->probed_chunks + chunks > MOST_CHUNKS) {
         return varve_refuse(state->context, NULL, "with %s, the probes would watch over %d chunks",
                             varve_name(state->context, def->id), MOST_CHUNKS);
@@ -59,7 +57,7 @@ void terrain_probe_remove(terrain_state *state, varve_id id) {
     for (size_t i = 0; i < state->probes.count; i++) {
         const terrain_probe *probe = &state->probes.items[i];
         if (probe->def.id == id) {
-            state->probed_chunks -= terrain_box_volume(probe->chunks);
+            state->probed_chunks -= ibox_volume(probe->chunks);
             varve_free(probe->tallies);
         } else {
             state->probes.items[kept++] = *probe;
@@ -79,15 +77,15 @@ varve_status terrain_probes_rebuild(terrain_state *state) {
     return VARVE_OK;
 }
 
-void terrain_probes_outdate(terrain_state *state, terrain_box box) {
+void terrain_probes_outdate(terrain_state *state, ibox box) {
     for (size_t i = 0; i < state->probes.count; i++) {
         terrain_probe *probe = &state->probes.items[i];
-        terrain_box chunks = terrain_chunks_of(terrain_box_clip(box, probe->box));
-        TERRAIN_EACH(chunk, chunks) {
-            probe->tallies[terrain_box_index(probe->chunks, chunk)].current = false;
-            probe->outdated = terrain_box_empty(probe->outdated)
-                                  ? (terrain_box){chunk, chunk}
-                                  : terrain_box_with(probe->outdated, chunk);
+        ibox chunks = terrain_chunks_of(ibox_intersection(box, probe->box));
+        IBOX_EACH(chunk, chunks) {
+            probe->tallies[ibox_index(probe->chunks, chunk)].current = false;
+            probe->outdated = ibox_empty(probe->outdated)
+                                  ? ibox_cell(chunk)
+                                  : ibox_union(probe->outdated, ibox_cell(chunk));
             state->probes_outdated = true;
         }
     }
@@ -96,13 +94,13 @@ void terrain_probes_outdate(terrain_state *state, terrain_box box) {
 /* ---- Counting ------------------------------------------------------------------------------- */
 
 /* The blocks of a part, column after column, which for a whole chunk is as they are. */
-static const uint16_t *blocks_of_part(const terrain_chunk *chunk, terrain_box part, uint16_t *out) {
-    if (terrain_box_volume(part) == TERRAIN_BLOCKS) {
+static const uint16_t *blocks_of_part(const terrain_chunk *chunk, ibox part, uint16_t *out) {
+    if (ibox_volume(part) == TERRAIN_BLOCKS) {
         return (const uint16_t *)chunk->blocks;
     }
-    size_t height = (size_t)terrain_box_size(part).y, count = 0;
-    for (int32_t z = part.low.z; z <= part.high.z; z++) {
-        for (int32_t x = part.low.x; x <= part.high.x; x++, count += height) {
+    size_t height = (size_t)ibox_size(part).y, count = 0;
+    for (int32_t z = part.low.z; z < part.high.z; z++) {
+        for (int32_t x = part.low.x; x < part.high.x; x++, count += height) {
             memcpy(out + count, &chunk->blocks[terrain_column_of(x, z)][part.low.y],
                    height * sizeof *out);
         }
@@ -113,8 +111,8 @@ static const uint16_t *blocks_of_part(const terrain_chunk *chunk, terrain_box pa
 static varve_status read_chunk(void *user, size_t index, terrain_worker *worker) {
     terrain_survey *survey = user;
     reading *found = &survey->readings[index];
-    terrain_box part = terrain_part_of(found->probe->box, found->source.chunk);
-    uint32_t count = (uint32_t)terrain_box_volume(part);
+    ibox part = terrain_part_of(found->probe->box, found->source.chunk);
+    uint32_t count = (uint32_t)ibox_volume(part);
     int32_t type = terrain_source_type(survey->blocks, &found->source);
     if (type == TERRAIN_MIXED) {
         const terrain_chunk *chunk = terrain_realise(survey->blocks, &found->source, &worker->own);
@@ -152,12 +150,12 @@ static varve_status take_readings(terrain_state *state) {
         const reading *found = &survey->readings[i];
         terrain_probe *probe = found->probe;
         varve_ivec3 chunk = found->source.chunk;
-        terrain_tally *tally = &probe->tallies[terrain_box_index(probe->chunks, chunk)];
+        terrain_tally *tally = &probe->tallies[ibox_index(probe->chunks, chunk)];
         probe->solid = probe->solid - tally->solid + found->tally.solid;
         probe->hash += term_of(&found->tally, chunk) - term_of(tally, chunk);
         probe->stamp = state->context->stamp;
         *tally = found->tally;
-        if (terrain_same(terrain_chunk_of(probe->block), chunk)) {
+        if (ivec3_equal(terrain_chunk_of(probe->block), chunk)) {
             probe->type = found->type;
         }
     }
@@ -167,8 +165,8 @@ static varve_status take_readings(terrain_state *state) {
 
 static varve_status survey_probe(terrain_state *state, terrain_probe *probe) {
     terrain_survey *survey = state->survey;
-    TERRAIN_EACH(chunk, probe->outdated) {
-        if (!probe->tallies[terrain_box_index(probe->chunks, chunk)].current) {
+    IBOX_EACH(chunk, probe->outdated) {
+        if (!probe->tallies[ibox_index(probe->chunks, chunk)].current) {
             reading *next = &survey->readings[survey->count++];
             next->probe = probe;
             VARVE_TRY(terrain_resolve_work(&state->blocks, chunk, &next->source));
@@ -177,7 +175,7 @@ static varve_status survey_probe(terrain_state *state, terrain_probe *probe) {
             VARVE_TRY(take_readings(state));
         }
     }
-    probe->outdated = nowhere;
+    probe->outdated = (ibox){0};
     return VARVE_OK;
 }
 
@@ -202,7 +200,8 @@ varve_status terrain_probes_update(terrain_state *state) {
         const terrain_probe *probe = &state->probes.items[i];
         varve_set_metric(context, probe->def.id, TERRAIN_METRIC_TYPE, probe->type);
         varve_set_metric(context, probe->def.id, TERRAIN_METRIC_SOLID, (double)probe->solid);
-        uint64_t hash = varve_hash(&probe->box, sizeof probe->box, probe->hash);
+        varve_ivec3 corners[] = {probe->box.low, ibox_last(probe->box)};
+        uint64_t hash = varve_hash(corners, sizeof corners, probe->hash);
         state->probe_hash += varve_mix(probe->def.id, hash);
     }
     state->probes_outdated = false;

@@ -5,15 +5,15 @@
 
 #define NEVER HUGE_VAL
 
-static int32_t top_over(terrain_box box, int32_t x, int32_t z) {
-    return terrain_box_holds(box, terrain_at(x, box.high.y, z)) ? box.high.y : -1;
+static int32_t top_over(ibox box, int32_t x, int32_t z) {
+    return ibox_contains(box, ivec3(x, box.high.y - 1, z)) ? box.high.y - 1 : -1;
 }
 
 /* The highest solid block of a column from `high` down to `low`, or -1. Where nothing is edited it
  * needs only the column's height, so scattered rays do not churn the cache. */
 static int32_t highest_solid(terrain_blocks *blocks, int32_t x, int32_t z, int32_t high,
                              int32_t low) {
-    if (!terrain_box_holds(blocks->face, terrain_at(x, 0, z))) {
+    if (!ibox_contains(blocks->face, ivec3(x, 0, z))) {
         return -1;
     }
     int32_t height = terrain_height_after(&blocks->generator, &blocks->square, x, z);
@@ -21,8 +21,8 @@ static int32_t highest_solid(terrain_blocks *blocks, int32_t x, int32_t z, int32
         terrain_max(top_over(blocks->edits.built, x, z), top_over(blocks->models.bounds, x, z));
     int32_t y = terrain_min(high, terrain_max(height - 1, added));
     for (; y >= terrain_max(low, 0); y = (y & ~31) - 1) {
-        varve_ivec3 chunk = terrain_chunk_of(terrain_at(x, y, z));
-        if (!terrain_has_entry(blocks, terrain_at(x, y, z)) && terrain_pristine(blocks, chunk)) {
+        varve_ivec3 chunk = terrain_chunk_of(ivec3(x, y, z));
+        if (!terrain_has_entry(blocks, ivec3(x, y, z)) && terrain_pristine(blocks, chunk)) {
             if (height <= (y & ~31)) {
                 continue;
             }
@@ -50,7 +50,7 @@ int32_t terrain_surface(terrain_blocks *blocks, int32_t x, int32_t z) {
 typedef struct walk {
     double from[3], along[3];
     int32_t cell[3], step[3];
-    int32_t low[3], high[3]; /* of the blocks that may be solid */
+    int32_t low[3], high[3]; /* the first and last blocks that may be solid */
     double t;
     int axis; /* of the last crossing */
 } walk;
@@ -68,7 +68,7 @@ static inline int earliest(const double *times) {
 }
 
 static inline varve_ivec3 cell_of(const walk *at) {
-    return terrain_at(at->cell[0], at->cell[1], at->cell[2]);
+    return ivec3(at->cell[0], at->cell[1], at->cell[2]);
 }
 
 static bool has_left(const walk *at, int axis, int32_t cell) {
@@ -231,11 +231,11 @@ bool terrain_cast(terrain_blocks *blocks, const varve_ray *ray, double limit, te
     if (ray->from.y > ceiling && ray->from.y + ray->along.y > ceiling + 1) {
         return false;
     }
-    const terrain_box *face = &blocks->face;
+    const ibox *face = &blocks->face;
     walk at = {.from = {ray->from.x, ray->from.y, ray->from.z},
                .along = {ray->along.x, ray->along.y, ray->along.z},
                .low = {face->low.x, 0, face->low.z},
-               .high = {face->high.x, ceiling - 1, face->high.z},
+               .high = {face->high.x - 1, ceiling - 1, face->high.z - 1},
                .axis = -1};
     for (int axis = 0; axis < 3; axis++) {
         if (!isfinite(at.from[axis] + at.along[axis])) {

@@ -6,17 +6,17 @@
 enum { FIRST_CELL = 16, UNKNOWN = -1 };
 
 /* The column that a corner takes its height from. */
-static varve_ivec3 column_at(const terrain_ring *ring, terrain_box face, int32_t x, int32_t z) {
-    return terrain_at(terrain_clamp(ring->origin.x + x * ring->cell, face.low.x, face.high.x), 0,
-                      terrain_clamp(ring->origin.z + z * ring->cell, face.low.z, face.high.z));
+static varve_ivec3 column_at(const terrain_ring *ring, ibox face, int32_t x, int32_t z) {
+    return ivec3(terrain_clamp(ring->origin.x + x * ring->cell, face.low.x, face.high.x - 1), 0,
+                 terrain_clamp(ring->origin.z + z * ring->cell, face.low.z, face.high.z - 1));
 }
 
-void terrain_ring_outdate(terrain_ring *ring, terrain_box face, terrain_box box) {
+void terrain_ring_outdate(terrain_ring *ring, ibox face, ibox box) {
     for (int32_t z = 0; z <= ring->cells && ring->cells > 0; z++) {
         int32_t row = column_at(ring, face, 0, z).z;
-        for (int32_t x = 0; x <= ring->cells && row >= box.low.z && row <= box.high.z; x++) {
+        for (int32_t x = 0; x <= ring->cells && row >= box.low.z && row < box.high.z; x++) {
             int32_t column = column_at(ring, face, x, z).x;
-            if (column >= box.low.x && column <= box.high.x) {
+            if (column >= box.low.x && column < box.high.x) {
                 ring->heights.items[z * (ring->cells + 1) + x] = UNKNOWN;
                 ring->outdated = true;
             }
@@ -75,24 +75,23 @@ static varve_status mesh_ring(const terrain_blocks *blocks, terrain_ring *ring) 
     if (!VARVE_RESERVE(blocks->context->memory, &ring->corners, most)) {
         return VARVE_NO_MEMORY;
     }
-    terrain_box face = blocks->face;
+    ibox face = blocks->face;
     float *out = ring->corners.items;
     for (int32_t z = 0; z < ring->cells; z++) {
         for (int32_t x = 0; x < ring->cells; x++) {
             varve_ivec3 low = {ring->origin.x + x * ring->cell,
                                ring->heights.items[z * (ring->cells + 1) + x] - 1,
                                ring->origin.z + z * ring->cell};
-            terrain_box cell = {{low.x, 0, low.z},
-                                {low.x + ring->cell - 1, 0, low.z + ring->cell - 1}};
-            cell = terrain_box_clip(cell, face);
-            if (terrain_box_empty(cell) || terrain_box_holds(ring->hole, low)) {
+            ibox cell = {{low.x, 0, low.z}, {low.x + ring->cell, 1, low.z + ring->cell}};
+            cell = ibox_intersection(cell, face);
+            if (ibox_empty(cell) || ibox_contains(ring->hole, low)) {
                 continue;
             }
             for (int32_t i = 0; i < 4; i++, out += 3) {
                 int32_t far_x = i >> 1, far_z = (i ^ far_x) & 1;
-                out[0] = (float)((far_x ? cell.high.x + 1 : cell.low.x) - ring->origin.x);
+                out[0] = (float)((far_x ? cell.high.x : cell.low.x) - ring->origin.x);
                 out[1] = corner_height(ring, x + far_x, z + far_z);
-                out[2] = (float)((far_z ? cell.high.z + 1 : cell.low.z) - ring->origin.z);
+                out[2] = (float)((far_z ? cell.high.z : cell.low.z) - ring->origin.z);
             }
         }
     }
@@ -104,26 +103,25 @@ static varve_status mesh_ring(const terrain_blocks *blocks, terrain_ring *ring) 
 }
 
 varve_status terrain_rings_lay(terrain_blocks *blocks, terrain_ring *rings, int32_t count,
-                               terrain_box cube) {
+                               ibox cube) {
     /* The first ring also covers the ground that lies above or below the cube. */
-    terrain_box hole = {terrain_corner_of(cube.low), terrain_blocks_of(cube.high).high};
-    int32_t width = terrain_box_size(hole).x, cells = 2 * width / FIRST_CELL;
+    ibox hole = terrain_blocks_in(cube);
+    int32_t width = ibox_size(hole).x, cells = 2 * width / FIRST_CELL;
     varve_ivec3 centre = {hole.low.x + width / 2, 0, hole.low.z + width / 2};
     for (int32_t level = 0; level < count; level++) {
         terrain_ring *ring = &rings[level];
         /* A ring's edges lie on the grid of the next. */
         int32_t cell = FIRST_CELL << level, half = cells / 2 * cell;
         varve_ivec3 origin = {(centre.x & -(2 * cell)) - half, 0, (centre.z & -(2 * cell)) - half};
-        if (ring->outdated || ring->cells != cells || !terrain_same(ring->origin, origin) ||
-            !terrain_same(ring->hole.low, hole.low)) {
+        if (ring->outdated || ring->cells != cells || !ivec3_equal(ring->origin, origin) ||
+            !ivec3_equal(ring->hole.low, hole.low)) {
             ring->hole = hole;
             ring->outdated = false;
             VARVE_TRY(move_ring(blocks, ring, origin, cell, cells));
             VARVE_TRY(mesh_ring(blocks, ring));
         }
-        hole =
-            (terrain_box){{origin.x, -1, origin.z},
-                          {origin.x + 2 * half - 1, TERRAIN_MAX_HEIGHT, origin.z + 2 * half - 1}};
+        hole = (ibox){{origin.x, -1, origin.z},
+                      {origin.x + 2 * half, TERRAIN_MAX_HEIGHT + 1, origin.z + 2 * half}};
     }
     return VARVE_OK;
 }

@@ -8,7 +8,7 @@
 typedef struct terrain_ring {
     varve_ivec3 origin;  /* its low corner, at y = 0 */
     int32_t cell, cells; /* a cell's width, and how many there are a side; 0 until it is laid */
-    terrain_box hole;    /* blocks */
+    ibox hole;           /* blocks */
     bool outdated;
     VARVE_LIST(int16_t) heights; /* [z][x] at the cells' corners; -1 where they are not known */
     VARVE_LIST(int16_t) spare;
@@ -18,10 +18,10 @@ typedef struct terrain_ring {
 
 /* Lays the rings around a cube of chunks, keeping the heights that they already have. */
 varve_status terrain_rings_lay(terrain_blocks *blocks, terrain_ring *rings, int32_t count,
-                               terrain_box cube);
+                               ibox cube);
 
 /* Notes that a box of blocks has been edited. */
-void terrain_ring_outdate(terrain_ring *ring, terrain_box face, terrain_box box);
+void terrain_ring_outdate(terrain_ring *ring, ibox face, ibox box);
 
 void terrain_ring_free(terrain_ring *ring);
 

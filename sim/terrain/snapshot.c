@@ -90,14 +90,14 @@ static void visit_edits(terrain_state *state, varve_visitor *visitor) {
 static bool viewer_is_sound(const terrain_state *state, const terrain_viewer *viewer) {
     if (viewer->radius < 0 || viewer->radius > TERRAIN_MAX_RADIUS || viewer->shells < 0 ||
         viewer->shells > viewer->radius + 1 ||
-        !terrain_box_holds(terrain_box_around(terrain_at(0, 0, 0), 1 << 19), viewer->centre)) {
+        !ibox_contains(ibox_around(ivec3(0, 0, 0), 1 << 19), viewer->centre)) {
         return false;
     }
-    terrain_box cube = terrain_box_around(viewer->centre, viewer->radius);
-    bool sound = viewer->shown.count == (viewer->shells > 0 ? terrain_box_volume(cube) : 0);
-    TERRAIN_EACH(chunk, cube) {
-        sound = sound && (viewer->shells == 0 || terrain_box_holds(state->blocks.chunks, chunk) ||
-                          !viewer->shown.items[terrain_box_index(cube, chunk)]);
+    ibox cube = ibox_around(viewer->centre, viewer->radius);
+    bool sound = viewer->shown.count == (viewer->shells > 0 ? ibox_volume(cube) : 0);
+    IBOX_EACH(chunk, cube) {
+        sound = sound && (viewer->shells == 0 || ibox_contains(state->blocks.chunks, chunk) ||
+                          !viewer->shown.items[ibox_index(cube, chunk)]);
     }
     return sound;
 }

@@ -20,7 +20,7 @@ varve_status terrain_blocks_open(terrain_blocks *blocks, varve_context *context,
     blocks->face = terrain_face_of(params->size);
     blocks->chunks = terrain_chunks_of(blocks->face);
     blocks->capacity = (size_t)params->cache_chunks;
-    blocks->edits.context = context;
+    blocks->edits = terrain_no_edits(context);
     blocks->store = varve_alloc(context->memory, 1, sizeof *blocks->store);
     blocks->observer = varve_alloc(context->memory, 1, sizeof *blocks->observer);
     blocks->workers = varve_alloc(context->memory, context->workers, sizeof *blocks->workers);
@@ -55,7 +55,7 @@ void terrain_blocks_close(terrain_blocks *blocks) {
 
 static size_t first_model_block(const terrain_blocks *blocks, varve_ivec3 chunk) {
     const terrain_models *models = &blocks->models;
-    return terrain_box_meets(models->bounds, terrain_blocks_of(chunk))
+    return ibox_overlaps(models->bounds, terrain_blocks_of(chunk))
                ? terrain_stamp_find(&models->stamp, terrain_key_of(chunk))
                : models->stamp.count;
 }
@@ -63,12 +63,12 @@ static size_t first_model_block(const terrain_blocks *blocks, varve_ivec3 chunk)
 /* The source of a chunk that has no run. */
 static terrain_origin origin_beneath(const terrain_blocks *blocks, varve_ivec3 chunk,
                                      uint16_t *type) {
-    terrain_box whole = terrain_blocks_of(chunk);
+    ibox whole = terrain_blocks_of(chunk);
     for (size_t i = blocks->edits.fills.count; i-- > 0;) {
         const terrain_fill *fill = &blocks->edits.fills.items[i];
-        if (terrain_box_meets(fill->box, whole)) {
+        if (ibox_overlaps(terrain_fill_box(fill), whole)) {
             *type = (uint16_t)fill->type;
-            return terrain_box_covers(fill->box, whole) ? TERRAIN_UNIFORM : TERRAIN_OVERLAID;
+            return ibox_covers(terrain_fill_box(fill), whole) ? TERRAIN_UNIFORM : TERRAIN_OVERLAID;
         }
     }
     return first_model_block(blocks, chunk) < blocks->models.stamp.count ? TERRAIN_OVERLAID
@@ -84,7 +84,7 @@ bool terrain_pristine(const terrain_blocks *blocks, varve_ivec3 chunk) {
 varve_status terrain_resolve(const terrain_blocks *blocks, terrain_reader *reader,
                              varve_ivec3 chunk, terrain_source *source) {
     *source = (terrain_source){.chunk = chunk, .origin = TERRAIN_UNIFORM, .type = TERRAIN_AIR};
-    if (!terrain_box_holds(blocks->chunks, chunk)) {
+    if (!ibox_contains(blocks->chunks, chunk)) {
         return VARVE_OK;
     }
     uint32_t key = terrain_key_of(chunk);
@@ -132,10 +132,10 @@ int32_t terrain_source_type(const terrain_blocks *blocks, const terrain_source *
 }
 
 static void overlay(const terrain_blocks *blocks, varve_ivec3 chunk, terrain_chunk *out) {
-    terrain_box whole = terrain_blocks_of(chunk);
+    ibox whole = terrain_blocks_of(chunk);
     const terrain_fill *fills = blocks->edits.fills.items;
     size_t first = blocks->edits.fills.count;
-    while (first > 0 && !terrain_box_covers(fills[first - 1].box, whole)) {
+    while (first > 0 && !ibox_covers(terrain_fill_box(&fills[first - 1]), whole)) {
         first--;
     }
     if (first > 0) {
@@ -145,8 +145,9 @@ static void overlay(const terrain_blocks *blocks, varve_ivec3 chunk, terrain_chu
         terrain_stamp_paint(&blocks->models.stamp, first_model_block(blocks, chunk), out);
     }
     for (size_t i = first; i < blocks->edits.fills.count; i++) {
-        if (terrain_box_meets(fills[i].box, whole)) {
-            terrain_chunk_paint(out, terrain_part_of(fills[i].box, chunk), (uint16_t)fills[i].type);
+        ibox box = terrain_fill_box(&fills[i]);
+        if (ibox_overlaps(box, whole)) {
+            terrain_chunk_paint(out, terrain_part_of(box, chunk), (uint16_t)fills[i].type);
         }
     }
 }
@@ -214,7 +215,7 @@ static varve_status observe_chunk(const terrain_blocks *blocks, varve_ivec3 chun
     terrain_observer *observer = blocks->observer;
     *found = (const uint16_t *)observer->scratch.blocks;
     *mask = SIZE_MAX;
-    if (observer->stamp == blocks->context->stamp && terrain_same(observer->chunk, chunk)) {
+    if (observer->stamp == blocks->context->stamp && ivec3_equal(observer->chunk, chunk)) {
         return VARVE_OK;
     }
     terrain_source source;
@@ -233,20 +234,20 @@ static varve_status observe_chunk(const terrain_blocks *blocks, varve_ivec3 chun
     return made != NULL ? VARVE_OK : VARVE_SYSTEM;
 }
 
-varve_status terrain_observe(const terrain_blocks *blocks, terrain_box box, uint16_t *out) {
-    varve_ivec3 size = terrain_box_size(box);
-    terrain_box chunks = terrain_chunks_of(box);
-    TERRAIN_EACH(chunk, chunks) {
+varve_status terrain_observe(const terrain_blocks *blocks, ibox box, uint16_t *out) {
+    varve_ivec3 size = ibox_size(box);
+    ibox chunks = terrain_chunks_of(box);
+    IBOX_EACH(chunk, chunks) {
         const uint16_t *found;
         size_t mask;
         uint16_t type;
         VARVE_TRY(observe_chunk(blocks, chunk, &found, &mask, &type));
-        terrain_box part = terrain_box_clip(box, terrain_blocks_of(chunk));
-        for (int32_t z = part.low.z; z <= part.high.z; z++) {
-            for (int32_t y = part.low.y; y <= part.high.y; y++) {
+        ibox part = ibox_intersection(box, terrain_blocks_of(chunk));
+        for (int32_t z = part.low.z; z < part.high.z; z++) {
+            for (int32_t y = part.low.y; y < part.high.y; y++) {
                 size_t row = (size_t)(z - box.low.z) * (size_t)size.y + (size_t)(y - box.low.y);
                 uint16_t *to = out + row * (size_t)size.x;
-                for (int32_t x = part.low.x; x <= part.high.x; x++) {
+                for (int32_t x = part.low.x; x < part.high.x; x++) {
                     to[x - box.low.x] =
                         found[(terrain_column_of(x, z) << 5 | (size_t)(y & 31)) & mask];
                 }

@@ -39,12 +39,18 @@ typedef struct terrain_probe {
 
     /* Derived. */
     varve_ivec3 block;
-    terrain_box box, chunks;
-    terrain_box outdated; /* around the chunks whose tallies are not current */
+    ibox box, chunks;
+    ibox outdated; /* around the chunks whose tallies are not current */
     terrain_tally *tallies;
     uint64_t solid, hash, stamp;
     uint16_t type;
 } terrain_probe;
+
+/* A row of the arrays `ranges` and `range_type`. */
+typedef struct terrain_range {
+    ibox box;
+    int32_t type;
+} terrain_range;
 
 typedef struct terrain_state {
     varve_context *context;
@@ -61,7 +67,7 @@ typedef struct terrain_state {
     bool probes_outdated;
     uint64_t ring_hash, probe_hash, probed_chunks;
     struct terrain_survey *survey;
-    VARVE_LIST(terrain_fill) ranges;
+    VARVE_LIST(terrain_range) ranges;
     uint64_t ranges_stamp;
 } terrain_state;
 
@@ -85,7 +91,7 @@ void terrain_prefetch_blocks(terrain_state *state);
 /* probes.c */
 varve_status terrain_probe_add(terrain_state *state, const terrain_probe_def *def);
 void terrain_probe_remove(terrain_state *state, varve_id id);
-void terrain_probes_outdate(terrain_state *state, terrain_box box);
+void terrain_probes_outdate(terrain_state *state, ibox box);
 varve_status terrain_probes_update(terrain_state *state);
 varve_status terrain_probes_rebuild(terrain_state *state);
 

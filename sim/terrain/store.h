@@ -81,7 +81,7 @@ varve_status terrain_store_inflate(terrain_store *store, const terrain_bytes *ro
 
 /* Opens the context's world file, if it has one, and reads its index. store->settings must be set.
  */
-varve_status terrain_file_load(terrain_store *store, terrain_box face);
+varve_status terrain_file_load(terrain_store *store, ibox face);
 
 /* Brings a writable world file up to date with a packed store. */
 varve_status terrain_file_save(terrain_store *store);

@@ -110,7 +110,7 @@ static void cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hi
         terrain_hit hit;
         if (terrain_cast(&state->blocks, &rays[i], varve_min(hits[i].t, 1), &hit) &&
             hit.t < hits[i].t) {
-            hits[i] = (varve_hit){hit.t, terrain_point(hit.normal), state->id,
+            hits[i] = (varve_hit){hit.t, ivec3_point(hit.normal), state->id,
                                   terrain_block_number(hit.block)};
         }
     }
@@ -123,7 +123,7 @@ static bool gather(void *self, uint32_t mask, varve_bounds box, varve_part_sink 
     return terrain_gather(&state->blocks, state->id, box, sink, user);
 }
 
-static bool near(void *self, uint32_t mask, varve_bounds box) {
+static bool any_near(void *self, uint32_t mask, varve_bounds box) {
     (void)mask;
     return terrain_near(&((terrain_state *)self)->blocks, box);
 }
@@ -136,7 +136,7 @@ static const varve_solids solids = {.size = sizeof(varve_solids),
                                     .mask = VARVE_BLOCKS_LIGHT | VARVE_BLOCKS_MOTION,
                                     .cast = cast,
                                     .gather = gather,
-                                    .near = near,
+                                    .near = any_near,
                                     .ground = ground};
 
 /* ---- The descriptor ------------------------------------------------------------------------- */

@@ -1,12 +1,12 @@
 /* Streaming: which chunks each viewer shows, shell by shell. */
 #include "terrain/state.h"
 
-static terrain_box cube_of(const terrain_viewer *viewer) {
-    return terrain_box_around(viewer->centre, viewer->radius);
+static ibox cube_of(const terrain_viewer *viewer) {
+    return ibox_around(viewer->centre, viewer->radius);
 }
 
 static void announce(terrain_state *state, size_t event, varve_id viewer, varve_ivec3 chunk) {
-    varve_vec3 corner = terrain_point(terrain_corner_of(chunk));
+    varve_vec3 corner = ivec3_point(terrain_corner_of(chunk));
     terrain_chunk_row row = {varve_add(corner, varve_v3(16, 16, 16)), chunk};
     varve_emit(state->context, event, viewer, &row);
 }
@@ -60,9 +60,9 @@ void terrain_viewer_free(terrain_viewer *viewer) {
 }
 
 void terrain_viewer_remove(terrain_state *state, terrain_viewer *viewer) {
-    terrain_box cube = cube_of(viewer);
+    ibox cube = cube_of(viewer);
     size_t index = 0;
-    TERRAIN_EACH(chunk, cube) {
+    IBOX_EACH(chunk, cube) {
         if (viewer->shells > 0 && viewer->shown.items[index++]) {
             unload(state, viewer, chunk);
         }
@@ -78,19 +78,19 @@ void terrain_viewer_remove(terrain_state *state, terrain_viewer *viewer) {
 /* Keeps what is still in range, unloads the rest, and starts again from the middle. */
 static varve_status recentre(terrain_state *state, terrain_viewer *viewer, varve_ivec3 centre,
                              int32_t radius) {
-    terrain_box before = cube_of(viewer), after = terrain_box_around(centre, radius);
+    ibox before = cube_of(viewer), after = ibox_around(centre, radius);
     viewer->spare.count = 0;
-    if (!VARVE_RESIZE(state->context->memory, &viewer->spare, terrain_box_volume(after)) ||
+    if (!VARVE_RESIZE(state->context->memory, &viewer->spare, ibox_volume(after)) ||
         !VARVE_RESERVE(state->context->memory, &viewer->shown, viewer->spare.count)) {
         return VARVE_NO_MEMORY;
     }
     size_t index = 0;
-    TERRAIN_EACH(chunk, before) {
+    IBOX_EACH(chunk, before) {
         if (viewer->shells == 0 || !viewer->shown.items[index++]) {
             continue;
         }
-        if (terrain_box_holds(after, chunk)) {
-            viewer->spare.items[terrain_box_index(after, chunk)] = 1;
+        if (ibox_contains(after, chunk)) {
+            viewer->spare.items[ibox_index(after, chunk)] = 1;
         } else {
             unload(state, viewer, chunk);
         }
@@ -106,14 +106,14 @@ static varve_status recentre(terrain_state *state, terrain_viewer *viewer, varve
 
 /* The shells within this one are all shown already. */
 static varve_status show_shell(terrain_state *state, terrain_viewer *viewer) {
-    terrain_box cube = cube_of(viewer);
-    terrain_box shell = terrain_box_clip(terrain_box_around(viewer->centre, viewer->shells++),
-                                         state->blocks.chunks);
-    for (int32_t y = shell.low.y; y <= shell.high.y && !terrain_box_empty(shell); y++) {
-        for (int32_t z = shell.low.z; z <= shell.high.z; z++) {
+    ibox cube = cube_of(viewer);
+    ibox shell =
+        ibox_intersection(ibox_around(viewer->centre, viewer->shells++), state->blocks.chunks);
+    for (int32_t y = shell.low.y; y < shell.high.y && !ibox_empty(shell); y++) {
+        for (int32_t z = shell.low.z; z < shell.high.z; z++) {
             varve_ivec3 chunk = {shell.low.x, y, z};
-            uint8_t *shown = &viewer->shown.items[terrain_box_index(cube, chunk)];
-            for (; chunk.x <= shell.high.x; chunk.x++, shown++) {
+            uint8_t *shown = &viewer->shown.items[ibox_index(cube, chunk)];
+            for (; chunk.x < shell.high.x; chunk.x++, shown++) {
                 if (!*shown) {
                     VARVE_TRY(terrain_meshes_show(&state->meshes, chunk));
                     announce(state, TERRAIN_EVENT_SHOWN, viewer->def.id, chunk);
@@ -134,7 +134,7 @@ static varve_status step_viewer(terrain_state *state, terrain_viewer *viewer) {
     }
     varve_ivec3 centre = found ? terrain_chunk_of(terrain_block_of(position)) : viewer->centre;
     int32_t radius = terrain_viewer_radius(&viewer->def);
-    if (viewer->shells == 0 || !terrain_same(centre, viewer->centre) || radius != viewer->radius) {
+    if (viewer->shells == 0 || !ivec3_equal(centre, viewer->centre) || radius != viewer->radius) {
         VARVE_TRY(recentre(state, viewer, centre, radius));
     }
     if (viewer->shells <= radius) {
@@ -165,10 +165,10 @@ varve_status terrain_viewers_start(terrain_state *state) {
         if (!viewer->located) {
             continue;
         }
-        terrain_box cube = terrain_box_around(terrain_chunk_of(terrain_block_of(viewer->position)),
-                                              terrain_viewer_radius(&viewer->def));
-        terrain_box chunks = terrain_box_clip(cube, state->blocks.chunks);
-        TERRAIN_EACH(chunk, chunks) {
+        ibox cube = ibox_around(terrain_chunk_of(terrain_block_of(viewer->position)),
+                                terrain_viewer_radius(&viewer->def));
+        ibox chunks = ibox_intersection(cube, state->blocks.chunks);
+        IBOX_EACH(chunk, chunks) {
             VARVE_TRY(terrain_meshes_prepare(&state->meshes, chunk));
         }
         VARVE_TRY(terrain_rings_lay(&state->blocks, viewer->rings,
@@ -179,7 +179,7 @@ varve_status terrain_viewers_start(terrain_state *state) {
 
 varve_status terrain_viewers_mesh(terrain_state *state) {
     VARVE_TRY(terrain_meshes_build(&state->meshes));
-    terrain_box kept[TERRAIN_MAX_VIEWERS];
+    ibox kept[TERRAIN_MAX_VIEWERS];
     size_t count = 0, floats = 0;
     state->ring_hash = 0;
     for (size_t i = 0; i < state->viewers.count; i++) {
@@ -194,7 +194,7 @@ varve_status terrain_viewers_mesh(terrain_state *state) {
             state->ring_hash += varve_mix(viewer->def.id, viewer->rings[level].hash);
             floats += viewer->rings[level].corners.count;
         }
-        kept[count++] = terrain_box_grow(cube_of(viewer), 1);
+        kept[count++] = ibox_grow(cube_of(viewer), 1);
     }
     if (state->untidy) {
         terrain_meshes_trim(&state->meshes, kept, count);
@@ -216,10 +216,10 @@ varve_status terrain_viewers_rebuild(terrain_state *state) {
         free_rings(viewer, 0);
         memset(viewer->leads, 0, sizeof viewer->leads);
         viewer->count = 0;
-        terrain_box cube = cube_of(viewer);
-        terrain_box chunks = terrain_box_clip(cube, state->blocks.chunks);
-        TERRAIN_EACH(chunk, chunks) {
-            if (viewer->shells > 0 && viewer->shown.items[terrain_box_index(cube, chunk)]) {
+        ibox cube = cube_of(viewer);
+        ibox chunks = ibox_intersection(cube, state->blocks.chunks);
+        IBOX_EACH(chunk, chunks) {
+            if (viewer->shells > 0 && viewer->shown.items[ibox_index(cube, chunk)]) {
                 VARVE_TRY(terrain_meshes_show(&state->meshes, chunk));
                 viewer->count++;
             }
@@ -231,14 +231,14 @@ varve_status terrain_viewers_rebuild(terrain_state *state) {
 varve_status terrain_viewers_check(const terrain_state *state) {
     for (size_t i = 0; i < state->viewers.count; i++) {
         const terrain_viewer *viewer = &state->viewers.items[i];
-        terrain_box cube = cube_of(viewer);
-        terrain_box due = terrain_box_around(viewer->centre, viewer->shells - 1);
-        due = terrain_box_clip(due, state->blocks.chunks);
-        TERRAIN_EACH(chunk, due) {
+        ibox cube = cube_of(viewer);
+        ibox due = ibox_around(viewer->centre, viewer->shells - 1);
+        due = ibox_intersection(due, state->blocks.chunks);
+        IBOX_EACH(chunk, due) {
             const terrain_mesh *mesh =
                 terrain_map_find(&state->meshes.by_key, terrain_key_of(chunk));
-            if (!viewer->shown.items[terrain_box_index(cube, chunk)] || mesh == NULL ||
-                !mesh->built || mesh->viewers == 0) {
+            if (!viewer->shown.items[ibox_index(cube, chunk)] || mesh == NULL || !mesh->built ||
+                mesh->viewers == 0) {
                 return varve_fail(state->context, VARVE_BROKEN,
                                   "%s has no mesh for chunk (%d, %d, %d), within its shells",
                                   varve_name(state->context, viewer->def.id), chunk.x, chunk.y,

@@ -32,14 +32,12 @@ const varve_array terrain_arrays[TERRAIN_ARRAYS] = {
 /* ---- Ranges --------------------------------------------------------------------------------- */
 
 /* Adds a box, or joins it to the last one where the two make a box. */
-static bool add_range(terrain_state *state, size_t first, terrain_fill range) {
+static bool add_range(terrain_state *state, size_t first, terrain_range range) {
     while (state->ranges.count > first) {
-        const terrain_fill *last = &state->ranges.items[state->ranges.count - 1];
-        terrain_box both =
-            terrain_box_with(terrain_box_with(last->box, range.box.low), range.box.high);
+        const terrain_range *last = &state->ranges.items[state->ranges.count - 1];
+        ibox both = ibox_union(last->box, range.box);
         if (last->type != range.type ||
-            terrain_box_volume(both) !=
-                terrain_box_volume(last->box) + terrain_box_volume(range.box)) {
+            ibox_volume(both) != ibox_volume(last->box) + ibox_volume(range.box)) {
             break;
         }
         range.box = both;
@@ -51,9 +49,9 @@ static bool add_range(terrain_state *state, size_t first, terrain_fill range) {
 static bool add_run(terrain_state *state, const terrain_run *run) {
     for (uint64_t key = run->first, last; key <= run->last; key = last + 1) {
         last = (key | 31) < run->last ? key | 31 : run->last;
-        terrain_fill row = {{terrain_corner_of(terrain_chunk_at((uint32_t)key)),
-                             terrain_blocks_of(terrain_chunk_at((uint32_t)last)).high},
-                            run->type};
+        ibox chunks =
+            ibox_inclusive(terrain_chunk_at((uint32_t)key), terrain_chunk_at((uint32_t)last));
+        terrain_range row = {terrain_blocks_in(chunks), run->type};
         if (!add_range(state, state->blocks.edits.fills.count, row)) {
             return false;
         }
@@ -69,7 +67,9 @@ varve_status terrain_ranges_update(terrain_state *state) {
     state->ranges.count = 0;
     bool fitted = true;
     for (size_t i = 0; i < edits->fills.count; i++) {
-        fitted = fitted && add_range(state, SIZE_MAX, edits->fills.items[i]);
+        const terrain_fill *fill = &edits->fills.items[i];
+        fitted = fitted &&
+                 add_range(state, SIZE_MAX, (terrain_range){terrain_fill_box(fill), fill->type});
     }
     for (size_t i = 0; i < edits->regions.count; i++) {
         const terrain_region *region = &edits->regions.items[i];
@@ -77,11 +77,6 @@ varve_status terrain_ranges_update(terrain_state *state) {
             const terrain_run *run = &region->runs.items[k];
             fitted = fitted && (run->type == TERRAIN_MIXED || add_run(state, run));
         }
-    }
-    /* As an array, a box ends where its last block does. */
-    for (size_t i = 0; i < state->ranges.count; i++) {
-        varve_ivec3 *high = &state->ranges.items[i].box.high;
-        *high = terrain_add(*high, terrain_at(1, 1, 1));
     }
     state->ranges_stamp = state->context->stamp;
     edits->ranges_changed = false;
@@ -112,21 +107,20 @@ static void name_part(varve_view *view, varve_ivec3 chunk) {
 }
 
 static bool read_grid(const varve_view *view, const size_t low[], const size_t high[], void *out) {
-    varve_ivec3 corner = terrain_block_of(view->origin);
-    varve_ivec3 first = {(int32_t)low[2], (int32_t)low[1], (int32_t)low[0]};
-    varve_ivec3 last = {(int32_t)high[2] - 1, (int32_t)high[1] - 1, (int32_t)high[0] - 1};
-    terrain_box box = {terrain_add(corner, first), terrain_add(corner, last)};
-    return terrain_observe(view->source, box, out) == VARVE_OK;
+    ibox box = {{(int32_t)low[2], (int32_t)low[1], (int32_t)low[0]},
+                {(int32_t)high[2], (int32_t)high[1], (int32_t)high[0]}};
+    return terrain_observe(view->source, ibox_move(box, terrain_block_of(view->origin)), out) ==
+           VARVE_OK;
 }
 
-static varve_view grid_of(const terrain_state *state, size_t array, terrain_box box) {
-    varve_ivec3 size = terrain_box_size(box);
+static varve_view grid_of(const terrain_state *state, size_t array, ibox box) {
+    varve_ivec3 size = ibox_size(box);
     return (varve_view){.array = &terrain_arrays[array],
                         .rank = 3,
                         .shape = {(size_t)size.z, (size_t)size.y, (size_t)size.x},
                         .read = read_grid,
                         .source = &state->blocks,
-                        .origin = terrain_point(box.low)};
+                        .origin = ivec3_point(box.low)};
 }
 
 static void publish_edits(const terrain_state *state, varve_publisher *publisher) {
@@ -144,7 +138,7 @@ static void publish_edits(const terrain_state *state, varve_publisher *publisher
             }
         }
     }
-    const terrain_fill *ranges = state->ranges.count > 0 ? state->ranges.items : NULL;
+    const terrain_range *ranges = state->ranges.count > 0 ? state->ranges.items : NULL;
     varve_view view = {.array = &terrain_arrays[RANGES],
                        .rank = 2,
                        .shape = {state->ranges.count, 6},
@@ -165,7 +159,7 @@ static void publish_meshes(const terrain_state *state, varve_publisher *publishe
                            .rank = 3,
                            .shape = {mesh->geometry.quads, 4, 3},
                            .data = mesh->geometry.corners,
-                           .origin = terrain_point(terrain_corner_of(mesh->chunk)),
+                           .origin = ivec3_point(terrain_corner_of(mesh->chunk)),
                            .stamp = mesh->stamp};
         name_part(&view, mesh->chunk);
         varve_publish(publisher, &view);
@@ -186,7 +180,7 @@ static void publish_rings(const terrain_state *state, const terrain_viewer *view
                            .rank = 3,
                            .shape = {ring->corners.count / 12, 4, 3},
                            .data = ring->corners.count > 0 ? ring->corners.items : NULL,
-                           .origin = terrain_point(ring->origin),
+                           .origin = ivec3_point(ring->origin),
                            .stamp = ring->stamp};
         put_integer(view.part, level + 1, '\0');
         varve_publish(publisher, &view);
@@ -198,7 +192,7 @@ void terrain_publish(const void *self, varve_publisher *publisher) {
     publish_edits(state, publisher);
     for (size_t i = 0; i < state->probes.count; i++) {
         const terrain_probe *probe = &state->probes.items[i];
-        if (terrain_box_volume(probe->box) <= MOST_PROBED_BLOCKS) {
+        if (ibox_volume(probe->box) <= MOST_PROBED_BLOCKS) {
             varve_view view = grid_of(state, BLOCKS, probe->box);
             view.id = probe->def.id;
             view.stamp = probe->stamp;

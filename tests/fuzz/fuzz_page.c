@@ -19,7 +19,7 @@ static void try_page(const uint8_t *data, size_t size) {
 static void try_index(const uint8_t *data, size_t size) {
     varve_context context = {.memory = varve_memory_create(NULL)};
     terrain_edits first = {.context = &context}, second = first;
-    terrain_box face = terrain_face_of(terrain_at(TERRAIN_MAX_WIDTH, 512, TERRAIN_MAX_WIDTH));
+    ibox face = terrain_face_of(ivec3(TERRAIN_MAX_WIDTH, 512, TERRAIN_MAX_WIDTH));
     terrain_fills_read(&second, face, &(terrain_cursor){data, size, false});
     terrain_edits_clear(&second);
     uint32_t key = UINT32_MAX >> TERRAIN_REGION_SHIFT;

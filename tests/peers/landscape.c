@@ -70,7 +70,7 @@ uint64_t landscape_scan(landscape *land) {
     for (int32_t z = 0; z < LANDSCAPE_WIDTH; z++) {
         for (int32_t x = 0; x < LANDSCAPE_WIDTH; x++) {
             for (int32_t y = 0; y < LANDSCAPE_HEIGHT; y++) {
-                sum += terrain_read(&accessor, terrain_at(x, y, z));
+                sum += terrain_read(&accessor, ivec3(x, y, z));
             }
         }
     }
@@ -91,7 +91,7 @@ void landscape_overwrite(landscape *land) {
     for (int32_t z = 0; z < LANDSCAPE_WIDTH; z++) {
         for (int32_t x = 0; x < LANDSCAPE_WIDTH; x++) {
             for (int32_t y = 0; y < LANDSCAPE_HEIGHT; y++) {
-                terrain_write(&accessor, terrain_at(x, y, z), (uint16_t)(i++ % 4));
+                terrain_write(&accessor, ivec3(x, y, z), (uint16_t)(i++ % 4));
             }
         }
     }

@@ -7,7 +7,7 @@
 
 /* Blocks as [z][y][x]. Beyond its box all is air. */
 typedef struct rig_map {
-    terrain_box box;
+    ibox box;
     uint16_t *blocks;
 } rig_map;
 
@@ -18,13 +18,13 @@ uint16_t *rig_cell(const rig_map *map, varve_ivec3 at);
 uint16_t rig_block(const rig_map *map, varve_ivec3 at);
 
 /* Queues terrain.fill. */
-void rig_fill(varve_run *run, terrain_box box, int type);
+void rig_fill(varve_run *run, ibox box, int type);
 
 void rig_step(varve_run *run);
 terrain_state *rig_state(const varve_run *run);
 
 /* The next number of a stream, from `low` to `high`; and the same for each axis of a box. */
 int32_t rig_random(uint64_t *stream, int32_t low, int32_t high);
-varve_ivec3 rig_place(uint64_t *stream, terrain_box box);
+varve_ivec3 rig_place(uint64_t *stream, ibox box);
 
 #endif

@@ -49,36 +49,36 @@ static void compare(const trial *at) {
     free(found.blocks);
 }
 
-static terrain_box random_box(trial *at) {
-    terrain_box face = at->map.box;
+static ibox random_box(trial *at) {
+    ibox face = at->map.box;
     varve_ivec3 corner = rig_place(&at->stream, face);
-    terrain_box box = terrain_box_between(corner, rig_place(&at->stream, face));
+    ibox box = ibox_between(corner, rig_place(&at->stream, face));
     switch (rig_random(&at->stream, 0, 9)) {
     case 0:
-        return terrain_box_grow(face, -rig_random(&at->stream, 0, 1));
+        return ibox_grow(face, -rig_random(&at->stream, 0, 1));
     case 1:
     case 2:
         box = terrain_chunks_of(box);
-        box = (terrain_box){terrain_corner_of(box.low), terrain_blocks_of(box.high).high};
-        return terrain_box_clip(terrain_box_clip(box, terrain_box_around(corner, 70)), face);
+        box = terrain_blocks_in(box);
+        return ibox_intersection(ibox_intersection(box, ibox_around(corner, 70)), face);
     case 3:
     case 4:
     case 5:
-        return (terrain_box){corner, corner};
+        return ibox_cell(corner);
     default:
-        return terrain_box_clip(box, terrain_box_around(corner, 40));
+        return ibox_intersection(box, ibox_around(corner, 40));
     }
 }
 
 static void edit(trial *at) {
-    terrain_box box = random_box(at);
+    ibox box = random_box(at);
     uint16_t type = (uint16_t)terrain_max(rig_random(&at->stream, -2, 3) * 300, 0);
     rig_fill(at->run, box, type);
-    terrain_box rows = box;
-    rows.high.x = rows.low.x;
-    TERRAIN_EACH(start, rows) {
+    ibox rows = box;
+    rows.high.x = rows.low.x + 1;
+    IBOX_EACH(start, rows) {
         uint16_t *row = rig_cell(&at->map, start);
-        for (int32_t x = 0; x <= box.high.x - box.low.x; x++) {
+        for (int32_t x = 0; x < box.high.x - box.low.x; x++) {
             row[x] = type;
         }
     }
@@ -88,9 +88,10 @@ static void play_frame(trial *at) {
     for (int32_t left = rig_random(&at->stream, 1, 5); left > 0; left--) {
         int32_t choice = rig_random(&at->stream, 0, 9);
         if (choice == 0) {
-            terrain_box box = random_box(at);
+            ibox box = random_box(at);
             test_command(at->run, "terrain.bake", "{'min': [%d, %d, %d], 'max': [%d, %d, %d]}",
-                         box.low.x, box.low.y, box.low.z, box.high.x, box.high.y, box.high.z);
+                         box.low.x, box.low.y, box.low.z, box.high.x - 1, box.high.y - 1,
+                         box.high.z - 1);
         } else if (choice == 1) {
             test_command(at->run, "terrain.save", "{}");
             if (rig_state(at->run)->context->store_writable) {
@@ -105,7 +106,7 @@ static void play_frame(trial *at) {
     assert_true(test_metric(at->run, "terrain.resident") <= at->cache);
     terrain_accessor accessor = {.blocks = &rig_state(at->run)->blocks};
     for (int i = 0; i < 12; i++) {
-        varve_ivec3 block = rig_place(&at->stream, terrain_box_grow(at->map.box, 1));
+        varve_ivec3 block = rig_place(&at->stream, ibox_grow(at->map.box, 1));
         assert_int_equal(terrain_read(&accessor, block), rig_block(&at->map, block));
     }
 }
@@ -142,7 +143,7 @@ static uint64_t play(int seed, int cache) {
     open_world(&at, true);
     at.memory = varve_memory_create(NULL);
     at.map = rig_read(at.run, "all");
-    at.bytes = terrain_box_volume(at.map.box) * sizeof *at.map.blocks;
+    at.bytes = ibox_volume(at.map.box) * sizeof *at.map.blocks;
     at.saved = memcpy(varve_alloc(at.memory, at.bytes, 1), at.map.blocks, at.bytes);
     at.remembered = varve_alloc(at.memory, at.bytes, 1);
     for (int frame = 0; frame < 16; frame++) {
@@ -171,7 +172,7 @@ static void a_fill_of_nearly_the_whole_face_costs_no_chunks(void **state) {
     varve_run *run =
         test_run(NULL, "{'frames': 9, 'terrain': {'probes': [{'id': 'corner', 'block': [65534, "
                        "8190, 65534], 'to': [65535, 8191, 65535]}]}}");
-    rig_fill(run, (terrain_box){{-65535, 1, -65535}, {65534, 8190, 65534}}, 9);
+    rig_fill(run, ibox_inclusive(ivec3(-65535, 1, -65535), ivec3(65534, 8190, 65534)), 9);
     rig_step(run);
     assert_near(test_metric(run, "terrain.edits"), 131070.0 * 8190 * 131070, 0);
     assert_near(test_metric(run, "corner.solid"), 1, 0);
@@ -184,7 +185,7 @@ static void a_fill_of_nearly_the_whole_face_costs_no_chunks(void **state) {
 static void whole_chunks_are_shown_as_one_range(void **state) {
     (void)state;
     varve_run *run = test_run(NULL, "{'frames': 9, 'terrain': {'generator': 'flat'}}");
-    rig_fill(run, (terrain_box){{32, 64, 96}, {159, 127, 191}}, 7);
+    rig_fill(run, ibox_inclusive(ivec3(32, 64, 96), ivec3(159, 127, 191)), 7);
     rig_step(run);
     int32_t box[6], type;
     varve_view view = test_view(run, "terrain", "ranges");

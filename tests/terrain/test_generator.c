@@ -27,10 +27,10 @@ static void compare_chunk(const terrain_generator *tuned, const terrain_generato
     assert_true(type == TERRAIN_MIXED || type == terrain_chunk_type(&expected));
 
     varve_ivec3 corner = rig_place(stream, TERRAIN_WHOLE);
-    terrain_box part = terrain_box_between(corner, rig_place(stream, TERRAIN_WHOLE));
+    ibox part = ibox_between(corner, rig_place(stream, TERRAIN_WHOLE));
     memset(found.solid, 0x5a, sizeof found.solid);
     terrain_generate_solid(tuned, chunk, part, found.solid);
-    TERRAIN_EACH(at, part) {
+    IBOX_EACH(at, part) {
         size_t column = terrain_column_of(at.x, at.z);
         assert_false((found.solid[column] ^ expected.solid[column]) >> at.y & 1);
     }
@@ -42,8 +42,8 @@ static void columns_give_the_references_blocks_on_any_face(void **state) {
     for (int round = 0; round < test_rounds(40); round++) {
         uint64_t stream = (uint64_t)round;
         terrain_params params = {.generator = round % 4 < 2 ? TERRAIN_HILLS : round % 4 - 1};
-        terrain_box sizes = {{1, 1, 1}, {300, 300, 300}};
-        params.size = round % 3 ? rig_place(&stream, sizes) : terrain_at(131072, 8192, 131072);
+        ibox sizes = {{1, 1, 1}, {301, 301, 301}};
+        params.size = round % 3 ? rig_place(&stream, sizes) : ivec3(131072, 8192, 131072);
         params.ground = rig_random(&stream, 0, params.size.y);
         params.relief = rig_random(&stream, 0, round % 5 ? 200 : 8192);
         params.heightmap = params.generator == TERRAIN_HEIGHTMAP ? &picture : NULL;
@@ -53,9 +53,9 @@ static void columns_give_the_references_blocks_on_any_face(void **state) {
         terrain_generator reference = generator_of(&params, context);
         for (int i = 0; i < 6; i++) {
             varve_ivec3 at = rig_place(&stream, tuned.face);
-            at.x = i == 0 ? tuned.face.high.x : at.x;
+            at.x = i == 0 ? tuned.face.high.x - 1 : at.x;
             int32_t height = terrain_height(&tuned, at.x, at.z);
-            assert_in_range(height, 0, terrain_highest(&tuned, (terrain_box){at, at}));
+            assert_in_range(height, 0, terrain_highest(&tuned, ibox_cell(at)));
             at.y = i % 2 ? at.y : terrain_clamp(height - i * 4, 0, params.size.y - 1);
             compare_chunk(&tuned, &reference, terrain_chunk_of(at), &stream);
         }
@@ -79,7 +79,7 @@ static void a_heightmap_follows_its_formula_and_repeats_its_edge(void **state) {
                          expected[i][2]);
     }
     static terrain_chunk chunk;
-    terrain_generate(&generator, terrain_at(0, 0, 0), &chunk);
+    terrain_generate(&generator, ivec3(0, 0, 0), &chunk);
     const uint16_t column[] = {1, 2, 2, 2, 3, 0};
     assert_memory_equal(chunk.blocks[0], column, sizeof column);
     varve_memory_destroy(memory);
@@ -92,7 +92,7 @@ static void hills_have_soil_strata_ores_caves_and_a_rim_of_mountains(void **stat
                        "'block': [0, 0, 0], 'to': [63, 1099, 63]}]}}");
     rig_map map = rig_read(run, "core");
     size_t counts[TERRAIN_GOLD + 1] = {0}, hollow = 0;
-    TERRAIN_EACH(at, map.box) {
+    IBOX_EACH(at, map.box) {
         uint16_t type = *rig_cell(&map, at);
         counts[terrain_min(type, TERRAIN_GOLD)]++;
         hollow += type == TERRAIN_AIR && at.y < 900;
@@ -123,7 +123,7 @@ static void version_1_of_the_hills_is_frozen(void **state) {
     uint64_t hash = 0;
     for (int32_t x = -2048; x < 2048; x += 455) {
         for (int32_t y = 0; y < 128; y += y < 28 || y > 34 ? 3 : 1) {
-            terrain_generate(&generator, terrain_at(x, y, x / 3), &chunk);
+            terrain_generate(&generator, ivec3(x, y, x / 3), &chunk);
             hash = varve_mix(hash, terrain_chunk_checksum(&chunk));
         }
     }
@@ -142,10 +142,10 @@ static void a_model_is_centred_upright_and_lies_under_edits(void **state) {
         test_source("tests/conformance/arch.vox"));
     assert_near(test_metric(run, "arch.blocks"), 11, 0);
     assert_near(test_metric(run, "terrain.edits"), 0, 0);
-    rig_fill(run, (terrain_box){{0, 33, -1}, {0, 33, -1}}, 0);
+    rig_fill(run, ibox_inclusive(ivec3(0, 33, -1), ivec3(0, 33, -1)), 0);
     rig_step(run);
     rig_map map = rig_read(run, "site");
-    TERRAIN_EACH(at, map.box) {
+    IBOX_EACH(at, map.box) {
         bool stands = at.z == -1 && at.y < 34 && (abs(at.x) == 2 || (abs(at.x) == 1 && at.y == 33));
         assert_int_equal(*rig_cell(&map, at), stands ? at.y - 10 : 0);
     }

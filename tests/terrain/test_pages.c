@@ -32,7 +32,7 @@ static void any_chunk_survives_a_round_trip(void **state) {
         make_landscape(&stream, round % 4 == 0 ? 30 : round % 4);
         for (int32_t boxes = rig_random(&stream, 0, round % 7 * 9); boxes > 0; boxes--) {
             varve_ivec3 corner = rig_place(&stream, TERRAIN_WHOLE);
-            terrain_box box = terrain_box_between(corner, rig_place(&stream, TERRAIN_WHOLE));
+            ibox box = ibox_between(corner, rig_place(&stream, TERRAIN_WHOLE));
             terrain_chunk_paint(&original, box,
                                 (uint16_t)rig_random(&stream, 0, boxes % 2 ? 3 : 65535));
         }
@@ -68,7 +68,7 @@ static void a_page_cut_short_or_of_another_codec_is_never_the_same_chunk(void **
     (void)state;
     uint64_t stream = 9;
     make_landscape(&stream, 2);
-    terrain_chunk_paint(&original, (terrain_box){{3, 0, 3}, {9, 31, 5}}, 700);
+    terrain_chunk_paint(&original, ibox_inclusive(ivec3(3, 0, 3), ivec3(9, 31, 5)), 700);
     size_t size = round_trip();
     for (size_t cut = 0; cut < size; cut++) {
         assert_true(!terrain_page_decode(page, cut, &decoded) ||

@@ -20,9 +20,10 @@ static scene make_scene(int seed) {
                         seed, seed % 2 ? 12 : 100);
     made.context = varve_world_context(varve_run_world(made.run));
     for (int i = 0; i < 40; i++) {
-        varve_ivec3 at = rig_place(&made.stream, (terrain_box){{-75, 0, -50}, {20, 90, 20}});
-        varve_ivec3 reach = rig_place(&made.stream, (terrain_box){{0, 0, 0}, {9, 9, 9}});
-        rig_fill(made.run, (terrain_box){at, terrain_add(at, reach)}, i % 2);
+        varve_ivec3 at =
+            rig_place(&made.stream, ibox_inclusive(ivec3(-75, 0, -50), ivec3(20, 90, 20)));
+        varve_ivec3 reach = rig_place(&made.stream, ibox_inclusive(ivec3(0, 0, 0), ivec3(9, 9, 9)));
+        rig_fill(made.run, ibox_inclusive(at, ivec3_add(at, reach)), i % 2);
     }
     rig_step(made.run);
     made.map = rig_read(made.run, "all");
@@ -43,7 +44,7 @@ static varve_hit step_through(const rig_map *map, varve_ray ray) {
         cell[axis] = (int32_t)(along < 0 ? ceil(from) - 1 : floor(from));
     }
     varve_hit hit = {0};
-    while (hit.t <= 1 && rig_block(map, terrain_at(cell[0], cell[1], cell[2])) == TERRAIN_AIR) {
+    while (hit.t <= 1 && rig_block(map, ivec3(cell[0], cell[1], cell[2])) == TERRAIN_AIR) {
         int first = 0;
         hit.t = VARVE_MISS;
         for (int axis = 0; axis < 3; axis++) {
@@ -56,7 +57,7 @@ static varve_hit step_through(const rig_map *map, varve_ray ray) {
         cell[first] += step[first];
         hit.normal = varve_scale(varve_v3(first == 0, first == 1, first == 2), -step[first]);
     }
-    hit.part = terrain_block_number(terrain_at(cell[0], cell[1], cell[2]));
+    hit.part = terrain_block_number(ivec3(cell[0], cell[1], cell[2]));
     return hit.t <= 1 ? hit : (varve_hit){.t = VARVE_MISS};
 }
 
@@ -65,15 +66,14 @@ static varve_ray random_ray(scene *at, int kind) {
     int32_t fineness = kind % 3 == 0 ? 1 : kind % 3 == 1 ? 2 : 997;
     varve_ivec3 high = {100 * fineness, 150 * fineness, 70 * fineness};
     varve_ivec3 from =
-        rig_place(&at->stream, (terrain_box){{-high.x, -9 * fineness, -high.z}, high});
-    varve_ivec3 along =
-        rig_place(&at->stream, terrain_box_around(terrain_at(0, 0, 0), fineness * 2));
-    along = kind % 5 == 0 ? terrain_at(0, along.y, 0) : along;
-    return (varve_ray){varve_scale(terrain_point(from), 1.0 / fineness),
-                       varve_scale(terrain_point(along), (kind % 4 > 1 ? 64.0
-                                                          : kind % 4   ? 1.0
-                                                                       : 0.125) /
-                                                             fineness)};
+        rig_place(&at->stream, ibox_inclusive(ivec3(-high.x, -9 * fineness, -high.z), high));
+    varve_ivec3 along = rig_place(&at->stream, ibox_around(ivec3(0, 0, 0), fineness * 2));
+    along = kind % 5 == 0 ? ivec3(0, along.y, 0) : along;
+    return (varve_ray){varve_scale(ivec3_point(from), 1.0 / fineness),
+                       varve_scale(ivec3_point(along), (kind % 4 > 1 ? 64.0
+                                                        : kind % 4   ? 1.0
+                                                                     : 0.125) /
+                                                           fineness)};
 }
 
 static void rays_leap_to_where_single_steps_would_go(void **state) {
@@ -100,7 +100,7 @@ static void rays_leap_to_where_single_steps_would_go(void **state) {
 static void a_ray_from_a_face_hits_only_if_it_points_inward(void **state) {
     (void)state;
     varve_run *run = test_run(NULL, "{'frames': 9, 'terrain': {'generator': 'flat', 'ground': 9}}");
-    rig_fill(run, (terrain_box){{0, 20, 0}, {1, 20, 0}}, 1);
+    rig_fill(run, ibox_inclusive(ivec3(0, 20, 0), ivec3(1, 20, 0)), 1);
     rig_step(run);
     const struct {
         varve_ray ray;
@@ -137,16 +137,16 @@ typedef struct gathering {
 static bool check_part(void *user, const varve_part *part) {
     gathering *found = user;
     varve_bounds bounds = varve_convex_bounds(&part->shape);
-    terrain_box box = terrain_box_between(
-        terrain_block_of(bounds.low), terrain_block_of(varve_sub(bounds.high, varve_v3(1, 1, 1))));
-    assert_true(terrain_box_covers(found->covered.box, box));
-    TERRAIN_EACH(at, box) {
+    ibox box = ibox_between(terrain_block_of(bounds.low),
+                            terrain_block_of(varve_sub(bounds.high, varve_v3(1, 1, 1))));
+    assert_true(ibox_covers(found->covered.box, box));
+    IBOX_EACH(at, box) {
         ++*rig_cell(&found->covered, at);
         for (int side = 0; side < 6; side++) {
             int32_t way = side % 2 * 2 - 1, axis = side / 2;
-            varve_ivec3 next = terrain_add(
-                at, terrain_at(way * (axis == 0), way * (axis == 1), way * (axis == 2)));
-            assert_true(terrain_box_holds(box, next) ||
+            varve_ivec3 next =
+                ivec3_add(at, ivec3(way * (axis == 0), way * (axis == 1), way * (axis == 2)));
+            assert_true(ibox_contains(box, next) ||
                         (rig_block(found->map, next) != 0) == (part->buried >> side & 1));
         }
     }
@@ -158,23 +158,25 @@ static void parts_cover_each_touching_block_once_and_know_their_buried_faces(voi
     for (int seed = 0; seed < test_rounds(2); seed++) {
         scene at = make_scene(seed);
         for (int i = 0; i < 150; i++) {
-            varve_ivec3 low = rig_place(&at.stream, (terrain_box){{-90, -5, -60}, {74, 80, 49}});
+            varve_ivec3 low =
+                rig_place(&at.stream, ibox_inclusive(ivec3(-90, -5, -60), ivec3(74, 80, 49)));
             int32_t most = i % 30 ? 8 : 70;
-            varve_ivec3 size = rig_place(&at.stream, (terrain_box){{1, 1, 1}, {most, most, most}});
-            terrain_box box = {low, terrain_add(low, size)};
+            varve_ivec3 size =
+                rig_place(&at.stream, ibox_inclusive(ivec3(1, 1, 1), ivec3(most, most, most)));
+            ibox box = ibox_inclusive(low, ivec3_add(low, size));
             /* A box that only touches the outer blocks, or one that is well into them. */
-            varve_bounds bounds = varve_bounds_grow(terrain_box_bounds(box), i % 2 ? -1 : -0.4);
-            size_t volume = terrain_box_volume(box);
+            varve_bounds bounds = varve_bounds_grow(ibox_bounds(box), i % 2 ? -1 : -0.4);
+            size_t volume = ibox_volume(box);
             gathering found = {&at.map, {box, calloc(volume, sizeof(uint16_t))}};
             assert_true(varve_gather(at.context, VARVE_BLOCKS_MOTION, bounds, check_part, &found));
             bool any = false;
-            TERRAIN_EACH(block, box) {
+            IBOX_EACH(block, box) {
                 bool solid = rig_block(&at.map, block) != TERRAIN_AIR;
                 assert_true(*rig_cell(&found.covered, block) == solid);
                 any = any || solid;
             }
-            bool near = varve_near(at.context, VARVE_BLOCKS_MOTION, bounds);
-            assert_true(most > 8 ? near || !any : near == any);
+            bool reported = varve_near(at.context, VARVE_BLOCKS_MOTION, bounds);
+            assert_true(most > 8 ? reported || !any : reported == any);
             free(found.covered.blocks);
         }
         end_scene(&at);
@@ -188,7 +190,7 @@ static void a_large_box_is_near_only_where_something_may_be(void **state) {
     varve_bounds sky = {{-9000, 1500, -9000}, {9000, 7000, 9000}};
     assert_false(varve_near(context, VARVE_BLOCKS_LIGHT, sky));
     assert_true(varve_near(context, VARVE_BLOCKS_LIGHT, varve_bounds_grow(sky, 1e6)));
-    rig_fill(run, (terrain_box){{700, 3000, 5}, {700, 3000, 5}}, 1);
+    rig_fill(run, ibox_inclusive(ivec3(700, 3000, 5), ivec3(700, 3000, 5)), 1);
     rig_step(run);
     assert_true(varve_near(context, VARVE_BLOCKS_LIGHT, sky));
     test_end(run);
@@ -197,9 +199,9 @@ static void a_large_box_is_near_only_where_something_may_be(void **state) {
 static void the_ground_is_the_top_of_the_highest_block(void **state) {
     (void)state;
     scene at = make_scene(2);
-    terrain_box floor = terrain_box_grow(at.map.box, 1);
-    floor.high.y = floor.low.y = at.map.box.high.y + 1;
-    TERRAIN_EACH(column, floor) {
+    ibox floor = ibox_grow(at.map.box, 1);
+    floor.low.y = at.map.box.high.y;
+    IBOX_EACH(column, floor) {
         varve_ivec3 top = column;
         while (top.y >= 0 && rig_block(&at.map, top) == TERRAIN_AIR) {
             top.y--;

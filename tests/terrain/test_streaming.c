@@ -65,14 +65,14 @@ static void unpick_quad(unpicking *at, const uint8_t *corners, uint16_t type) {
     varve_bounds bounds = varve_bounds_between(points[0], points[2]);
     varve_vec3 inset =
         varve_sub(varve_v3(0.5, 0.5, 0.5), varve_scale(varve_mul(normal, normal), 0.5));
-    terrain_box box = {
+    ibox box = ibox_inclusive(
         terrain_block_of(varve_advance(varve_add(bounds.low, inset), normal, -0.5)),
-        terrain_block_of(varve_advance(varve_sub(bounds.high, inset), normal, -0.5))};
+        terrain_block_of(varve_advance(varve_sub(bounds.high, inset), normal, -0.5)));
     varve_ivec3 out = terrain_block_of(normal);
     uint16_t side = (uint16_t)(1 << (3 + out.x + 2 * out.y + 3 * out.z));
-    TERRAIN_EACH(block, box) {
+    IBOX_EACH(block, box) {
         assert_true(rig_block(at->map, block) == type && type != TERRAIN_AIR);
-        assert_true(rig_block(at->map, terrain_add(block, out)) == TERRAIN_AIR);
+        assert_true(rig_block(at->map, ivec3_add(block, out)) == TERRAIN_AIR);
         assert_false(*rig_cell(&at->sides, block) & side);
         *rig_cell(&at->sides, block) |= side;
         at->faces++;
@@ -90,9 +90,9 @@ static bool unpick(void *user, const varve_view *view) {
     return true;
 }
 
-static size_t count_faces(const rig_map *map, terrain_box shown) {
+static size_t count_faces(const rig_map *map, ibox shown) {
     size_t faces = 0;
-    TERRAIN_EACH(at, shown) {
+    IBOX_EACH(at, shown) {
         const uint16_t *block = rig_cell(map, at);
         const ptrdiff_t strides[] = {1, 98, 98 * 98};
         for (size_t axis = 0; axis < 3 && *block != TERRAIN_AIR; axis++) {
@@ -110,20 +110,20 @@ static uint64_t mesh_edited_hills(int seed, varve_kernel kernel, int cache) {
         "'all', "
         "'block': [-33, 31, -65], 'to': [64, 128, 32]}]}}",
         seed, cache);
-    terrain_box shown = {{-32, 32, -64}, {63, 127, 31}};
+    ibox shown = {{-32, 32, -64}, {64, 128, 32}};
     uint64_t stream = (uint64_t)seed;
     test_run_to(run, 2);
     for (int i = 0; i < 24; i++) {
         /* Half of them end at a chunk's border. */
-        varve_ivec3 at = rig_place(&stream, terrain_box_grow(shown, 1));
+        varve_ivec3 at = rig_place(&stream, ibox_grow(shown, 1));
         at = i % 2 ? at : terrain_corner_of(terrain_chunk_of(at));
-        rig_fill(run, (terrain_box){at, terrain_add(at, terrain_at(i % 5, i % 7, i % 4))}, i % 3);
+        rig_fill(run, ibox_inclusive(at, ivec3_add(at, ivec3(i % 5, i % 7, i % 4))), i % 3);
         if (i % 8 == 7) {
             rig_step(run);
         }
     }
     rig_map map = rig_read(run, "all");
-    unpicking at = {.map = &map, .sides = {shown, calloc(terrain_box_volume(shown), 2)}};
+    unpicking at = {.map = &map, .sides = {shown, calloc(ibox_volume(shown), 2)}};
     varve_world_views(varve_run_world(run), unpick, &at);
     assert_int_equal(at.faces, count_faces(&map, shown));
     assert_near(test_metric(run, "terrain.faces"), (double)at.faces, 0);
@@ -175,7 +175,7 @@ static void rings_tile_the_ground_out_to_twice_as_far_each_and_follow_edits(void
         rig_step(run);
         assert_near(cover_of(run).area, 768 * 768 - 96 * 96, 0);
     }
-    rig_fill(run, (terrain_box){{250, 300, -200}, {390, 349, 0}}, 1);
+    rig_fill(run, ibox_inclusive(ivec3(250, 300, -200), ivec3(390, 349, 0)), 1);
     rig_step(run);
     assert_near(cover_of(run).top, 350, 0);
     uint64_t hash = test_hash(run);
@@ -191,13 +191,13 @@ static void rings_tile_the_ground_out_to_twice_as_far_each_and_follow_edits(void
 /* ---- Flying --------------------------------------------------------------------------------- */
 
 static varve_run *fly(int radius, int frames, double speed) {
-    double far = speed * frames / 60;
+    double distance = speed * frames / 60;
     return test_run(
         NULL,
         "{'frames': %d, 'terrain': {'viewers': [{'id': 'eye', 'radius': %d, 'on_ground': "
         "true, 'path': [{'at': 0, 'position': [-50000, 2, 0]}, {'at': %g, 'position': "
         "[%g, 2, 9]}]}]}}",
-        frames, radius, frames / 60.0, far - 50000);
+        frames, radius, frames / 60.0, distance - 50000);
 }
 
 static void memory_stays_flat_over_a_hundred_kilometres(void **state) {
@@ -235,7 +235,7 @@ static void blocks_are_loaded_ahead_of_a_body_and_dropped_behind_it(void **state
         "[0, 11, 16], 'velocity': [60, 0, 0]}]}}");
     test_run_to(run, 100);
     assert_non_null(
-        terrain_map_find(&rig_state(run)->blocks.slots, terrain_key_of(terrain_at(4, 0, 0))));
+        terrain_map_find(&rig_state(run)->blocks.slots, terrain_key_of(ivec3(4, 0, 0))));
     test_run_to(run, 3000);
     assert_true(test_metric(run, "terrain.generated") > 90);
     assert_true(test_metric(run, "terrain.resident") < 30);
@@ -254,7 +254,7 @@ static void reading_views_changes_no_counter_and_no_cache(void **state) {
     (void)state;
     varve_run *run = test_run(NULL, FLAT "'cache_chunks': 2, 'probes': [{'id': 'p', 'block': [0, "
                                          "290, 0], 'to': [200, 310, 9]}]}}");
-    rig_fill(run, (terrain_box){{0, 305, 0}, {159, 305, 0}}, 4);
+    rig_fill(run, ibox_inclusive(ivec3(0, 305, 0), ivec3(159, 305, 0)), 4);
     rig_step(run);
     const terrain_blocks *blocks = &rig_state(run)->blocks;
     double decoded = test_counter(run, "terrain.chunks_decoded");
