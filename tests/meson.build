@@ -31,8 +31,7 @@ foreach name, sources : unit_tests
     suite: 'unit', env: test_env, timeout: 600)
 endforeach
 
-test('api_1', executable('api_1', 'compat/api_1.c', dependencies: varve_scenario_dep),
-  args: meson.current_source_dir() / 'compat', suite: 'unit', env: test_env, timeout: 600)
+subdir('compat')
 
 # The end-to-end tests, one for each cli/test_*.py. They need the Python that has h5py and pandas,
 # which is usually the system's.
@@ -43,8 +42,8 @@ if python.found() and not meson.is_cross_build()
   foreach file : run_command(python, '-c', listing, cli, check: true).stdout().split()
     test(fs.stem(file).substring(5), python, args: ['-B', '-m', 'unittest', file], workdir: cli,
       env: test_env + {'VARVE': varve.full_path(), 'VARVE_TOY': toy_plugin.full_path(),
-        'VARVE_SPECIMEN': specimen_plugin.full_path()},
-      depends: [varve, toy_plugin, specimen_plugin], suite: 'cli', timeout: 600)
+        'VARVE_SPECIMEN': specimen_plugin.full_path(), 'VARVE_DOCK': dock_plugin.full_path()},
+      depends: [varve, toy_plugin, specimen_plugin, dock_plugin], suite: 'cli', timeout: 600)
   endforeach
 endif
 
