@@ -1,3 +1,4 @@
 sim_sources += files(
   'hash_map.c',
+  'sort.c',
 )

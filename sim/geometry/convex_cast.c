@@ -1,5 +1,6 @@
 /* Rays and moving shapes against a convex shape. */
 #include "geometry/convex.h"
+#include "geometry/ray_box.h"
 
 enum { MAX_SWEEP_STEPS = 64 };
 
@@ -18,34 +19,17 @@ static const ray_hit miss = {.t = 2};
 static const ray_hit inside = {.t = 0};
 
 static ray_hit cast_box(varve_vec3 half, varve_vec3 from, varve_vec3 along) {
-    double enter = -INFINITY, leave = INFINITY;
-    int face = 0;
-    bool on_surface = false;
-    for (int axis = 0; axis < 3; axis++) {
-        double reach = varve_component(half, axis), rate = varve_component(along, axis);
-        double at = varve_component(from, axis) * (rate < 0 ? -1 : 1);
-        if (rate == 0) {
-            if (fabs(at) > reach) {
-                return miss;
-            }
-            on_surface |= fabs(at) == reach;
-            continue;
-        }
-        double first = (-reach - at) / fabs(rate);
-        leave = varve_min(leave, (reach - at) / fabs(rate));
-        if (first > enter) {
-            enter = first;
-            face = axis;
-        }
-    }
-    if (enter > leave || leave <= 0 || (on_surface && enter <= 0)) {
+    ray_box_span span = ray_box_clip(from, along, (varve_bounds){varve_scale(half, -1), half});
+    if (span.enter > span.leave || span.leave <= 0 || (span.grazes && span.enter <= 0)) {
         return miss;
     }
-    if (enter < 0) {
+    if (span.enter < 0) {
         return inside;
     }
+    int face = span.axis;
     double sign = varve_component(along, face) < 0 ? 1 : -1;
-    return (ray_hit){enter, {face == 0 ? sign : 0, face == 1 ? sign : 0, face == 2 ? sign : 0}};
+    return (ray_hit){span.enter,
+                     {face == 0 ? sign : 0, face == 1 ? sign : 0, face == 2 ? sign : 0}};
 }
 
 /* Measures from where the ray passes the centre, since the usual discriminant cancels to nothing

@@ -1,4 +1,6 @@
 sim_sources += files(
+  'bvh.c',
+  'bvh_edit.c',
   'convex.c',
   'convex_cast.c',
   'convex_cores.c',

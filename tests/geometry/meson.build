@@ -1,4 +1,5 @@
 unit_tests += {
+  'bvh': files('test_bvh.c'),
   'convex': files('test_convex.c'),
   'maths': files('test_maths.c'),
 }
