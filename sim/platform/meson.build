@@ -1,4 +1,5 @@
 sim_sources += files(
+  'file.c',
   'processor.c',
   'threads.c',
 )

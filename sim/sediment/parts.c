@@ -1,5 +1,11 @@
-/* Labels the parts of a sculpted shape by joining the runs of neighbouring rows. */
+/* Connected-component labelling of a sculpted shape, in two passes over runs: union-find joins
+ * those that overlap in neighbouring rows, and then the roots are numbered. */
 #include "sediment/parts.h"
+
+#include "containers/union_find.h"
+#include "platform/bits.h"
+
+#include <assert.h>
 
 static size_t row_number(const sediment_chunk *chunk, int32_t y, int32_t z) {
     return (size_t)z * (size_t)chunk->count.y + (size_t)y;
@@ -10,19 +16,10 @@ static int32_t seek(const uint64_t *row, int32_t x, int32_t length, bool value) 
     for (; x < length; x = (x | 63) + 1) {
         uint64_t bits = (value ? row[x >> 6] : ~row[x >> 6]) >> (x & 63);
         if (bits != 0) {
-            return x + __builtin_ctzll(bits);
+            return x + bits_lowest64(bits);
         }
     }
     return length;
-}
-
-/* Until the parts are numbered, a run's `part` is an earlier run of the same part, or itself. */
-static uint32_t root_of(sediment_run *runs, uint32_t run) {
-    while (runs[run].part != run) {
-        runs[run].part = runs[runs[run].part].part;
-        run = runs[run].part;
-    }
-    return run;
 }
 
 static void join_rows(sediment_parts *parts, size_t first, size_t second) {
@@ -30,8 +27,7 @@ static void join_rows(sediment_parts *parts, size_t first, size_t second) {
     uint32_t a = parts->first_run[first], b = parts->first_run[second];
     while (a < parts->first_run[first + 1] && b < parts->first_run[second + 1]) {
         if (runs[a].from < runs[b].to && runs[b].from < runs[a].to) {
-            uint32_t one = root_of(runs, a), other = root_of(runs, b);
-            runs[one > other ? one : other].part = one > other ? other : one;
+            union_find_join(parts->labels.items, a, b);
         }
         if (runs[a].to < runs[b].to) {
             a++;
@@ -47,8 +43,9 @@ static varve_status add_row(const sediment_chunk *chunk, sediment_parts *parts, 
     int32_t length = chunk->count.x;
     for (int32_t from = seek(row, 0, length, true); from < length;) {
         int32_t to = seek(row, from, length, false);
-        sediment_run run = {(int16_t)from, (int16_t)to, (uint32_t)parts->runs.count};
-        if (!VARVE_PUSH(chunk->memory, &parts->runs, run)) {
+        sediment_run run = {(int16_t)from, (int16_t)to};
+        if (!VARVE_PUSH(chunk->memory, &parts->labels, (uint32_t)parts->runs.count) ||
+            !VARVE_PUSH(chunk->memory, &parts->runs, run)) {
             return VARVE_NO_MEMORY;
         }
         from = seek(row, to, length, true);
@@ -68,16 +65,17 @@ static varve_status number_row(const sediment_chunk *chunk, sediment_parts *part
                                int32_t z) {
     size_t number = row_number(chunk, y, z);
     for (uint32_t i = parts->first_run[number]; i < parts->first_run[number + 1]; i++) {
-        sediment_run *run = &parts->runs.items[i];
+        const sediment_run *run = &parts->runs.items[i];
+        uint32_t *label = &parts->labels.items[i];
         ibox box = {{run->from, y, z}, {run->to, y + 1, z + 1}};
-        if (run->part == i) {
-            run->part = (uint32_t)parts->parts.count;
+        if (*label == i) {
+            *label = (uint32_t)parts->parts.count;
             if (!VARVE_PUSH(chunk->memory, &parts->parts, (sediment_part){.box = box})) {
                 return VARVE_NO_MEMORY;
             }
         } else {
-            run->part = parts->runs.items[run->part].part;
-            sediment_part *part = &parts->parts.items[run->part];
+            *label = parts->labels.items[*label]; /* a parent comes before its child */
+            sediment_part *part = &parts->parts.items[*label];
             part->box = ibox_union(part->box, box);
         }
     }
@@ -116,8 +114,9 @@ void sediment_parts_recount(const sediment_chunk *chunk, sediment_parts *parts) 
         const uint16_t *fill = chunk->fill + row * (size_t)chunk->count.x;
         for (uint32_t i = parts->first_run[row]; i < parts->first_run[row + 1]; i++) {
             sediment_run run = parts->runs.items[i];
+            sediment_part *part = &parts->parts.items[parts->labels.items[i]];
             for (int32_t x = run.from; x < run.to; x++) {
-                parts->parts.items[run.part].filled += fill[x] > 0;
+                part->filled += fill[x] > 0;
             }
         }
     }
@@ -129,7 +128,8 @@ sediment_part *sediment_part_at(const sediment_chunk *chunk, const sediment_part
     while (run->to <= at.x) {
         run++;
     }
-    return &parts->parts.items[run->part];
+    assert(run->from <= at.x);
+    return &parts->parts.items[parts->labels.items[run - parts->runs.items]];
 }
 
 ibox sediment_part_floor(const sediment_parts *parts, const sediment_part *part) {

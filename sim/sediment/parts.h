@@ -12,12 +12,13 @@ typedef struct sediment_part {
 /* Sculpted voxels side by side in a row. */
 typedef struct sediment_run {
     int16_t from, to;
-    uint32_t part;
 } sediment_run;
 
 typedef struct sediment_parts {
     VARVE_LIST(sediment_part) parts;
     VARVE_LIST(sediment_run) runs;
+    VARVE_LIST(uint32_t)
+    labels;              /* each run's part; until those are numbered, its union-find parent */
     uint32_t *first_run; /* of each row, and one past the last */
     int down;            /* the side of the grid that faces most nearly downwards */
 } sediment_parts;

@@ -2,10 +2,10 @@
 #ifndef SEDIMENT_ROWS_H
 #define SEDIMENT_ROWS_H
 
+#include "platform/bits.h"
 #include "sediment/derived/occupancy.h"
 
 _Static_assert(VARVE_BLOCK == 16, "a block's row is a uint16_t");
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bitsets are read at several widths");
 
 enum { SEDIMENT_ROWS = 256, SEDIMENT_BLOCK_VOXELS = 4096 };
 
@@ -62,7 +62,7 @@ static inline bool sediment_next_place(sediment_places *places) {
         }
         places->left = places->rows->words[places->next_word++];
     }
-    places->place = (places->next_word - 1) * 64 + (uint32_t)__builtin_ctzll(places->left);
+    places->place = (places->next_word - 1) * 64 + (uint32_t)bits_lowest64(places->left);
     places->left &= places->left - 1;
     return true;
 }

@@ -2,6 +2,7 @@
 #include "sediment/fill.h"
 #include "sediment/regrow.h"
 
+#include <assert.h>
 #include <string.h>
 
 static uint64_t term(uint32_t block, uint32_t place, int32_t frame) {
@@ -23,6 +24,7 @@ varve_status sediment_growth_mark(sediment_chunk *chunk, uint32_t block, uint32_
     wound->last_lit[place] = frame;
     growth->hash += term(block, place, frame) - term(block, place, before);
     wound->open += (frame != 0) - (before != 0);
+    assert(wound->open >= 0 && wound->open <= SEDIMENT_BLOCK_VOXELS);
     if (wound->open == 0) {
         varve_free(wound);
         growth->wounds[block] = NULL;

@@ -3,9 +3,9 @@
 #ifndef TERRAIN_BLOCKS_H
 #define TERRAIN_BLOCKS_H
 
+#include "containers/hash_map.h"
 #include "terrain/chunk.h"
 #include "terrain/columns.h"
-#include "terrain/map.h"
 #include "terrain/models.h"
 #include "terrain/page.h"
 #include "terrain/store.h"
@@ -14,14 +14,14 @@
 typedef struct terrain_slot {
     terrain_columns columns; /* first, so that an entry leads to its slot */
     uint32_t key;
-    size_t place;  /* in `resident` */
-    bool used;     /* since the clock's hand last passed */
-    bool unsealed; /* its solid bits are out of date */
-    bool dirty;    /* its run in the index is out of date */
-    bool unsaved;  /* the store does not have these blocks */
+    size_t place;    /* in `resident` */
+    bool referenced; /* since CLOCK's hand last passed */
+    bool unsealed;   /* its solid bits are out of date */
+    bool dirty;      /* its run in the index is out of date */
+    bool unsaved;    /* the store does not have these blocks */
 } terrain_slot;
 
-/* What a look-up found, kept where the chunk's coordinates alone say. */
+/* What a look-up found. The entries are a direct-mapped cache in front of the slots. */
 typedef struct terrain_entry {
     terrain_columns *columns;
     uint32_t x, y, z; /* of the chunk's corner, with TERRAIN_LIFT added to y */
@@ -64,7 +64,7 @@ typedef struct terrain_blocks {
     terrain_worker *workers;
 
     size_t capacity;
-    terrain_map slots;
+    hash_map slots; /* by key */
     VARVE_LIST(terrain_slot *) resident;
     terrain_slot *spare;
     size_t hand, age;
@@ -146,7 +146,7 @@ static inline terrain_entry *terrain_entry_for(const terrain_blocks *blocks, var
 
 static inline bool terrain_entry_holds(const terrain_entry *entry, varve_ivec3 block) {
     uint32_t x = (uint32_t)block.x - entry->x, z = (uint32_t)block.z - entry->z;
-    return __builtin_expect((x | z | ((uint32_t)block.y + TERRAIN_LIFT - entry->y)) < 32, 1);
+    return LIKELY((x | z | ((uint32_t)block.y + TERRAIN_LIFT - entry->y)) < 32);
 }
 
 static inline bool terrain_has_entry(const terrain_blocks *blocks, varve_ivec3 block) {
@@ -203,7 +203,7 @@ static inline uint16_t terrain_read(terrain_accessor *accessor, varve_ivec3 at) 
 /* The column, within a chunk of the face, that holds a block: to write to. NULL on failure. */
 static inline uint16_t *terrain_open(terrain_accessor *accessor, varve_ivec3 at) {
     terrain_entry *last = &accessor->last;
-    if (!terrain_entry_holds(last, at) || __builtin_expect(!last->open, 0)) {
+    if (!terrain_entry_holds(last, at) || UNLIKELY(!last->open)) {
         const terrain_entry *entry = terrain_entry_for(accessor->blocks, at);
         *last = *(terrain_entry_holds(entry, at) && entry->open
                       ? entry

@@ -1,14 +1,14 @@
-/* Writing and reading the numbers of stored formats. A number takes seven bits a byte, lowest
- * first, with the top bit set on all but the last. A word is eight bytes, lowest first. */
+/* Writing and reading the numbers of stored formats. A number is an unsigned LEB128 varint: seven
+ * bits a byte, lowest first, with the top bit set on all but the last. A word is eight bytes,
+ * little-endian. */
 #ifndef TERRAIN_BYTES_H
 #define TERRAIN_BYTES_H
+
+#include "platform/compiler.h"
 
 #include <varve/subsystem.h>
 
 #include <string.h>
-
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
-               "words and blocks are stored as they are");
 
 enum { TERRAIN_NUMBER_BYTES = 5 }; /* at most */
 

@@ -1,6 +1,9 @@
-/* The cache of block data. Slots are evicted by the clock algorithm; a hit on an entry marks
- * nothing, so the hand takes the entry away as it passes and the next look-up marks the slot. */
+/* The write-back cache of block data, with CLOCK (second-chance) eviction. Unlike plain CLOCK, a
+ * hit sets no reference bit: the hand clears a slot's entry along with its bit, so the next look-up
+ * takes the slow way, which sets the bit. */
 #include "terrain/blocks.h"
+
+#include <assert.h>
 
 enum { FRAMES_A_TURN = 256 }; /* of the hand, when nothing else moves it */
 
@@ -12,8 +15,9 @@ static void forget_entry(terrain_blocks *blocks, varve_ivec3 chunk) {
 }
 
 static void release(terrain_blocks *blocks, terrain_slot *slot) {
+    assert(blocks->resident.items[slot->place] == slot);
     forget_entry(blocks, terrain_chunk_at(slot->key));
-    terrain_map_remove(&blocks->slots, slot->key);
+    hash_map_remove(&blocks->slots, slot->key);
     terrain_slot *last = blocks->resident.items[--blocks->resident.count];
     blocks->resident.items[slot->place] = last;
     last->place = slot->place;
@@ -66,7 +70,7 @@ static varve_status write_back(terrain_blocks *blocks, terrain_slot *slot) {
 varve_status terrain_settle(terrain_blocks *blocks) {
     VARVE_TRY(blocks->status);
     for (size_t i = 0; i < blocks->dirty.count; i++) {
-        terrain_slot *slot = terrain_map_find(&blocks->slots, blocks->dirty.items[i]);
+        terrain_slot *slot = hash_map_find_pointer(&blocks->slots, blocks->dirty.items[i]);
         if (slot != NULL && slot->dirty) {
             VARVE_TRY(settle_slot(blocks, slot));
             if (!slot->unsaved) {
@@ -88,15 +92,16 @@ varve_status terrain_spill(terrain_blocks *blocks) {
 
 /* ---- Eviction ------------------------------------------------------------------------------- */
 
-static varve_status move_hand(terrain_blocks *blocks) {
+static varve_status advance_clock(terrain_blocks *blocks) {
     blocks->hand = (blocks->hand + 1) % blocks->resident.count;
     terrain_slot *slot = blocks->resident.items[blocks->hand];
-    if (slot->used) {
-        slot->used = false;
+    if (slot->referenced) {
+        slot->referenced = false;
         forget_entry(blocks, terrain_chunk_at(slot->key));
         return VARVE_OK;
     }
     VARVE_TRY(write_back(blocks, slot));
+    assert(!slot->dirty && !slot->unsaved);
     release(blocks, slot);
     varve_count(blocks->context, TERRAIN_COUNTER_EVICTED, 1);
     return VARVE_OK;
@@ -105,7 +110,7 @@ static varve_status move_hand(terrain_blocks *blocks) {
 varve_status terrain_age(terrain_blocks *blocks) {
     for (blocks->age += blocks->resident.count;
          blocks->age >= FRAMES_A_TURN && blocks->resident.count > 0; blocks->age -= FRAMES_A_TURN) {
-        VARVE_TRY(move_hand(blocks));
+        VARVE_TRY(advance_clock(blocks));
     }
     return VARVE_OK;
 }
@@ -113,7 +118,7 @@ varve_status terrain_age(terrain_blocks *blocks) {
 void terrain_discard(terrain_blocks *blocks, ibox chunks) {
     if (ibox_volume(chunks) < TERRAIN_ENTRIES) {
         IBOX_EACH(chunk, chunks) {
-            terrain_slot *slot = terrain_map_find(&blocks->slots, terrain_key_of(chunk));
+            terrain_slot *slot = hash_map_find_pointer(&blocks->slots, terrain_key_of(chunk));
             if (slot != NULL) {
                 release(blocks, slot);
             }
@@ -135,7 +140,7 @@ static varve_status admit(terrain_blocks *blocks, const terrain_source *source,
                           terrain_slot **admitted) {
     varve_memory *memory = blocks->context->memory;
     while (blocks->resident.count >= blocks->capacity) {
-        VARVE_TRY(move_hand(blocks));
+        VARVE_TRY(advance_clock(blocks));
     }
     if (blocks->spare == NULL) {
         blocks->spare = varve_alloc(memory, 1, sizeof *blocks->spare);
@@ -152,7 +157,7 @@ static varve_status admit(terrain_blocks *blocks, const terrain_source *source,
         return VARVE_SYSTEM;
     }
     slot->key = terrain_key_of(source->chunk);
-    if (!terrain_map_add(memory, &blocks->slots, slot->key, slot)) {
+    if (!hash_map_put_pointer(memory, &blocks->slots, slot->key, slot)) {
         return VARVE_NO_MEMORY;
     }
     slot->unsealed = slot->dirty = slot->unsaved = false;
@@ -187,11 +192,11 @@ static varve_status enter(terrain_blocks *blocks, varve_ivec3 block, bool to_wri
         made.type = source.type = (uint16_t)type;
     }
     if (type == TERRAIN_MIXED || to_write) {
-        terrain_slot *slot = terrain_map_find(&blocks->slots, terrain_key_of(chunk));
+        terrain_slot *slot = hash_map_find_pointer(&blocks->slots, terrain_key_of(chunk));
         if (slot == NULL) {
             VARVE_TRY(admit(blocks, &source, &slot));
         }
-        slot->used = true;
+        slot->referenced = true;
         if (!to_write) {
             seal(slot);
         }
@@ -223,6 +228,7 @@ const terrain_entry *terrain_look_up_slowly(terrain_blocks *blocks, int32_t x, i
 }
 
 static varve_status open_entry(terrain_blocks *blocks, varve_ivec3 block) {
+    assert(ibox_contains(blocks->chunks, terrain_chunk_of(block)));
     VARVE_TRY(enter(blocks, block, true));
     terrain_entry *entry = terrain_entry_for(blocks, block);
     terrain_slot *slot = (terrain_slot *)entry->columns;

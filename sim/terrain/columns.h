@@ -1,8 +1,9 @@
 /* A chunk as the cache holds it. A landscape has few kinds of column, so those that are alike share
- * their blocks until one is written; what reads touch then fits in the processor's caches. */
+ * their blocks until one is written (copy on write), and reads fit in the processor's caches. */
 #ifndef TERRAIN_COLUMNS_H
 #define TERRAIN_COLUMNS_H
 
+#include "platform/compiler.h"
 #include "terrain/grid.h"
 
 enum { TERRAIN_SHARED_BLOCKS = 96 * TERRAIN_SIDE };
@@ -25,7 +26,7 @@ size_t terrain_columns_unshare(terrain_columns *columns, size_t column);
 /* A column's blocks, to write to. */
 static inline uint16_t *terrain_columns_own(terrain_columns *columns, size_t column) {
     size_t start = columns->starts[column];
-    return columns->pool + (__builtin_expect(start >= TERRAIN_SHARED_BLOCKS, 1)
+    return columns->pool + (LIKELY(start >= TERRAIN_SHARED_BLOCKS)
                                 ? start
                                 : terrain_columns_unshare(columns, column));
 }

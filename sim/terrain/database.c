@@ -1,10 +1,11 @@
 /* Opening, locking and querying world files and temporary stores. */
 #include "terrain/database.h"
 
+#include "platform/file.h"
+
 #include <errno.h>
 #include <sqlite3.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 enum { APPLICATION_ID = 0x56525645 /* "VRVE" */, FORMAT_VERSION = 1, MAX_ROW_BYTES = 16 << 20 };
 
@@ -117,8 +118,8 @@ static varve_status ask(const terrain_database *database, const char *sql, int64
 
 static varve_status identify(terrain_database *database) {
     /* The size is taken only now, when a first save that was cut short has been undone. */
-    struct stat about;
-    if (stat(database->path, &about) == 0 && about.st_size == 0) {
+    file_facts facts;
+    if (file_inspect(database->path, &facts) == 0 && facts.size == 0) {
         database->blank = true;
         return VARVE_OK;
     }
@@ -138,14 +139,15 @@ static varve_status identify(terrain_database *database) {
 
 varve_status terrain_database_open(terrain_database *database, varve_context *context) {
     *database = (terrain_database){.context = context, .path = context->store};
-    struct stat about;
-    bool exists = stat(database->path, &about) == 0;
-    if (!exists && (errno != ENOENT || !context->store_writable || database->path[0] == '\0')) {
+    file_facts facts;
+    int cause = file_inspect(database->path, &facts);
+    bool exists = cause == 0;
+    if (!exists && (cause != ENOENT || !context->store_writable || database->path[0] == '\0')) {
         return varve_fail(context, VARVE_BAD_INPUT, "cannot open the world file %s: %s",
-                          database->path, strerror(errno));
+                          database->path, strerror(cause));
     }
     /* SQLite would take a file of one byte for an empty one, and write over it. */
-    if (exists && (!S_ISREG(about.st_mode) || about.st_size == 1)) {
+    if (exists && (!facts.regular || facts.size == 1)) {
         return no_world(database);
     }
     /* A leading folder keeps SQLite from giving names such as ":memory:" a meaning. */
@@ -154,7 +156,7 @@ varve_status terrain_database_open(terrain_database *database, varve_context *co
     if (name == NULL) {
         return VARVE_NO_MEMORY;
     }
-    snprintf(name, size, "%s%s", database->path[0] == '/' ? "" : "./", database->path);
+    snprintf(name, size, "%s%s", file_path_is_absolute(database->path) ? "" : "./", database->path);
     int code = context->store_writable ? lock_to_write(database, name)
                                        : lock_to_read(database, name, SQLITE_OPEN_READONLY);
     if (code == SQLITE_READONLY_ROLLBACK) {

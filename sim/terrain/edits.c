@@ -1,6 +1,10 @@
 /* Keeping the index of edits in order, hashed, and writing it down. */
 #include "terrain/edits.h"
 
+#include "containers/search.h"
+
+#include <assert.h>
+
 static uint64_t run_term(const terrain_run *run) {
     uint64_t place = varve_mix(run->first, run->last - run->first);
     return varve_mix(varve_mix(place, (uint64_t)run->type + 1), run->checksum);
@@ -48,34 +52,21 @@ static void note_built(terrain_edits *edits, ibox box) {
 
 /* ---- Runs ----------------------------------------------------------------------------------- */
 
-static size_t region_index(const terrain_edits *edits, uint32_t key) {
-    size_t low = 0;
-    for (size_t count = edits->regions.count; count > 0; count /= 2) {
-        if (edits->regions.items[low + count / 2].key < key) {
-            low += count - count / 2;
-        }
-    }
-    return low;
+static uint64_t region_key(const void *region) {
+    return ((const terrain_region *)region)->key;
 }
 
-/* The first run that ends at or after a key. */
-static size_t run_index(const terrain_region *region, int64_t key) {
-    size_t low = 0;
-    for (size_t count = region->runs.count; count > 0; count /= 2) {
-        if (region->runs.items[low + count / 2].last < key) {
-            low += count - count / 2;
-        }
-    }
-    return low;
+static uint64_t run_end(const void *run) {
+    return ((const terrain_run *)run)->last;
 }
 
 terrain_run *terrain_region_next(const terrain_region *region, uint64_t key) {
-    size_t at = run_index(region, (int64_t)key);
+    size_t at = SEARCH_LIST(&region->runs, run_end, key);
     return at < region->runs.count ? &region->runs.items[at] : NULL;
 }
 
 terrain_run *terrain_edits_find(const terrain_edits *edits, uint32_t key) {
-    size_t at = region_index(edits, key >> TERRAIN_REGION_SHIFT);
+    size_t at = SEARCH_LIST(&edits->regions, region_key, key >> TERRAIN_REGION_SHIFT);
     if (at == edits->regions.count) {
         return NULL;
     }
@@ -88,7 +79,7 @@ ibox terrain_region_chunks(const terrain_region *region) {
 }
 
 static terrain_region *open_region(terrain_edits *edits, uint32_t key) {
-    size_t at = region_index(edits, key), count = edits->regions.count;
+    size_t at = SEARCH_LIST(&edits->regions, region_key, key), count = edits->regions.count;
     if (at == count || edits->regions.items[at].key != key) {
         if (!VARVE_RESIZE(edits->context->memory, &edits->regions, count + 1)) {
             return NULL;
@@ -112,6 +103,8 @@ static size_t add_piece(terrain_run *pieces, size_t count, terrain_run piece) {
 }
 
 varve_status terrain_edits_put(terrain_edits *edits, terrain_run run) {
+    assert(run.first <= run.last && (run.first ^ run.last) >> TERRAIN_REGION_SHIFT == 0);
+    assert(run.type != TERRAIN_MIXED || run.first == run.last);
     terrain_region *region = open_region(edits, run.first >> TERRAIN_REGION_SHIFT);
     if (region == NULL ||
         !VARVE_RESERVE(edits->context->memory, &region->runs, region->runs.count + 2)) {
@@ -119,7 +112,8 @@ varve_status terrain_edits_put(terrain_edits *edits, terrain_run run) {
     }
     /* The runs that it overlaps or touches give way to at most three. */
     terrain_run *runs = region->runs.items, pieces[3];
-    size_t begin = run_index(region, (int64_t)run.first - 1), end = begin, count = 0;
+    size_t begin = SEARCH_LIST(&region->runs, run_end, run.first - (run.first > 0));
+    size_t end = begin, count = 0;
     for (; end < region->runs.count && runs[end].first <= (int64_t)run.last + 1; end++) {
         edits->run_hash -= run_term(&runs[end]);
         edits->ranges_changed |=

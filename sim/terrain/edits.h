@@ -1,5 +1,6 @@
-/* The index of what has been edited, which with the pages is the terrain's whole state. A chunk is
- * what its run says, if it has one; or else the generator's blocks under the fills, in order. */
+/* The index of what has been edited, run-length encoded in key order. With the pages it is the
+ * terrain's whole state. A chunk is what its run says, if it has one; or else the generator's
+ * blocks under the fills, in order. */
 #ifndef TERRAIN_EDITS_H
 #define TERRAIN_EDITS_H
 

@@ -2,6 +2,7 @@
  * decides block by block; the tuned code works on whole columns. */
 #include "terrain/generator.h"
 
+#include "platform/bits.h"
 #include "terrain/chunk.h"
 
 #include <inttypes.h>
@@ -387,7 +388,7 @@ void terrain_generate_types(const terrain_generator *generator, varve_ivec3 chun
             memcpy(out->blocks[column], columns[height], sizeof columns[0]);
             uint32_t hollow = terrain_bits_below(height) & ~out->solid[column];
             for (; hollow != 0; hollow &= hollow - 1) {
-                out->blocks[column][__builtin_ctz(hollow)] = TERRAIN_AIR;
+                out->blocks[column][bits_lowest32(hollow)] = TERRAIN_AIR;
             }
         }
     }

@@ -2,14 +2,26 @@
  * worker's scratch space, and never enters the cache. */
 #include "terrain/meshes.h"
 
-#include <stdlib.h>
+#include "containers/search.h"
+
+#include <assert.h>
+
+static uint64_t mesh_key(const void *mesh) {
+    return (*(terrain_mesh *const *)mesh)->key;
+}
 
 static size_t drawn_index(const terrain_meshes *meshes, uint32_t key) {
-    size_t low = 0;
-    for (size_t count = meshes->drawn.count; count > 0; count /= 2) {
-        low += meshes->drawn.items[low + count / 2]->key < key ? count - count / 2 : 0;
-    }
-    return low;
+    return search_lower_bound(meshes->drawn.items, meshes->drawn.count, sizeof(void *), mesh_key,
+                              key);
+}
+
+/* The mesh in a slot of the map, or NULL. */
+static terrain_mesh *mesh_in_slot(const terrain_meshes *meshes, size_t slot) {
+    return (terrain_mesh *)meshes->by_key.slots[slot].value;
+}
+
+static bool enqueue(terrain_meshes *meshes, uint32_t key) {
+    return VARVE_PUSH(meshes->blocks->context->memory, &meshes->queue, (sort_item){.key = key});
 }
 
 static bool is_drawn(const terrain_mesh *mesh) {
@@ -36,6 +48,7 @@ static varve_status draw(terrain_meshes *meshes, terrain_mesh *mesh) {
 static void undraw(terrain_meshes *meshes, const terrain_mesh *mesh) {
     if (is_drawn(mesh)) {
         size_t at = drawn_index(meshes, mesh->key), after = --meshes->drawn.count - at;
+        assert(meshes->drawn.items[at] == mesh);
         memmove(meshes->drawn.items + at, meshes->drawn.items + at + 1, after * sizeof(void *));
         meshes->faces -= mesh->geometry.faces;
         meshes->quads -= mesh->geometry.quads;
@@ -44,7 +57,7 @@ static void undraw(terrain_meshes *meshes, const terrain_mesh *mesh) {
 }
 
 static void free_mesh(terrain_meshes *meshes, terrain_mesh *mesh) {
-    terrain_map_remove(&meshes->by_key, mesh->key);
+    hash_map_remove(&meshes->by_key, mesh->key);
     varve_free(mesh->geometry.corners);
     varve_free(mesh);
 }
@@ -52,13 +65,13 @@ static void free_mesh(terrain_meshes *meshes, terrain_mesh *mesh) {
 static terrain_mesh *need(terrain_meshes *meshes, varve_ivec3 chunk) {
     varve_memory *memory = meshes->blocks->context->memory;
     uint32_t key = terrain_key_of(chunk);
-    terrain_mesh *mesh = terrain_map_find(&meshes->by_key, key);
+    terrain_mesh *mesh = hash_map_find_pointer(&meshes->by_key, key);
     if (mesh != NULL) {
         return mesh;
     }
     mesh = varve_alloc(memory, 1, sizeof *mesh);
-    if (mesh == NULL || !VARVE_PUSH(memory, &meshes->queue, mesh) ||
-        !terrain_map_add(memory, &meshes->by_key, key, mesh)) {
+    if (mesh == NULL || !enqueue(meshes, key) ||
+        !hash_map_put_pointer(memory, &meshes->by_key, key, mesh)) {
         return NULL;
     }
     mesh->chunk = chunk;
@@ -79,7 +92,8 @@ varve_status terrain_meshes_show(terrain_meshes *meshes, varve_ivec3 chunk) {
 }
 
 void terrain_meshes_hide(terrain_meshes *meshes, varve_ivec3 chunk) {
-    terrain_mesh *mesh = terrain_map_find(&meshes->by_key, terrain_key_of(chunk));
+    terrain_mesh *mesh = hash_map_find_pointer(&meshes->by_key, terrain_key_of(chunk));
+    assert(mesh != NULL && mesh->viewers > 0);
     if (mesh->viewers == 1) {
         undraw(meshes, mesh);
     }
@@ -105,21 +119,20 @@ static varve_status outdate(terrain_meshes *meshes, terrain_mesh *mesh, ibox box
     varve_free(mesh->geometry.corners);
     mesh->geometry = (terrain_geometry){0};
     mesh->built = false;
-    return VARVE_PUSH(meshes->blocks->context->memory, &meshes->queue, mesh) ? VARVE_OK
-                                                                             : VARVE_NO_MEMORY;
+    return enqueue(meshes, mesh->key) ? VARVE_OK : VARVE_NO_MEMORY;
 }
 
 varve_status terrain_meshes_outdate(terrain_meshes *meshes, ibox box) {
     ibox chunks = ibox_intersection(terrain_chunks_of(ibox_grow(box, 1)), meshes->blocks->chunks);
     if (ibox_volume(chunks) < meshes->by_key.capacity) {
         IBOX_EACH(chunk, chunks) {
-            VARVE_TRY(
-                outdate(meshes, terrain_map_find(&meshes->by_key, terrain_key_of(chunk)), box));
+            VARVE_TRY(outdate(meshes, hash_map_find_pointer(&meshes->by_key, terrain_key_of(chunk)),
+                              box));
         }
         return VARVE_OK;
     }
     for (size_t i = 0; i < meshes->by_key.capacity; i++) {
-        VARVE_TRY(outdate(meshes, meshes->by_key.entries[i].value, box));
+        VARVE_TRY(outdate(meshes, mesh_in_slot(meshes, i), box));
     }
     return VARVE_OK;
 }
@@ -128,7 +141,7 @@ varve_status terrain_meshes_outdate(terrain_meshes *meshes, ibox box) {
 
 typedef struct mesh_round {
     const terrain_meshes *meshes;
-    terrain_mesh **queue;
+    terrain_mesh *queue[TERRAIN_BATCH];
 } mesh_round;
 
 static varve_status build_one(void *user, size_t index, terrain_worker *worker) {
@@ -137,24 +150,20 @@ static varve_status build_one(void *user, size_t index, terrain_worker *worker) 
                               &at->queue[index]->geometry);
 }
 
-static int by_key(const void *a, const void *b) {
-    uint32_t first = (*(terrain_mesh *const *)a)->key, second = (*(terrain_mesh *const *)b)->key;
-    return (first > second) - (first < second);
-}
-
 varve_status terrain_meshes_build(terrain_meshes *meshes) {
     terrain_blocks *blocks = meshes->blocks;
     size_t total = meshes->queue.count;
-    if (total > 1) {
-        qsort(meshes->queue.items, total, sizeof(void *), by_key); /* no two have one key */
-    }
+    sort_items(meshes->queue.items, total);
     for (size_t done = 0, count; done < total; done += count) {
         count = total - done < TERRAIN_BATCH ? total - done : TERRAIN_BATCH;
-        mesh_round at = {meshes, meshes->queue.items + done};
+        mesh_round at;
+        at.meshes = meshes;
         if (!VARVE_RESERVE(blocks->context->memory, &meshes->batch, count)) {
             return VARVE_NO_MEMORY;
         }
         for (size_t i = 0; i < count; i++) {
+            at.queue[i] = hash_map_find_pointer(&meshes->by_key, meshes->queue.items[done + i].key);
+            assert(at.queue[i] != NULL && !at.queue[i]->built);
             VARVE_TRY(
                 terrain_neighbourhood_resolve(blocks, at.queue[i]->chunk, &meshes->batch.items[i]));
         }
@@ -183,7 +192,7 @@ static bool is_wanted(const terrain_mesh *mesh, const ibox *kept, size_t count) 
 void terrain_meshes_trim(terrain_meshes *meshes, const ibox *kept, size_t count) {
     for (size_t i = 0; i < meshes->by_key.capacity; i++) {
         terrain_mesh *mesh;
-        while ((mesh = meshes->by_key.entries[i].value) != NULL && !is_wanted(mesh, kept, count)) {
+        while ((mesh = mesh_in_slot(meshes, i)) != NULL && !is_wanted(mesh, kept, count)) {
             free_mesh(meshes, mesh);
         }
     }
@@ -191,8 +200,8 @@ void terrain_meshes_trim(terrain_meshes *meshes, const ibox *kept, size_t count)
 
 void terrain_meshes_clear(terrain_meshes *meshes) {
     for (size_t i = 0; i < meshes->by_key.capacity; i++) {
-        while (meshes->by_key.entries[i].value != NULL) {
-            free_mesh(meshes, meshes->by_key.entries[i].value);
+        while (mesh_in_slot(meshes, i) != NULL) {
+            free_mesh(meshes, mesh_in_slot(meshes, i));
         }
     }
     meshes->queue.count = meshes->drawn.count = 0;

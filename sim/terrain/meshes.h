@@ -2,6 +2,7 @@
 #ifndef TERRAIN_MESHES_H
 #define TERRAIN_MESHES_H
 
+#include "containers/sort.h"
 #include "terrain/mesher.h"
 
 typedef struct terrain_mesh {
@@ -15,8 +16,8 @@ typedef struct terrain_mesh {
 
 typedef struct terrain_meshes {
     terrain_blocks *blocks;
-    terrain_map by_key;
-    VARVE_LIST(terrain_mesh *) queue;
+    hash_map by_key;
+    VARVE_LIST(sort_item) queue; /* the keys of those to build */
     VARVE_LIST(terrain_neighbourhood) batch;
     /* Of those that are shown and built. `drawn` has the ones with any quads, in key order. */
     VARVE_LIST(terrain_mesh *) drawn;

@@ -9,7 +9,6 @@ sim_sources += files(
   'file.c',
   'generator.c',
   'hills.c',
-  'map.c',
   'mesher.c',
   'meshes.c',
   'models.c',

@@ -1,6 +1,8 @@
 /* Placing voxel models. */
 #include "terrain/models.h"
 
+#include "containers/radix_sort.h"
+#include "containers/search.h"
 #include "terrain/chunk.h"
 
 /* Sorts the blocks from `first` by place. Where several share one, the last is kept. */
@@ -13,26 +15,12 @@ static varve_status sort_blocks(varve_memory *memory, terrain_stamp *stamp, size
     if (spare == NULL) {
         return VARVE_NO_MEMORY;
     }
-    uint64_t *from = stamp->items + first, *to = spare;
-    for (int shift = 16; shift < 64; shift += 8) {
-        size_t starts[257] = {0};
-        for (size_t i = 0; i < count; i++) {
-            starts[(from[i] >> shift & 255) + 1]++;
-        }
-        for (size_t digit = 1; digit < 256; digit++) {
-            starts[digit] += starts[digit - 1];
-        }
-        for (size_t i = 0; i < count; i++) {
-            to[starts[from[i] >> shift & 255]++] = from[i];
-        }
-        uint64_t *sorted = to;
-        to = from;
-        from = sorted;
-    }
+    uint64_t *sorted = stamp->items + first;
+    radix_sort(sorted, spare, count, 16);
     stamp->count = first;
     for (size_t i = 0; i < count; i++) {
-        if (i + 1 == count || from[i] >> 16 != from[i + 1] >> 16) {
-            stamp->items[stamp->count++] = from[i];
+        if (i + 1 == count || sorted[i] >> 16 != sorted[i + 1] >> 16) {
+            stamp->items[stamp->count++] = sorted[i];
         }
     }
     varve_free(spare);
@@ -102,16 +90,12 @@ varve_status terrain_models_init(terrain_models *models, varve_context *context,
     return VARVE_OK;
 }
 
+static uint64_t key_of_block(const void *block) {
+    return terrain_stamp_key(*(const uint64_t *)block);
+}
+
 size_t terrain_stamp_find(const terrain_stamp *stamp, uint32_t key) {
-    size_t low = 0, high = stamp->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (terrain_stamp_key(stamp->items[middle]) < key) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
+    size_t low = SEARCH_LIST(stamp, key_of_block, key);
     return low < stamp->count && terrain_stamp_key(stamp->items[low]) == key ? low : stamp->count;
 }
 

@@ -1,6 +1,8 @@
 /* Filling boxes, baking chunks and saving. */
 #include "terrain/blocks.h"
 
+#include <assert.h>
+
 /* A fill beyond either of these is kept as a box, and costs nothing where nothing was edited. */
 enum { MOST_CHUNKS = 4096, MOST_CUT_CHUNKS = 256 };
 
@@ -99,6 +101,7 @@ static varve_status paint_range(terrain_blocks *blocks, ibox box, uint16_t type)
 }
 
 varve_status terrain_paint(terrain_blocks *blocks, ibox box, uint16_t type) {
+    assert(!ibox_empty(box) && ibox_covers(blocks->face, box));
     if (ivec3_equal(box.low, ibox_last(box))) {
         return terrain_write(&(terrain_accessor){.blocks = blocks}, box.low, type);
     }
@@ -109,21 +112,21 @@ varve_status terrain_paint(terrain_blocks *blocks, ibox box, uint16_t type) {
 
 /* ---- Baking --------------------------------------------------------------------------------- */
 
-typedef struct loaf {
+typedef struct bake_item {
     terrain_source source;
     terrain_run run;
     terrain_bytes page;
-} loaf;
+} bake_item;
 
-typedef struct oven {
+typedef struct bake_batch {
     terrain_blocks *blocks;
-    loaf loaves[TERRAIN_BATCH];
+    bake_item items[TERRAIN_BATCH];
     size_t count;
-} oven;
+} bake_batch;
 
 static varve_status bake_one(void *user, size_t index, terrain_worker *worker) {
-    oven *batch = user;
-    loaf *item = &batch->loaves[index];
+    bake_batch *batch = user;
+    bake_item *item = &batch->items[index];
     uint32_t key = terrain_key_of(item->source.chunk);
     item->run = (terrain_run){
         .first = key, .last = key, .type = terrain_source_type(batch->blocks, &item->source)};
@@ -141,11 +144,11 @@ static varve_status bake_one(void *user, size_t index, terrain_worker *worker) {
                              terrain_page_encode(chunk, worker->page));
 }
 
-static varve_status empty_oven(oven *batch) {
+static varve_status flush_batch(bake_batch *batch) {
     terrain_blocks *blocks = batch->blocks;
     VARVE_TRY(terrain_run_jobs(blocks, batch->count, bake_one, batch));
     for (size_t i = 0; i < batch->count; i++) {
-        const loaf *item = &batch->loaves[i];
+        const bake_item *item = &batch->items[i];
         VARVE_TRY(terrain_edits_put(&blocks->edits, item->run));
         VARVE_TRY(item->run.type == TERRAIN_MIXED
                       ? terrain_store_put(blocks->store, item->run.first, item->page.items,
@@ -156,19 +159,19 @@ static varve_status empty_oven(oven *batch) {
     return VARVE_OK;
 }
 
-static varve_status bake_chunks(oven *batch, ibox chunks) {
+static varve_status bake_chunks(bake_batch *batch, ibox chunks) {
     terrain_blocks *blocks = batch->blocks;
     IBOX_EACH(chunk, chunks) {
         if (terrain_edits_find(&blocks->edits, terrain_key_of(chunk)) == NULL) {
-            VARVE_TRY(terrain_resolve_work(blocks, chunk, &batch->loaves[batch->count++].source));
+            VARVE_TRY(terrain_resolve_work(blocks, chunk, &batch->items[batch->count++].source));
         }
         if (batch->count == TERRAIN_BATCH) {
-            VARVE_TRY(empty_oven(batch));
+            VARVE_TRY(flush_batch(batch));
             varve_progress(blocks->context, "Baking", ibox_index(chunks, chunk),
                            ibox_volume(chunks));
         }
     }
-    return empty_oven(batch);
+    return flush_batch(batch);
 }
 
 static varve_status pack(terrain_blocks *blocks) {
@@ -177,14 +180,14 @@ static varve_status pack(terrain_blocks *blocks) {
 }
 
 varve_status terrain_bake(terrain_blocks *blocks, ibox box) {
-    oven *batch = varve_alloc(blocks->context->memory, 1, sizeof *batch);
+    bake_batch *batch = varve_alloc(blocks->context->memory, 1, sizeof *batch);
     if (batch == NULL) {
         return VARVE_NO_MEMORY;
     }
     batch->blocks = blocks;
     varve_status status = bake_chunks(batch, terrain_chunks_of(box));
     for (size_t i = 0; i < TERRAIN_BATCH; i++) {
-        varve_list_free(&batch->loaves[i].page);
+        varve_list_free(&batch->items[i].page);
     }
     varve_free(batch);
     VARVE_TRY(status);

@@ -1,5 +1,7 @@
-/* The solid blocks within a box, merged into larger boxes. Blocks merge only while each face of the
- * result stays wholly open to the air or wholly buried, so nothing catches on a seam. */
+/* The solid blocks within a box, merged greedily along y, x and then z. Blocks merge only while
+ * each face of the result stays wholly open to the air or wholly buried, so nothing catches on a
+ * seam. */
+#include "platform/bits.h"
 #include "terrain/query.h"
 
 enum { LOW_X = 1, HIGH_X = 2, LOW_Y = 4, HIGH_Y = 8, LOW_Z = 16, HIGH_Z = 32, UNFIT = 64 };
@@ -95,14 +97,14 @@ static uint32_t extend_row(const window *part, int32_t x, int32_t z, uint64_t ru
 
 /* Takes the largest box that starts with the lowest block left in a column. */
 static ibox take_box(window *part, int32_t x, int32_t z, uint32_t *buried) {
-    int32_t y = __builtin_ctzll(part->left[z][x]);
+    int32_t y = bits_lowest64(part->left[z][x]);
     uint64_t stops = ~part->left[z][x];
     const uint64_t sides[] = {part->solid[z][x - 1], part->solid[z][x + 1], part->solid[z - 1][x],
                               part->solid[z + 1][x]};
     for (size_t i = 0; i < VARVE_COUNT(sides); i++) {
         stops |= sides[i] ^ sides[i] << 1;
     }
-    int32_t last_y = y + __builtin_ctzll(stops >> (y + 1)), last_x, last_z = z;
+    int32_t last_y = y + bits_lowest64(stops >> (y + 1)), last_x, last_z = z;
     uint64_t run = (UINT64_C(2) << last_y) - (UINT64_C(1) << y);
     *buried = extend_row(part, x, z, run, part->size.x, &last_x);
     for (int32_t reached; last_z < part->size.z; last_z++) {

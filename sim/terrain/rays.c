@@ -1,6 +1,7 @@
-/* Rays through the blocks. A ray crosses one plane at a time, x before y before z at a tie. Each
- * crossing's t is worked out afresh, never summed, so a leap over empty space lands exactly where
- * single steps would. */
+/* Rays through the blocks, by 3D DDA (Amanatides and Woo, 1987), skipping empty chunks. A ray
+ * crosses one plane at a time, x before y before z at a tie. Unlike theirs, each crossing's t is
+ * (plane - from) / along, never a running sum, so a skip lands exactly where single steps would. */
+#include "platform/bits.h"
 #include "terrain/query.h"
 
 #define NEVER HUGE_VAL
@@ -34,7 +35,7 @@ static int32_t highest_solid(terrain_blocks *blocks, int32_t x, int32_t z, int32
         uint32_t bits = terrain_look_up(blocks, chunk)->columns->solid[terrain_column_of(x, z)] &
                         terrain_bits(0, y & 31);
         if (bits != 0) {
-            y = (y & ~31) + 31 - __builtin_clz(bits);
+            y = (y & ~31) + bits_highest32(bits);
             break;
         }
     }
@@ -47,16 +48,16 @@ int32_t terrain_surface(terrain_blocks *blocks, int32_t x, int32_t z) {
 
 /* ---- Walking -------------------------------------------------------------------------------- */
 
-typedef struct walk {
+typedef struct dda {
     double from[3], along[3];
     int32_t cell[3], step[3];
     int32_t low[3], high[3]; /* the first and last blocks that may be solid */
     double t;
     int axis; /* of the last crossing */
-} walk;
+} dda;
 
 /* When the ray leaves a cell along an axis. */
-static inline double leaves(const walk *at, int axis, int32_t cell) {
+static inline double exit_time(const dda *at, int axis, int32_t cell) {
     return at->step[axis] == 0
                ? NEVER
                : ((double)(cell + (at->step[axis] > 0)) - at->from[axis]) / at->along[axis];
@@ -67,17 +68,17 @@ static inline int earliest(const double *times) {
     return times[2] < times[axis] ? 2 : axis;
 }
 
-static inline varve_ivec3 cell_of(const walk *at) {
+static inline varve_ivec3 cell_of(const dda *at) {
     return ivec3(at->cell[0], at->cell[1], at->cell[2]);
 }
 
-static bool has_left(const walk *at, int axis, int32_t cell) {
-    double t = leaves(at, axis, cell);
+static bool has_left(const dda *at, int axis, int32_t cell) {
+    double t = exit_time(at, axis, cell);
     return t < at->t || (t == at->t && axis < at->axis);
 }
 
 /* Goes on to just after the ray leaves `cell` along `axis`, at `t`. */
-static void leap(walk *at, int axis, int32_t cell, double t) {
+static void skip_to(dda *at, int axis, int32_t cell, double t) {
     at->t = t;
     at->axis = axis;
     at->cell[axis] = cell + at->step[axis];
@@ -99,18 +100,18 @@ static void leap(walk *at, int axis, int32_t cell, double t) {
     }
 }
 
-/* Leaps to the blocks that may be solid. False if the ray does not get there. */
-static bool arrive(walk *at, double limit) {
+/* Skips to the blocks that may be solid. False if the ray does not get there. */
+static bool enter_bounds(dda *at, double limit) {
     for (int axis = 0; axis < 3; axis++) {
         int32_t way = (at->cell[axis] < at->low[axis]) - (at->cell[axis] > at->high[axis]);
         if (way == 0) {
             continue;
         }
-        double t = leaves(at, axis, at->cell[axis]);
+        double t = exit_time(at, axis, at->cell[axis]);
         if (way != at->step[axis] || t > limit) {
             return false;
         }
-        leap(at, axis, at->cell[axis], t);
+        skip_to(at, axis, at->cell[axis], t);
         axis = -1;
     }
     return true;
@@ -118,26 +119,26 @@ static bool arrive(walk *at, double limit) {
 
 typedef enum progress { STRUCK, ENDED, LEFT_CHUNK } progress;
 
-static progress cross_air(walk *at, double limit) {
+static progress cross_air(dda *at, double limit) {
     int32_t last[3];
     double times[3];
     for (int axis = 0; axis < 3; axis++) {
         last[axis] = at->step[axis] > 0 ? terrain_min(at->cell[axis] | 31, at->high[axis])
                                         : terrain_max(at->cell[axis] & ~31, at->low[axis]);
-        times[axis] = leaves(at, axis, last[axis]);
+        times[axis] = exit_time(at, axis, last[axis]);
     }
     int axis = earliest(times);
     if (times[axis] > limit) {
         return ENDED;
     }
-    leap(at, axis, last[axis], times[axis]);
+    skip_to(at, axis, last[axis], times[axis]);
     return LEFT_CHUNK;
 }
 
-static progress cross_blocks(walk *at, const uint32_t *solid, double limit) {
+static progress cross_blocks(dda *at, const uint32_t *solid, double limit) {
     double times[3];
     for (int axis = 0; axis < 3; axis++) {
-        times[axis] = leaves(at, axis, at->cell[axis]);
+        times[axis] = exit_time(at, axis, at->cell[axis]);
     }
     while ((solid[terrain_column_of(at->cell[0], at->cell[2])] >> (at->cell[1] & 31) & 1) == 0) {
         int axis = at->axis = earliest(times);
@@ -150,14 +151,14 @@ static progress cross_blocks(walk *at, const uint32_t *solid, double limit) {
         if ((before ^ at->cell[axis]) >> 5 != 0) {
             return LEFT_CHUNK;
         }
-        times[axis] = leaves(at, axis, at->cell[axis]);
+        times[axis] = exit_time(at, axis, at->cell[axis]);
     }
     return STRUCK;
 }
 
-static bool walk_on(terrain_blocks *blocks, walk *at, double limit) {
+static bool walk_on(terrain_blocks *blocks, dda *at, double limit) {
     progress made = LEFT_CHUNK;
-    while (made == LEFT_CHUNK && arrive(at, limit)) {
+    while (made == LEFT_CHUNK && enter_bounds(at, limit)) {
         const terrain_entry *entry = terrain_entry_at(blocks, cell_of(at));
         made = !terrain_entry_uniform(entry) ? cross_blocks(at, entry->columns->solid, limit)
                : entry->type                 ? STRUCK
@@ -166,11 +167,11 @@ static bool walk_on(terrain_blocks *blocks, walk *at, double limit) {
     return made == STRUCK;
 }
 
-static bool drop(terrain_blocks *blocks, walk *at, double limit) {
+static bool cast_down(terrain_blocks *blocks, dda *at, double limit) {
     int32_t lowest = terrain_floor(at->from[1] + at->along[1] * limit) - 1;
     int32_t y = highest_solid(blocks, at->cell[0], at->cell[2], at->cell[1], lowest);
     if (y >= 0 && y != at->cell[1]) {
-        at->t = leaves(at, 1, y + 1);
+        at->t = exit_time(at, 1, y + 1);
         at->axis = 1;
         at->cell[1] = y;
     }
@@ -178,11 +179,11 @@ static bool drop(terrain_blocks *blocks, walk *at, double limit) {
 }
 
 /* A ray that starts in a solid block still has a normal if it starts on a face open to the air. */
-static int entry_axis(terrain_blocks *blocks, walk at) {
+static int entry_axis(terrain_blocks *blocks, dda at) {
     terrain_accessor accessor = {.blocks = blocks};
     for (int axis = 0; axis < 3; axis++) {
         at.cell[axis] -= at.step[axis];
-        if (leaves(&at, axis, at.cell[axis]) == 0 &&
+        if (exit_time(&at, axis, at.cell[axis]) == 0 &&
             terrain_read(&accessor, cell_of(&at)) == TERRAIN_AIR) {
             return axis;
         }
@@ -232,11 +233,11 @@ bool terrain_cast(terrain_blocks *blocks, const varve_ray *ray, double limit, te
         return false;
     }
     const ibox *face = &blocks->face;
-    walk at = {.from = {ray->from.x, ray->from.y, ray->from.z},
-               .along = {ray->along.x, ray->along.y, ray->along.z},
-               .low = {face->low.x, 0, face->low.z},
-               .high = {face->high.x - 1, ceiling - 1, face->high.z - 1},
-               .axis = -1};
+    dda at = {.from = {ray->from.x, ray->from.y, ray->from.z},
+              .along = {ray->along.x, ray->along.y, ray->along.z},
+              .low = {face->low.x, 0, face->low.z},
+              .high = {face->high.x - 1, ceiling - 1, face->high.z - 1},
+              .axis = -1};
     for (int axis = 0; axis < 3; axis++) {
         if (!isfinite(at.from[axis] + at.along[axis])) {
             return false;
@@ -250,7 +251,7 @@ bool terrain_cast(terrain_blocks *blocks, const varve_ray *ray, double limit, te
     /* Within a chunk that is at hand, a short drop is quicker walked. */
     bool downward = at.step[0] == 0 && at.step[1] < 0 && at.step[2] == 0 &&
                     (at.along[1] < -TERRAIN_ROOF || !terrain_has_entry(blocks, cell_of(&at)));
-    if (!(downward ? drop(blocks, &at, limit) : walk_on(blocks, &at, limit))) {
+    if (!(downward ? cast_down(blocks, &at, limit) : walk_on(blocks, &at, limit))) {
         return false;
     }
     int axis = at.axis >= 0 ? at.axis : entry_axis(blocks, at);

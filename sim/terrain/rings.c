@@ -1,4 +1,4 @@
-/* Rings of level of detail, as in a geometry clipmap. */
+/* Rings of level of detail, as in a geometry clipmap (Losasso and Hoppe, 2004). */
 #include "terrain/rings.h"
 
 #include "terrain/query.h"

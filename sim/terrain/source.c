@@ -88,7 +88,7 @@ varve_status terrain_resolve(const terrain_blocks *blocks, terrain_reader *reade
         return VARVE_OK;
     }
     uint32_t key = terrain_key_of(chunk);
-    const terrain_slot *slot = terrain_map_find(&blocks->slots, key);
+    const terrain_slot *slot = hash_map_find_pointer(&blocks->slots, key);
     if (slot != NULL) {
         source->origin = TERRAIN_CACHED;
         source->cached = &slot->columns;
@@ -260,7 +260,7 @@ varve_status terrain_observe(const terrain_blocks *blocks, ibox box, uint16_t *o
 varve_status terrain_observe_page(const terrain_blocks *blocks, const terrain_run *run,
                                   terrain_bytes *out) {
     terrain_observer *observer = blocks->observer;
-    const terrain_slot *slot = terrain_map_find(&blocks->slots, run->first);
+    const terrain_slot *slot = hash_map_find_pointer(&blocks->slots, run->first);
     const uint8_t *page = observer->page;
     size_t size;
     if (slot != NULL && slot->unsaved) {

@@ -1,9 +1,11 @@
 /* Loose pages, and the groups that they are compressed in. */
 #include "terrain/store.h"
 
+#include "containers/search.h"
 #include "terrain/page.h"
 #include "terrain/params.h"
 
+#include <assert.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
@@ -92,14 +94,13 @@ static uint32_t member_of(uint32_t group, uint32_t place) {
     return group | (place >> 4) << 10 | (place >> 2 & 3) << 5 | (place & 3);
 }
 
+static uint64_t group_key(const void *group) {
+    return ((const terrain_group *)group)->key;
+}
+
 /* Where the group is in store->groups, or would be. */
 static bool find_group(const terrain_store *store, uint32_t key, size_t *at) {
-    *at = 0;
-    for (size_t count = store->groups.count; count > 0; count /= 2) {
-        if (store->groups.items[*at + count / 2].key < key) {
-            *at += count - count / 2;
-        }
-    }
+    *at = SEARCH_LIST(&store->groups, group_key, key);
     return *at < store->groups.count && store->groups.items[*at].key == key;
 }
 
@@ -171,7 +172,9 @@ varve_status terrain_store_put(terrain_store *store, uint32_t key, const uint8_t
                                size_t size) {
     VARVE_TRY(need_temporary(store));
     VARVE_TRY(terrain_store_touch(store, key));
-    terrain_edits_find(store->edits, key)->loose = true;
+    terrain_run *run = terrain_edits_find(store->edits, key);
+    assert(run != NULL && run->type == TERRAIN_MIXED && size > 0 && size <= TERRAIN_MAX_PAGE);
+    run->loose = true;
     return terrain_database_put(&store->temporary, TERRAIN_TABLE_LOOSE, key, page, size);
 }
 

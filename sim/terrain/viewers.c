@@ -1,6 +1,8 @@
 /* Streaming: which chunks each viewer shows, shell by shell. */
 #include "terrain/state.h"
 
+#include <assert.h>
+
 static ibox cube_of(const terrain_viewer *viewer) {
     return ibox_around(viewer->centre, viewer->radius);
 }
@@ -12,6 +14,7 @@ static void announce(terrain_state *state, size_t event, varve_id viewer, varve_
 }
 
 static void unload(terrain_state *state, terrain_viewer *viewer, varve_ivec3 chunk) {
+    assert(viewer->count > 0);
     terrain_meshes_hide(&state->meshes, chunk);
     announce(state, TERRAIN_EVENT_UNLOADED, viewer->def.id, chunk);
     viewer->count--;
@@ -236,7 +239,7 @@ varve_status terrain_viewers_check(const terrain_state *state) {
         due = ibox_intersection(due, state->blocks.chunks);
         IBOX_EACH(chunk, due) {
             const terrain_mesh *mesh =
-                terrain_map_find(&state->meshes.by_key, terrain_key_of(chunk));
+                hash_map_find_pointer(&state->meshes.by_key, terrain_key_of(chunk));
             if (!viewer->shown.items[ibox_index(cube, chunk)] || mesh == NULL || !mesh->built ||
                 mesh->viewers == 0) {
                 return varve_fail(state->context, VARVE_BROKEN,

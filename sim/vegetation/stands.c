@@ -1,8 +1,8 @@
 /* The named plants and the fields, and the index that finds those whose triggers reach a box. It
- * is a hashed grid at several scales: a stand lies in one cell, of the scale that just holds it. */
+ * is a hierarchical spatial hash: a stand lies in one cell, of the scale that just holds it. */
 #include "vegetation/vegetation.h"
 
-#include <stdlib.h>
+#include <assert.h>
 
 #define NONE UINT32_MAX
 
@@ -74,6 +74,7 @@ varve_status vegetation_add_stand(vegetation_state *vegetation, const vegetation
 
 varve_status vegetation_remove_stand(vegetation_state *vegetation, uint32_t stand) {
     varve_memory *memory = vegetation->context->memory;
+    assert(!vegetation->stands.items[stand].removed);
     vegetation->stands.items[stand].removed = true;
     vegetation->plant_count -= (size_t)vegetation->stands.items[stand].area.count;
     vegetation->stale = true;
@@ -103,9 +104,14 @@ static int64_t cell_at(double coordinate, int scale) {
     return (int64_t)floor(ldexp(coordinate, -scale));
 }
 
-static uint32_t *bucket_at(const vegetation_state *vegetation, int scale, int64_t x, int64_t z) {
-    uint64_t hash = varve_mix(varve_mix((uint64_t)scale, (uint64_t)x), (uint64_t)z);
-    return &vegetation->buckets.items[hash % vegetation->buckets.count];
+static uint64_t cell_key(int scale, int64_t x, int64_t z) {
+    return varve_mix(varve_mix((uint64_t)scale, (uint64_t)x), (uint64_t)z);
+}
+
+/* The first stand of a cell, or NONE. The others follow by `next`. */
+static uint32_t first_in(const vegetation_state *vegetation, uint64_t cell) {
+    size_t first = hash_map_find(&vegetation->cells, cell);
+    return first == HASH_MAP_ABSENT ? NONE : (uint32_t)first;
 }
 
 varve_status vegetation_index(vegetation_state *vegetation) {
@@ -113,12 +119,7 @@ varve_status vegetation_index(vegetation_state *vegetation) {
     if (!vegetation->stale) {
         return VARVE_OK;
     }
-    if (!VARVE_RESIZE(memory, &vegetation->buckets, vegetation->stands.count + 1)) {
-        return VARVE_NO_MEMORY;
-    }
-    for (size_t i = 0; i < vegetation->buckets.count; i++) {
-        vegetation->buckets.items[i] = NONE;
-    }
+    hash_map_clear(&vegetation->cells);
     vegetation->named.count = vegetation->fields.count = vegetation->plant_count = 0;
     vegetation->scales = vegetation->hash = 0;
     for (uint32_t i = 0; i < vegetation->stands.count; i++) {
@@ -131,10 +132,13 @@ varve_status vegetation_index(vegetation_state *vegetation) {
             return VARVE_NO_MEMORY;
         }
         int scale = scale_of(stand);
-        uint32_t *bucket = bucket_at(vegetation, scale, cell_at(stand->def.position.x, scale),
-                                     cell_at(stand->def.position.z, scale));
-        stand->next = *bucket;
-        *bucket = i;
+        assert(scale >= 0 && scale < 64);
+        uint64_t cell = cell_key(scale, cell_at(stand->def.position.x, scale),
+                                 cell_at(stand->def.position.z, scale));
+        stand->next = first_in(vegetation, cell);
+        if (!hash_map_put(memory, &vegetation->cells, cell, i)) {
+            return VARVE_NO_MEMORY;
+        }
         vegetation->scales |= UINT64_C(1) << scale;
         vegetation->hash += varve_mix(stand->hash, i);
         vegetation->plant_count += (size_t)stand->area.count;
@@ -155,10 +159,11 @@ static bool search_scale(vegetation_state *vegetation, varve_bounds box, int sca
     varve_bounds wide = varve_bounds_grow(box, ldexp(0.5, scale));
     for (int64_t z = cell_at(wide.low.z, scale); z <= cell_at(wide.high.z, scale); z++) {
         for (int64_t x = cell_at(wide.low.x, scale); x <= cell_at(wide.high.x, scale); x++) {
-            for (uint32_t i = *bucket_at(vegetation, scale, x, z); i != NONE;
+            for (uint32_t i = first_in(vegetation, cell_key(scale, x, z)); i != NONE;
                  i = vegetation->stands.items[i].next) {
+                sort_item found = {i, (uint32_t)vegetation->found.count};
                 if (reaches(&vegetation->stands.items[i], box) &&
-                    !VARVE_PUSH(vegetation->context->memory, &vegetation->found, i)) {
+                    !VARVE_PUSH(vegetation->context->memory, &vegetation->found, found)) {
                     return false;
                 }
             }
@@ -167,34 +172,25 @@ static bool search_scale(vegetation_state *vegetation, varve_bounds box, int sca
     return true;
 }
 
-static int compare_places(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 /* Gives the sink every plant whose trigger touches the box, and some others, once and in order. */
 varve_status vegetation_search(vegetation_state *vegetation, varve_bounds box,
                                vegetation_plant_sink *sink, void *user) {
+    assert(!vegetation->stale);
     vegetation->found.count = 0;
     for (int scale = 0; vegetation->scales >> scale != 0; scale++) {
         if ((vegetation->scales >> scale & 1) != 0 && !search_scale(vegetation, box, scale)) {
             return VARVE_NO_MEMORY;
         }
     }
-    uint32_t *found = vegetation->found.items;
-    if (vegetation->found.count > 1) {
-        qsort(found, vegetation->found.count, sizeof *found, compare_places);
-    }
-    for (size_t i = 0; i < vegetation->found.count; i++) {
-        /* Cells that share a bucket give its stands twice. */
-        if (i > 0 && found[i] == found[i - 1]) {
-            continue;
-        }
-        const vegetation_stand *stand = &vegetation->stands.items[found[i]];
+    sort_items(vegetation->found.items, vegetation->found.count);
+    for (size_t i = 0; i < vegetation->found.count;
+         i = sort_run_end(vegetation->found.items, vegetation->found.count, i)) {
+        uint32_t place = (uint32_t)vegetation->found.items[i].key;
+        const vegetation_stand *stand = &vegetation->stands.items[place];
         varve_vec3 half = varve_scale(stand->def.trigger, 0.5);
         varve_bounds roots = {varve_sub(box.low, half), varve_add(box.high, half)};
-        VARVE_TRY(stand->field ? vegetation_search_field(stand, found[i], roots, sink, user)
-                               : sink(user, found[i], 0));
+        VARVE_TRY(stand->field ? vegetation_search_field(stand, place, roots, sink, user)
+                               : sink(user, place, 0));
     }
     return VARVE_OK;
 }

@@ -5,8 +5,8 @@
 enum { PUSH_PASSES = 3 };
 
 /* The springs' natural frequency in radians a second, and their share of critical damping. */
-#define STIFFNESS 14.0
-#define DAMPING 0.6
+#define NATURAL_FREQUENCY 14.0
+#define DAMPING_RATIO 0.6
 
 /* A plant is at rest once no joint can swing farther than this from the static form, in metres. */
 #define REST 4e-4
@@ -48,7 +48,8 @@ static varve_vec3 gust_at(const vegetation_state *vegetation, varve_vec3 root) {
                                 (0.6 + 0.4 * varve_sin_degrees(360 * (turns - floor(turns)))));
 }
 
-/* Stems spiral outwards. The outermost leans 5 degrees in its lower bone and 9 in its upper. */
+/* Stems lie on Vogel's sunflower spiral. The outermost leans 5 degrees in its lower bone and 9 in
+ * its upper. */
 static bones still_bones(const vegetation_def *def, double yaw, int32_t stem) {
     double turn = yaw + GOLDEN_ANGLE * stem;
     double share = sqrt((stem + 1.0) / def->stems);
@@ -75,7 +76,8 @@ static bones blown_bones(bones still, varve_vec3 gust) {
                    varve_normalize(varve_advance(still.upper, gust, 1.3))};
 }
 
-/* The shortest turn that takes `up` to `tilt`, applied to a direction. */
+/* The shortest turn that takes `up` to `tilt`, applied to a direction. By Rodrigues' formula, with
+ * k = up x tilt, that is v + k x v + k x (k x v) / (1 + up . tilt). */
 static varve_vec3 tilted(varve_vec3 direction, varve_vec3 tilt) {
     varve_vec3 axis = varve_cross(up, tilt);
     varve_vec3 swing = varve_cross(axis, direction);
@@ -134,7 +136,7 @@ bool vegetation_at_rest(const vegetation_state *vegetation, const vegetation_pla
     for (size_t i = 0; i < plant->springs.count; i++) {
         const vegetation_spring *spring = &plant->springs.items[i];
         if (varve_dot(spring->offset, spring->offset) +
-                varve_dot(spring->rate, spring->rate) / (STIFFNESS * STIFFNESS) >
+                varve_dot(spring->rate, spring->rate) / (NATURAL_FREQUENCY * NATURAL_FREQUENCY) >
             limit * limit) {
             return false;
         }
@@ -142,13 +144,15 @@ bool vegetation_at_rest(const vegetation_state *vegetation, const vegetation_pla
     return true;
 }
 
-/* The spring's equation is solved exactly over a frame, so no tick rate makes it unstable. */
+/* The underdamped harmonic oscillator, x'' + 2 zeta omega x' + omega^2 x = 0, is solved in closed
+ * form over a frame, so no tick rate makes it unstable. */
 vegetation_swing vegetation_swing_over(double dt) {
-    double decay = DAMPING * STIFFNESS;
-    double ringing = STIFFNESS * sqrt(1 - DAMPING * DAMPING);
+    double decay = DAMPING_RATIO * NATURAL_FREQUENCY;
+    double damped_frequency = NATURAL_FREQUENCY * sqrt(1 - DAMPING_RATIO * DAMPING_RATIO);
     double fade = varve_exp(-decay * dt);
-    double even = fade * varve_cos(ringing * dt), odd = fade * varve_sin(ringing * dt) / ringing;
-    return (vegetation_swing){even + decay * odd, odd, -STIFFNESS * STIFFNESS * odd,
+    double even = fade * varve_cos(damped_frequency * dt),
+           odd = fade * varve_sin(damped_frequency * dt) / damped_frequency;
+    return (vegetation_swing){even + decay * odd, odd, -NATURAL_FREQUENCY * NATURAL_FREQUENCY * odd,
                               even - decay * odd};
 }
 
@@ -172,16 +176,17 @@ typedef struct nearby {
     size_t count;
 } nearby;
 
-static void find_limbs(const vegetation_plant *plant, double height, nearby *near) {
+static void find_limbs(const vegetation_plant *plant, double height, nearby *within) {
     varve_bounds reach =
         varve_bounds_grow((varve_bounds){plant->root, plant->root}, height * (1 + THICKNESS));
-    near->count = 0;
+    within->count = 0;
     for (size_t i = 0; i < plant->inside.count; i++) {
         const varve_mover *actor = plant->inside.items[i];
-        for (size_t j = 0; j < actor->limb_count && near->count < VARVE_COUNT(near->limbs); j++) {
-            near->limbs[near->count] = &actor->limbs[j];
-            near->boxes[near->count] = varve_convex_bounds(&actor->limbs[j]);
-            near->count += varve_bounds_touch(near->boxes[near->count], reach);
+        for (size_t j = 0; j < actor->limb_count && within->count < VARVE_COUNT(within->limbs);
+             j++) {
+            within->limbs[within->count] = &actor->limbs[j];
+            within->boxes[within->count] = varve_convex_bounds(&actor->limbs[j]);
+            within->count += varve_bounds_touch(within->boxes[within->count], reach);
         }
     }
 }
@@ -194,20 +199,20 @@ typedef struct lever {
 } lever;
 
 /* The change of direction that takes a lever out of the limb that it is deepest in. */
-static varve_vec3 push_on(const lever *arm, const nearby *near) {
+static varve_vec3 push_on(const lever *arm, const nearby *within) {
     varve_vec3 start = varve_advance(arm->pivot, arm->direction, arm->from);
     varve_vec3 end = varve_advance(arm->pivot, arm->direction, arm->to);
     varve_bounds box = varve_bounds_grow(varve_bounds_between(start, end), arm->thickness);
     varve_gap deepest = {0};
-    for (size_t i = 0; i < near->count; i++) {
-        if (varve_bounds_touch(box, near->boxes[i])) {
+    for (size_t i = 0; i < within->count; i++) {
+        if (varve_bounds_touch(box, within->boxes[i])) {
             varve_convex bone = {.kind = VARVE_CAPSULE,
                                  .centre = varve_lerp(start, end, 0.5),
                                  .half.y = (arm->to - arm->from) / 2,
                                  .radius = arm->thickness,
                                  .axes = {tilted(varve_v3(1, 0, 0), arm->direction), arm->direction,
                                           tilted(varve_v3(0, 0, 1), arm->direction)}};
-            varve_gap gap = varve_convex_gap(&bone, near->limbs[i]);
+            varve_gap gap = varve_convex_gap(&bone, within->limbs[i]);
             deepest = gap.distance < deepest.distance ? gap : deepest;
         }
     }
@@ -226,11 +231,11 @@ static void give_way(vegetation_spring *spring, varve_vec3 direction, varve_vec3
     spring->rate = varve_advance(spring->rate, way, varve_max(-varve_dot(spring->rate, way), 0));
 }
 
-/* Turns a lever out of the limbs. False if none touched it. */
-static bool turn_aside(lever *arm, const nearby *near) {
+/* Turns a lever out of the limbs, by position projection. False if none touched it. */
+static bool turn_aside(lever *arm, const nearby *within) {
     int pass = 0;
     for (; pass < PUSH_PASSES; pass++) {
-        varve_vec3 push = push_on(arm, near);
+        varve_vec3 push = push_on(arm, within);
         if (is_zero(push)) {
             break;
         }
@@ -240,19 +245,19 @@ static bool turn_aside(lever *arm, const nearby *near) {
 }
 
 static void push_skinned(const vegetation_def *def, vegetation_plant *plant, varve_vec3 gust,
-                         const nearby *near) {
+                         const nearby *within) {
     double length = def->height / 2;
     for (int32_t i = 0; i < def->stems; i++) {
         vegetation_spring *springs = &plant->springs.items[2 * i];
         bones blown = blown_bones(plant->still.items[i], gust);
         lever lower = {plant->root, deflected(blown.lower, springs[0].offset), FOOT * def->height,
                        length, THICKNESS * def->height};
-        if (turn_aside(&lower, near)) {
+        if (turn_aside(&lower, within)) {
             give_way(&springs[0], blown.lower, varve_v3(0, 0, 0), lower.direction);
         }
         lever upper = {varve_advance(plant->root, lower.direction, length),
                        deflected_bones(blown, springs).upper, lower.from, length, lower.thickness};
-        if (turn_aside(&upper, near)) {
+        if (turn_aside(&upper, within)) {
             give_way(&springs[1], blown.upper, springs[0].offset, upper.direction);
         }
     }
@@ -260,12 +265,12 @@ static void push_skinned(const vegetation_def *def, vegetation_plant *plant, var
 
 /* To the limbs a rigid plant is one stalk, as thick as its stems are spread half way up. */
 static void push_rigid(const vegetation_def *def, vegetation_plant *plant, varve_vec3 gust,
-                       const nearby *near) {
+                       const nearby *within) {
     varve_vec3 tilt = varve_normalize(varve_add(up, gust));
     double thickness = (0.045 + THICKNESS) * def->height;
     lever stalk = {plant->root, deflected(tilt, plant->springs.items[0].offset),
                    2 * FOOT * def->height, def->height - thickness, thickness};
-    if (turn_aside(&stalk, near)) {
+    if (turn_aside(&stalk, within)) {
         give_way(&plant->springs.items[0], tilt, varve_v3(0, 0, 0), stalk.direction);
     }
 }
@@ -274,15 +279,15 @@ static void push_rigid(const vegetation_def *def, vegetation_plant *plant, varve
 void vegetation_bend(const vegetation_state *vegetation, vegetation_plant *plant) {
     const vegetation_def *def = vegetation_def_of(vegetation, plant);
     relax(plant, vegetation->swing);
-    nearby near;
-    find_limbs(plant, def->height, &near);
-    if (near.count == 0) {
+    nearby within;
+    find_limbs(plant, def->height, &within);
+    if (within.count == 0) {
         return;
     }
     varve_vec3 gust = gust_at(vegetation, plant->root);
     if (def->kind == VEGETATION_RIGID) {
-        push_rigid(def, plant, gust, &near);
+        push_rigid(def, plant, gust, &within);
     } else {
-        push_skinned(def, plant, gust, &near);
+        push_skinned(def, plant, gust, &within);
     }
 }

@@ -1,5 +1,6 @@
 /* Who is in which trigger: waking, the notices of entry and exit, the watchdog, and settling. The
  * search starts from the actors, so a static plant costs nothing. */
+#include "containers/search.h"
 #include "vegetation/vegetation.h"
 
 #include <string.h>
@@ -36,19 +37,19 @@ static void note_switch(vegetation_state *vegetation, const vegetation_plant *pl
     vegetation->max_pop = varve_max(vegetation->max_pop, vegetation_pose(vegetation, plant, stems));
 }
 
+static uint64_t plant_key(int32_t stand, int32_t index) {
+    return (uint64_t)stand << 32 | (uint32_t)index;
+}
+
+static uint64_t key_of_dynamic(const void *item) {
+    const vegetation_plant *plant = *(vegetation_plant *const *)item;
+    return plant_key(plant->stand, plant->index);
+}
+
 /* Where a plant is among the dynamic ones, or would go. */
 static size_t place_of(const vegetation_state *vegetation, int32_t stand, int32_t index) {
-    size_t low = 0, high = vegetation->dynamic.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        const vegetation_plant *plant = vegetation->dynamic.items[middle];
-        if (plant->stand < stand || (plant->stand == stand && plant->index < index)) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return search_lower_bound(vegetation->dynamic.items, vegetation->dynamic.count, sizeof(void *),
+                              key_of_dynamic, plant_key(stand, index));
 }
 
 static varve_status wake(const search *query, int32_t stand, int32_t index, size_t place) {

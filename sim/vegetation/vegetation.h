@@ -2,6 +2,9 @@
 #ifndef VEGETATION_VEGETATION_H
 #define VEGETATION_VEGETATION_H
 
+#include "containers/hash_map.h"
+#include "containers/sort.h"
+
 #include <varve/subsystem.h>
 
 enum {
@@ -96,7 +99,7 @@ typedef struct vegetation_stand {
     vegetation_scatter *scatter;
     uint64_t hash;
     uint64_t stamp;
-    uint32_t next; /* in its bucket of the index */
+    uint32_t next; /* in its cell of the index */
 } vegetation_stand;
 
 /* A bone, as how far its direction is from the one that the wind alone gives it. */
@@ -163,13 +166,13 @@ typedef struct vegetation_state {
     bool stale;
     uint64_t stamp, hash;
     uint64_t scales; /* bit n: the index has a stand in cells of 2^n metres */
-    VARVE_LIST(uint32_t) buckets;
+    hash_map cells;  /* to the first stand in each */
     VARVE_LIST(uint32_t) named, fields;
 
     VARVE_LIST(vegetation_plant *) dynamic; /* by stand, then by index */
     VARVE_LIST(vegetation_stem) joints;
     VARVE_LIST(vegetation_label) labels;
-    VARVE_LIST(uint32_t) found;
+    VARVE_LIST(sort_item) found;
 } vegetation_state;
 
 static inline const vegetation_def *vegetation_def_of(const vegetation_state *vegetation,

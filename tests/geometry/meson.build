@@ -1,5 +1,6 @@
 unit_tests += {
   'bvh': files('test_bvh.c'),
   'convex': files('test_convex.c'),
+  'ibox': files('test_ibox.c'),
   'maths': files('test_maths.c'),
 }

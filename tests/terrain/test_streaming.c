@@ -235,7 +235,7 @@ static void blocks_are_loaded_ahead_of_a_body_and_dropped_behind_it(void **state
         "[0, 11, 16], 'velocity': [60, 0, 0]}]}}");
     test_run_to(run, 100);
     assert_non_null(
-        terrain_map_find(&rig_state(run)->blocks.slots, terrain_key_of(ivec3(4, 0, 0))));
+        hash_map_find_pointer(&rig_state(run)->blocks.slots, terrain_key_of(ivec3(4, 0, 0))));
     test_run_to(run, 3000);
     assert_true(test_metric(run, "terrain.generated") > 90);
     assert_true(test_metric(run, "terrain.resident") < 30);

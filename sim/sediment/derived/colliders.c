@@ -3,9 +3,13 @@
  * To coarsen the finest cut by the merge that adds least volume, again and again until it fits the
  * cap, would cost as much as the surface is large. Every node knows when its turn would come, so
  * the same cut is reached from the root, by undoing the dearest merges while the cap allows. */
+#include "platform/bits.h"
 #include "sediment/derived/derived.h"
 
-/* The queue is a heap of the branches that could be split, dearest and then oldest first. */
+#include <assert.h>
+
+/* A priority queue, as a binary max-heap, of the branches that could be split: dearest, then
+ * oldest. */
 static void enqueue(sediment_colliders *colliders, uint32_t index) {
     uint64_t *heap = colliders->queue.items;
     uint64_t key = (uint64_t)colliders->cut.items[index].node.cost << 32 | (uint32_t)~index;
@@ -18,6 +22,7 @@ static void enqueue(sediment_colliders *colliders, uint32_t index) {
 
 static uint32_t dequeue(sediment_colliders *colliders) {
     uint64_t *heap = colliders->queue.items;
+    assert(colliders->queue.count > 0);
     size_t count = --colliders->queue.count, at = 0;
     uint64_t top = heap[0], last = heap[count];
     for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
@@ -91,6 +96,7 @@ varve_status sediment_colliders_choose(varve_context *context, sediment_chunk *c
         return VARVE_NO_MEMORY;
     }
     list_boxes(colliders, colliders->cut.items);
+    assert(colliders->boxes.count == (size_t)boxes);
     return VARVE_OK;
 }
 
@@ -170,7 +176,7 @@ static uint64_t filled_within(const sediment_chunk *chunk, ibox box) {
         for (int32_t y = box.low.y; y < box.high.y; y++) {
             for (int32_t x = box.low.x; x < box.high.x; x += 64) {
                 int32_t excess = x + 64 > box.high.x ? x + 64 - box.high.x : 0;
-                count += (uint64_t)__builtin_popcountll(sediment_window(chunk, x, y, z) << excess);
+                count += (uint64_t)bits_count64(sediment_window(chunk, x, y, z) << excess);
             }
         }
     }

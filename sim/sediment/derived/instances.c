@@ -1,6 +1,7 @@
 /* The render shape. The chunk is cut into cells of two voxels a side, and each cell at the surface
  * has an instance for each piece in it: a cube whose corners are drawn to the nearest points of
  * that piece's filled voxels. A web has an instance for each column instead. */
+#include "platform/bits.h"
 #include "sediment/derived/derived.h"
 
 #include <string.h>
@@ -77,7 +78,7 @@ static inline bool add_instance(sediment_chunk *chunk, instance_block *block, in
 
 static bool add_cell(sediment_chunk *chunk, instance_block *block, varve_ivec3 at, int voxels) {
     while (voxels != 0) {
-        uint16_t piece = piece_at(chunk, offset_by(at, __builtin_ctz((unsigned)voxels), 1));
+        uint16_t piece = piece_at(chunk, offset_by(at, bits_lowest32((unsigned)voxels), 1));
         int own = voxels;
         for (int i = 0; i < 8 && is_cracked(block, at); i++) {
             if ((voxels >> i & 1) && piece_at(chunk, offset_by(at, i, 1)) != piece) {
@@ -117,7 +118,7 @@ static void list_cells(sediment_chunk *chunk, instance_block *block, varve_ivec3
             uint32_t hidden = full[z][y] & full[z][y] << 2 & full[z][y] >> 2 & full[z][y - 1] &
                               full[z][y + 1] & full[z - 1][y] & full[z + 1][y];
             for (uint32_t shown = (any | any >> 1) & ~hidden & 0x15554; shown; shown &= shown - 1) {
-                int x = __builtin_ctz(shown);
+                int x = bits_lowest32(shown);
                 uint32_t voxels = (row[0] >> x & 3) | (row[1] >> x & 3) << 2 |
                                   (row[2] >> x & 3) << 4 | (row[3] >> x & 3) << 6;
                 varve_ivec3 at = {corner.x + x - 2, corner.y + 2 * y - 2, corner.z + 2 * z - 2};

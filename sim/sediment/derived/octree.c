@@ -1,10 +1,11 @@
 /* An octree over a chunk's filled voxels, for colliders, queries and overlaps. Nodes of four voxels
  * a side and more are stored; the two levels below fit in a word, as bit x + 4y + 16z. */
+#include "platform/bits.h"
 #include "sediment/derived/derived.h"
 
 enum { WORD_LEVEL = 2, BLOCK_LEVEL = 4 };
 
-/* The builtin is a library call on a baseline x86-64. */
+/* A SWAR population count, since bits_count64 is a library call on a baseline x86-64. */
 static uint32_t count_bits(uint64_t word) {
     word -= word >> 1 & UINT64_C(0x5555555555555555);
     word = (word & UINT64_C(0x3333333333333333)) + (word >> 2 & UINT64_C(0x3333333333333333));
@@ -37,12 +38,12 @@ static uint64_t read_word(const sediment_chunk *chunk, varve_ivec3 corner) {
 static inline sediment_node node_of_bits(uint64_t bits, varve_ivec3 corner) {
     uint32_t plane = (uint32_t)(bits | bits >> 16 | bits >> 32 | bits >> 48) & 0xffff;
     uint32_t row = (plane | plane >> 4 | plane >> 8 | plane >> 12) & 15;
-    sediment_node node = {{(uint16_t)(corner.x + __builtin_ctz(row)),
-                           (uint16_t)(corner.y + __builtin_ctz(plane) / 4),
-                           (uint16_t)(corner.z + __builtin_ctzll(bits) / 16)},
-                          {(uint16_t)(corner.x + 32 - __builtin_clz(row)),
-                           (uint16_t)(corner.y + 8 - __builtin_clz(plane) / 4),
-                           (uint16_t)(corner.z + 4 - __builtin_clzll(bits) / 16)},
+    sediment_node node = {{(uint16_t)(corner.x + bits_lowest32(row)),
+                           (uint16_t)(corner.y + bits_lowest32(plane) / 4),
+                           (uint16_t)(corner.z + bits_lowest64(bits) / 16)},
+                          {(uint16_t)(corner.x + bits_highest32(row) + 1),
+                           (uint16_t)(corner.y + bits_highest32(plane) / 4 + 1),
+                           (uint16_t)(corner.z + bits_highest64(bits) / 16 + 1)},
                           count_bits(bits),
                           0};
     node.cost = volume_of(&node) - node.filled;

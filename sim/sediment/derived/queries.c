@@ -1,5 +1,6 @@
 /* Query volumes: shapes that count the centres of the filled voxels in them, over all chunks. The
  * octree gives the first count, and the voxels that fill or empty keep it up to date. */
+#include "platform/bits.h"
 #include "sediment/derived/derived.h"
 
 /* In metres. A centre on the surface counts, whichever way it is rounded. */
@@ -126,7 +127,7 @@ static int64_t count_flips(const sediment_query *query, const sediment_chunk *ch
     for (int32_t z = box.low.z; z < box.high.z; z++) {
         for (int32_t y = box.low.y; y < box.high.y; y++) {
             for (uint32_t bits = touch->flips[z & 15][y & 15] & span; bits; bits &= bits - 1) {
-                varve_ivec3 at = {(box.low.x & ~15) + __builtin_ctz(bits), y, z};
+                varve_ivec3 at = {(box.low.x & ~15) + bits_lowest32(bits), y, z};
                 if (holds(query, chunk, at)) {
                     gained += sediment_filled(chunk, at.x, y, z) ? 1 : -1;
                 }
@@ -140,11 +141,11 @@ static int64_t count_gained(const sediment_query *query, const sediment_chunk *c
     if (!varve_bounds_touch(chunk->bounds, query->bounds)) {
         return 0;
     }
-    ibox near = sediment_box_near(chunk, query->bounds);
+    ibox reached = sediment_box_near(chunk, query->bounds);
     int64_t gained = 0;
     for (size_t i = 0; i < chunk->derived->touches.count; i++) {
         const sediment_touch *touch = &chunk->derived->touches.items[i];
-        ibox box = ibox_intersection(touch->box, near);
+        ibox box = ibox_intersection(touch->box, reached);
         share held = ibox_empty(box) ? NONE : share_of(query, chunk, touch->box);
         if (held != NONE) {
             gained += held == ALL ? touch->gained : count_flips(query, chunk, touch, box);

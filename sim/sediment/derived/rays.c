@@ -1,19 +1,20 @@
-/* Rays of the rest of the world against a chunk's voxels. They go from voxel to voxel across faces,
- * as light does, and cross an empty block in one step. */
+/* Rays of the rest of the world against a chunk's voxels, by 3D DDA (Amanatides and Woo, 1987).
+ * They go from voxel to voxel across faces, as light does, and cross an empty block in one step. */
+#include "geometry/ray_box.h"
 #include "sediment/derived/derived.h"
 
 /* A start this near to a face, in voxels, is on it: it is likely to be an earlier hit. */
 #define ON_FACE 1e-8
 
-typedef struct walk {
+typedef struct dda {
     double from[3], along[3]; /* in the grid */
     double inverse[3];
     int32_t count[3], cell[3];
     double t; /* at which the ray entered the cell */
     int axis; /* across which it did, or -1 if it started there */
-} walk;
+} dda;
 
-static void aim(walk *ray, int axis, double from, double along, int32_t count) {
+static void aim(dda *ray, int axis, double from, double along, int32_t count) {
     ray->from[axis] = fabs(from - rint(from)) < ON_FACE ? rint(from) : from;
     ray->along[axis] = fabs(along) > 1e-200 ? along : 0;
     ray->inverse[axis] = ray->along[axis] != 0 ? 1 / along : 0;
@@ -21,40 +22,37 @@ static void aim(walk *ray, int axis, double from, double along, int32_t count) {
 }
 
 /* The cell that the ray is heading into along an axis, from `low` up to but excluding `high`. */
-static int32_t cell_within(const walk *ray, int axis, int32_t low, int32_t high) {
+static int32_t cell_within(const dda *ray, int axis, int32_t low, int32_t high) {
     double at = varve_clamp(ray->from[axis] + ray->along[axis] * ray->t, low, high);
     int32_t cell = (int32_t)at - (ray->along[axis] < 0 && at == (int32_t)at);
     return cell < low ? low : cell < high ? cell : high - 1;
 }
 
 /* Moves to the first cell of the chunk, if there is one by `limit`. */
-static bool enter(walk *ray, double limit) {
-    double leave = INFINITY;
-    ray->t = 0;
-    ray->axis = -1;
-    for (int axis = 0; axis < 3; axis++) {
-        double from = ray->from[axis], along = ray->along[axis], side = ray->count[axis];
-        if (along == 0) {
-            if (from < 0 || from > side) {
-                return false;
-            }
-            continue;
-        }
-        double first = ((along > 0 ? 0 : side) - from) / along;
-        leave = varve_min(leave, ((along > 0 ? side : 0) - from) * ray->inverse[axis]);
-        if (first > ray->t) {
-            ray->t = first;
-            ray->axis = axis;
-        }
+static bool enter(dda *ray, double limit) {
+    ray_box_span span =
+        ray_box_clip(varve_v3(ray->from[0], ray->from[1], ray->from[2]),
+                     varve_v3(ray->along[0], ray->along[1], ray->along[2]),
+                     (varve_bounds){.high = varve_v3(ray->count[0], ray->count[1], ray->count[2])});
+    if (span.enter > limit) {
+        return false;
     }
+    ray->t = span.enter > 0 ? span.enter : 0;
+    ray->axis = span.enter > 0 ? span.axis : -1;
+    /* The way out is rounded as the steps will round it, which is not as the span is. */
+    double leave = INFINITY;
     for (int axis = 0; axis < 3; axis++) {
+        if (ray->along[axis] != 0) {
+            int32_t plane = ray->along[axis] > 0 ? ray->count[axis] : 0;
+            leave = varve_min(leave, (plane - ray->from[axis]) * ray->inverse[axis]);
+        }
         ray->cell[axis] = cell_within(ray, axis, 0, ray->count[axis]);
     }
     return ray->t < leave && ray->t <= limit;
 }
 
 /* Moves to the cell after the aligned cube of `side` voxels that the ray is in. */
-static void step(walk *ray, int32_t side) {
+static void step(dda *ray, int32_t side) {
     double soonest = INFINITY;
     int across = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -78,14 +76,14 @@ static void step(walk *ray, int32_t side) {
     }
 }
 
-static bool filled_beside(const sediment_chunk *chunk, const walk *ray, int axis, int32_t way) {
+static bool filled_beside(const sediment_chunk *chunk, const dda *ray, int axis, int32_t way) {
     return sediment_filled(chunk, ray->cell[0] + (axis == 0) * way,
                            ray->cell[1] + (axis == 1) * way, ray->cell[2] + (axis == 2) * way);
 }
 
 /* A ray that starts on the surface of a filled cell hits the face that it points into, and misses
  * if it runs along one. */
-static bool meet_at_start(const sediment_chunk *chunk, walk *ray) {
+static bool meet_at_start(const sediment_chunk *chunk, dda *ray) {
     for (int axis = 0; axis < 3; axis++) {
         double within = ray->from[axis] - ray->cell[axis];
         if ((within == 0 || within == 1) &&
@@ -100,13 +98,13 @@ static bool meet_at_start(const sediment_chunk *chunk, walk *ray) {
 }
 
 /* A web's column stops short of the top of its voxel. */
-static bool meet_column(const sediment_chunk *web, walk *ray) {
+static bool meet_column(const sediment_chunk *web, dda *ray) {
     double top = sediment_column_height(web, ray->cell[0], ray->cell[2]);
     double above = ray->from[1] + ray->along[1] * ray->t - top;
     if (above < -ON_FACE) {
         return true;
     }
-    walk next = *ray;
+    dda next = *ray;
     step(&next, 1);
     double t = ray->along[1] < 0 ? (top - ray->from[1]) / ray->along[1] : INFINITY;
     if (ray->along[1] >= 0 || (t > next.t && next.axis != 1)) {
@@ -118,7 +116,7 @@ static bool meet_column(const sediment_chunk *web, walk *ray) {
 }
 
 /* Walks to the first filled voxel. */
-static bool advance(const sediment_chunk *chunk, walk *ray, double limit) {
+static bool advance(const sediment_chunk *chunk, dda *ray, double limit) {
     bool grazing = false; /* along the surface that it started on */
     while (ray->t <= limit && sediment_inside(chunk, ray->cell[0], ray->cell[1], ray->cell[2])) {
         const int32_t *at = ray->cell;
@@ -141,7 +139,7 @@ static bool advance(const sediment_chunk *chunk, walk *ray, double limit) {
 void sediment_cast_ray(const sediment_chunk *chunk, const varve_ray *ray, varve_hit *hit) {
     varve_vec3 from = sediment_to_grid(chunk, ray->from);
     varve_vec3 along = varve_unrotate(&chunk->axes, ray->along);
-    walk path;
+    dda path;
     aim(&path, 0, from.x, along.x / chunk->spacing.x, chunk->count.x);
     aim(&path, 1, from.y, along.y / chunk->spacing.y, chunk->count.y);
     aim(&path, 2, from.z, along.z / chunk->spacing.z, chunk->count.z);

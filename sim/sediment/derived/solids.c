@@ -142,7 +142,7 @@ static bool node_near(const sediment_chunk *chunk, const sediment_node *node, in
     return false;
 }
 
-static bool near(void *self, uint32_t mask, varve_bounds bounds) {
+static bool any_near(void *self, uint32_t mask, varve_bounds bounds) {
     const sediment_state *state = self;
     for (size_t i = 0; i < state->chunks.count; i++) {
         const sediment_chunk *chunk = state->chunks.items[i];
@@ -165,5 +165,5 @@ const varve_solids sediment_solids = {
     .mask = VARVE_BLOCKS_LIGHT | VARVE_BLOCKS_MOTION | VARVE_HOLDS,
     .cast = cast,
     .gather = gather,
-    .near = near,
+    .near = any_near,
 };
