@@ -1,5 +1,5 @@
-/* Convex cells. Every vertex has exactly three edges, so a cut needs no search and no special case:
- * where more faces meet, several vertices lie at one point. */
+/* Convex cells as half-edge meshes. Every vertex has exactly three edges, so a cut needs no search
+ * and no special case: where more faces meet, several vertices lie at one point. */
 #include "rocks/cut.h"
 
 static uint32_t *twin_of(rocks_cell_vertex *vertices, uint32_t edge) {
@@ -138,6 +138,7 @@ bool rocks_cell_clip(varve_memory *memory, rocks_cell *cell, const rocks_plane *
     split_edges(cell, plane);
     close_faces(cell, count);
     drop_beyond(cell);
+    assert(cell->vertices.count % 2 == 0); /* 3 V = 2 E */
     find_reach(cell);
     return true;
 }

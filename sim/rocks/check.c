@@ -31,7 +31,7 @@ static varve_status check_geometry(const rocks_state *rocks, const rocks_formati
         if (!is_closed(&shard->mesh) || !(shard->volume > 0)) {
             return broken(rocks, f, "shard", i, "is open or empty");
         }
-        for (size_t k = f->about[i].first_piece; k < f->about[i + 1].first_piece; k++) {
+        for (size_t k = f->info[i].first_piece; k < f->info[i + 1].first_piece; k++) {
             if (!is_closed(&f->pieces.lumps[k].mesh) || !(f->pieces.lumps[k].volume > 0)) {
                 return broken(rocks, f, "piece", k, "is open or empty");
             }
@@ -50,7 +50,7 @@ static varve_status check_geometry(const rocks_state *rocks, const rocks_formati
 }
 
 static bool leans_on_another(const rocks_formation *f, size_t shard) {
-    for (size_t i = f->about[shard].first_neighbour; i < f->about[shard + 1].first_neighbour; i++) {
+    for (size_t i = f->info[shard].first_neighbour; i < f->info[shard + 1].first_neighbour; i++) {
         if (f->status[f->neighbours[i]] == ROCKS_STANDING) {
             return true;
         }
@@ -66,12 +66,12 @@ static varve_status check_shards(const rocks_state *rocks, const rocks_formation
         if (f->status[i] == ROCKS_STANDING && f->drop[i] != 0) {
             return broken(rocks, f, "shard", i, "stands, but has moved");
         }
-        if (f->status[i] == ROCKS_STANDING && !f->unsettled && !f->about[i].anchored &&
+        if (f->status[i] == ROCKS_STANDING && !f->unsettled && !f->info[i].anchored &&
             !leans_on_another(f, i)) {
             return broken(rocks, f, "shard", i, "stands on nothing");
         }
         if (f->status[i] == ROCKS_FALLING &&
-            (f->about[i].anchored || leans_on_another(f, i) || f->group[i] > i ||
+            (f->info[i].anchored || leans_on_another(f, i) || f->group[i] > i ||
              f->drop[i] != f->drop[f->group[i]])) {
             return broken(rocks, f, "shard", i, "falls while held, or apart from its group");
         }

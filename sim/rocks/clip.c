@@ -1,4 +1,4 @@
-/* Cuts a closed solid by a plane.
+/* Cuts a closed solid by a plane: Sutherland-Hodgman clipping of each face, and a cap.
  *
  * Each vertex is judged once, so the faces at an edge agree on whether it is cut. A face leaves the
  * kept side as often as it comes back; an edge joins each exit to an entry, and the reverses of
@@ -41,19 +41,19 @@ static uint32_t vertex_between(const cut *c, uint32_t kept, uint32_t beyond) {
 static void order_crossings(const cut *c) {
     rocks_keys *lists[2] = {&c->scratch->exits, &c->scratch->entries};
     const varve_vec3 *points = c->target->vertices.items;
-    varve_bounds spread = rocks_no_bounds();
+    varve_bounds spread = bounds_empty();
     for (int k = 0; k < 2; k++) {
         for (size_t i = 0; i < lists[k]->count; i++) {
-            spread = rocks_include(spread, points[lists[k]->items[i].value]);
+            spread = bounds_include(spread, points[lists[k]->items[i].value]);
         }
     }
-    int axis = rocks_main_axis(rocks_extent(spread));
+    int axis = longest_axis(bounds_extent(spread));
     for (int k = 0; k < 2; k++) {
         for (size_t i = 0; i < lists[k]->count; i++) {
-            rocks_keyed *item = &lists[k]->items[i];
-            item->key = rocks_number_key(varve_component(points[item->value], axis));
+            sort_item *item = &lists[k]->items[i];
+            item->key = sort_key_of(varve_component(points[item->value], axis));
         }
-        rocks_sort(lists[k]->items, lists[k]->count);
+        sort_items(lists[k]->items, lists[k]->count);
     }
 }
 
@@ -77,6 +77,7 @@ static void clip_face(const cut *c, const rocks_edge *edges, size_t count) {
         *out = edge;
         out += edge.from != ROCKS_NONE;
     }
+    assert(exits == entries);
     if (exits > 1) {
         s->exits.count = s->entries.count = exits;
         order_crossings(c);
@@ -149,6 +150,7 @@ bool rocks_clip(varve_memory *memory, rocks_clipper *clipper, const rocks_plane 
     memcpy(target->edges.items + target->edges.count, clipper->cap.items,
            clipper->cap.count * sizeof(rocks_edge));
     target->edges.count += clipper->cap.count;
+    assert(target->edges.count <= target->edges.capacity);
     *solid = target;
     return rocks_end_face(memory, target, plane->tag);
 }

@@ -7,12 +7,12 @@
 /* A falling shape is this much smaller, so that it slides past what it was cut from. */
 #define CLEARANCE 1e-5
 
-/* Reaches every standing shard that is linked to the queue's first `count`. Returns how many the
- * queue then holds. */
-static size_t spread(rocks_formation *f, size_t count) {
+/* Breadth-first search: reaches every standing shard that is linked to the queue's first `count`.
+ * Returns how many the queue then holds. */
+static size_t flood(rocks_formation *f, size_t count) {
     for (size_t at = 0; at < count; at++) {
-        const rocks_shard *about = &f->about[f->queue[at]];
-        for (uint32_t i = about->first_neighbour; i < about[1].first_neighbour; i++) {
+        const rocks_shard *info = &f->info[f->queue[at]];
+        for (uint32_t i = info->first_neighbour; i < info[1].first_neighbour; i++) {
             uint32_t other = f->neighbours[i];
             if (!f->reached[other]) {
                 f->reached[other] = true;
@@ -32,19 +32,19 @@ static rocks_fall_row row_of(const rocks_state *rocks, const rocks_formation *f,
 void rocks_detach_unsupported(rocks_state *rocks, rocks_formation *f) {
     size_t anchors = 0;
     for (uint32_t i = 0; i < f->shards.count; i++) {
-        f->reached[i] = f->status[i] != ROCKS_STANDING || f->about[i].anchored;
-        if (f->status[i] == ROCKS_STANDING && f->about[i].anchored) {
+        f->reached[i] = f->status[i] != ROCKS_STANDING || f->info[i].anchored;
+        if (f->status[i] == ROCKS_STANDING && f->info[i].anchored) {
             f->queue[anchors++] = i;
         }
     }
-    varve_count(rocks->context, ROCKS_COUNT_SEARCHED, spread(f, anchors));
+    varve_count(rocks->context, ROCKS_COUNT_SEARCHED, flood(f, anchors));
     for (uint32_t first = 0; first < f->shards.count; first++) {
         if (f->reached[first]) {
             continue;
         }
         f->reached[first] = true;
         f->queue[0] = first;
-        size_t count = spread(f, 1);
+        size_t count = flood(f, 1);
         for (size_t i = 0; i < count; i++) {
             rocks_unseat(rocks, f, f->queue[i], ROCKS_FALLING);
             f->group[f->queue[i]] = first;
@@ -88,22 +88,22 @@ static void sweep_facet(fall *move, const rocks_lump *shard, size_t facet) {
 }
 
 static bool passes_near(const fall *move, varve_bounds local) {
-    varve_bounds box = rocks_shift(local, move->origin);
+    varve_bounds box = bounds_shift(local, move->origin);
     return varve_near(move->rocks->context, VARVE_BLOCKS_MOTION,
-                      varve_bounds_union(box, rocks_shift(box, move->along)));
+                      varve_bounds_union(box, bounds_shift(box, move->along)));
 }
 
 static void sweep_shard(fall *move, uint32_t index) {
     const rocks_formation *f = move->f;
     const rocks_lump *shard = &f->shards.lumps[index];
-    if (f->about[index].box) {
-        varve_convex shape = varve_convex_box(rocks_shift(shard->bounds, move->origin));
+    if (f->info[index].box) {
+        varve_convex shape = varve_convex_box(bounds_shift(shard->bounds, move->origin));
         shape.half = varve_scale(shape.half, 1 - CLEARANCE);
         sweep(move, shape);
         return;
     }
     for (size_t i = 0; i < shard->facet_count; i++) {
-        uint32_t cover = f->cover[f->about[index].first_facet + i];
+        uint32_t cover = f->cover[f->info[index].first_facet + i];
         if (cover == ROCKS_NONE || f->status[cover] != ROCKS_FALLING ||
             f->group[cover] != f->group[index]) {
             sweep_facet(move, shard, i);
@@ -112,24 +112,25 @@ static void sweep_shard(fall *move, uint32_t index) {
 }
 
 /* Most of a fall is through empty air, which one look at the whole group shows. */
-static void sweep_shards(fall *move, const rocks_keyed *members, size_t count) {
+static void sweep_shards(fall *move, const sort_item *members, size_t count) {
     const rocks_lump *shards = move->f->shards.lumps;
-    varve_bounds whole = rocks_no_bounds();
+    varve_bounds whole = bounds_empty();
     for (size_t i = 0; i < count; i++) {
         whole = varve_bounds_union(whole, shards[members[i].value].bounds);
     }
-    bool near = passes_near(move, whole);
-    for (size_t i = 0; near && i < count && move->t > 0; i++) {
+    bool any_near = passes_near(move, whole);
+    for (size_t i = 0; any_near && i < count && move->t > 0; i++) {
         if (passes_near(move, shards[members[i].value].bounds)) {
             sweep_shard(move, members[i].value);
         }
     }
 }
 
-static varve_status fall_together(rocks_state *rocks, rocks_formation *f,
-                                  const rocks_keyed *members, size_t count) {
+static varve_status fall_together(rocks_state *rocks, rocks_formation *f, const sort_item *members,
+                                  size_t count) {
     varve_context *context = rocks->context;
     uint32_t leader = members[0].value;
+    /* Semi-implicit Euler: v += g dt, and then x += v dt. */
     double speed = f->speed[leader] + varve_length(context->gravity) * context->dt;
     double distance = varve_min(speed * context->dt, BOTTOMLESS);
     fall move = {rocks, f, rocks_shard_origin(rocks, f, leader), varve_scale(rocks->down, distance),
@@ -156,9 +157,8 @@ static varve_status fall_together(rocks_state *rocks, rocks_formation *f,
 }
 
 varve_status rocks_fall(rocks_state *rocks, rocks_formation *f) {
-    const rocks_keys falling = {f->falling, f->falling_count, 0};
-    for (size_t i = 0, end; i < falling.count && varve_length(rocks->down) > 0; i = end) {
-        end = rocks_run_end(&falling, i);
+    for (size_t i = 0, end; i < f->falling_count && varve_length(rocks->down) > 0; i = end) {
+        end = sort_run_end(f->falling, f->falling_count, i);
         VARVE_TRY(fall_together(rocks, f, f->falling + i, end - i));
     }
     return VARVE_OK;

@@ -74,7 +74,7 @@ bool rocks_cell_pinched(const rocks_cell *cell, double length);
 typedef struct rocks_cloud {
     rocks_points sites;
     rocks_indices given_as; /* each one's index before repeated sites were merged */
-    rocks_tree tree;
+    bvh tree;
     rocks_points in_order; /* as the tree has them */
     double scale;          /* the formation's diagonal, which tolerances are fractions of */
     rocks_keys order;      /* scratch */
@@ -95,7 +95,7 @@ typedef struct rocks_ranked {
 typedef struct rocks_neighbourhood {
     double reach;
     VARVE_LIST(rocks_neighbour) sites;
-    VARVE_LIST(rocks_ranked) near, ranked;
+    VARVE_LIST(rocks_ranked) unsorted, ranked;
     size_t asked, found; /* since the last leaf, to tune the reach by */
     uint64_t planes;     /* how many have been tried */
 } rocks_neighbourhood;
@@ -108,9 +108,9 @@ rocks_plane rocks_bisector(const rocks_cloud *cloud, uint32_t site, uint32_t oth
 
 /* Readies a neighbourhood for the leaves below a node, and then for each leaf in turn. */
 void rocks_neighbourhood_reset(rocks_neighbourhood *around, const rocks_cloud *cloud,
-                               const rocks_node *node);
+                               const bvh_node *node);
 bool rocks_neighbourhood_gather(varve_memory *memory, rocks_neighbourhood *around,
-                                const rocks_cloud *cloud, const rocks_node *leaf);
+                                const rocks_cloud *cloud, const bvh_node *leaf);
 
 /* Cuts `cell` down to what is nearer to a site of that leaf than to any other. */
 bool rocks_voronoi(varve_memory *memory, rocks_neighbourhood *around, const rocks_cloud *cloud,
@@ -127,19 +127,20 @@ typedef struct rocks_part {
 } rocks_part;
 
 /* Scratch space. */
-typedef struct rocks_parter {
+typedef struct rocks_separator {
     rocks_solid welded;
     rocks_triangulator triangulator;
     rocks_indices sets, places, part_of, renamed;
     VARVE_LIST(rocks_part) parts;
     VARVE_LIST(int) windings;
     rocks_keys order;
-} rocks_parter;
+} rocks_separator;
 
 /* Adds a solid to a batch: as one lump if `together`, or else one for each separate part. Edges and
  * parts no larger than `nothing` are left out. */
-bool rocks_solid_to_lumps(varve_memory *memory, rocks_parter *parter, const rocks_solid *solid,
-                          uint32_t site, double nothing, bool together, rocks_batch *batch);
+bool rocks_solid_to_lumps(varve_memory *memory, rocks_separator *separator,
+                          const rocks_solid *solid, uint32_t site, double nothing, bool together,
+                          rocks_batch *batch);
 
 /* The same, but quicker, for the solid of a cell that is not pinched. */
 bool rocks_convex_to_lump(varve_memory *memory, const rocks_solid *solid, uint32_t site,
@@ -171,7 +172,7 @@ typedef struct rocks_cutter {
     rocks_cell cell;
     rocks_neighbourhood around;
     rocks_clipper clipper;
-    rocks_parter parter;
+    rocks_separator separator;
     rocks_solid spares[ROCKS_DEPTH][2];
     rocks_boxes cell_bounds;
     rocks_indices walls, wall_ends; /* the sites beyond each cell's faces */

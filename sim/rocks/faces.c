@@ -21,8 +21,8 @@ static uint32_t next_edge(uint32_t edge) {
 static void pair(joiner *j, uint32_t a, uint32_t b) {
     j->twin[a] = b;
     j->twin[b] = a;
-    rocks_sets_join(&j->corners, a, next_edge(b));
-    rocks_sets_join(&j->corners, b, next_edge(a));
+    union_find_join(j->corners.items, a, next_edge(b));
+    union_find_join(j->corners.items, b, next_edge(a));
 }
 
 static bool rises(const joiner *j, uint32_t edge) {
@@ -31,19 +31,19 @@ static bool rises(const joiner *j, uint32_t edge) {
 
 /* Where more than two triangles meet, each is paired with the next one round the edge on the side
  * of its rock. Going round twice lets a wedge span the place where the angles begin. */
-static void pair_wedges(joiner *j, rocks_keyed *fins, size_t count, uint32_t *waiting) {
+static void pair_wedges(joiner *j, sort_item *fins, size_t count, uint32_t *waiting) {
     const varve_vec3 *points = j->mesh.vertices;
     varve_vec3 base = points[fins[0].key >> 32];
     varve_vec3 spine = varve_normalize(varve_sub(points[(uint32_t)fins[0].key], base));
-    varve_vec3 aside = rocks_with(varve_v3(0, 0, 0), (rocks_main_axis(spine) + 1) % 3, 1);
+    varve_vec3 aside = rocks_with(varve_v3(0, 0, 0), (longest_axis(spine) + 1) % 3, 1);
     varve_vec3 x = varve_cross(spine, aside);
     varve_vec3 y = varve_cross(spine, x);
     for (size_t i = 0; i < count; i++) {
         varve_vec3 tip = varve_sub(points[j->edges.items[next_edge(fins[i].value)].to], base);
-        fins[i].key = rocks_number_key(varve_atan2(varve_dot(tip, y), varve_dot(tip, x)));
+        fins[i].key = sort_key_of(varve_atan2(varve_dot(tip, y), varve_dot(tip, x)));
         j->twin[fins[i].value] = ROCKS_NONE;
     }
-    rocks_sort(fins, count);
+    sort_items(fins, count);
     size_t depth = 0;
     bool first = true;
     for (size_t i = 0; i < 2 * count; i++) {
@@ -64,11 +64,11 @@ static bool pair_edges(joiner *j) {
     ROCKS_NEED(ROCKS_SIZE(j->memory, &keys, j->edges.count));
     for (uint32_t i = 0; i < keys.count; i++) {
         rocks_edge edge = j->edges.items[i];
-        keys.items[i] = (rocks_keyed){rocks_edge_key(edge.from, edge.to), i};
+        keys.items[i] = (sort_item){rocks_edge_key(edge.from, edge.to), i};
     }
-    rocks_sort(keys.items, keys.count);
+    sort_items(keys.items, keys.count);
     for (size_t i = 0, end; i < keys.count; i = end) {
-        end = rocks_run_end(&keys, i);
+        end = sort_run_end(keys.items, keys.count, i);
         if (end == i + 2) {
             pair(j, keys.items[i].value, keys.items[i + 1].value);
         } else {
@@ -94,8 +94,8 @@ static bool add_edge(joiner *j, uint32_t edge) {
     ROCKS_NEED(VARVE_RESERVE(j->memory, &solid->vertices, solid->vertices.count + 3));
     varve_vec3 a = j->mesh.vertices[j->edges.items[edge].from];
     varve_vec3 b = j->mesh.vertices[j->edges.items[edge].to];
-    uint32_t from = vertex_at(j, rocks_set_of(&j->corners, edge), a);
-    uint32_t to = vertex_at(j, rocks_set_of(&j->corners, next_edge(edge)), b);
+    uint32_t from = vertex_at(j, union_find_root(j->corners.items, edge), a);
+    uint32_t to = vertex_at(j, union_find_root(j->corners.items, next_edge(edge)), b);
     if (j->doubled[edge]) {
         size_t slot = j->edges.count + (edge < j->twin[edge] ? edge : j->twin[edge]);
         uint32_t middle = vertex_at(j, slot, varve_scale(varve_add(a, b), 0.5));
@@ -125,6 +125,7 @@ static bool grow_face(joiner *j, uint32_t seed, double tolerance, rocks_indices 
     j->face_of[seed] = seed + 1;
     for (size_t i = 0; i < 3 * members->count; i++) {
         uint32_t edge = 3 * members->items[i / 3] + (uint32_t)(i % 3);
+        assert(j->twin[edge] != ROCKS_NONE); /* or the surface was not closed */
         uint32_t beyond = j->twin[edge] / 3;
         if (!j->face_of[beyond] && lies_in(j, beyond, &plane)) {
             j->face_of[beyond] = seed + 1;
@@ -149,7 +150,7 @@ bool rocks_solid_of(varve_memory *memory, const rocks_draft *draft, double scale
     ROCKS_NEED(j.twin && j.doubled && j.vertex_of && j.face_of &&
                VARVE_RESERVE(memory, &members, count) &&
                rocks_add_outline(memory, &j.edges, draft->triangles.items, count) &&
-               rocks_sets_reset(memory, &j.corners, 3 * count) && pair_edges(&j));
+               rocks_identity(memory, &j.corners, 3 * count) && pair_edges(&j));
     *solid = (rocks_solid){0};
     for (uint32_t i = 0; i < count; i++) {
         ROCKS_NEED(j.face_of[i] || grow_face(&j, i, ROCKS_ON_PLANE * scale / 4, &members));

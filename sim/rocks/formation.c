@@ -14,7 +14,8 @@ static void run_task(void *user, size_t index, uint32_t worker) {
     round->task(round->user, round->first + index, worker);
 }
 
-bool rocks_run(rocks_quarry *quarry, const char *what, size_t count, varve_task *task, void *user) {
+bool rocks_parallel(rocks_quarry *quarry, const char *what, size_t count, varve_task *task,
+                    void *user) {
     varve_context *context = quarry->context;
     char label[128];
     snprintf(label, sizeof label, "%.80s: %s", varve_name(context, quarry->formation->def->id),
@@ -29,19 +30,19 @@ bool rocks_run(rocks_quarry *quarry, const char *what, size_t count, varve_task 
     return !varve_memory_failed(context->memory);
 }
 
-bool rocks_heap_number(varve_memory *memory, rocks_heap *heap) {
-    heap->first_vertex = varve_alloc(memory, heap->count + 1, sizeof(uint32_t));
-    heap->first_triangle = varve_alloc(memory, heap->count + 1, sizeof(uint32_t));
-    ROCKS_NEED(heap->first_vertex && heap->first_triangle);
-    for (size_t i = 0; i < heap->count; i++) {
-        const rocks_mesh *mesh = &heap->lumps[i].mesh;
-        heap->first_vertex[i + 1] = heap->first_vertex[i] + mesh->vertex_count;
-        heap->first_triangle[i + 1] = heap->first_triangle[i] + mesh->triangle_count;
+bool rocks_number_lumps(varve_memory *memory, rocks_lump_table *table) {
+    table->first_vertex = varve_alloc(memory, table->count + 1, sizeof(uint32_t));
+    table->first_triangle = varve_alloc(memory, table->count + 1, sizeof(uint32_t));
+    ROCKS_NEED(table->first_vertex && table->first_triangle);
+    for (size_t i = 0; i < table->count; i++) {
+        const rocks_mesh *mesh = &table->lumps[i].mesh;
+        table->first_vertex[i + 1] = table->first_vertex[i] + mesh->vertex_count;
+        table->first_triangle[i + 1] = table->first_triangle[i] + mesh->triangle_count;
     }
     return true;
 }
 
-static bool hire_cutters(rocks_quarry *q) {
+static bool create_cutters(rocks_quarry *q) {
     q->cutters = varve_alloc(q->scratch, q->context->workers, sizeof(rocks_cutter *));
     ROCKS_NEED(q->cutters);
     for (size_t i = 0; i < q->context->workers; i++) {
@@ -58,7 +59,7 @@ static varve_status cut(rocks_quarry *q) {
         [ROCKS_TIME_LINKS] = rocks_link_shards,  [ROCKS_TIME_PIECES] = rocks_cut_pieces,
         [ROCKS_TIME_SPAWNS] = rocks_find_spawns,
     };
-    if (!q->scratch || !hire_cutters(q)) {
+    if (!q->scratch || !create_cutters(q)) {
         return VARVE_NO_MEMORY;
     }
     for (size_t phase = 0; phase < VARVE_COUNT(phases); phase++) {
@@ -106,7 +107,7 @@ static uint32_t triangles_shown(const rocks_formation *f, size_t shard) {
         return 0;
     }
     return rocks_shows_cracks(f, shard)
-               ? first[f->about[shard + 1].first_piece] - first[f->about[shard].first_piece]
+               ? first[f->info[shard + 1].first_piece] - first[f->info[shard].first_piece]
                : f->shards.lumps[shard].mesh.triangle_count;
 }
 
@@ -120,25 +121,25 @@ void rocks_formation_refresh(const rocks_state *rocks, rocks_formation *f) {
     } standing = {0};
     f->falling_count = f->struck_hash = 0;
     for (uint32_t i = 0; i < f->shards.count; i++) {
-        const rocks_shard *about = &f->about[i];
+        const rocks_shard *info = &f->info[i];
         f->first_shown[i + 1] = f->first_shown[i] + triangles_shown(f, i);
         if (f->damage[i] > 0) {
             f->struck_hash += varve_hash(&f->struck[i], sizeof *f->struck, i);
         }
         if (f->status[i] == ROCKS_FALLING) {
-            f->falling[f->falling_count++] = (rocks_keyed){f->group[i], i};
+            f->falling[f->falling_count++] = (sort_item){f->group[i], i};
         } else if (f->status[i] == ROCKS_STANDING) {
             standing.shards++;
             standing.volume += f->shards.lumps[i].volume;
-            standing.pieces += about[1].first_piece - about->first_piece;
-            standing.spawns += about[1].first_spawn - about->first_spawn;
+            standing.pieces += info[1].first_piece - info->first_piece;
+            standing.spawns += info[1].first_spawn - info->first_spawn;
         }
     }
     for (size_t i = 0; i < f->links.count; i++) {
         const uint32_t *shards = f->links.items[i].shards;
         standing.links += (f->status[shards[0]] | f->status[shards[1]]) == ROCKS_STANDING;
     }
-    rocks_sort(f->falling, f->falling_count);
+    sort_items(f->falling, f->falling_count);
     f->stale = false;
     f->stamp = f->moved_stamp = rocks->context->stamp;
 

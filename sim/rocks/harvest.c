@@ -1,6 +1,8 @@
 /* Blows, and what comes of them: cracks, bursts, and resources that break into smaller ones. */
 #include "rocks/rocks.h"
 
+#include "geometry/ray_box.h"
+
 /* How fast a burst throws its pieces out, in m/s. */
 #define SLOWEST_DEBRIS 1.0
 #define FASTEST_DEBRIS 3.0
@@ -17,20 +19,21 @@ static varve_status reveal(rocks_state *rocks, varve_bounds box, uint32_t kind,
     }
     rocks->loose_stamp = rocks->context->stamp;
     varve_emit(rocks->context, ROCKS_SPAWNED, kind_id(rocks, &loose),
-               &(rocks_spawned_row){rocks_middle(box), formation});
+               &(rocks_spawned_row){bounds_centre(box), formation});
     return VARVE_OK;
 }
 
 void rocks_unseat(rocks_state *rocks, rocks_formation *f, uint32_t shard, uint8_t status) {
+    assert(f->status[shard] == ROCKS_STANDING && status != ROCKS_STANDING);
     f->status[shard] = status;
     f->stale = true;
-    varve_bounds box = rocks_shift(f->shards.lumps[shard].bounds, f->origin);
+    varve_bounds box = bounds_shift(f->shards.lumps[shard].bounds, f->origin);
     varve_changed(rocks->context, (varve_change){box, rocks_solids.mask, false});
 }
 
 static void throw_debris(const rocks_state *rocks, const rocks_formation *f, uint32_t shard) {
     uint64_t stream = varve_stream(rocks->context, f->def->id, "debris");
-    for (uint32_t i = f->about[shard].first_piece; i < f->about[shard + 1].first_piece; i++) {
+    for (uint32_t i = f->info[shard].first_piece; i < f->info[shard + 1].first_piece; i++) {
         varve_vec3 centre = f->pieces.lumps[i].centre;
         varve_vec3 outward = varve_normalize(varve_sub(centre, f->shards.lumps[shard].centre));
         double speed = varve_random_between(stream, i, SLOWEST_DEBRIS, FASTEST_DEBRIS);
@@ -45,16 +48,16 @@ varve_status rocks_burst(rocks_state *rocks, rocks_formation *f, uint32_t shard)
         throw_debris(rocks, f, shard);
     }
     varve_vec3 fallen = varve_scale(rocks->down, f->drop[shard]);
-    for (uint32_t i = f->about[shard].first_spawn; i < f->about[shard + 1].first_spawn; i++) {
+    for (uint32_t i = f->info[shard].first_spawn; i < f->info[shard + 1].first_spawn; i++) {
         const rocks_spawn *spawn = &f->spawns.items[i];
-        VARVE_TRY(reveal(rocks, rocks_shift(spawn->box, fallen), spawn->kind, f->def->id));
+        VARVE_TRY(reveal(rocks, bounds_shift(spawn->box, fallen), spawn->kind, f->def->id));
     }
     return VARVE_OK;
 }
 
 /* Adds a blow's damage, unless its tool is the wrong one. */
-static bool bites(rocks_state *rocks, varve_id id, int32_t tool, const rocks_hit_args *blow,
-                  double *damage, rocks_blow_row *row) {
+static bool add_damage(rocks_state *rocks, varve_id id, int32_t tool, const rocks_hit_args *blow,
+                       double *damage, rocks_blow_row *row) {
     bool right = tool == ROCKS_UNSAID || tool == blow->tool;
     *damage += right ? blow->damage : 0;
     row->damage = *damage;
@@ -68,7 +71,7 @@ static varve_status strike_shard(rocks_state *rocks, rocks_formation *f, const r
                                  rocks_blow_row row) {
     uint32_t shard = (uint32_t)row.shard;
     bool whole = f->damage[shard] == 0;
-    if (!bites(rocks, f->def->id, f->def->tool, blow, &f->damage[shard], &row)) {
+    if (!add_damage(rocks, f->def->id, f->def->tool, blow, &f->damage[shard], &row)) {
         return VARVE_OK;
     }
     if (whole) {
@@ -102,7 +105,7 @@ static varve_status stack_yields(rocks_state *rocks, const rocks_resource_def *d
         }
         used = varve_highest(used, varve_add(at, size));
         VARVE_TRY(
-            reveal(rocks, rocks_shift((varve_bounds){at, varve_add(at, size)}, box.low), kind, 0));
+            reveal(rocks, bounds_shift((varve_bounds){at, varve_add(at, size)}, box.low), kind, 0));
         at.x += size.x;
     }
     return VARVE_OK;
@@ -111,7 +114,7 @@ static varve_status stack_yields(rocks_state *rocks, const rocks_resource_def *d
 static varve_status strike_loose(rocks_state *rocks, rocks_loose *loose, const rocks_hit_args *blow,
                                  rocks_blow_row row) {
     const rocks_resource_def *def = &rocks->params->resources.items[(size_t)loose->kind];
-    if (!bites(rocks, def->id, def->tool, blow, &loose->damage, &row)) {
+    if (!add_damage(rocks, def->id, def->tool, blow, &loose->damage, &row)) {
         return VARVE_OK;
     }
     rocks->loose_stamp = rocks->context->stamp;
@@ -129,7 +132,7 @@ static rocks_loose *cast_loose(const rocks_state *rocks, const varve_ray *ray, v
     rocks_loose *nearest = NULL;
     for (size_t i = 0; i < rocks->loose.count; i++) {
         rocks_loose *loose = &rocks->loose.items[i];
-        double t = rocks_ray_enters(ray, loose->box, 1);
+        double t = ray_box_enter(ray->from, ray->along, loose->box, 1);
         if (t >= 0 && t < hit->t) {
             hit->t = t;
             nearest = loose;
@@ -137,9 +140,9 @@ static rocks_loose *cast_loose(const rocks_state *rocks, const varve_ray *ray, v
     }
     if (nearest) {
         varve_vec3 point = varve_advance(ray->from, ray->along, hit->t);
-        varve_vec3 off = varve_sub(point, rocks_middle(nearest->box));
+        varve_vec3 off = varve_sub(point, bounds_centre(nearest->box));
         varve_vec3 size = rocks->params->resources.items[(size_t)nearest->kind].size;
-        int axis = rocks_main_axis(varve_v3(off.x / size.x, off.y / size.y, off.z / size.z));
+        int axis = longest_axis(varve_v3(off.x / size.x, off.y / size.y, off.z / size.z));
         double way = varve_component(off, axis) < 0 ? -1 : 1;
         hit->normal = rocks_with(varve_v3(0, 0, 0), axis, hit->t > 0 ? way : 0);
     }
@@ -167,7 +170,7 @@ varve_status rocks_collect(void *state, const varve_call *call) {
     size_t count = 0;
     for (size_t i = 0; i < rocks->loose.count; i++) {
         rocks_loose loose = rocks->loose.items[i];
-        rocks_loose_row row = {rocks_middle(loose.box)};
+        rocks_loose_row row = {bounds_centre(loose.box)};
         if (rocks_distance2(row.position, args->position) <= args->radius * args->radius &&
             (!args->resource || args->resource == kind_id(rocks, &loose))) {
             varve_emit(rocks->context, ROCKS_COLLECTED, kind_id(rocks, &loose), &row);

@@ -6,19 +6,19 @@
 #define LEAST_AREA 1e-9
 
 /* An edge seen along the facet's main axis, from left to right. */
-typedef struct stretch {
+typedef struct segment {
     double x0, y0, x1, y1;
     double sign;
-} stretch;
+} segment;
 
-typedef VARVE_LIST(stretch) stretches;
+typedef VARVE_LIST(segment) segments;
 
 typedef struct linker {
     rocks_quarry *quarry;
     rocks_formation *f;
     rocks_edges edges;
     rocks_keys keys;
-    stretches own, other;
+    segments own, other;
 } linker;
 
 bool rocks_facet_outline(varve_memory *memory, const rocks_lump *lump, size_t facet,
@@ -27,30 +27,30 @@ bool rocks_facet_outline(varve_memory *memory, const rocks_lump *lump, size_t fa
     uint32_t count = lump->facets[facet].end - start;
     size_t first = edges->count;
     return rocks_add_outline(memory, edges, lump->mesh.triangles + start, count) &&
-           (count == 1 || rocks_cancel(memory, edges, first, scratch));
+           (count == 1 || rocks_cancel_edges(memory, edges, first, scratch));
 }
 
 static bool flatten(linker *l, const rocks_lump *lump, size_t facet, varve_vec3 origin, int axis,
-                    stretches *flat) {
+                    segments *flat) {
     l->edges.count = flat->count = 0;
     ROCKS_NEED(rocks_facet_outline(l->quarry->scratch, lump, facet, &l->edges, &l->keys));
     for (size_t i = 0; i < l->edges.count; i++) {
         rocks_edge edge = l->edges.items[i];
-        varve_vec3 a = rocks_along(varve_sub(lump->mesh.vertices[edge.from], origin), axis);
-        varve_vec3 b = rocks_along(varve_sub(lump->mesh.vertices[edge.to], origin), axis);
-        stretch s =
-            a.x < b.x ? (stretch){a.x, a.y, b.x, b.y, 1} : (stretch){b.x, b.y, a.x, a.y, -1};
+        varve_vec3 a = rocks_permute(varve_sub(lump->mesh.vertices[edge.from], origin), axis);
+        varve_vec3 b = rocks_permute(varve_sub(lump->mesh.vertices[edge.to], origin), axis);
+        segment s =
+            a.x < b.x ? (segment){a.x, a.y, b.x, b.y, 1} : (segment){b.x, b.y, a.x, a.y, -1};
         ROCKS_NEED(a.x == b.x || VARVE_PUSH(l->quarry->scratch, flat, s));
     }
     return true;
 }
 
-static double height_at(const stretch *s, double x) {
+static double height_at(const segment *s, double x) {
     return s->y0 + (s->y1 - s->y0) * ((x - s->x0) / (s->x1 - s->x0));
 }
 
-/* The integral of the lower of two stretches, where both are. */
-static double area_under_both(const stretch *a, const stretch *b) {
+/* The integral of the lower of two segments, where both are. */
+static double area_under_both(const segment *a, const segment *b) {
     double left = varve_max(a->x0, b->x0);
     double right = varve_min(a->x1, b->x1);
     if (left >= right) {
@@ -66,19 +66,20 @@ static double area_under_both(const stretch *a, const stretch *b) {
     return (right - left) * (a0 + a1 - excess) / 2;
 }
 
-/* A polygon is a signed sum of the areas under its edges, so an overlap is a sum over pairs. */
+/* By the trapezoid formula a polygon is a signed sum of the areas under its edges, so the area that
+ * two share is the sum, over pairs of edges a and b, of sign(a) sign(b) * integral of min(a, b). */
 static bool shared_area(linker *l, const rocks_lump *a, size_t facet_a, const rocks_lump *b,
                         size_t facet_b, double *area) {
     const varve_vec3 *sites = l->quarry->cloud.sites.items;
     varve_vec3 normal = varve_normalize(varve_sub(sites[b->site], sites[a->site]));
-    int axis = rocks_main_axis(normal);
+    int axis = longest_axis(normal);
     ROCKS_NEED(flatten(l, a, facet_a, a->centre, axis, &l->own) &&
                flatten(l, b, facet_b, a->centre, axis, &l->other));
     double sum = 0;
     for (size_t i = 0; i < l->own.count; i++) {
         for (size_t k = 0; k < l->other.count; k++) {
-            const stretch *s = &l->own.items[i];
-            const stretch *t = &l->other.items[k];
+            const segment *s = &l->own.items[i];
+            const segment *t = &l->other.items[k];
             sum += s->sign * t->sign * area_under_both(s, t);
         }
     }
@@ -91,7 +92,7 @@ static bool area_against(linker *l, const rocks_lump *lump, size_t facet, const 
                          double *area) {
     *area = other->whole_cell ? lump->facets[facet].area : 0;
     if (other->whole_cell ||
-        rocks_gap2(lump->bounds, other->bounds) > LEAST_AREA * l->f->scale * l->f->scale) {
+        bounds_distance2(lump->bounds, other->bounds) > LEAST_AREA * l->f->scale * l->f->scale) {
         return true;
     }
     for (size_t i = 0; i < other->facet_count; i++) {
@@ -123,7 +124,7 @@ static bool link_shard(linker *l, uint32_t shard) {
     size_t first_link = f->links.count;
     for (size_t i = 0; i < lump->facet_count; i++) {
         rocks_facet facet = lump->facets[i];
-        uint32_t *cover = &f->cover[f->about[shard].first_facet + i];
+        uint32_t *cover = &f->cover[f->info[shard].first_facet + i];
         *cover = ROCKS_NONE;
         if (facet.tag < 0) {
             continue;
@@ -144,6 +145,7 @@ static bool link_shard(linker *l, uint32_t shard) {
     return true;
 }
 
+/* Adjacency lists in one array (compressed sparse rows), by a counting sort of the links' ends. */
 static bool list_neighbours(rocks_quarry *q) {
     rocks_formation *f = q->formation;
     uint32_t *next = varve_alloc(q->scratch, f->shards.count, sizeof *next);
@@ -153,8 +155,8 @@ static bool list_neighbours(rocks_quarry *q) {
         next[f->links.items[i / 2].shards[i % 2]]++;
     }
     for (size_t i = 0; i < f->shards.count; i++) {
-        f->about[i + 1].first_neighbour = f->about[i].first_neighbour + next[i];
-        next[i] = f->about[i].first_neighbour;
+        f->info[i + 1].first_neighbour = f->info[i].first_neighbour + next[i];
+        next[i] = f->info[i].first_neighbour;
     }
     for (size_t i = 0; i < 2 * f->links.count; i++) {
         const uint32_t *shards = f->links.items[i / 2].shards;
@@ -166,7 +168,7 @@ static bool list_neighbours(rocks_quarry *q) {
 varve_status rocks_link_shards(rocks_quarry *quarry) {
     rocks_formation *f = quarry->formation;
     linker l = {.quarry = quarry, .f = f};
-    size_t facets = f->about[f->shards.count].first_facet;
+    size_t facets = f->info[f->shards.count].first_facet;
     f->cover = varve_alloc(quarry->context->memory, facets, sizeof *f->cover);
     bool linked = f->cover && VARVE_RESERVE(quarry->context->memory, &f->links, facets / 2);
     for (uint32_t i = 0; linked && i < f->shards.count; i++) {

@@ -2,6 +2,8 @@
  * triangles, cracks, and openings where the rock is hidden. */
 #include "rocks/mend.h"
 
+#include "containers/hash_map.h"
+
 /* All but the last are fractions of the mesh's diagonal. */
 #define SLIVER 4e-3     /* the mean thickness below which a closed mesh is suspect */
 #define SMALL_HOLE 0.15 /* the widest that is plugged whatever its shape */
@@ -25,29 +27,28 @@ static void drop_collapsed(rocks_triangles *triangles) {
 /* Numbers the points in the order that triangles first use them, so that a mesh is cut alike
  * whether or not its file shares vertices. */
 static bool weld_exactly(varve_memory *memory, rocks_draft *draft) {
-    size_t slots = 16;
-    while (slots < 2 * draft->vertices.count) {
-        slots *= 2;
-    }
-    uint32_t *table = varve_alloc(memory, slots, sizeof *table); /* vertex + 1 */
+    hash_map numbers = {0};
     rocks_points welded = {0};
-    ROCKS_NEED(table && VARVE_RESERVE(memory, &welded, draft->vertices.count));
+    ROCKS_NEED(VARVE_RESERVE(memory, &welded, draft->vertices.count) &&
+               hash_map_reserve(memory, &numbers, draft->vertices.count));
     for (size_t i = 0; i < 3 * draft->triangles.count; i++) {
         uint32_t *corner = &draft->triangles.items[i / 3].corner[i % 3];
         varve_vec3 point = draft->vertices.items[*corner];
-        uint64_t hash = varve_mix(rocks_number_key(point.x), 0);
-        hash = varve_mix(varve_mix(hash, rocks_number_key(point.y)), rocks_number_key(point.z));
-        size_t slot = hash & (slots - 1);
-        while (table[slot] && !same_point(welded.items[table[slot] - 1], point)) {
-            slot = (slot + 1) & (slots - 1);
+        uint64_t key = varve_mix(sort_key_of(point.x), 0);
+        key = varve_mix(varve_mix(key, sort_key_of(point.y)), sort_key_of(point.z));
+        size_t number;
+        while ((number = hash_map_find(&numbers, key)) != HASH_MAP_ABSENT &&
+               !same_point(welded.items[number], point)) {
+            key = hash_map_next_key(key);
         }
-        if (!table[slot]) {
-            welded.items[welded.count++] = point;
-            table[slot] = (uint32_t)welded.count;
+        if (number == HASH_MAP_ABSENT) {
+            number = welded.count++;
+            welded.items[number] = point;
+            ROCKS_NEED(hash_map_put(memory, &numbers, key, number));
         }
-        *corner = table[slot] - 1;
+        *corner = (uint32_t)number;
     }
-    varve_free(table);
+    hash_map_free(&numbers);
     draft->vertices = welded;
     drop_collapsed(&draft->triangles);
     return true;
@@ -57,7 +58,7 @@ static bool count_open(varve_memory *memory, const rocks_triangles *triangles, s
     rocks_edges edges = {0};
     rocks_keys scratch = {0};
     ROCKS_NEED(rocks_add_outline(memory, &edges, triangles->items, triangles->count) &&
-               rocks_cancel(memory, &edges, 0, &scratch));
+               rocks_cancel_edges(memory, &edges, 0, &scratch));
     *count = edges.count;
     varve_list_free(&edges);
     varve_list_free(&scratch);
@@ -95,9 +96,9 @@ static bool without_copies(varve_memory *memory, const rocks_triangles *triangle
     bool *copy = varve_alloc(memory, triangles->count, sizeof *copy);
     ROCKS_NEED(copy && ROCKS_SIZE(memory, &keys, triangles->count));
     for (uint32_t i = 0; i < keys.count; i++) {
-        keys.items[i] = (rocks_keyed){triangle_key(triangles->items[i]), i};
+        keys.items[i] = (sort_item){triangle_key(triangles->items[i]), i};
     }
-    rocks_sort(keys.items, keys.count);
+    sort_items(keys.items, keys.count);
     for (size_t i = 1; i < keys.count; i++) {
         copy[keys.items[i].value] = keys.items[i].key == keys.items[i - 1].key;
     }
@@ -134,30 +135,30 @@ static bool orient(varve_memory *memory, rocks_draft *draft, size_t *turned) {
     double *areas = varve_alloc(memory, 2 * triangles->count, sizeof *areas);
     ROCKS_NEED(areas && rocks_add_outline(memory, &edges, triangles->items, triangles->count) &&
                ROCKS_SIZE(memory, &keys, edges.count) &&
-               rocks_sets_reset(memory, &sets, 2 * triangles->count));
+               rocks_identity(memory, &sets, 2 * triangles->count));
     for (uint32_t i = 0; i < keys.count; i++) {
-        keys.items[i] = (rocks_keyed){rocks_edge_key(edges.items[i].from, edges.items[i].to), i};
+        keys.items[i] = (sort_item){rocks_edge_key(edges.items[i].from, edges.items[i].to), i};
     }
-    rocks_sort(keys.items, keys.count);
+    sort_items(keys.items, keys.count);
     for (size_t i = 0, end; i < keys.count; i = end) {
-        end = rocks_run_end(&keys, i);
+        end = sort_run_end(keys.items, keys.count, i);
         if (end == i + 2) {
             uint32_t a = keys.items[i].value;
             uint32_t b = keys.items[i + 1].value;
             uint32_t clash = edges.items[a].from == edges.items[b].from;
-            rocks_sets_join(&sets, a / 3 * 2, b / 3 * 2 + clash);
-            rocks_sets_join(&sets, a / 3 * 2 + 1, b / 3 * 2 + 1 - clash);
+            union_find_join(sets.items, a / 3 * 2, b / 3 * 2 + clash);
+            union_find_join(sets.items, a / 3 * 2 + 1, b / 3 * 2 + 1 - clash);
         }
     }
     rocks_mesh mesh = rocks_mesh_of(draft);
     for (uint32_t i = 0; i < triangles->count; i++) {
         varve_vec3 corners[3];
         rocks_corners(&mesh, i, corners);
-        areas[rocks_set_of(&sets, 2 * i)] += varve_length(rocks_normal(corners));
+        areas[union_find_root(sets.items, 2 * i)] += varve_length(rocks_normal(corners));
     }
     for (uint32_t i = 0; i < triangles->count; i++) {
-        uint32_t own = rocks_set_of(&sets, 2 * i);
-        uint32_t other = rocks_set_of(&sets, 2 * i + 1);
+        uint32_t own = union_find_root(sets.items, 2 * i);
+        uint32_t other = union_find_root(sets.items, 2 * i + 1);
         if (areas[other] > areas[own] || (areas[other] == areas[own] && other < own)) {
             turn_over(&triangles->items[i]);
             ++*turned;
@@ -178,16 +179,16 @@ static opening opening_of(const rocks_loops *loops, size_t loop, const varve_vec
     uint32_t start = loop ? loops->ends.items[loop - 1] : 0;
     opening o = {.vertices = loops->vertices.items + start,
                  .count = loops->ends.items[loop] - start};
-    varve_bounds box = rocks_no_bounds();
+    varve_bounds box = bounds_empty();
     for (size_t i = 0, last = o.count - 1; i < o.count; last = i++) {
         varve_vec3 fan[3] = {points[o.vertices[0]], points[o.vertices[last]],
                              points[o.vertices[i]]};
         o.normal = varve_add(o.normal, rocks_normal(fan));
         o.middle = varve_advance(o.middle, fan[2], 1 / (double)o.count);
-        box = rocks_include(box, fan[2]);
+        box = bounds_include(box, fan[2]);
     }
     o.normal = varve_normalize(o.normal);
-    o.width = varve_length(rocks_extent(box));
+    o.width = varve_length(bounds_extent(box));
     return o;
 }
 
@@ -234,14 +235,14 @@ static bool plug_openings(varve_memory *memory, rocks_solid *solid, double scale
     rocks_loops loops = {0};
     rocks_keys widest = {0};
     ROCKS_NEED(rocks_open_edges(memory, &solid->edges, &open) &&
-               rocks_trace(memory, &loops, open.items, open.count, solid->vertices.count));
+               rocks_trace_loops(memory, &loops, open.items, open.count, solid->vertices.count));
     opening *openings = varve_alloc(memory, loops.ends.count, sizeof *openings);
     ROCKS_NEED(openings && ROCKS_SIZE(memory, &widest, loops.ends.count));
     for (uint32_t i = 0; i < widest.count; i++) {
         openings[i] = opening_of(&loops, i, points);
-        widest.items[i] = (rocks_keyed){rocks_number_key(-openings[i].width), i};
+        widest.items[i] = (sort_item){sort_key_of(-openings[i].width), i};
     }
-    rocks_sort(widest.items, widest.count);
+    sort_items(widest.items, widest.count);
     for (size_t i = 0; i < widest.count; i++) {
         opening *o = &openings[widest.items[i].value];
         if (o->plugged) {

@@ -1,6 +1,22 @@
 /* What can be asked of a closed mesh: its volume, what it contains, and where a ray meets it. */
 #include "rocks/mesh.h"
 
+bool rocks_sort_points(varve_memory *memory, const rocks_points *points, rocks_keys *order) {
+    ROCKS_NEED(ROCKS_SIZE(memory, order, points->count));
+    for (uint32_t i = 0; i < points->count; i++) {
+        order->items[i] =
+            (sort_item){sort_key_of(rocks_sweep_distance(points->items[i], points->items[0])), i};
+    }
+    sort_items(order->items, order->count);
+    return true;
+}
+
+bool rocks_identity(varve_memory *memory, rocks_indices *list, size_t count) {
+    ROCKS_NEED(ROCKS_SIZE(memory, list, count));
+    union_find_reset(list->items, count);
+    return true;
+}
+
 rocks_mesh rocks_mesh_of(const rocks_draft *draft) {
     return (rocks_mesh){.vertices = draft->vertices.items,
                         .triangles = draft->triangles.items,
@@ -13,20 +29,23 @@ bool rocks_mesh_index(varve_memory *memory, rocks_mesh *mesh) {
     if (mesh->triangle_count <= QUICKER_TO_SCAN) {
         return true;
     }
-    rocks_tree *tree = varve_alloc(memory, 1, sizeof *tree);
+    bvh *tree = varve_alloc(memory, 1, sizeof *tree);
     varve_bounds *boxes = varve_alloc(memory, mesh->triangle_count, sizeof *boxes);
     ROCKS_NEED(tree && boxes);
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         varve_vec3 corners[3];
         rocks_corners(mesh, i, corners);
-        boxes[i] = rocks_bounds_of(corners, 3);
+        boxes[i] = bounds_of_points(corners, 3);
     }
-    ROCKS_NEED(rocks_tree_build(memory, tree, boxes, mesh->triangle_count));
+    ROCKS_NEED(bvh_build(tree, memory, ROCKS_TREE,
+                         (bvh_source){.boxes = boxes, .count = mesh->triangle_count}));
     varve_free(boxes);
     mesh->tree = tree;
     return true;
 }
 
+/* Signed tetrahedra from one apex: V = sum of a . (b x c) / 6, and the centre is the mean of their
+ * centres, (a + b + c) / 4, weighted by volume. */
 rocks_measures rocks_measure(const rocks_mesh *mesh) {
     rocks_measures sum = {0};
     if (mesh->triangle_count == 0) {
@@ -72,17 +91,17 @@ static double turn_of(varve_vec3 a, varve_vec3 b) {
     return turn + (product_error(a.x, b.y) - product_error(a.y, b.x));
 }
 
-/* The side of an edge on which the origin lies, once nudged off every line. Reversing the edge
- * reverses the answer exactly. */
+/* The side of an edge on which the origin lies, once nudged off every line (simulation of
+ * simplicity). Reversing the edge reverses the answer exactly. */
 static int side_of(varve_vec3 a, varve_vec3 b, double turn) {
     double sign = turn != 0 ? turn : a.y != b.y ? a.y - b.y : b.x - a.x;
     return (sign > 0) - (sign < 0);
 }
 
 int rocks_pierce(const varve_vec3 corners[3], varve_vec3 point, int axis, double *ahead) {
-    varve_vec3 a = rocks_along(varve_sub(corners[0], point), axis);
-    varve_vec3 b = rocks_along(varve_sub(corners[1], point), axis);
-    varve_vec3 c = rocks_along(varve_sub(corners[2], point), axis);
+    varve_vec3 a = rocks_permute(varve_sub(corners[0], point), axis);
+    varve_vec3 b = rocks_permute(varve_sub(corners[1], point), axis);
+    varve_vec3 c = rocks_permute(varve_sub(corners[2], point), axis);
     double ab = turn_of(a, b);
     double bc = turn_of(b, c);
     double ca = turn_of(c, a);
@@ -100,9 +119,9 @@ int rocks_pierce(const varve_vec3 corners[3], varve_vec3 point, int axis, double
 
 bool rocks_contains(const rocks_mesh *mesh, varve_vec3 point) {
     varve_bounds line = {point, rocks_with(point, 0, INFINITY)};
-    rocks_search search = rocks_search_box(mesh->tree, mesh->triangle_count, line);
+    bvh_search search = bvh_search_box(mesh->tree, mesh->triangle_count, line);
     int winding = 0;
-    for (uint32_t i; rocks_search_next(&search, &i);) {
+    for (uint32_t i; bvh_search_next(&search, &i);) {
         varve_vec3 corners[3];
         double ahead = 0;
         rocks_corners(mesh, i, corners);
@@ -114,7 +133,7 @@ bool rocks_contains(const rocks_mesh *mesh, varve_vec3 point) {
 
 static bool covers(const varve_vec3 corners[3], varve_vec3 normal, varve_vec3 point, double slack) {
     /* Thickened edges would reach far past the tip of a needle, but for the box. */
-    varve_bounds box = varve_bounds_grow(rocks_bounds_of(corners, 3), slack);
+    varve_bounds box = varve_bounds_grow(bounds_of_points(corners, 3), slack);
     if (!varve_bounds_touch(box, (varve_bounds){point, point})) {
         return false;
     }
@@ -129,10 +148,10 @@ static bool covers(const varve_vec3 corners[3], varve_vec3 normal, varve_vec3 po
 }
 
 bool rocks_mesh_cast(const rocks_mesh *mesh, const varve_ray *ray, double slack, varve_hit *hit) {
-    rocks_search search = rocks_search_ray(mesh->tree, mesh->triangle_count, ray, slack);
+    bvh_search search = bvh_search_ray(mesh->tree, mesh->triangle_count, ray, slack);
     search.limit = varve_min(hit->t, 1);
     bool found = false;
-    for (uint32_t i; rocks_search_next(&search, &i);) {
+    for (uint32_t i; bvh_search_next(&search, &i);) {
         varve_vec3 corners[3];
         rocks_corners(mesh, i, corners);
         varve_vec3 normal = rocks_normal(corners);
@@ -155,8 +174,8 @@ bool rocks_mesh_cast(const rocks_mesh *mesh, const varve_ray *ray, double slack,
     return found;
 }
 
-size_t rocks_trim(const varve_vec3 *corners, const double *heights, size_t count,
-                  varve_vec3 *kept) {
+size_t rocks_clip_polygon(const varve_vec3 *corners, const double *heights, size_t count,
+                          varve_vec3 *kept) {
     size_t kept_count = 0;
     for (size_t i = 0, last = count - 1; i < count; last = i++) {
         if ((heights[last] < 0 && heights[i] > 0) || (heights[last] > 0 && heights[i] < 0)) {

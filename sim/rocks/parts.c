@@ -4,18 +4,19 @@
 #include <string.h>
 
 /* Sorts the vertices into sets that are at one point. Says whether any has more than one. */
-static bool find_places(varve_memory *memory, rocks_parter *p, const rocks_points *vertices,
+static bool find_places(varve_memory *memory, rocks_separator *p, const rocks_points *vertices,
                         double nothing, bool *shared) {
     const varve_vec3 *points = vertices->items;
-    ROCKS_NEED(rocks_sets_reset(memory, &p->places, vertices->count) &&
+    ROCKS_NEED(rocks_identity(memory, &p->places, vertices->count) &&
                rocks_sort_points(memory, vertices, &p->order));
-    const rocks_keyed *order = p->order.items;
+    const sort_item *order = p->order.items;
     *shared = false;
     for (size_t i = 1; i < vertices->count; i++) {
         varve_vec3 point = points[order[i].value];
-        for (size_t k = i; k-- > 0 && rocks_lead(point, points[order[k].value]) <= nothing;) {
+        for (size_t k = i;
+             k-- > 0 && rocks_sweep_distance(point, points[order[k].value]) <= nothing;) {
             if (rocks_distance2(point, points[order[k].value]) <= nothing * nothing) {
-                rocks_sets_join(&p->places, order[i].value, order[k].value);
+                union_find_join(p->places.items, order[i].value, order[k].value);
                 *shared = true;
                 break;
             }
@@ -26,32 +27,32 @@ static bool find_places(varve_memory *memory, rocks_parter *p, const rocks_point
 
 /* Vertices that the cuts left at one point become one, but only within a loop of a face, so that
  * parts which merely touch stay apart. */
-static bool join_in_loops(varve_memory *memory, rocks_parter *p, const rocks_solid *solid) {
+static bool join_in_loops(varve_memory *memory, rocks_separator *p, const rocks_solid *solid) {
     rocks_loops *loops = &p->triangulator.loops;
     ROCKS_NEED(VARVE_RESERVE(memory, &p->renamed, solid->vertices.count));
     uint32_t *last_at = p->renamed.items;
     for (uint32_t f = 0, start = 0; f < solid->faces.count; start = solid->faces.items[f++].end) {
-        ROCKS_NEED(rocks_trace(memory, loops, solid->edges.items + start,
-                               solid->faces.items[f].end - start, solid->vertices.count));
+        ROCKS_NEED(rocks_trace_loops(memory, loops, solid->edges.items + start,
+                                     solid->faces.items[f].end - start, solid->vertices.count));
         const uint32_t *vertices = loops->vertices.items;
         for (uint32_t n = 0, first = 0; n < loops->ends.count; first = loops->ends.items[n++]) {
             for (uint32_t i = first; i < loops->ends.items[n]; i++) {
-                last_at[rocks_set_of(&p->places, vertices[i])] = vertices[i];
+                last_at[union_find_root(p->places.items, vertices[i])] = vertices[i];
             }
             for (uint32_t i = first; i < loops->ends.items[n]; i++) {
-                rocks_sets_join(&p->sets, vertices[i],
-                                last_at[rocks_set_of(&p->places, vertices[i])]);
+                union_find_join(p->sets.items, vertices[i],
+                                last_at[union_find_root(p->places.items, vertices[i])]);
             }
         }
     }
     return true;
 }
 
-static bool weld(varve_memory *memory, rocks_parter *p, const rocks_solid **source,
+static bool weld(varve_memory *memory, rocks_separator *p, const rocks_solid **source,
                  double nothing) {
     const rocks_solid *solid = *source;
     bool shared;
-    ROCKS_NEED(rocks_sets_reset(memory, &p->sets, solid->vertices.count) &&
+    ROCKS_NEED(rocks_identity(memory, &p->sets, solid->vertices.count) &&
                find_places(memory, p, &solid->vertices, nothing, &shared));
     if (!shared) {
         return true;
@@ -63,8 +64,8 @@ static bool weld(varve_memory *memory, rocks_parter *p, const rocks_solid **sour
     ROCKS_NEED(VARVE_RESERVE(memory, &p->welded.edges, solid->edges.count));
     for (uint32_t f = 0, i = 0; f < solid->faces.count; f++) {
         for (; i < solid->faces.items[f].end; i++) {
-            rocks_edge edge = {rocks_set_of(&p->sets, solid->edges.items[i].from),
-                               rocks_set_of(&p->sets, solid->edges.items[i].to)};
+            rocks_edge edge = {union_find_root(p->sets.items, solid->edges.items[i].from),
+                               union_find_root(p->sets.items, solid->edges.items[i].to)};
             p->welded.edges.items[p->welded.edges.count] = edge;
             p->welded.edges.count += edge.from != edge.to;
         }
@@ -73,24 +74,24 @@ static bool weld(varve_memory *memory, rocks_parter *p, const rocks_solid **sour
     return true;
 }
 
-static uint32_t part_of(rocks_parter *p, const rocks_triangle *triangle) {
-    return p->part_of.items[rocks_set_of(&p->sets, triangle->corner[0])];
+static uint32_t part_of(rocks_separator *p, const rocks_triangle *triangle) {
+    return p->part_of.items[union_find_root(p->sets.items, triangle->corner[0])];
 }
 
-static bool find_parts(varve_memory *memory, rocks_parter *p, const rocks_mesh *mesh) {
+static bool find_parts(varve_memory *memory, rocks_separator *p, const rocks_mesh *mesh) {
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const uint32_t *corner = mesh->triangles[i].corner;
-        rocks_sets_join(&p->sets, corner[0], corner[1]);
-        rocks_sets_join(&p->sets, corner[0], corner[2]);
+        union_find_join(p->sets.items, corner[0], corner[1]);
+        union_find_join(p->sets.items, corner[0], corner[2]);
     }
     ROCKS_NEED(ROCKS_SIZE(memory, &p->part_of, mesh->vertex_count));
     memset(p->part_of.items, 0xff, mesh->vertex_count * sizeof(uint32_t));
     p->parts.count = 0;
     for (size_t i = 0; i < mesh->triangle_count; i++) {
-        uint32_t root = rocks_set_of(&p->sets, mesh->triangles[i].corner[0]);
+        uint32_t root = union_find_root(p->sets.items, mesh->triangles[i].corner[0]);
         if (p->part_of.items[root] == ROCKS_NONE) {
             p->part_of.items[root] = (uint32_t)p->parts.count;
-            ROCKS_NEED(VARVE_PUSH(memory, &p->parts, (rocks_part){.bounds = rocks_no_bounds()}));
+            ROCKS_NEED(VARVE_PUSH(memory, &p->parts, (rocks_part){.bounds = bounds_empty()}));
         }
         rocks_part *part = &p->parts.items[p->part_of.items[root]];
         varve_vec3 c[3];
@@ -99,7 +100,7 @@ static bool find_parts(varve_memory *memory, rocks_parter *p, const rocks_mesh *
         double area = varve_length(normal) / 2;
         part->volume += varve_dot(normal, varve_sub(c[0], mesh->vertices[root])) / 6;
         part->area += area;
-        part->bounds = varve_bounds_union(part->bounds, rocks_bounds_of(c, 3));
+        part->bounds = varve_bounds_union(part->bounds, bounds_of_points(c, 3));
         if (area > part->largest) {
             part->largest = area;
             part->point = varve_lerp(varve_lerp(c[0], c[1], 0.5), c[2], 1.0 / 3);
@@ -109,7 +110,7 @@ static bool find_parts(varve_memory *memory, rocks_parter *p, const rocks_mesh *
 }
 
 /* The smallest part around a cavity, or failing that the largest of all. */
-static uint32_t part_around(rocks_parter *p, const rocks_mesh *mesh, const rocks_part *cavity) {
+static uint32_t part_around(rocks_separator *p, const rocks_mesh *mesh, const rocks_part *cavity) {
     int *windings = p->windings.items;
     memset(windings, 0, p->parts.count * sizeof *windings);
     for (size_t i = 0; i < mesh->triangle_count; i++) {
@@ -134,13 +135,13 @@ static uint32_t part_around(rocks_parter *p, const rocks_mesh *mesh, const rocks
 
 /* Whether a part's volume is more than rounding, and more than a skin of this thickness. */
 static bool is_thicker(const rocks_part *part, double thickness) {
-    double size = varve_length(rocks_extent(part->bounds));
+    double size = varve_length(bounds_extent(part->bounds));
     return fabs(part->volume) > 1e-14 * size * size * size + thickness * part->area / 2;
 }
 
 /* A file's rounding leaves splinters where shells were flush. They stay with the largest part,
  * since they would be no use as shards. */
-static bool choose_owners(varve_memory *memory, rocks_parter *p, const rocks_mesh *mesh,
+static bool choose_owners(varve_memory *memory, rocks_separator *p, const rocks_mesh *mesh,
                           double nothing, bool together) {
     const double splinter = nothing * (ROCKS_SPLINTER / ROCKS_NOTHING);
     rocks_part *parts = p->parts.items;
@@ -173,7 +174,7 @@ static bool add_lump(varve_memory *memory, rocks_batch *batch, rocks_lump lump) 
     rocks_measures measures = rocks_measure(&lump.mesh);
     lump.volume = measures.volume;
     lump.centre = measures.centre;
-    lump.bounds = rocks_bounds_of(lump.mesh.vertices, lump.mesh.vertex_count);
+    lump.bounds = bounds_of_points(lump.mesh.vertices, lump.mesh.vertex_count);
     batch->vertices.count += lump.mesh.vertex_count;
     batch->triangles.count += lump.mesh.triangle_count;
     batch->facets.count += lump.facet_count;
@@ -187,8 +188,8 @@ static bool make_room(varve_memory *memory, rocks_batch *batch, size_t vertices,
            VARVE_RESERVE(memory, &batch->facets, batch->facets.count + facets);
 }
 
-static void copy_facet(rocks_parter *p, const rocks_mesh *mesh, uint32_t index, rocks_batch *batch,
-                       rocks_lump *lump) {
+static void copy_facet(rocks_separator *p, const rocks_mesh *mesh, uint32_t index,
+                       rocks_batch *batch, rocks_lump *lump) {
     const rocks_face *faces = p->triangulator.faces.items;
     varve_vec3 normal = {0};
     for (uint32_t i = index ? faces[index - 1].end : 0; i < faces[index].end; i++) {
@@ -211,8 +212,8 @@ static void copy_facet(rocks_parter *p, const rocks_mesh *mesh, uint32_t index, 
     lump->whole_cell &= faces[index].tag >= 0;
 }
 
-static bool copy_lumps(varve_memory *memory, rocks_parter *p, const rocks_mesh *mesh, uint32_t site,
-                       rocks_batch *batch) {
+static bool copy_lumps(varve_memory *memory, rocks_separator *p, const rocks_mesh *mesh,
+                       uint32_t site, rocks_batch *batch) {
     const rocks_faces *faces = &p->triangulator.faces;
     ROCKS_NEED(make_room(memory, batch, mesh->vertex_count, mesh->triangle_count, faces->count) &&
                ROCKS_SIZE(memory, &p->renamed, mesh->vertex_count) &&
@@ -220,14 +221,14 @@ static bool copy_lumps(varve_memory *memory, rocks_parter *p, const rocks_mesh *
     memset(p->renamed.items, 0xff, mesh->vertex_count * sizeof(uint32_t));
     for (uint32_t i = 0; i < faces->count; i++) {
         uint32_t part = part_of(p, &mesh->triangles[faces->items[i].end - 1]);
-        p->order.items[i] = (rocks_keyed){p->parts.items[part].owner, i};
+        p->order.items[i] = (sort_item){p->parts.items[part].owner, i};
     }
     if (p->parts.count > 1) {
-        rocks_sort(p->order.items, p->order.count);
+        sort_items(p->order.items, p->order.count);
     }
     for (size_t i = 0; i < faces->count && p->order.items[i].key != ROCKS_NONE;) {
         rocks_lump lump = {.site = site, .whole_cell = true};
-        for (size_t end = rocks_run_end(&p->order, i); i < end; i++) {
+        for (size_t end = sort_run_end(p->order.items, p->order.count, i); i < end; i++) {
             copy_facet(p, mesh, p->order.items[i].value, batch, &lump);
         }
         ROCKS_NEED(add_lump(memory, batch, lump));
@@ -235,18 +236,19 @@ static bool copy_lumps(varve_memory *memory, rocks_parter *p, const rocks_mesh *
     return true;
 }
 
-bool rocks_solid_to_lumps(varve_memory *memory, rocks_parter *parter, const rocks_solid *solid,
-                          uint32_t site, double nothing, bool together, rocks_batch *batch) {
+bool rocks_solid_to_lumps(varve_memory *memory, rocks_separator *separator,
+                          const rocks_solid *solid, uint32_t site, double nothing, bool together,
+                          rocks_batch *batch) {
     if (solid->faces.count == 0) {
         return true;
     }
-    ROCKS_NEED(weld(memory, parter, &solid, nothing) &&
-               rocks_triangulate(memory, &parter->triangulator, solid, nothing / 8));
-    rocks_draft draft = {solid->vertices, parter->triangulator.triangles};
+    ROCKS_NEED(weld(memory, separator, &solid, nothing) &&
+               rocks_triangulate(memory, &separator->triangulator, solid, nothing / 8));
+    rocks_draft draft = {solid->vertices, separator->triangulator.triangles};
     rocks_mesh mesh = rocks_mesh_of(&draft);
-    return find_parts(memory, parter, &mesh) &&
-           choose_owners(memory, parter, &mesh, nothing, together) &&
-           copy_lumps(memory, parter, &mesh, site, batch);
+    return find_parts(memory, separator, &mesh) &&
+           choose_owners(memory, separator, &mesh, nothing, together) &&
+           copy_lumps(memory, separator, &mesh, site, batch);
 }
 
 bool rocks_convex_to_lump(varve_memory *memory, const rocks_solid *solid, uint32_t site,
@@ -288,6 +290,7 @@ bool rocks_convex_to_lump(varve_memory *memory, const rocks_solid *solid, uint32
 }
 
 size_t rocks_facet_of(const rocks_lump *lump, uint32_t triangle) {
+    assert(triangle < lump->mesh.triangle_count);
     size_t low = 0;
     for (size_t high = lump->facet_count - 1; low < high;) {
         size_t middle = (low + high) / 2;

@@ -4,18 +4,18 @@
 #include <string.h>
 
 /* One thread's scratch space. */
-typedef struct bench {
+typedef struct workspace {
     rocks_cutter *cutter;
     rocks_cloud cloud;
     rocks_cell cell;
     rocks_solid solid;
     rocks_keys keys;
-} bench;
+} workspace;
 
 typedef struct job {
     rocks_quarry *quarry;
     uint64_t stream;
-    bench **benches;
+    workspace **workspaces;
     rocks_lumps *pieces; /* of each shard */
 } job;
 
@@ -23,7 +23,7 @@ static int32_t inherited(int32_t tag) {
     return tag == ROCKS_SURFACE ? tag : ROCKS_EARLIER_CUT;
 }
 
-static bool solid_of_shard(varve_memory *memory, bench *b, const rocks_lump *shard) {
+static bool solid_of_shard(varve_memory *memory, workspace *b, const rocks_lump *shard) {
     rocks_solid_clear(&b->solid);
     ROCKS_NEED(ROCKS_SIZE(memory, &b->solid.vertices, shard->mesh.vertex_count));
     memcpy(b->solid.vertices.items, shard->mesh.vertices,
@@ -36,7 +36,7 @@ static bool solid_of_shard(varve_memory *memory, bench *b, const rocks_lump *sha
 }
 
 /* A convex shard is made again from its planes, as a cell. */
-static bool stock_of_shard(const rocks_quarry *q, bench *b, const rocks_lump *shard,
+static bool stock_of_shard(const rocks_quarry *q, workspace *b, const rocks_lump *shard,
                            rocks_stock *stock) {
     varve_bounds box = varve_bounds_grow(shard->bounds, 1e-6 * q->formation->scale);
     *stock = (rocks_stock){&b->cell, shard->whole_cell ? NULL : &b->solid, false};
@@ -67,7 +67,7 @@ static double volume_of(const rocks_batch *batch) {
 
 /* A cell that falls into parts gives extra pieces. If that makes too many, the shard is cut again
  * with fewer sites, and in the end with such parts left together. */
-static bool cut_in_range(const job *j, bench *b, size_t index) {
+static bool cut_in_range(const job *j, workspace *b, size_t index) {
     enum { ATTEMPTS = 4 };
     const rocks_quarry *q = j->quarry;
     const rocks_formation *f = q->formation;
@@ -83,7 +83,7 @@ static bool cut_in_range(const job *j, bench *b, size_t index) {
     for (uint64_t attempt = 1; attempt <= ATTEMPTS; attempt++) {
         stock.together = attempt == ATTEMPTS;
         rocks_batch_clear(batch);
-        ROCKS_NEED(rocks_scatter(q->scratch, f->about[index].box ? NULL : &shard->mesh,
+        ROCKS_NEED(rocks_scatter(q->scratch, f->info[index].box ? NULL : &shard->mesh,
                                  shard->bounds, varve_mix(stream, attempt),
                                  stock.together ? wanted : sites, &b->cloud.sites) &&
                    rocks_cloud_prepare(q->scratch, &b->cloud, f->scale) &&
@@ -97,7 +97,7 @@ static bool cut_in_range(const job *j, bench *b, size_t index) {
     return true;
 }
 
-static bool cut_shard(const job *j, bench *b, size_t index) {
+static bool cut_shard(const job *j, workspace *b, size_t index) {
     const rocks_quarry *q = j->quarry;
     const rocks_lump *shard = &q->formation->shards.lumps[index];
     rocks_batch *batch = &b->cutter->batch;
@@ -116,7 +116,7 @@ static bool cut_shard(const job *j, bench *b, size_t index) {
 static void cut_task(void *user, size_t index, uint32_t worker) {
     const job *j = user;
     if (!varve_memory_failed(j->quarry->context->memory)) {
-        cut_shard(j, j->benches[worker], index);
+        cut_shard(j, j->workspaces[worker], index);
     }
 }
 
@@ -124,31 +124,31 @@ static bool collect(const job *j) {
     rocks_formation *f = j->quarry->formation;
     varve_memory *memory = j->quarry->context->memory;
     for (size_t i = 0; i < f->shards.count; i++) {
-        f->about[i + 1].first_piece = f->about[i].first_piece + (uint32_t)j->pieces[i].count;
+        f->info[i + 1].first_piece = f->info[i].first_piece + (uint32_t)j->pieces[i].count;
     }
-    f->pieces.count = f->about[f->shards.count].first_piece;
+    f->pieces.count = f->info[f->shards.count].first_piece;
     f->pieces.lumps = varve_alloc(memory, f->pieces.count, sizeof(rocks_lump));
     f->piece_shard = varve_alloc(memory, f->pieces.count, sizeof *f->piece_shard);
     ROCKS_NEED(f->pieces.lumps && f->piece_shard);
     for (uint32_t i = 0; i < f->shards.count; i++) {
         for (size_t k = 0; k < j->pieces[i].count; k++) {
-            f->pieces.lumps[f->about[i].first_piece + k] = j->pieces[i].items[k];
-            f->piece_shard[f->about[i].first_piece + k] = i;
+            f->pieces.lumps[f->info[i].first_piece + k] = j->pieces[i].items[k];
+            f->piece_shard[f->info[i].first_piece + k] = i;
         }
     }
-    return rocks_heap_number(memory, &f->pieces);
+    return rocks_number_lumps(memory, &f->pieces);
 }
 
 static bool cut_all(job *j) {
     rocks_quarry *q = j->quarry;
-    j->benches = varve_alloc(q->scratch, q->context->workers, sizeof(bench *));
-    ROCKS_NEED(j->benches);
+    j->workspaces = varve_alloc(q->scratch, q->context->workers, sizeof(workspace *));
+    ROCKS_NEED(j->workspaces);
     for (size_t i = 0; i < q->context->workers; i++) {
-        j->benches[i] = varve_alloc(q->scratch, 1, sizeof(bench));
-        ROCKS_NEED(j->benches[i]);
-        j->benches[i]->cutter = q->cutters[i];
+        j->workspaces[i] = varve_alloc(q->scratch, 1, sizeof(workspace));
+        ROCKS_NEED(j->workspaces[i]);
+        j->workspaces[i]->cutter = q->cutters[i];
     }
-    return rocks_run(q, "cutting pieces", q->formation->shards.count, cut_task, j);
+    return rocks_parallel(q, "cutting pieces", q->formation->shards.count, cut_task, j);
 }
 
 varve_status rocks_cut_pieces(rocks_quarry *quarry) {

@@ -138,11 +138,11 @@ enum { ROCKS_COUNT_PLANES, ROCKS_COUNT_TRIANGLES, ROCKS_COUNT_SEARCHED, ROCKS_CO
 /* ---- State ----------------------------------------------------------------------------------- */
 
 /* Lumps whose vertices and triangles are numbered straight through. Both have count + 1 items. */
-typedef struct rocks_heap {
+typedef struct rocks_lump_table {
     rocks_lump *lumps;
     size_t count;
     uint32_t *first_vertex, *first_triangle;
-} rocks_heap;
+} rocks_lump_table;
 
 /* What is fixed about a shard besides its lump. A formation has one more, to end the ranges. */
 typedef struct rocks_shard {
@@ -173,10 +173,10 @@ typedef struct rocks_formation {
     varve_bounds bounds;
     double scale; /* its diagonal */
     double volume;
-    rocks_heap shards, pieces;
-    rocks_shard *about;
+    rocks_lump_table shards, pieces;
+    rocks_shard *info;
     uint32_t *piece_shard;
-    rocks_tree tree; /* of the shards */
+    bvh tree; /* of the shards */
     VARVE_LIST(rocks_link) links;
     uint32_t *neighbours;
     uint32_t *cover; /* for each facet of each shard: the shard that hides it all, or ROCKS_NONE */
@@ -193,7 +193,7 @@ typedef struct rocks_formation {
 
     /* Derived. */
     bool stale;
-    rocks_keyed *falling; /* shards, by group */
+    sort_item *falling; /* shards, by group */
     size_t falling_count;
     uint32_t *first_shown; /* each shard's first row of the `mesh` array */
     uint64_t struck_hash;  /* so that a quiet frame hashes nothing of `struck` */
@@ -240,10 +240,11 @@ typedef struct rocks_quarry {
 /* formation.c */
 varve_status rocks_formation_create(rocks_state *rocks, rocks_formation *formation);
 void rocks_formation_refresh(const rocks_state *rocks, rocks_formation *formation);
-bool rocks_heap_number(varve_memory *memory, rocks_heap *heap);
+bool rocks_number_lumps(varve_memory *memory, rocks_lump_table *table);
 
 /* varve_parallel in rounds, with progress between them. False if memory ran out in a task. */
-bool rocks_run(rocks_quarry *quarry, const char *what, size_t count, varve_task *task, void *user);
+bool rocks_parallel(rocks_quarry *quarry, const char *what, size_t count, varve_task *task,
+                    void *user);
 
 /* stone.c */
 varve_status rocks_shape_stone(rocks_quarry *quarry);
@@ -263,8 +264,8 @@ varve_status rocks_cut_pieces(rocks_quarry *quarry);
 varve_status rocks_find_spawns(rocks_quarry *quarry);
 
 /* Whether something of this volume is the whole of its bounding box, but for rounding. */
-static inline bool rocks_fills(double volume, varve_bounds bounds) {
-    varve_vec3 extent = rocks_extent(bounds);
+static inline bool rocks_fills_bounds(double volume, varve_bounds bounds) {
+    varve_vec3 extent = bounds_extent(bounds);
     return volume >= extent.x * extent.y * extent.z * (1 - 1e-13);
 }
 
@@ -307,7 +308,7 @@ void rocks_publish(const void *state, varve_publisher *publisher);
 
 /* Whether a shard is drawn as its pieces. */
 static inline bool rocks_shows_cracks(const rocks_formation *f, size_t shard) {
-    return f->damage[shard] > 0 && f->about[shard + 1].first_piece > f->about[shard].first_piece;
+    return f->damage[shard] > 0 && f->info[shard + 1].first_piece > f->info[shard].first_piece;
 }
 
 /* check.c */

@@ -9,7 +9,7 @@ typedef struct rim {
     rocks_indices vertices; /* rising */
     rocks_points points;
     VARVE_LIST(double) leeway;
-    rocks_tree tree;
+    bvh tree;
 } rim;
 
 bool rocks_open_edges(varve_memory *memory, const rocks_edges *edges, rocks_edges *open) {
@@ -18,7 +18,7 @@ bool rocks_open_edges(varve_memory *memory, const rocks_edges *edges, rocks_edge
         memcpy(open->items, edges->items, edges->count * sizeof(rocks_edge));
     }
     rocks_keys scratch = {0};
-    ROCKS_NEED(rocks_cancel(memory, open, 0, &scratch));
+    ROCKS_NEED(rocks_cancel_edges(memory, open, 0, &scratch));
     varve_list_free(&scratch);
     return true;
 }
@@ -44,7 +44,8 @@ static bool find_rim(varve_memory *memory, const rocks_solid *solid, rocks_gap g
         }
     }
     varve_free(leeway);
-    return rocks_tree_of_points(memory, &r->tree, r->points.items, r->points.count);
+    return bvh_build(&r->tree, memory, ROCKS_TREE,
+                     (bvh_source){.points = r->points.items, .count = r->points.count});
 }
 
 /* The nearest earlier vertex that has itself stayed put, so that welds never form chains. */
@@ -52,10 +53,10 @@ static uint32_t weld_target(const rim *r, const rocks_indices *renamed, uint32_t
     varve_vec3 point = r->points.items[index];
     double leeway = r->leeway.items[index];
     varve_bounds box = varve_bounds_grow((varve_bounds){point, point}, leeway);
-    rocks_search search = rocks_search_box(&r->tree, 0, box);
+    bvh_search search = bvh_search_box(&r->tree, 0, box);
     uint32_t best = r->vertices.items[index];
     double nearest = leeway * leeway;
-    for (uint32_t i; rocks_search_next(&search, &i);) {
+    for (uint32_t i; bvh_search_next(&search, &i);) {
         uint32_t vertex = r->vertices.items[i];
         double distance2 = rocks_distance2(point, r->points.items[i]);
         if (i < index && renamed->items[vertex] == vertex && distance2 < nearest &&
@@ -71,7 +72,7 @@ bool rocks_weld_gaps(varve_memory *memory, rocks_solid *solid, rocks_gap gap) {
     rim r = {0};
     rocks_indices renamed = {0};
     ROCKS_NEED(find_rim(memory, solid, gap, &r) &&
-               rocks_sets_reset(memory, &renamed, solid->vertices.count));
+               rocks_identity(memory, &renamed, solid->vertices.count));
     for (uint32_t i = 0; i < r.vertices.count; i++) {
         renamed.items[r.vertices.items[i]] = weld_target(&r, &renamed, i);
     }
@@ -82,7 +83,7 @@ bool rocks_weld_gaps(varve_memory *memory, rocks_solid *solid, rocks_gap gap) {
     return true;
 }
 
-/* rocks_cancel leaves edges in the order of their keys. */
+/* rocks_cancel_edges leaves edges in the order of their keys. */
 static bool is_open(const rim *r, rocks_edge edge) {
     uint64_t wanted = rocks_edge_key(edge.from, edge.to);
     size_t low = 0;
@@ -105,17 +106,17 @@ static bool find_stops(varve_memory *memory, const rim *r, const varve_vec3 *poi
     uint32_t high = edge.from < edge.to ? edge.to : edge.from;
     varve_ray ray = {points[low], varve_sub(points[high], points[low])};
     double length2 = varve_dot(ray.along, ray.along);
-    rocks_search search = rocks_search_ray(&r->tree, 0, &ray, width);
-    for (uint32_t i; length2 > 0 && rocks_search_next(&search, &i);) {
+    bvh_search search = bvh_search_ray(&r->tree, 0, &ray, width);
+    for (uint32_t i; length2 > 0 && bvh_search_next(&search, &i);) {
         uint32_t vertex = r->vertices.items[i];
         double t = varve_dot(varve_sub(points[vertex], ray.from), ray.along) / length2;
         double off2 = rocks_distance2(points[vertex], varve_advance(ray.from, ray.along, t));
         if (vertex != low && vertex != high && t > 0 && t < 1 &&
             off2 <= r->leeway.items[i] * r->leeway.items[i] && off2 <= 0.01 * length2) {
-            ROCKS_NEED(VARVE_PUSH(memory, stops, (rocks_keyed){rocks_number_key(t), vertex}));
+            ROCKS_NEED(VARVE_PUSH(memory, stops, (sort_item){sort_key_of(t), vertex}));
         }
     }
-    rocks_sort(stops->items, stops->count);
+    sort_items(stops->items, stops->count);
     return true;
 }
 
@@ -140,7 +141,7 @@ bool rocks_stitch_gaps(varve_memory *memory, rocks_solid *solid, rocks_gap gap) 
             }
             ROCKS_NEED(VARVE_PUSH(memory, &stitched.edges, (rocks_edge){from, edge.to}));
         }
-        ROCKS_NEED(rocks_cancel(memory, &stitched.edges, start, &stops) &&
+        ROCKS_NEED(rocks_cancel_edges(memory, &stitched.edges, start, &stops) &&
                    rocks_end_face(memory, &stitched, ROCKS_SURFACE));
     }
     *solid = stitched;

@@ -32,11 +32,11 @@ static void cut_branch(void *user, size_t index, uint32_t worker) {
 /* Each branch starts from the whole mesh, so a mesh gets no more of them than threads can use. A
  * box costs nothing to start from, and small branches keep its scratch space in the cache. */
 static bool find_branches(job *j) {
-    const rocks_tree *tree = &j->quarry->cloud.tree;
+    const bvh *tree = &j->quarry->cloud.tree;
     size_t most = j->stock.solid ? ROCKS_LEAF + tree->items.count / 48 : 128;
     for (uint32_t n = 0; n < tree->nodes.count;) {
         if (tree->nodes.items[n].count > most) {
-            n++;
+            n = tree->nodes.items[n].child;
         } else {
             ROCKS_NEED(VARVE_PUSH(j->quarry->scratch, &j->branches, (branch){.node = n}));
             n = tree->nodes.items[n].after;
@@ -45,10 +45,11 @@ static bool find_branches(job *j) {
     return true;
 }
 
-/* Shards are numbered in the order of their sites. */
+/* Numbers the shards by a counting sort by site. Counts go two places up, so that once the shards
+ * are placed, first[site] is where that site's begin. */
 static bool collect(job *j) {
     rocks_quarry *q = j->quarry;
-    rocks_heap *shards = &q->formation->shards;
+    rocks_lump_table *shards = &q->formation->shards;
     uint32_t *first = varve_alloc(q->scratch, q->cloud.sites.count + 2, sizeof *first);
     ROCKS_NEED(first);
     const branch *end = j->branches.items + j->branches.count;
@@ -69,38 +70,39 @@ static bool collect(job *j) {
         }
     }
     q->first_shard = first;
-    return rocks_heap_number(q->context->memory, shards);
+    return rocks_number_lumps(q->context->memory, shards);
 }
 
 static bool describe(rocks_quarry *q) {
     rocks_formation *f = q->formation;
     size_t count = f->shards.count;
     varve_bounds *boxes = varve_alloc(q->scratch, count, sizeof *boxes);
-    f->about = varve_alloc(q->context->memory, count + 1, sizeof *f->about);
-    ROCKS_NEED(boxes && f->about);
+    f->info = varve_alloc(q->context->memory, count + 1, sizeof *f->info);
+    ROCKS_NEED(boxes && f->info);
     /* The allowance covers a base whose coordinates were rounded to single precision. */
     double anchor_level = f->bounds.low.y + f->def->anchor_depth + ROCKS_SPLINTER * f->scale;
     for (size_t i = 0; i < count; i++) {
         const rocks_lump *lump = &f->shards.lumps[i];
         boxes[i] = lump->bounds;
-        f->about[i].site = q->cloud.given_as.items[lump->site];
-        f->about[i].anchored = lump->bounds.low.y <= anchor_level;
-        f->about[i].box = rocks_fills(lump->volume, lump->bounds);
-        f->about[i + 1].first_facet = f->about[i].first_facet + lump->facet_count;
+        f->info[i].site = q->cloud.given_as.items[lump->site];
+        f->info[i].anchored = lump->bounds.low.y <= anchor_level;
+        f->info[i].box = rocks_fills_bounds(lump->volume, lump->bounds);
+        f->info[i + 1].first_facet = f->info[i].first_facet + lump->facet_count;
     }
-    return rocks_tree_build(q->context->memory, &f->tree, boxes, count);
+    return bvh_build(&f->tree, q->context->memory, ROCKS_TREE,
+                     (bvh_source){.boxes = boxes, .count = count});
 }
 
 varve_status rocks_cut_shards(rocks_quarry *quarry) {
     const rocks_formation *f = quarry->formation;
     VARVE_TRY(rocks_place_sites(quarry));
-    bool box = rocks_fills(f->volume, f->bounds);
+    bool box = rocks_fills_bounds(f->volume, f->bounds);
     rocks_cell start = {0};
     job j = {quarry, .stock = {&start, box ? NULL : &quarry->solid, false}};
     bool cut = rocks_cell_of_box(quarry->scratch, &start,
                                  varve_bounds_grow(f->bounds, box ? 0 : 1e-3 * f->scale)) &&
                find_branches(&j) &&
-               rocks_run(quarry, "cutting shards", j.branches.count, cut_branch, &j) &&
+               rocks_parallel(quarry, "cutting shards", j.branches.count, cut_branch, &j) &&
                collect(&j) && describe(quarry);
     return cut ? VARVE_OK : VARVE_NO_MEMORY;
 }

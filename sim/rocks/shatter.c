@@ -19,7 +19,7 @@ static bool keep_cell(const job *j, uint32_t site) {
     }
     size_t before = c->batch.lumps.count;
     ROCKS_NEED(
-        rocks_solid_to_lumps(c->memory, &c->parter, solid, site, j->nothing, true, &c->batch));
+        rocks_solid_to_lumps(c->memory, &c->separator, solid, site, j->nothing, true, &c->batch));
     if (c->batch.lumps.count > before) {
         c->batch.lumps.items[before].whole_cell = true;
     }
@@ -29,10 +29,10 @@ static bool keep_cell(const job *j, uint32_t site) {
 static bool note_cell(const job *j) {
     rocks_cutter *c = j->cutter;
     size_t start = c->walls.count;
-    varve_bounds box = rocks_no_bounds();
+    varve_bounds box = bounds_empty();
     for (size_t v = 0; v < c->cell.vertices.count; v++) {
         const rocks_cell_vertex *vertex = &c->cell.vertices.items[v];
-        box = rocks_include(box, vertex->point);
+        box = bounds_include(box, vertex->point);
         for (int k = 0; k < 3; k++) {
             int32_t tag = vertex->tag[k];
             if (tag >= 0 && !c->seen.items[tag]) {
@@ -50,12 +50,13 @@ static bool note_cell(const job *j) {
 
 static bool find_cells(const job *j, uint32_t index) {
     rocks_cutter *c = j->cutter;
-    const rocks_node *nodes = j->cloud->tree.nodes.items;
+    const bvh_node *nodes = j->cloud->tree.nodes.items;
     rocks_neighbourhood_reset(&c->around, j->cloud, &nodes[index]);
-    for (const rocks_node *leaf = &nodes[index]; leaf < &nodes[nodes[index].after]; leaf++) {
-        if (leaf->count > ROCKS_LEAF) {
-            continue;
+    for (uint32_t at = index; at != nodes[index].after; at = nodes[at].after) {
+        while (!bvh_is_leaf(&nodes[at])) {
+            at = nodes[at].child;
         }
+        const bvh_node *leaf = &nodes[at];
         ROCKS_NEED(rocks_neighbourhood_gather(c->memory, &c->around, j->cloud, leaf));
         for (uint32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
             uint32_t site = j->cloud->tree.items.items[i];
@@ -77,14 +78,14 @@ static bool narrow(const job *j, uint32_t first, uint32_t count, const rocks_sol
     if ((*solid)->edges.count <= SMALL_ENOUGH) {
         return true;
     }
-    varve_bounds box = rocks_no_bounds();
+    varve_bounds box = bounds_empty();
     for (uint32_t i = first; i < first + count; i++) {
         box = varve_bounds_union(box, c->cell_bounds.items[i - j->first]);
     }
     if (box.low.x > box.high.x) {
         return true;
     }
-    box = varve_bounds_grow(box, 1e-3 * varve_length(rocks_extent(box)) + 1e3 * j->nothing);
+    box = varve_bounds_grow(box, 1e-3 * varve_length(bounds_extent(box)) + 1e3 * j->nothing);
     for (int side = 0; side < 6; side++) {
         varve_vec3 normal = rocks_with(varve_v3(0, 0, 0), side / 2, side % 2 ? 1 : -1);
         rocks_plane plane = rocks_plane_at(side % 2 ? box.high : box.low, normal,
@@ -105,17 +106,18 @@ static bool cut_site(const job *j, uint32_t place, const rocks_solid *solid, int
         rocks_plane plane = rocks_bisector(j->cloud, site, c->walls.items[i]);
         ROCKS_NEED(rocks_clip(c->memory, &c->clipper, &plane, &solid, c->spares[depth]));
     }
-    return rocks_solid_to_lumps(c->memory, &c->parter, solid, site, j->nothing, j->stock->together,
-                                &c->batch);
+    return rocks_solid_to_lumps(c->memory, &c->separator, solid, site, j->nothing,
+                                j->stock->together, &c->batch);
 }
 
 static bool cut_node(const job *j, uint32_t index, const rocks_solid *solid, int depth) {
-    const rocks_node *nodes = j->cloud->tree.nodes.items;
-    const rocks_node *node = &nodes[index];
+    const bvh_node *nodes = j->cloud->tree.nodes.items;
+    const bvh_node *node = &nodes[index];
+    assert(depth + 1 < ROCKS_DEPTH);
     ROCKS_NEED(narrow(j, node->first, node->count, &solid, j->cutter->spares[depth]));
-    if (node->count > ROCKS_LEAF) {
-        return cut_node(j, index + 1, solid, depth + 1) &&
-               cut_node(j, nodes[index + 1].after, solid, depth + 1);
+    if (!bvh_is_leaf(node)) {
+        return cut_node(j, node->child, solid, depth + 1) &&
+               cut_node(j, nodes[node->child].after, solid, depth + 1);
     }
     for (uint32_t i = node->first; i < node->first + node->count; i++) {
         ROCKS_NEED(cut_site(j, i, solid, depth + 1));

@@ -7,7 +7,7 @@
 static varve_vec3 point_in_box(varve_bounds box, uint64_t stream) {
     varve_vec3 unit = {varve_random_unit(stream, 0), varve_random_unit(stream, 1),
                        varve_random_unit(stream, 2)};
-    return varve_add(box.low, varve_mul(unit, rocks_extent(box)));
+    return varve_add(box.low, varve_mul(unit, bounds_extent(box)));
 }
 
 /* For stone too thin for chance to land in: somewhere between a point of the surface and the far
@@ -19,13 +19,13 @@ static varve_vec3 point_under_surface(const rocks_mesh *mesh, uint64_t stream) {
     varve_vec3 point = varve_lerp(corners[0], corners[1], varve_random_unit(stream, 1));
     point = varve_lerp(corners[2], point, sqrt(varve_random_unit(stream, 2)));
     varve_vec3 normal = rocks_normal(corners);
-    int axis = rocks_main_axis(normal);
+    int axis = longest_axis(normal);
     int inward = varve_component(normal, axis) > 0 ? -1 : 1;
-    varve_vec3 far = rocks_with(point, axis, inward > 0 ? INFINITY : -INFINITY);
-    rocks_search search =
-        rocks_search_box(mesh->tree, mesh->triangle_count, varve_bounds_between(point, far));
+    varve_vec3 beyond = rocks_with(point, axis, inward > 0 ? INFINITY : -INFINITY);
+    bvh_search search =
+        bvh_search_box(mesh->tree, mesh->triangle_count, varve_bounds_between(point, beyond));
     double depth = 0;
-    for (uint32_t i; rocks_search_next(&search, &i);) {
+    for (uint32_t i; bvh_search_next(&search, &i);) {
         double ahead = 0;
         rocks_corners(mesh, i, corners);
         if (rocks_pierce(corners, point, axis, &ahead) == inward && inward * ahead > 0) {
@@ -36,7 +36,7 @@ static varve_vec3 point_under_surface(const rocks_mesh *mesh, uint64_t stream) {
     return rocks_with(point, axis, varve_component(point, axis) + inward * depth);
 }
 
-/* `mesh` is NULL for stone that fills its bounds. */
+/* Rejection sampling. `mesh` is NULL for stone that fills its bounds. */
 bool rocks_scatter(varve_memory *memory, const rocks_mesh *mesh, varve_bounds bounds,
                    uint64_t stream, size_t count, rocks_points *sites) {
     enum { TRIES = 200 };
@@ -98,7 +98,7 @@ varve_status rocks_place_sites(rocks_quarry *quarry) {
     if (!placed && def->pattern == ROCKS_SQUARE) {
         placed = place_rows(quarry, stream);
     } else if (!placed) {
-        const rocks_mesh *mesh = rocks_fills(f->volume, f->bounds) ? NULL : &quarry->mesh;
+        const rocks_mesh *mesh = rocks_fills_bounds(f->volume, f->bounds) ? NULL : &quarry->mesh;
         placed =
             rocks_scatter(quarry->scratch, mesh, f->bounds, stream, (size_t)def->shards, sites);
     }

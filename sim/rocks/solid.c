@@ -23,20 +23,21 @@ bool rocks_add_outline(varve_memory *memory, rocks_edges *edges, const rocks_tri
     return true;
 }
 
-bool rocks_cancel(varve_memory *memory, rocks_edges *edges, size_t start, rocks_keys *scratch) {
+bool rocks_cancel_edges(varve_memory *memory, rocks_edges *edges, size_t start,
+                        rocks_keys *scratch) {
     ROCKS_NEED(ROCKS_SIZE(memory, scratch, edges->count - start));
     for (uint32_t i = 0; i < scratch->count; i++) {
         rocks_edge edge = edges->items[start + i];
         uint32_t rising = edge.from < edge.to;
-        scratch->items[i] = (rocks_keyed){rocks_edge_key(edge.from, edge.to), i << 1 | rising};
+        scratch->items[i] = (sort_item){rocks_edge_key(edge.from, edge.to), i << 1 | rising};
     }
-    rocks_sort(scratch->items, scratch->count);
+    sort_items(scratch->items, scratch->count);
     edges->count = start;
     for (size_t i = 0; i < scratch->count;) {
         uint32_t low = (uint32_t)(scratch->items[i].key >> 32);
         uint32_t high = (uint32_t)scratch->items[i].key;
         int surplus = 0;
-        for (size_t end = rocks_run_end(scratch, i); i < end; i++) {
+        for (size_t end = sort_run_end(scratch->items, scratch->count, i); i < end; i++) {
             surplus += scratch->items[i].value & 1 ? 1 : -1;
         }
         rocks_edge edge = surplus > 0 ? (rocks_edge){low, high} : (rocks_edge){high, low};
@@ -60,7 +61,8 @@ static bool prepare(varve_memory *memory, rocks_loops *loops, size_t count, size
            VARVE_RESERVE(memory, &loops->path, count);
 }
 
-/* Follows unused edges, and lifts a loop off the path whenever that meets itself. */
+/* Cycle decomposition: follows unused edges, and lifts a loop off the path whenever that meets
+ * itself. */
 static void walk(rocks_loops *loops, const rocks_edge *edges, uint32_t vertex) {
     uint32_t *path = loops->path.items;
     uint32_t *place = loops->place.items;
@@ -83,8 +85,8 @@ static void walk(rocks_loops *loops, const rocks_edge *edges, uint32_t vertex) {
     }
 }
 
-bool rocks_trace(varve_memory *memory, rocks_loops *loops, const rocks_edge *edges, size_t count,
-                 size_t vertex_count) {
+bool rocks_trace_loops(varve_memory *memory, rocks_loops *loops, const rocks_edge *edges,
+                       size_t count, size_t vertex_count) {
     ROCKS_NEED(prepare(memory, loops, count, vertex_count));
     for (uint32_t i = 0; i < count; i++) {
         loops->sibling.items[i] = loops->leaving.items[edges[i].from];
@@ -93,6 +95,7 @@ bool rocks_trace(varve_memory *memory, rocks_loops *loops, const rocks_edge *edg
     for (size_t i = 0; i < count && loops->vertices.count < count; i++) {
         walk(loops, edges, edges[i].from);
     }
+    assert(loops->vertices.count == count); /* or the edges were not balanced */
     return true;
 }
 

@@ -61,7 +61,7 @@ static inline double rocks_height(const rocks_plane *plane, varve_vec3 point) {
 /* The axis that a plane is square to, or -1. */
 static inline int rocks_plane_axis(const rocks_plane *plane) {
     varve_vec3 n = plane->normal;
-    return (n.x == 0) + (n.y == 0) + (n.z == 0) == 2 ? rocks_main_axis(n) : -1;
+    return (n.x == 0) + (n.y == 0) + (n.z == 0) == 2 ? longest_axis(n) : -1;
 }
 
 /* Where an edge meets a plane. One that is square to an axis is met exactly, so that quarried
@@ -83,7 +83,8 @@ bool rocks_add_outline(varve_memory *memory, rocks_edges *edges, const rocks_tri
                        size_t count);
 
 /* Of the edges from `start`, takes out each that has its reverse there, and the reverse. */
-bool rocks_cancel(varve_memory *memory, rocks_edges *edges, size_t start, rocks_keys *scratch);
+bool rocks_cancel_edges(varve_memory *memory, rocks_edges *edges, size_t start,
+                        rocks_keys *scratch);
 
 /* Closed paths that visit no vertex twice. */
 typedef struct rocks_loops {
@@ -93,10 +94,10 @@ typedef struct rocks_loops {
 } rocks_loops;
 
 /* Splits balanced edges, between vertices below `vertex_count`, into loops. */
-bool rocks_trace(varve_memory *memory, rocks_loops *loops, const rocks_edge *edges, size_t count,
-                 size_t vertex_count);
+bool rocks_trace_loops(varve_memory *memory, rocks_loops *loops, const rocks_edge *edges,
+                       size_t count, size_t vertex_count);
 
-/* Twice the area long. */
+/* The vector area, doubled: the sum of (a - o) x (b - o) over the edges from a to b. */
 varve_vec3 rocks_face_normal(const varve_vec3 *vertices, const rocks_edge *edges, size_t count);
 
 /* ---- clip.c ---------------------------------------------------------------------------------- */
@@ -145,7 +146,7 @@ typedef struct rocks_triangulator {
     VARVE_LIST(rocks_corner) corners;
     VARVE_LIST(rocks_ring) rings;
     rocks_keys holes;
-    rocks_indices dents;
+    rocks_indices reflex_corners;
 } rocks_triangulator;
 
 /* The triangles have the faces' outlines whatever the geometry. They overlap only if a face does.

@@ -1,6 +1,8 @@
 /* Standing shards as solids: they block light and motion. A hit's `part` is the shard. */
 #include "rocks/rocks.h"
 
+#include "geometry/ray_box.h"
+
 #include <string.h>
 
 enum { RAYS_A_RUN = 16 };
@@ -9,7 +11,7 @@ static bool cast_shard(const rocks_lump *shard, const varve_ray *ray, double sla
                        varve_hit *hit) {
     *hit = (varve_hit){.t = VARVE_MISS};
     bool met = rocks_mesh_cast(&shard->mesh, ray, slack, hit);
-    if (hit->t == 0 || rocks_gap2(shard->bounds, (varve_bounds){ray->from, ray->from}) > 0) {
+    if (hit->t == 0 || bounds_distance2(shard->bounds, (varve_bounds){ray->from, ray->from}) > 0) {
         return met;
     }
     /* Looking a little ahead lets a ray leave from the surface. */
@@ -26,13 +28,14 @@ static varve_hit cast_formation(const rocks_formation *f, const varve_ray *ray, 
     double slack =
         ROCKS_NOTHING * f->scale + 1e-15 * (varve_length(ray->from) + varve_length(f->origin));
     varve_hit best = {.t = VARVE_MISS};
-    rocks_search search = rocks_search_ray(&f->tree, 0, &local, slack);
+    bvh_search search = bvh_search_ray(&f->tree, 0, &local, slack);
     search.limit = varve_min(limit, 1);
-    for (uint32_t i; rocks_search_next(&search, &i);) {
+    for (uint32_t i; bvh_search_next(&search, &i);) {
         const rocks_lump *shard = &f->shards.lumps[i];
+        varve_bounds padded = varve_bounds_grow(shard->bounds, slack);
         varve_hit hit;
         if (f->status[i] == ROCKS_STANDING &&
-            rocks_ray_enters(&local, varve_bounds_grow(shard->bounds, slack), search.limit) >= 0 &&
+            ray_box_enter(local.from, local.along, padded, search.limit) >= 0 &&
             cast_shard(shard, &local, slack, &hit) &&
             (hit.t < best.t || (hit.t == best.t && i < best.part))) {
             best = (varve_hit){hit.t, hit.normal, f->def->id, i};
@@ -63,7 +66,7 @@ static varve_bounds way_of(const varve_ray *ray) {
  * one. `nearest` starts as NULL for each. */
 static void cast_run(const rocks_state *rocks, const varve_ray *rays, varve_hit *hits, size_t count,
                      rocks_formation **nearest) {
-    varve_bounds all = rocks_no_bounds();
+    varve_bounds all = bounds_empty();
     for (size_t i = 0; i < count; i++) {
         all = varve_bounds_union(way_of(&rays[i]), all);
     }
@@ -71,7 +74,7 @@ static void cast_run(const rocks_state *rocks, const varve_ray *rays, varve_hit 
         rocks_formation *f = &rocks->formations[n];
         /* The margin is far wider than any slack or rounding. */
         varve_bounds around =
-            varve_bounds_grow(rocks_shift(f->bounds, f->origin), 1e-2 * (1 + f->scale));
+            varve_bounds_grow(bounds_shift(f->bounds, f->origin), 1e-2 * (1 + f->scale));
         if (!varve_bounds_touch(around, all)) {
             continue;
         }
@@ -104,7 +107,7 @@ varve_convex rocks_triangle_shape(const varve_vec3 corners[3]) {
 }
 
 static bool is_hidden(const rocks_formation *f, uint32_t shard, size_t facet) {
-    uint32_t cover = f->cover[f->about[shard].first_facet + facet];
+    uint32_t cover = f->cover[f->info[shard].first_facet + facet];
     return cover != ROCKS_NONE && f->status[cover] == ROCKS_STANDING;
 }
 
@@ -115,7 +118,7 @@ static uint32_t buried_sides(const rocks_formation *f, uint32_t index) {
         varve_vec3 corners[3];
         rocks_corners(&shard->mesh, rocks_facet_start(shard, i), corners);
         varve_vec3 normal = rocks_normal(corners);
-        int axis = rocks_main_axis(normal);
+        int axis = longest_axis(normal);
         bare |= (uint32_t)!is_hidden(f, index, i)
                 << (2 * axis + (varve_component(normal, axis) > 0));
     }
@@ -126,16 +129,16 @@ static bool gather_shard(const rocks_formation *f, uint32_t index, varve_bounds 
                          varve_part_sink *sink, void *user) {
     const rocks_lump *shard = &f->shards.lumps[index];
     varve_part part = {.id = f->def->id, .part = index};
-    if (f->about[index].box) {
-        part.shape = varve_convex_box(rocks_shift(shard->bounds, f->origin));
+    if (f->info[index].box) {
+        part.shape = varve_convex_box(bounds_shift(shard->bounds, f->origin));
         part.buried = buried_sides(f, index);
         return sink(user, &part);
     }
-    rocks_search search = rocks_search_box(shard->mesh.tree, shard->mesh.triangle_count, box);
-    for (uint32_t i; rocks_search_next(&search, &i);) {
+    bvh_search search = bvh_search_box(shard->mesh.tree, shard->mesh.triangle_count, box);
+    for (uint32_t i; bvh_search_next(&search, &i);) {
         varve_vec3 corners[3];
         rocks_corners(&shard->mesh, i, corners);
-        if (!varve_bounds_touch(box, rocks_bounds_of(corners, 3)) ||
+        if (!varve_bounds_touch(box, bounds_of_points(corners, 3)) ||
             is_hidden(f, index, rocks_facet_of(shard, i))) {
             continue;
         }
@@ -157,9 +160,9 @@ static bool gather(void *self, uint32_t mask, varve_bounds box, varve_part_sink 
     for (size_t n = 0; n < rocks->formation_count; n++) {
         const rocks_formation *f = &rocks->formations[n];
         /* The margin covers the rounding in moving the box. */
-        varve_bounds local = varve_bounds_grow(rocks_shift(box, varve_scale(f->origin, -1)), 1e-8);
-        rocks_search search = rocks_search_box(&f->tree, 0, local);
-        for (uint32_t i; rocks_search_next(&search, &i);) {
+        varve_bounds local = varve_bounds_grow(bounds_shift(box, varve_scale(f->origin, -1)), 1e-8);
+        bvh_search search = bvh_search_box(&f->tree, 0, local);
+        for (uint32_t i; bvh_search_next(&search, &i);) {
             if (f->status[i] == ROCKS_STANDING &&
                 varve_bounds_touch(local, f->shards.lumps[i].bounds) &&
                 (!sink || !gather_shard(f, i, local, sink, user))) {
@@ -170,7 +173,7 @@ static bool gather(void *self, uint32_t mask, varve_bounds box, varve_part_sink 
     return true;
 }
 
-static bool near(void *self, uint32_t mask, varve_bounds box) {
+static bool is_near(void *self, uint32_t mask, varve_bounds box) {
     return !gather(self, mask, box, NULL, NULL);
 }
 
@@ -178,4 +181,4 @@ const varve_solids rocks_solids = {.size = sizeof(varve_solids),
                                    .mask = VARVE_BLOCKS_LIGHT | VARVE_BLOCKS_MOTION,
                                    .cast = cast,
                                    .gather = gather,
-                                   .near = near};
+                                   .near = is_near};

@@ -73,8 +73,8 @@ static void shadow_of(const fitter *f, placed box, uint32_t kind, int32_t low[3]
     }
 }
 
-/* Marks the corners of each shadow and sums along the axes, which costs the same however large the
- * shadows are. */
+/* A difference array: marks the corners of each shadow and takes prefix sums along the axes, which
+ * costs the same however large the shadows are. */
 static void shade_earlier_kinds(fitter *f, uint32_t kind) {
     const int32_t *count = f->grid.count;
     memset(f->taken.items, 0, f->taken.count * sizeof(int32_t));
@@ -127,9 +127,9 @@ static varve_bounds part_in_path(const varve_vec3 corners[3], varve_bounds path)
                                        : varve_sub(path.low, polygons[side % 2][i]);
             heights[i] = side < 2 ? past.y : past.z;
         }
-        count = rocks_trim(polygons[side % 2], heights, count, polygons[1 - side % 2]);
+        count = rocks_clip_polygon(polygons[side % 2], heights, count, polygons[1 - side % 2]);
     }
-    return rocks_bounds_of(polygons[0], count);
+    return bounds_of_points(polygons[0], count);
 }
 
 static void survey_row(fitter *f, varve_vec3 centre, varve_vec3 half) {
@@ -139,11 +139,11 @@ static void survey_row(fitter *f, varve_vec3 centre, varve_vec3 half) {
     memset(in_way, 0, f->row.count * sizeof *in_way);
     varve_bounds path = {rocks_with(varve_sub(centre, half), 0, -INFINITY),
                          rocks_with(varve_add(centre, half), 0, INFINITY)};
-    rocks_search search = rocks_search_box(mesh->tree, mesh->triangle_count, path);
-    for (uint32_t i; rocks_search_next(&search, &i);) {
+    bvh_search search = bvh_search_box(mesh->tree, mesh->triangle_count, path);
+    for (uint32_t i; bvh_search_next(&search, &i);) {
         varve_vec3 corners[3];
         rocks_corners(mesh, i, corners);
-        if (!varve_bounds_touch(path, rocks_bounds_of(corners, 3))) {
+        if (!varve_bounds_touch(path, bounds_of_points(corners, 3))) {
             continue;
         }
         varve_bounds part = part_in_path(corners, path);
@@ -186,11 +186,11 @@ static bool fill_shard(fitter *f, uint32_t index, spawn_list *spawns) {
     const rocks_quarry *q = f->quarry;
     const rocks_formation_def *def = q->formation->def;
     f->shard = &q->formation->shards.lumps[index];
-    f->grid = (lattice){rocks_middle(f->shard->bounds), def->spawn_spacing, {0}};
+    f->grid = (lattice){bounds_centre(f->shard->bounds), def->spawn_spacing, {0}};
     f->kept.count = 0;
     size_t points = 1;
     for (int axis = 0; axis < 3; axis++) {
-        double extent = varve_component(rocks_extent(f->shard->bounds), axis);
+        double extent = varve_component(bounds_extent(f->shard->bounds), axis);
         f->grid.count[axis] = (int32_t)points_across(extent, def->spawn_spacing);
         points *= (size_t)f->grid.count[axis];
     }
@@ -210,7 +210,8 @@ static bool fill_shard(fitter *f, uint32_t index, spawn_list *spawns) {
                              coordinate(&f->grid, 2, box.at[2])};
         varve_vec3 half = varve_scale(size_of(q, box.kind), 0.5);
         varve_bounds local = {varve_sub(centre, half), varve_add(centre, half)};
-        spawns->items[i] = (rocks_spawn){rocks_shift(local, q->formation->origin), box.kind, index};
+        spawns->items[i] =
+            (rocks_spawn){bounds_shift(local, q->formation->origin), box.kind, index};
     }
     return true;
 }
@@ -226,7 +227,7 @@ static varve_status check_limits(const rocks_quarry *q) {
     double total = 0;
     double largest = 0;
     for (size_t i = 0; i < f->shards.count; i++) {
-        varve_vec3 extent = rocks_extent(f->shards.lumps[i].bounds);
+        varve_vec3 extent = bounds_extent(f->shards.lumps[i].bounds);
         double points = points_across(extent.x, def->spawn_spacing) *
                         points_across(extent.y, def->spawn_spacing) *
                         points_across(extent.z, def->spawn_spacing);
@@ -263,12 +264,11 @@ static bool fill_all(rocks_quarry *q) {
         ROCKS_NEED(j.fitters[i]);
         j.fitters[i]->quarry = q;
     }
-    ROCKS_NEED(rocks_run(q, "fitting resources", f->shards.count, fill_task, &j));
+    ROCKS_NEED(rocks_parallel(q, "fitting resources", f->shards.count, fill_task, &j));
     for (size_t i = 0; i < f->shards.count; i++) {
-        f->about[i + 1].first_spawn = f->about[i].first_spawn + (uint32_t)j.spawns[i].count;
+        f->info[i + 1].first_spawn = f->info[i].first_spawn + (uint32_t)j.spawns[i].count;
     }
-    ROCKS_NEED(
-        VARVE_RESERVE(q->context->memory, &f->spawns, f->about[f->shards.count].first_spawn));
+    ROCKS_NEED(VARVE_RESERVE(q->context->memory, &f->spawns, f->info[f->shards.count].first_spawn));
     for (size_t i = 0; i < f->shards.count; i++) {
         for (size_t k = 0; k < j.spawns[i].count; k++) {
             f->spawns.items[f->spawns.count++] = j.spawns[i].items[k];

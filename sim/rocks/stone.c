@@ -16,7 +16,7 @@ static bool add_cube(varve_memory *memory, rocks_draft *draft, int rows) {
             int x = 2 * (i % rows + (corner == 1 || corner == 2)) - rows;
             int y = 2 * (i / rows % rows + (corner >= 2)) - rows;
             varve_vec3 point = {(double)(way * x) / rows, (double)y / rows, way};
-            ROCKS_NEED(VARVE_PUSH(memory, &draft->vertices, rocks_along(point, face / 2)));
+            ROCKS_NEED(VARVE_PUSH(memory, &draft->vertices, rocks_permute(point, face / 2)));
         }
         ROCKS_NEED(
             VARVE_PUSH(memory, &draft->triangles,
@@ -63,8 +63,8 @@ static bool make_shape(rocks_quarry *q, varve_memory *memory, rocks_draft *draft
     for (size_t i = 0; def->shape == ROCKS_BOULDER && i < draft->vertices.count; i++) {
         points[i] = boulder_point(stream, varve_normalize(points[i]));
     }
-    varve_bounds box = rocks_bounds_of(points, draft->vertices.count);
-    varve_vec3 extent = rocks_extent(box);
+    varve_bounds box = bounds_of_points(points, draft->vertices.count);
+    varve_vec3 extent = bounds_extent(box);
     for (size_t i = 0; i < draft->vertices.count; i++) {
         varve_vec3 from = varve_sub(points[i], box.low);
         varve_vec3 unit = {from.x / extent.x - 0.5, from.y / extent.y - 0.5,
@@ -119,14 +119,14 @@ static varve_status centre(rocks_quarry *q, rocks_draft *draft) {
         return varve_refuse(q->context, source_key(def),
                             "%s reaches outside the world; give a smaller scale", source_name(def));
     }
-    varve_bounds box = rocks_bounds_of(points, draft->vertices.count);
-    f->scale = varve_length(rocks_extent(box));
+    varve_bounds box = bounds_of_points(points, draft->vertices.count);
+    f->scale = varve_length(bounds_extent(box));
     if (f->scale < SMALLEST || f->scale > LARGEST) {
         return varve_refuse(q->context, source_key(def),
                             "%s is %g m across at this scale; it must be from %g to %g m",
                             source_name(def), f->scale, SMALLEST, LARGEST);
     }
-    q->middle = rocks_middle(box);
+    q->middle = bounds_centre(box);
     for (size_t i = 0; i < draft->vertices.count; i++) {
         points[i] = varve_sub(points[i], q->middle);
     }
@@ -213,6 +213,6 @@ varve_status rocks_shape_stone(rocks_quarry *quarry) {
         !rocks_mesh_index(quarry->scratch, &quarry->mesh)) {
         return VARVE_NO_MEMORY;
     }
-    f->bounds = rocks_bounds_of(quarry->solid.vertices.items, quarry->solid.vertices.count);
+    f->bounds = bounds_of_points(quarry->solid.vertices.items, quarry->solid.vertices.count);
     return VARVE_OK;
 }

@@ -1,6 +1,6 @@
-/* Turns faces into triangles: holes are bridged to the ring around them, and ears are cut off.
- * Geometry only chooses which bridge and which ear. Any choice keeps the outline, so where rounding
- * leaves no good one, a flat ear is taken and the surface is still closed. */
+/* Triangulates faces by ear clipping: holes are bridged to the ring around them, and ears are cut
+ * off. Geometry only chooses which bridge and which ear. Any choice keeps the outline, so where
+ * rounding leaves no good one, a flat ear is taken and the surface is still closed. */
 #include "rocks/solid.h"
 
 typedef struct polygon {
@@ -16,7 +16,7 @@ static double turn(const rocks_corner *a, const rocks_corner *b, const rocks_cor
     return (b->x - a->x) * (c->y - a->y) - (b->y - a->y) * (c->x - a->x);
 }
 
-/* At least the distance, and at most half as much again. */
+/* The Manhattan distance: at least the true one, and at most half as much again. */
 static double span(const rocks_corner *a, const rocks_corner *b) {
     return fabs(a->x - b->x) + fabs(a->y - b->y);
 }
@@ -34,13 +34,13 @@ static bool is_convex(const polygon *p, const rocks_corner *corner) {
 
 static void add_ring(polygon *p, const varve_vec3 *points, varve_vec3 normal,
                      const uint32_t *vertices, uint32_t count) {
-    int axis = rocks_main_axis(normal);
+    int axis = longest_axis(normal);
     double mirror = varve_component(normal, axis) < 0 ? -1 : 1;
     uint32_t first = (uint32_t)p->t->corners.count;
     rocks_ring ring = {first, count, first, ROCKS_NONE, 0};
     rocks_corner *corners = p->corners + first;
     for (uint32_t i = 0; i < count; i++) {
-        varve_vec3 flat = rocks_along(points[vertices[i]], axis);
+        varve_vec3 flat = rocks_permute(points[vertices[i]], axis);
         corners[i] = (rocks_corner){flat.x * mirror, flat.y,        vertices[i],
                                     first + i - 1,   first + i + 1, false};
     }
@@ -61,6 +61,7 @@ static void add_ring(polygon *p, const varve_vec3 *points, varve_vec3 normal,
     p->t->rings.items[p->t->rings.count++] = ring;
 }
 
+/* The even-odd rule. */
 static bool ring_contains(const polygon *p, const rocks_ring *ring, const rocks_corner *point) {
     bool inside = false;
     for (uint32_t i = ring->first; i < ring->first + ring->count; i++) {
@@ -213,18 +214,18 @@ static uint32_t join_hole(polygon *p, uint32_t start, const rocks_ring *hole) {
 
 /* ---- Ears ------------------------------------------------------------------------------------ */
 
-static bool blocks(const polygon *p, const rocks_corner *dent, const rocks_corner *a,
+static bool blocks(const polygon *p, const rocks_corner *reflex, const rocks_corner *a,
                    const rocks_corner *b, const rocks_corner *c) {
-    if (left_of(p, a, c, dent) || left_of(p, b, a, dent) || left_of(p, c, b, dent) ||
-        span(dent, a) <= p->tolerance || span(dent, c) <= p->tolerance) {
+    if (left_of(p, a, c, reflex) || left_of(p, b, a, reflex) || left_of(p, c, b, reflex) ||
+        span(reflex, a) <= p->tolerance || span(reflex, c) <= p->tolerance) {
         return false;
     }
-    if (span(dent, b) > p->tolerance) {
+    if (span(reflex, b) > p->tolerance) {
         return true;
     }
     /* The outline comes back to the ear's tip, which matters only if it then runs into the ear. */
-    const rocks_corner *before = &p->corners[dent->before];
-    const rocks_corner *after = &p->corners[dent->after];
+    const rocks_corner *before = &p->corners[reflex->before];
+    const rocks_corner *after = &p->corners[reflex->after];
     return (left_of(p, a, b, before) && left_of(p, b, c, before)) ||
            (left_of(p, a, b, after) && left_of(p, b, c, after));
 }
@@ -246,9 +247,9 @@ static bool is_ear(const polygon *p, const rocks_corner *b) {
     if (!is_convex(p, b)) {
         return false;
     }
-    for (size_t i = 0; i < p->t->dents.count; i++) {
-        const rocks_corner *dent = &p->corners[p->t->dents.items[i]];
-        if (!dent->out && dent != b && blocks(p, dent, a, b, c)) {
+    for (size_t i = 0; i < p->t->reflex_corners.count; i++) {
+        const rocks_corner *reflex = &p->corners[p->t->reflex_corners.items[i]];
+        if (!reflex->out && reflex != b && blocks(p, reflex, a, b, c)) {
             return false;
         }
     }
@@ -289,8 +290,8 @@ static void cut_off(polygon *p, rocks_corner *b) {
 static void cut_ears(polygon *p, uint32_t at, uint32_t count) {
     /* An outline that crosses itself may never offer an ear again, so the search is given up. */
     int patience = 64;
-    rocks_indices *dents = &p->t->dents;
-    dents->count = 0;
+    rocks_indices *reflex_corners = &p->t->reflex_corners;
+    reflex_corners->count = 0;
     for (uint32_t passed = 0; count > 3 && passed < count;) {
         rocks_corner *corner = &p->corners[at];
         bool spike = is_spike(p, corner);
@@ -303,7 +304,7 @@ static void cut_ears(polygon *p, uint32_t at, uint32_t count) {
     }
     for (uint32_t i = 0; i < count; i++, at = p->corners[at].after) {
         if (!is_convex(p, &p->corners[at])) {
-            dents->items[dents->count++] = at;
+            reflex_corners->items[reflex_corners->count++] = at;
         }
     }
     for (uint32_t passed = 0; count >= 3;) {
@@ -335,10 +336,10 @@ static bool end_polygon(polygon *p, int32_t tag) {
 static bool find_rings(polygon *p, const rocks_solid *solid, const rocks_edge *edges,
                        size_t count) {
     rocks_triangulator *t = p->t;
-    ROCKS_NEED(rocks_trace(p->memory, &t->loops, edges, count, solid->vertices.count));
+    ROCKS_NEED(rocks_trace_loops(p->memory, &t->loops, edges, count, solid->vertices.count));
     size_t most = count + 2 * t->loops.ends.count;
     ROCKS_NEED(VARVE_RESERVE(p->memory, &t->corners, most) &&
-               VARVE_RESERVE(p->memory, &t->dents, most) &&
+               VARVE_RESERVE(p->memory, &t->reflex_corners, most) &&
                VARVE_RESERVE(p->memory, &t->triangles, t->triangles.count + most) &&
                VARVE_RESERVE(p->memory, &t->rings, t->loops.ends.count) &&
                VARVE_RESERVE(p->memory, &t->holes, t->loops.ends.count));
@@ -355,11 +356,11 @@ static bool find_rings(polygon *p, const rocks_solid *solid, const rocks_edge *e
         rocks_ring *ring = &t->rings.items[i];
         if (ring->area < 0) {
             ring->outer = ring_around(p, ring);
-            uint64_t key = rocks_number_key(-p->corners[ring->rightmost].x);
-            t->holes.items[t->holes.count++] = (rocks_keyed){key, i};
+            uint64_t key = sort_key_of(-p->corners[ring->rightmost].x);
+            t->holes.items[t->holes.count++] = (sort_item){key, i};
         }
     }
-    rocks_sort(t->holes.items, t->holes.count);
+    sort_items(t->holes.items, t->holes.count);
     return true;
 }
 

@@ -82,7 +82,8 @@ static bool split_fragment(uniter *u, size_t index, varve_vec3 from, varve_vec3 
     }
     fragment halves[2];
     for (int k = 0; k < 2; k++) {
-        size_t count = rocks_trim(corners, heights, whole.count, u->points.items + u->points.count);
+        size_t count =
+            rocks_clip_polygon(corners, heights, whole.count, u->points.items + u->points.count);
         halves[k] = (fragment){(uint32_t)u->points.count, (uint32_t)count};
         u->points.count += count;
         for (size_t i = 0; i < whole.count; i++) {
@@ -127,13 +128,13 @@ static bool split_triangle(uniter *u) {
     for (int k = 0; k < 3; k++) {
         u->points.items[k] = u->corners[k];
     }
-    varve_bounds box = varve_bounds_grow(rocks_bounds_of(u->corners, 3), u->tolerance);
-    rocks_search search = rocks_search_box(u->mesh.tree, u->mesh.triangle_count, box);
-    for (uint32_t i; u->work_left > 0 && rocks_search_next(&search, &i);) {
+    varve_bounds box = varve_bounds_grow(bounds_of_points(u->corners, 3), u->tolerance);
+    bvh_search search = bvh_search_box(u->mesh.tree, u->mesh.triangle_count, box);
+    for (uint32_t i; u->work_left > 0 && bvh_search_next(&search, &i);) {
         varve_vec3 other[3];
         rocks_corners(&u->mesh, i, other);
         u->work_left--;
-        if (i != u->index && varve_bounds_touch(box, rocks_bounds_of(other, 3))) {
+        if (i != u->index && varve_bounds_touch(box, bounds_of_points(other, 3))) {
             ROCKS_NEED(split_by(u, other));
         }
     }
@@ -156,23 +157,23 @@ static varve_vec3 point_within(const uniter *u, fragment f) {
 /* Of triangles that lie on one another and face the same way, the first one counts. */
 static bool is_outermost(uniter *u, fragment f) {
     varve_vec3 point = point_within(u, f);
-    int axis = rocks_main_axis(u->normal);
+    int axis = longest_axis(u->normal);
     int way = varve_component(u->normal, axis) > 0 ? 1 : -1;
-    double near = 2 * u->tolerance;
+    double flush = 2 * u->tolerance;
     varve_bounds line =
-        varve_bounds_between(rocks_with(point, axis, varve_component(point, axis) - way * near),
+        varve_bounds_between(rocks_with(point, axis, varve_component(point, axis) - way * flush),
                              rocks_with(point, axis, way > 0 ? INFINITY : -INFINITY));
-    rocks_search search = rocks_search_box(u->mesh.tree, u->mesh.triangle_count, line);
+    bvh_search search = bvh_search_box(u->mesh.tree, u->mesh.triangle_count, line);
     int in_front = 0;
     int step = 1;
-    for (uint32_t i; rocks_search_next(&search, &i); u->work_left--) {
+    for (uint32_t i; bvh_search_next(&search, &i); u->work_left--) {
         varve_vec3 other[3];
         double ahead = 0;
         rocks_corners(&u->mesh, i, other);
         int side = i == u->index ? 0 : way * rocks_pierce(other, point, axis, &ahead);
-        if (way * ahead > near) {
+        if (way * ahead > flush) {
             in_front += side;
-        } else if (way * ahead >= -near) {
+        } else if (way * ahead >= -flush) {
             step += side;
             if (side > 0 && i < u->index) {
                 return false;
@@ -197,7 +198,7 @@ static bool add_fragment(uniter *u, fragment f) {
 static bool add_triangle(uniter *u) {
     rocks_corners(&u->mesh, u->index, u->corners);
     varve_vec3 normal = rocks_normal(u->corners);
-    double length = varve_length(rocks_extent(rocks_bounds_of(u->corners, 3)));
+    double length = varve_length(bounds_extent(bounds_of_points(u->corners, 3)));
     if (varve_length(normal) <= 4 * u->tolerance * length) {
         u->changed = true; /* it is a line, and its neighbours are stitched together instead */
         return true;
@@ -256,7 +257,7 @@ static bool seal(varve_memory *memory, rocks_draft *draft, rocks_solid *solid, d
     rocks_loops loops = {0};
     ROCKS_NEED(rocks_weld_gaps(memory, solid, gap) && rocks_stitch_gaps(memory, solid, gap) &&
                rocks_open_edges(memory, &solid->edges, &open) &&
-               rocks_trace(memory, &loops, open.items, open.count, solid->vertices.count));
+               rocks_trace_loops(memory, &loops, open.items, open.count, solid->vertices.count));
     for (uint32_t i = 0, start = 0; i < loops.ends.count; start = loops.ends.items[i++]) {
         ROCKS_NEED(
             zip(memory, solid, loops.vertices.items + start, loops.ends.items[i] - start, plugged));

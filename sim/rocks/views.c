@@ -119,6 +119,7 @@ static size_t range_of(const uint32_t *firsts, size_t count, size_t item, size_t
     if (guess < count && firsts[guess] <= item && item < firsts[guess + 1]) {
         return guess;
     }
+    assert(item < firsts[count]);
     size_t low = 0;
     for (size_t high = count - 1; low < high;) {
         size_t middle = (low + high + 1) / 2;
@@ -131,7 +132,7 @@ static size_t range_of(const uint32_t *firsts, size_t count, size_t item, size_t
 /* Cracks open with the damage, and most where the shard was first struck. */
 static double crack_of(const rocks_formation *f, size_t piece) {
     uint32_t shard = f->piece_shard[piece];
-    double size = varve_length(rocks_extent(f->shards.lumps[shard].bounds));
+    double size = varve_length(bounds_extent(f->shards.lumps[shard].bounds));
     double distance = sqrt(rocks_distance2(f->pieces.lumps[piece].centre, f->struck[shard]));
     return varve_min(f->damage[shard] / f->def->health, 1) * varve_max(1 - distance / size, 0);
 }
@@ -148,7 +149,7 @@ static void mesh_row(cursor *at, size_t index, row *out) {
     size_t triangle = index - f->first_shown[at->shard];
     if (rocks_shows_cracks(f, at->shard)) {
         const uint32_t *first = f->pieces.first_triangle;
-        triangle += first[f->about[at->shard].first_piece];
+        triangle += first[f->info[at->shard].first_piece];
         at->lump = range_of(first, f->pieces.count, triangle, at->lump);
         const rocks_lump *piece = &f->pieces.lumps[at->lump];
         rocks_corners(&piece->mesh, triangle - first[at->lump], out->points);
@@ -164,17 +165,18 @@ static void mesh_row(cursor *at, size_t index, row *out) {
     }
 }
 
-/* `array` is one of the shards', whichever the heap is. */
-static void heap_row(cursor *at, const rocks_heap *heap, ptrdiff_t array, size_t index, row *out) {
-    const uint32_t *firsts = array == SHARD_VERTICES ? heap->first_vertex : heap->first_triangle;
-    at->lump = range_of(firsts, heap->count, index, at->lump);
-    const rocks_lump *lump = &heap->lumps[at->lump];
+/* `array` is one of the shards', whichever the table is. */
+static void table_row(cursor *at, const rocks_lump_table *table, ptrdiff_t array, size_t index,
+                      row *out) {
+    const uint32_t *firsts = array == SHARD_VERTICES ? table->first_vertex : table->first_triangle;
+    at->lump = range_of(firsts, table->count, index, at->lump);
+    const rocks_lump *lump = &table->lumps[at->lump];
     uint32_t own = (uint32_t)index - firsts[at->lump];
     if (array == SHARD_VERTICES) {
         out->points[0] = lump->mesh.vertices[own];
     } else if (array == SHARD_TRIANGLES) {
         for (int k = 0; k < 3; k++) {
-            out->indices[k] = heap->first_vertex[at->lump] + lump->mesh.triangles[own].corner[k];
+            out->indices[k] = table->first_vertex[at->lump] + lump->mesh.triangles[own].corner[k];
         }
     } else if (array == SHARD_TRIANGLE_OWNER) {
         out->indices[0] = (uint32_t)at->lump;
@@ -190,9 +192,9 @@ static void make_row(cursor *at, ptrdiff_t array, size_t index, row *out) {
     } else if (array == PIECE_CRACK) {
         out->number = crack_of(f, index);
     } else if (array >= PIECE_VOLUME) {
-        heap_row(at, &f->pieces, array - PIECE_VOLUME + SHARD_VOLUME, index, out);
+        table_row(at, &f->pieces, array - PIECE_VOLUME + SHARD_VOLUME, index, out);
     } else if (array >= SHARD_VOLUME) {
-        heap_row(at, &f->shards, array, index, out);
+        table_row(at, &f->shards, array, index, out);
     } else {
         at->shard = range_of(f->first_shown, f->shards.count, index, at->shard);
         out->indices[0] = (uint32_t)at->shard;
@@ -241,17 +243,18 @@ static void publish_rows(varve_publisher *publisher, varve_view view, size_t arr
 
 #define MADE NULL, 0, 0
 #define WHOLE(values) (values), sizeof *(values), 0
-#define MEMBER(records, member)                                                                    \
-    (records), sizeof *(records), offsetof(__typeof__(*(records)), member)
+#define MEMBER(records, type, member) (records), sizeof(type), offsetof(type, member)
 
 /* `first` is SHARD_VOLUME or PIECE_VOLUME. */
-static void publish_heap(varve_publisher *to, varve_view view, const rocks_heap *heap,
-                         size_t first) {
+static void publish_table(varve_publisher *to, varve_view view, const rocks_lump_table *table,
+                          size_t first) {
     size_t shift = first - SHARD_VOLUME;
-    size_t triangles = heap->first_triangle[heap->count];
-    publish_rows(to, view, shift + SHARD_VOLUME, heap->count, 1, MEMBER(heap->lumps, volume));
-    publish_rows(to, view, shift + SHARD_CENTRE, heap->count, 3, MEMBER(heap->lumps, centre));
-    publish_rows(to, view, shift + SHARD_VERTICES, heap->first_vertex[heap->count], 3, MADE);
+    size_t triangles = table->first_triangle[table->count];
+    publish_rows(to, view, shift + SHARD_VOLUME, table->count, 1,
+                 MEMBER(table->lumps, rocks_lump, volume));
+    publish_rows(to, view, shift + SHARD_CENTRE, table->count, 3,
+                 MEMBER(table->lumps, rocks_lump, centre));
+    publish_rows(to, view, shift + SHARD_VERTICES, table->first_vertex[table->count], 3, MADE);
     publish_rows(to, view, shift + SHARD_TRIANGLES, triangles, 3, MADE);
     publish_rows(to, view, shift + SHARD_TRIANGLE_OWNER, triangles, 1, MADE);
     publish_rows(to, view, shift + SHARD_TRIANGLE_CUT, triangles, 1, MADE);
@@ -273,18 +276,22 @@ static void publish_formation(varve_publisher *to, const rocks_state *rocks, siz
     publish_rows(to, view, PIECE_CRACK, f->pieces.count, 1, MADE);
 
     view.stamp = f->cut_stamp;
-    publish_rows(to, view, SHARD_SITE, shards, 1, MEMBER(f->about, site));
-    publish_rows(to, view, SHARD_ANCHORED, shards, 1, MEMBER(f->about, anchored));
-    publish_heap(to, view, &f->shards, SHARD_VOLUME);
-    publish_heap(to, view, &f->pieces, PIECE_VOLUME);
+    publish_rows(to, view, SHARD_SITE, shards, 1, MEMBER(f->info, rocks_shard, site));
+    publish_rows(to, view, SHARD_ANCHORED, shards, 1, MEMBER(f->info, rocks_shard, anchored));
+    publish_table(to, view, &f->shards, SHARD_VOLUME);
+    publish_table(to, view, &f->pieces, PIECE_VOLUME);
     publish_rows(to, view, PIECE_SHARD, f->pieces.count, 1, WHOLE(f->piece_shard));
-    publish_rows(to, view, LINK_SHARDS, f->links.count, 2, MEMBER(f->links.items, shards));
-    publish_rows(to, view, LINK_AREA, f->links.count, 1, MEMBER(f->links.items, area));
+    publish_rows(to, view, LINK_SHARDS, f->links.count, 2,
+                 MEMBER(f->links.items, rocks_link, shards));
+    publish_rows(to, view, LINK_AREA, f->links.count, 1, MEMBER(f->links.items, rocks_link, area));
 
     view.origin = varve_v3(0, 0, 0);
-    publish_rows(to, view, SPAWN_BOX, f->spawns.count, 6, MEMBER(f->spawns.items, box));
-    publish_rows(to, view, SPAWN_RESOURCE, f->spawns.count, 1, MEMBER(f->spawns.items, kind));
-    publish_rows(to, view, SPAWN_SHARD, f->spawns.count, 1, MEMBER(f->spawns.items, shard));
+    publish_rows(to, view, SPAWN_BOX, f->spawns.count, 6,
+                 MEMBER(f->spawns.items, rocks_spawn, box));
+    publish_rows(to, view, SPAWN_RESOURCE, f->spawns.count, 1,
+                 MEMBER(f->spawns.items, rocks_spawn, kind));
+    publish_rows(to, view, SPAWN_SHARD, f->spawns.count, 1,
+                 MEMBER(f->spawns.items, rocks_spawn, shard));
 }
 
 void rocks_publish(const void *state, varve_publisher *publisher) {
@@ -294,7 +301,9 @@ void rocks_publish(const void *state, varve_publisher *publisher) {
     }
     varve_view view = {.source = rocks, .stamp = rocks->loose_stamp};
     size_t count = rocks->loose.count;
-    publish_rows(publisher, view, RESOURCE_BOX, count, 6, MEMBER(rocks->loose.items, box));
+    publish_rows(publisher, view, RESOURCE_BOX, count, 6,
+                 MEMBER(rocks->loose.items, rocks_loose, box));
     publish_rows(publisher, view, RESOURCE_KIND, count, 1, MADE);
-    publish_rows(publisher, view, RESOURCE_DAMAGE, count, 1, MEMBER(rocks->loose.items, damage));
+    publish_rows(publisher, view, RESOURCE_DAMAGE, count, 1,
+                 MEMBER(rocks->loose.items, rocks_loose, damage));
 }

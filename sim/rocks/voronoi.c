@@ -1,6 +1,7 @@
-/* Finds a site's Voronoi cell. Its near neighbours cut it first, nearest first, which is all that
- * most cells need. A corner that is left too far out for them to vouch for then looks up its own
- * nearest site, so the cost stays low however unevenly the sites are spread. */
+/* Finds a site's Voronoi cell by clipping with bisectors. Its near neighbours cut it first, nearest
+ * first, which is all that most cells need. A corner that is left too far out for them to vouch for
+ * then looks up its own nearest site, so the cost stays low however unevenly the sites are spread.
+ */
 #include "rocks/cut.h"
 
 /* Sites this near, as a fraction of the formation's diagonal, are one. */
@@ -14,11 +15,11 @@ enum {
 
 static bool repeats(const rocks_cloud *cloud, uint32_t site) {
     varve_vec3 point = cloud->sites.items[site];
-    double near = SAME_SITE * cloud->scale;
-    varve_bounds box = varve_bounds_grow((varve_bounds){point, point}, near);
-    rocks_search search = rocks_search_box(&cloud->tree, 0, box);
-    for (uint32_t other; rocks_search_next(&search, &other);) {
-        if (other < site && rocks_distance2(cloud->sites.items[other], point) <= near * near) {
+    double radius = SAME_SITE * cloud->scale;
+    varve_bounds box = varve_bounds_grow((varve_bounds){point, point}, radius);
+    bvh_search search = bvh_search_box(&cloud->tree, 0, box);
+    for (uint32_t other; bvh_search_next(&search, &other);) {
+        if (other < site && rocks_distance2(cloud->sites.items[other], point) <= radius * radius) {
             return true;
         }
     }
@@ -29,10 +30,10 @@ static bool repeats(const rocks_cloud *cloud, uint32_t site) {
 static bool mark_repeats(varve_memory *memory, rocks_cloud *cloud) {
     const varve_vec3 *sites = cloud->sites.items;
     ROCKS_NEED(rocks_sort_points(memory, &cloud->sites, &cloud->order) &&
-               rocks_sets_reset(memory, &cloud->given_as, cloud->sites.count));
-    const rocks_keyed *order = cloud->order.items;
+               rocks_identity(memory, &cloud->given_as, cloud->sites.count));
+    const sort_item *order = cloud->order.items;
     for (size_t i = 1; i < cloud->sites.count; i++) {
-        if (rocks_lead(sites[order[i].value], sites[order[i - 1].value]) >
+        if (rocks_sweep_distance(sites[order[i].value], sites[order[i - 1].value]) >
             SAME_SITE * cloud->scale) {
             continue;
         }
@@ -48,7 +49,8 @@ static bool mark_repeats(varve_memory *memory, rocks_cloud *cloud) {
 bool rocks_cloud_prepare(varve_memory *memory, rocks_cloud *cloud, double scale) {
     rocks_points *sites = &cloud->sites;
     cloud->scale = scale;
-    ROCKS_NEED(rocks_tree_of_points(memory, &cloud->tree, sites->items, sites->count) &&
+    ROCKS_NEED(bvh_build(&cloud->tree, memory, ROCKS_TREE,
+                         (bvh_source){.points = sites->items, .count = sites->count}) &&
                mark_repeats(memory, cloud));
     size_t count = 0;
     for (uint32_t i = 0; i < sites->count; i++) {
@@ -62,7 +64,8 @@ bool rocks_cloud_prepare(varve_memory *memory, rocks_cloud *cloud, double scale)
             sites->items[i] = sites->items[cloud->given_as.items[i]];
         }
         sites->count = count;
-        ROCKS_NEED(rocks_tree_of_points(memory, &cloud->tree, sites->items, count));
+        ROCKS_NEED(bvh_build(&cloud->tree, memory, ROCKS_TREE,
+                             (bvh_source){.points = sites->items, .count = count}));
     }
     ROCKS_NEED(ROCKS_SIZE(memory, &cloud->in_order, count));
     for (size_t i = 0; i < count; i++) {
@@ -83,15 +86,15 @@ rocks_plane rocks_bisector(const rocks_cloud *cloud, uint32_t site, uint32_t oth
 }
 
 void rocks_neighbourhood_reset(rocks_neighbourhood *around, const rocks_cloud *cloud,
-                               const rocks_node *node) {
-    double diagonal = varve_length(rocks_extent(node->box));
+                               const bvh_node *node) {
+    double diagonal = varve_length(bounds_extent(node->box));
     double share = cloud->sites.count <= NEIGHBOURS ? 1 : 1.5 / varve_cbrt(node->count);
     around->reach = diagonal * share + SAME_SITE * cloud->scale;
     around->asked = around->found = 0;
 }
 
 bool rocks_neighbourhood_gather(varve_memory *memory, rocks_neighbourhood *around,
-                                const rocks_cloud *cloud, const rocks_node *leaf) {
+                                const rocks_cloud *cloud, const bvh_node *leaf) {
     if (around->asked > 0 && cloud->sites.count > NEIGHBOURS) {
         double wanted = (double)(NEIGHBOURS * around->asked) / (double)around->found;
         around->reach *= varve_min(sqrt(sqrt(wanted)), 1.5);
@@ -99,45 +102,46 @@ bool rocks_neighbourhood_gather(varve_memory *memory, rocks_neighbourhood *aroun
     around->asked = around->found = around->sites.count = 0;
     double reach2 = around->reach * around->reach;
     for (uint32_t n = 0; n < cloud->tree.nodes.count;) {
-        const rocks_node *node = &cloud->tree.nodes.items[n++];
-        if (rocks_gap2(node->box, leaf->box) > reach2) {
+        const bvh_node *node = &cloud->tree.nodes.items[n++];
+        if (bounds_distance2(node->box, leaf->box) > reach2) {
             n = node->after;
-        } else if (node->count <= ROCKS_LEAF) {
+        } else if (bvh_is_leaf(node)) {
             ROCKS_NEED(VARVE_RESERVE(memory, &around->sites, around->sites.count + ROCKS_LEAF));
             size_t count = around->sites.count;
             for (uint32_t i = node->first; i < node->first + node->count; i++) {
                 varve_vec3 point = cloud->in_order.items[i];
                 around->sites.items[count] = (rocks_neighbour){point, cloud->tree.items.items[i]};
-                count += rocks_gap2((varve_bounds){point, point}, leaf->box) <= reach2;
+                count += bounds_distance2((varve_bounds){point, point}, leaf->box) <= reach2;
             }
             around->sites.count = count;
         }
     }
-    return VARVE_RESERVE(memory, &around->near, around->sites.count) &&
+    return VARVE_RESERVE(memory, &around->unsorted, around->sites.count) &&
            VARVE_RESERVE(memory, &around->ranked, around->sites.count);
 }
 
+/* Orders the sites within reach, roughly, by a counting sort into bands of squared distance. */
 static void rank_neighbours(rocks_neighbourhood *around, varve_vec3 site) {
     double reach2 = around->reach * around->reach;
-    rocks_ranked *near = around->near.items;
+    rocks_ranked *unsorted = around->unsorted.items;
     size_t count = 0;
     for (uint32_t i = 0; i < around->sites.count; i++) {
         double distance2 = rocks_distance2(around->sites.items[i].point, site);
-        near[count].distance2 = distance2;
-        near[count].neighbour = i;
+        unsorted[count].distance2 = distance2;
+        unsorted[count].neighbour = i;
         count += distance2 <= reach2;
     }
     uint32_t starts[BANDS + 2] = {0};
     double bands_a_unit = BANDS / reach2;
     for (size_t i = 0; i < count; i++) {
-        near[i].band = (uint32_t)(near[i].distance2 * bands_a_unit);
-        starts[near[i].band + 1]++;
+        unsorted[i].band = (uint32_t)(unsorted[i].distance2 * bands_a_unit);
+        starts[unsorted[i].band + 1]++;
     }
     for (int band = 0; band < BANDS; band++) {
         starts[band + 1] += starts[band];
     }
     for (size_t i = 0; i < count; i++) {
-        around->ranked.items[starts[near[i].band]++] = near[i];
+        around->ranked.items[starts[unsorted[i].band]++] = unsorted[i];
     }
     around->ranked.count = count;
     around->asked++;
@@ -151,14 +155,15 @@ typedef struct nearest_search {
     rocks_neighbour best;
 } nearest_search;
 
+/* Nearest-neighbour search by branch and bound, the nearer child first. */
 static void find_nearest(nearest_search *s, uint32_t index) {
-    const rocks_node *nodes = s->cloud->tree.nodes.items;
-    const rocks_node *node = &nodes[index];
-    if (node->count > ROCKS_LEAF) {
+    const bvh_node *nodes = s->cloud->tree.nodes.items;
+    const bvh_node *node = &nodes[index];
+    if (!bvh_is_leaf(node)) {
         varve_bounds corner = {s->corner, s->corner};
-        uint32_t children[2] = {index + 1, nodes[index + 1].after};
-        double gaps[2] = {rocks_gap2(nodes[children[0]].box, corner),
-                          rocks_gap2(nodes[children[1]].box, corner)};
+        uint32_t children[2] = {node->child, nodes[node->child].after};
+        double gaps[2] = {bounds_distance2(nodes[children[0]].box, corner),
+                          bounds_distance2(nodes[children[1]].box, corner)};
         for (int i = 0, k = gaps[1] < gaps[0]; i < 2; i++, k ^= 1) {
             if (gaps[k] < s->distance2) {
                 find_nearest(s, children[k]);
@@ -180,6 +185,8 @@ static void find_nearest(nearest_search *s, uint32_t index) {
     }
 }
 
+/* Only a site within twice a corner's distance can cut it off (the security radius). A corner for
+ * which that passes the neighbourhood's reach asks the tree instead. */
 static bool check_far_corners(varve_memory *memory, rocks_neighbourhood *around,
                               const rocks_cloud *cloud, rocks_cell *cell) {
     double vouched2 = around->reach * around->reach / 4;

@@ -205,7 +205,7 @@ static void a_shell_that_crosses_itself_counts_once(void **state) {
     varve_run *run;
     assert_ok(model_try(m, 0, &run, "'shards': 5"));
     audit(run, m);
-    /* The dent's volume is 1/3, of which the tip outside, with no rock to take, is 2/27. */
+    /* The reflex's volume is 1/3, of which the tip outside, with no rock to take, is 2/27. */
     assert_near(test_metric(run, "rock.volume"), 3 - 1.0 / 3 + 2.0 / 27, 1e-12);
     test_end(run);
 }
