@@ -201,8 +201,8 @@ varve_status core_bind_field(core_binder *binder, const varve_table *table,
 static varve_status refuse_key(const varve_table *table, const varve_value *member,
                                varve_error *error) {
     varve_nearest nearest = {.wanted = varve_value_key(member)};
-    for (size_t i = 0; table && i < table->field_count; i++) {
-        varve_nearest_offer(&nearest, table->fields[i].name);
+    CORE_EACH_FIELD(field, table) {
+        varve_nearest_offer(&nearest, field->name);
     }
     return core_refuse_unknown(member, "key", &nearest, error);
 }
@@ -210,32 +210,35 @@ static varve_status refuse_key(const varve_table *table, const varve_value *memb
 varve_status core_bind_record(core_binder *binder, const varve_table *table,
                               const varve_value *value, bool partial, void *record,
                               uint64_t *given) {
+    static const varve_table no_keys = {.size = sizeof no_keys};
+    table = table ? table : &no_keys;
     if (value) {
         VARVE_TRY(expect_kind(binder, value, VARVE_OBJECT, "an object"));
     }
     for (const varve_value *member = varve_value_first(value); member;
          member = varve_value_next(member)) {
-        const varve_field *field = core_table_field(table, varve_value_key(member));
-        if (field == NULL) {
+        size_t index = core_table_find(table, varve_value_key(member));
+        if (index == CORE_ABSENT) {
             return refuse_key(table, member, binder->error);
         }
-        uint64_t bit = UINT64_C(1) << (field - table->fields);
+        uint64_t bit = UINT64_C(1) << index;
         if (*given & bit) {
             return varve_value_refuse(member, binder->error, "the key is repeated");
         }
         *given |= bit;
+        varve_field spare;
+        const varve_field *field = core_field_at(table, index, &spare);
         VARVE_TRY(core_bind_field(binder, table, field, member, record));
     }
-    for (size_t i = 0; table && i < table->field_count; i++) {
-        const varve_field *field = &table->fields[i];
+    CORE_EACH_FIELD(field, table) {
         bool required = partial ? strcmp(field->name, "id") == 0 : field->required;
-        if (required && !(*given >> i & 1)) {
+        if (required && !(*given >> field_index & 1)) {
             return varve_value_refuse(value, binder->error, "the key \"%s\" is missing",
                                       field->name);
         }
     }
     varve_complaint complaint = {0};
-    if (table && table->check && !partial && !table->check(record, &complaint)) {
+    if (!partial && !core_table_accepts(table, record, &complaint)) {
         return core_refuse_complaint(&complaint, table, record, value, binder->error);
     }
     return VARVE_OK;

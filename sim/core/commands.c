@@ -30,7 +30,7 @@ static varve_status refuse_name(const varve_world *world, const char *name, varv
     varve_nearest nearest = {.wanted = name};
     char offered[160], best[160];
     const varve_subsystem *descriptor;
-    for (size_t i = 0; (descriptor = core_descriptor(&world->options, i)); i++) {
+    for (size_t i = 0; (descriptor = varve_options_subsystem(&world->options, i)); i++) {
         for (size_t j = 0; j < descriptor->command_count; j++) {
             snprintf(offered, sizeof offered, "%s.%s", descriptor->name,
                      descriptor->commands[j].name);
@@ -57,7 +57,8 @@ static void free_command(core_command *command) {
 
 /* The entity that a command is about, if it has an `id`. */
 static core_entity *subject_of(const core_command *command, const varve_field **field) {
-    *field = core_table_field(command->type->table, "id");
+    size_t index = core_table_find(command->type->table, "id");
+    *field = index == CORE_ABSENT ? NULL : &command->type->table->fields[index];
     if (*field == NULL || (*field)->type != VARVE_ID || (*field)->list) {
         return NULL;
     }
@@ -239,8 +240,8 @@ void core_drop_commands(varve_world *world) {
 /* ---- Services -------------------------------------------------------------------------------- */
 
 bool varve_given(const varve_call *call, const varve_table *table, const char *name) {
-    const varve_field *field = core_table_field(table, name);
-    return field && (call->given >> (field - table->fields) & 1);
+    size_t index = core_table_find(table, name);
+    return index != CORE_ABSENT && (call->given >> index & 1);
 }
 
 varve_status varve_patch(varve_context *context, const varve_table *table, void *record,
@@ -251,7 +252,7 @@ varve_status varve_patch(varve_context *context, const varve_table *table, void 
     }
     core_record_merge(table, record, call->args, call->given, merged);
     varve_complaint complaint = {0};
-    varve_status status = table->check && !table->check(merged, &complaint)
+    varve_status status = !core_table_accepts(table, merged, &complaint)
                               ? varve_refuse(context, NULL, "%s", complaint.message)
                               : varve_record_copy(context->memory, table, merged, merged);
     if (status == VARVE_OK) {

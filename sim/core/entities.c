@@ -107,7 +107,7 @@ bool core_is_id(const char *name) {
 
 static bool is_reserved(const varve_world *world, const char *name) {
     const varve_subsystem *descriptor;
-    for (size_t i = 0; (descriptor = core_descriptor(&world->options, i)); i++) {
+    for (size_t i = 0; (descriptor = varve_options_subsystem(&world->options, i)); i++) {
         if (strcmp(descriptor->name, name) == 0) {
             return true;
         }

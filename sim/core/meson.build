@@ -12,6 +12,7 @@ sim_sources += files(
   'hash.c',
   'memory.c',
   'motion.c',
+  'movers.c',
   'nearest.c',
   'parallel.c',
   'record.c',

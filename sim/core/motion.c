@@ -1,45 +1,5 @@
-/* Movers, and what moves by a path or follows one of them. */
+/* What moves by a path, or follows a mover. */
 #include "core/world.h"
-
-void varve_set_movers(varve_context *context, const varve_mover *movers, size_t count) {
-    core_instance_of(context)->movers = movers;
-    core_instance_of(context)->mover_count = count;
-}
-
-size_t varve_mover_count(const varve_context *context) {
-    size_t count = 0;
-    CORE_EACH_INSTANCE(instance, core_instance_of(context)->world) {
-        count += instance->mover_count;
-    }
-    return count;
-}
-
-const varve_mover *varve_mover_at(const varve_context *context, size_t index) {
-    CORE_EACH_INSTANCE(instance, core_instance_of(context)->world) {
-        if (index < instance->mover_count) {
-            return &instance->movers[index];
-        }
-        index -= instance->mover_count;
-    }
-    return NULL;
-}
-
-const varve_mover *varve_mover_find(const varve_context *context, varve_id id) {
-    core_entity *entity = core_entity_find(core_instance_of(context)->world, id);
-    const core_instance *owner = entity ? entity->kind->instance : NULL;
-    if (owner && entity->mover < owner->mover_count && owner->movers[entity->mover].id == id) {
-        return &owner->movers[entity->mover];
-    }
-    for (size_t i = 0; owner && i < owner->mover_count; i++) {
-        if (owner->movers[i].id == id) {
-            entity->mover = i;
-            return &owner->movers[i];
-        }
-    }
-    return NULL;
-}
-
-/* ---- Paths ----------------------------------------------------------------------------------- */
 
 #define KEY_TIME                                                                                   \
     VARVE_FIELD(varve_path_key, at), .required = true, .unit = "s", .min = 0, .max = 1e7,          \

@@ -4,10 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define EACH_FIELD(field, table)                                                                   \
-    for (const varve_field *field = (table)->fields; /* NOLINT(bugprone-macro-parentheses) */      \
-         (size_t)((field) - (table)->fields) < (table)->field_count; (field)++)
-
 bool varve_complain(varve_complaint *complaint, const void *member, const char *format, ...) {
     if (complaint) {
         complaint->member = member;
@@ -30,13 +26,14 @@ bool varve_kinds_include(const char *kinds, const char *kind) {
     return false;
 }
 
-const varve_field *core_table_field(const varve_table *table, const char *name) {
+size_t core_table_find(const varve_table *table, const char *name) {
+    varve_field spare;
     for (size_t i = 0; table && i < table->field_count; i++) {
-        if (strcmp(table->fields[i].name, name) == 0) {
-            return &table->fields[i];
+        if (strcmp(core_field_at(table, i, &spare)->name, name) == 0) {
+            return i;
         }
     }
-    return NULL;
+    return CORE_ABSENT;
 }
 
 /* ---- Items ----------------------------------------------------------------------------------- */
@@ -90,6 +87,8 @@ bool core_field_in_range(const varve_field *field, double number) {
 }
 
 bool varve_field_has_default(const varve_field *field) {
+    varve_field spare;
+    field = core_field_at(&(varve_table){.fields = field}, 0, &spare);
     if (field->required || field->list || !is_number(field)) {
         return false;
     }
@@ -119,7 +118,7 @@ static void init_member(const varve_field *field, void *member) {
 
 void varve_record_init(const varve_table *table, void *record) {
     memset(record, 0, table->record_size);
-    EACH_FIELD(field, table) {
+    CORE_EACH_FIELD(field, table) {
         init_member(field, (char *)record + field->offset);
     }
 }
@@ -130,7 +129,7 @@ bool core_field_at_default(const varve_field *field, const void *record) {
         return field->may_be_empty ? items.items == NULL : items.count == 0;
     }
     if (field->type == VARVE_RECORD) {
-        EACH_FIELD(inner, field->table) {
+        CORE_EACH_FIELD(inner, field->table) {
             if (!core_field_at_default(inner, items.items)) {
                 return false;
             }
@@ -161,14 +160,14 @@ static void free_field(const varve_field *field, void *record) {
 }
 
 void varve_record_free(const varve_table *table, void *record) {
-    EACH_FIELD(field, table) {
+    CORE_EACH_FIELD(field, table) {
         free_field(field, record);
     }
 }
 
 void core_field_reset(const varve_field *field, void *record) {
     if (field->type == VARVE_RECORD && !field->list) {
-        EACH_FIELD(inner, field->table) {
+        CORE_EACH_FIELD(inner, field->table) {
             core_field_reset(inner, (char *)record + field->offset);
         }
         return;
@@ -181,7 +180,7 @@ void core_field_reset(const varve_field *field, void *record) {
  * record is safe to free either way. */
 static bool unshare(varve_memory *memory, const varve_table *table, void *record) {
     bool whole = true;
-    EACH_FIELD(field, table) {
+    CORE_EACH_FIELD(field, table) {
         core_list items = core_field_items(field, record);
         if (field->list) {
             size_t room = items.items ? core_field_room(field, items.count) : 0;
@@ -219,8 +218,8 @@ varve_status varve_record_copy(varve_memory *memory, const varve_table *table, v
 void core_record_merge(const varve_table *table, const void *record, const void *patch,
                        uint64_t given, void *merged) {
     memcpy(merged, record, table->record_size);
-    EACH_FIELD(field, table) {
-        if (given >> (field - table->fields) & 1) {
+    CORE_EACH_FIELD(field, table) {
+        if (given >> field_index & 1) {
             memcpy((char *)merged + field->offset, (const char *)patch + field->offset,
                    core_field_size(field));
         }
@@ -244,7 +243,7 @@ static uint64_t hash_item(const varve_field *field, const void *item) {
  * changes it. */
 uint64_t core_record_hash(const varve_table *table, const void *record) {
     uint64_t sum = 0;
-    EACH_FIELD(field, table) {
+    CORE_EACH_FIELD(field, table) {
         if (core_field_at_default(field, record)) {
             continue;
         }
@@ -265,7 +264,7 @@ static bool holds(const void *start, size_t size, const void *member) {
 bool core_record_locate(const varve_table *table, const void *record, const void *member,
                         char *path, size_t capacity) {
     size_t start = strlen(path);
-    EACH_FIELD(field, table) {
+    CORE_EACH_FIELD(field, table) {
         snprintf(path + start, capacity - start, "%s%s", start ? "." : "", field->name);
         size_t named = strlen(path);
         if (field->list && holds((const char *)record + field->offset, sizeof(core_list), member)) {
@@ -314,7 +313,7 @@ static void write_item(const varve_context *context, const varve_field *field, c
 
 void core_record_write(const varve_context *context, const varve_table *table, const void *record,
                        varve_value *value) {
-    EACH_FIELD(field, table) {
+    CORE_EACH_FIELD(field, table) {
         bool left_out = !field->required && !varve_field_has_default(field) &&
                         core_field_at_default(field, record);
         if (left_out || (field->type == VARVE_ID && context == NULL)) {

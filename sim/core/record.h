@@ -5,11 +5,37 @@
 #include <varve/varve.h>
 
 #include "core/list.h"
+#include "core/sized.h"
 
 struct varve_complaint {
     const void *member;
     char message[512];
 };
+
+/* A table's row, or its copy in `spare` if the table was built against other headers. */
+static inline const varve_field *core_field_at(const varve_table *table, size_t index,
+                                               varve_field *spare) {
+    size_t size = core_size_or(table->fields, CORE_SIZE_UP_TO(varve_field, refers));
+    const void *row = (const char *)table->fields + index * size;
+    return size == sizeof *spare ? row : core_widen(spare, sizeof *spare, row, size);
+}
+
+/* Loops over a table's rows, with the index of `field` as `field`_index. Do not break out of it. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define CORE_EACH_FIELD(field, table)                                                              \
+    for (size_t field##_index = 0; field##_index < (table)->field_count; field##_index++)          \
+        for (varve_field field##_spare,                                                            \
+             *field = (varve_field *)core_field_at(table, field##_index, &field##_spare);          \
+             field; field = NULL)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Whether a record passes its table's check, if the table has one. */
+static inline bool core_table_accepts(const varve_table *table, const void *record,
+                                      varve_complaint *complaint) {
+    size_t size = core_size_or(table, CORE_SIZE_UP_TO(varve_table, check));
+    bool has_check = size > offsetof(varve_table, check) && table->check;
+    return !has_check || table->check(record, complaint);
+}
 
 /* A field's values in one record: a list's items, or the member itself as the only item. */
 static inline core_list core_field_items(const varve_field *field, const void *record) {
@@ -28,7 +54,10 @@ static inline size_t core_field_room(const varve_field *field, size_t count) {
 
 /* ---- record.c -------------------------------------------------------------------------------- */
 
-const varve_field *core_table_field(const varve_table *table, const char *name);
+#define CORE_ABSENT SIZE_MAX
+
+/* The index of the row of a name, or CORE_ABSENT. `table` may be NULL. */
+size_t core_table_find(const varve_table *table, const char *name);
 
 /* A number of any of the numeric types, by its index in a vector. */
 double core_item_number(const varve_field *field, const void *item, uint32_t component);

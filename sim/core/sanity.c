@@ -59,5 +59,5 @@ const char *core_record_fault(const varve_table *table, const void *record) {
             return table->fields[i].name;
         }
     }
-    return table->check && !table->check(record, &(varve_complaint){0}) ? "a record" : NULL;
+    return core_table_accepts(table, record, &(varve_complaint){0}) ? NULL : "a record";
 }

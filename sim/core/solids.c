@@ -1,4 +1,5 @@
 /* Queries against everything solid, and the list of where it has changed. */
+#include "core/sized.h"
 #include "core/world.h"
 #include "platform/processor.h"
 
@@ -7,7 +8,8 @@ typedef struct provider {
     size_t next;
     const varve_solids *solids;
     void *self;
-    uint32_t mask; /* as the provider is told it */
+    uint32_t mask;     /* as the provider is told it */
+    varve_solids wide; /* a copy, if its own table is of another size */
 } provider;
 
 static bool next_provider(const varve_context *context, uint32_t mask, provider *at) {
@@ -19,6 +21,10 @@ static bool next_provider(const varve_context *context, uint32_t mask, provider 
         at->solids = host                ? world->options.solids
                      : instance->created ? instance->descriptor->solids
                                          : NULL;
+        if (at->solids && at->solids->size != sizeof at->wide) {
+            size_t size = core_size_or(at->solids, CORE_SIZE_UP_TO(varve_solids, ground));
+            at->solids = core_widen(&at->wide, sizeof at->wide, at->solids, size);
+        }
         at->self = host ? world->options.user : instance->state;
         at->mask = at->solids ? at->solids->mask & mask & ~(uint32_t)VARVE_OTHERS : 0;
         if (at->mask != 0 && !(instance == asker && (mask & VARVE_OTHERS))) {
@@ -81,12 +87,12 @@ static bool is_near(const provider *at, varve_bounds box) {
 
 bool varve_near(varve_context *context, uint32_t mask, varve_bounds box) {
     uint64_t mode = begin_query(context);
-    bool near = false;
-    for (provider at = {0}; !near && next_provider(context, mask, &at);) {
-        near = is_near(&at, box);
+    bool found = false;
+    for (provider at = {0}; !found && next_provider(context, mask, &at);) {
+        found = is_near(&at, box);
     }
     end_query(context, mode);
-    return near;
+    return found;
 }
 
 double varve_ground(varve_context *context, double x, double z) {

@@ -1,4 +1,5 @@
 /* Views of arrays: how subsystems publish them, and how anyone reads them. */
+#include "core/sized.h"
 #include "core/world.h"
 #include "platform/processor.h"
 
@@ -9,24 +10,46 @@ struct varve_publisher {
     bool going;
 };
 
+static size_t size_of_view(const varve_view *view) {
+    return core_size_or(view, CORE_SIZE_UP_TO(varve_view, reset));
+}
+
+/* The view itself, or its copy in `spare` if it is of another size. */
+static const varve_view *wide_view(const varve_view *view, varve_view *spare) {
+    return view->size == sizeof *view ? view
+                                      : core_widen(spare, sizeof *spare, view, size_of_view(view));
+}
+
+/* A plugin names the row that it wrote, of which the descriptor may have an upgraded copy. */
+static const varve_array *upgraded_array(const varve_subsystem *descriptor,
+                                         const varve_array *array) {
+    for (size_t i = 0; array->size != sizeof *array && i < descriptor->array_count; i++) {
+        if (descriptor->arrays[i].name == array->name) {
+            return &descriptor->arrays[i];
+        }
+    }
+    return array;
+}
+
 void varve_publish(varve_publisher *publisher, const varve_view *view) {
     if (!publisher->going) {
         return;
     }
     const core_instance *instance = publisher->instance;
-    varve_view whole = *view;
-    whole.size = sizeof whole;
-    if (!view->strides[0] && !view->strides[1] && !view->strides[2]) {
-        size_t stride = varve_element_size(view->array->element);
-        for (uint32_t axis = view->rank; axis-- > 0; stride *= view->shape[axis]) {
+    varve_view whole;
+    core_widen(&whole, sizeof whole, view, size_of_view(view));
+    whole.array = upgraded_array(instance->descriptor, whole.array);
+    if (!whole.strides[0] && !whole.strides[1] && !whole.strides[2]) {
+        size_t stride = varve_element_size(whole.array->element);
+        for (uint32_t axis = whole.rank; axis-- > 0; stride *= whole.shape[axis]) {
             whole.strides[axis] = (ptrdiff_t)stride;
         }
     }
-    if (view->spacing.x == 0 && view->spacing.y == 0 && view->spacing.z == 0) {
+    if (whole.spacing.x == 0 && whole.spacing.y == 0 && whole.spacing.z == 0) {
         whole.spacing = varve_v3(1, 1, 1);
     }
     whole.subsystem = instance->descriptor->name;
-    whole.owner = view->id ? varve_name(&instance->context, view->id) : whole.subsystem;
+    whole.owner = whole.id ? varve_name(&instance->context, whole.id) : whole.subsystem;
     whole.reset = instance->world->reset_stamp;
     publisher->going = publisher->sink(publisher->user, &whole);
 }
@@ -74,7 +97,7 @@ varve_status varve_world_view(const varve_world *world, const char *owner, const
                               varve_view *view, varve_error *error) {
     VARVE_TRY(core_require_running(world, error));
     const core_entity *entity = core_entity_find(world, varve_id_of(owner));
-    if (view->size < offsetof(varve_view, reset) + sizeof view->reset) {
+    if (view->size < offsetof(varve_view, subsystem)) {
         return varve_error_set(error, VARVE_BAD_INPUT, "varve_view.size is not set");
     }
     if (entity == NULL) {
@@ -116,6 +139,8 @@ static inline void copy_strided(char *out, const char *in, const size_t count[3]
 
 bool varve_view_read(const varve_view *view, const size_t low[], const size_t high[], void *out) {
     static const size_t start[VARVE_MAX_RANK] = {0};
+    varve_view spare;
+    view = wide_view(view, &spare);
     low = low ? low : start;
     high = high ? high : view->shape;
     size_t count[3] = {1, 1, 1};
@@ -153,6 +178,8 @@ bool varve_view_read(const varve_view *view, const size_t low[], const size_t hi
 }
 
 bool varve_view_changed(const varve_view *view, uint64_t since, size_t low[], size_t high[]) {
+    varve_view spare;
+    view = wide_view(view, &spare);
     bool tracked = view->stamp != 0 && view->reset <= since;
     if (tracked && view->stamp <= since) {
         return false;

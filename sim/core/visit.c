@@ -219,9 +219,10 @@ static void visit_field(varve_visitor *visitor, const varve_field *field, void *
 }
 
 static void load_fields(varve_visitor *visitor, const varve_table *table, void *record) {
-    for (size_t i = 0; i < table->field_count; i++) {
-        core_field_reset(&table->fields[i], record);
+    CORE_EACH_FIELD(field, table) {
+        core_field_reset(field, record);
     }
+    varve_field spare;
     /* The fields nearly always come in the table's order, so the search goes on from the last. */
     for (size_t at = 0; visitor->status == VARVE_OK; at++) {
         uint32_t tag = 0;
@@ -230,14 +231,15 @@ static void load_fields(varve_visitor *visitor, const varve_table *table, void *
             return;
         }
         size_t end = at + table->field_count;
-        while (at < end && tag_of(table->fields[at % table->field_count].name) != tag) {
+        while (at < end &&
+               tag_of(core_field_at(table, at % table->field_count, &spare)->name) != tag) {
             at++;
         }
         if (at == end) {
             core_visit_refuse(visitor, "a record");
             return;
         }
-        const varve_field *field = &table->fields[at % table->field_count];
+        const varve_field *field = core_field_at(table, at % table->field_count, &spare);
         core_field_reset(field, record);
         visit_field(visitor, field, record);
     }
@@ -253,8 +255,7 @@ static void visit_fields(varve_visitor *visitor, const varve_table *table, void 
         }
         return;
     }
-    for (size_t i = 0; i < table->field_count; i++) {
-        const varve_field *field = &table->fields[i];
+    CORE_EACH_FIELD(field, table) {
         if (!core_field_at_default(field, record)) {
             core_visit_bytes(visitor, &(uint32_t){tag_of(field->name)}, sizeof(uint32_t));
             visit_field(visitor, field, record);

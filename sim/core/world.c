@@ -48,7 +48,20 @@ static varve_status settle_options(const varve_options *given, varve_options *op
         options->threads = platform_default_team_size();
     }
     options->threads = options->threads < MOST_THREADS ? options->threads : MOST_THREADS;
-    return core_check_plugins(options, error);
+    return VARVE_OK;
+}
+
+static varve_status take_plugins(varve_world *world, varve_error *error) {
+    size_t count = world->options.plugin_count;
+    const varve_subsystem **plugins = varve_alloc(world->memory, count, sizeof(void *));
+    if (plugins == NULL) {
+        return core_no_memory(error);
+    }
+    for (size_t i = 0; i < count; i++) {
+        plugins[i] = world->options.plugins[i];
+    }
+    world->options.plugins = plugins;
+    return varve_upgrade_plugins(world->memory, plugins, count, error);
 }
 
 /* ---- The description's own keys -------------------------------------------------------------- */
@@ -82,7 +95,7 @@ static varve_status add_instance(varve_world *world, const varve_value *member,
                                  varve_error *error) {
     varve_nearest nearest = {.wanted = varve_value_key(member)};
     const varve_subsystem *descriptor;
-    for (size_t i = 0; (descriptor = core_descriptor(&world->options, i)); i++) {
+    for (size_t i = 0; (descriptor = varve_options_subsystem(&world->options, i)); i++) {
         if (strcmp(descriptor->name, nearest.wanted) == 0) {
             break;
         }
@@ -116,9 +129,10 @@ static varve_status read_top_level(varve_world *world, const varve_value *descri
     for (const varve_value *member = varve_value_first(description); member;
          member = varve_value_next(member)) {
         const char *key = varve_value_key(member);
-        const varve_field *field = core_table_field(&settings_table, key);
-        if (field) {
-            VARVE_TRY(core_bind_field(binder, &settings_table, field, member, &world->settings));
+        size_t index = core_table_find(&settings_table, key);
+        if (index != CORE_ABSENT) {
+            VARVE_TRY(core_bind_field(binder, &settings_table, &settings_fields[index], member,
+                                      &world->settings));
         } else if (strcmp(key, "seed") == 0) {
             VARVE_TRY(read_seed(member, &world->host.context.seed, binder->error));
         } else {
@@ -225,6 +239,7 @@ static uint64_t layout_of(const varve_world *world) {
 static varve_status read_description(varve_world *world, const varve_value *description,
                                      varve_error *error) {
     core_binder binder = {.memory = world->memory, .world = world, .error = error};
+    VARVE_TRY(take_plugins(world, error));
     VARVE_TRY(read_top_level(world, description, &binder));
     if (!make_contexts(world) || !core_fill_catalogues(world)) {
         return core_no_memory(error);

@@ -8,8 +8,6 @@
 
 #include <stdatomic.h>
 
-#define CORE_ABSENT SIZE_MAX
-
 typedef struct core_instance core_instance;
 
 /* A kind of entity, and where its metrics lie among an entity's. */
@@ -80,6 +78,7 @@ struct core_instance {
     size_t seen_changes;
     const varve_mover *movers;
     size_t mover_count;
+    VARVE_LIST(varve_mover) wide_movers; /* copies, if its own lack members */
 };
 
 typedef struct core_command {
@@ -142,12 +141,6 @@ static inline varve_status core_no_memory(varve_error *error) {
     varve_error_set(error, VARVE_NO_MEMORY, "out of memory");
     return VARVE_NO_MEMORY;
 }
-
-/* ---- descriptor.c ---------------------------------------------------------------------------- */
-
-/* The built-in subsystems and then the plugins; NULL past the last. */
-const varve_subsystem *core_descriptor(const varve_options *options, size_t index);
-varve_status core_check_plugins(const varve_options *options, varve_error *error);
 
 /* ---- assets.c -------------------------------------------------------------------------------- */
 

@@ -1,4 +1,5 @@
 unit_tests += {
+  'growth': files('test_growth.c'),
   'records': files('test_records.c'),
   'world': files('test_world.c'),
 }

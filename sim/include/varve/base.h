@@ -10,6 +10,12 @@
 
 #define VARVE_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+/* A row of an array of structs that start with their `size`. Rows that the library made may be
+ * larger than these headers say. */
+static inline const void *varve_row(const void *rows, size_t index) {
+    return (const char *)rows + index * *(const uint32_t *)rows;
+}
+
 /* The library's version, as "MAJOR.MINOR.PATCH". */
 VARVE_API const char *varve_version(void);
 

@@ -39,6 +39,10 @@ typedef struct varve_part {
 /* Takes the parts that a query finds, and returns false to end it. */
 typedef bool varve_part_sink(void *user, const varve_part *part);
 
+/* windows.h defines `near` as nothing. After it, #undef near to name that member. */
+#pragma push_macro("near")
+#undef near
+
 /* The callbacks run on the thread that steps the world, one at a time, and `self` is the
  * subsystem's state or the host's pointer. What they answer, and in which order, must depend on the
  * authoritative state alone. A subsystem that cannot answer calls varve_fail. */
@@ -60,5 +64,7 @@ typedef struct varve_solids {
     /* Optional: the height of the ground that `on_ground` measures from. */
     double (*ground)(void *self, double x, double z);
 } varve_solids;
+
+#pragma pop_macro("near")
 
 #endif

@@ -44,6 +44,15 @@ typedef struct varve_options {
     void *asset_user; /* unless it is NULL, passed to `load_asset` in place of `user` */
 } varve_options;
 
+/* The built-in subsystems and then the options' plugins; NULL past the last. */
+VARVE_API const varve_subsystem *varve_options_subsystem(const varve_options *options,
+                                                         size_t index);
+
+/* Checks plugins as a world does, and replaces each that was built against earlier headers with a
+ * copy in today's layout, from `memory`. Only a host that reads their tables itself needs this. */
+VARVE_API varve_status varve_upgrade_plugins(varve_memory *memory, const varve_subsystem **plugins,
+                                             size_t count, varve_error *error);
+
 /* ---- Running -------------------------------------------------------------------------------- */
 
 /* Checks a description, which has the keys `seed`, `tick_rate`, `gravity` and one for each
