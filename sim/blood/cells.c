@@ -1,30 +1,45 @@
 /* Adds up a frame's marks, and keeps the counts. */
 #include "blood/blood.h"
 
+#include <assert.h>
+
 /* Every so many frames, cells whose count has fallen below FADED are forgotten. */
 enum { SWEEP_FRAMES = 32 };
 #define FADED 0.25
 
+static bool create_list(blood_cell_list *list, varve_memory *memory, size_t capacity) {
+    list->keys = varve_alloc(memory, capacity, sizeof(uint64_t));
+    return list->keys && hash_map_reserve(memory, &list->index, capacity);
+}
+
+static void place_key(const blood_cells *cells, blood_cell_list *list, size_t place, uint64_t key) {
+    assert(place < cells->capacity);
+    list->keys[place] = key;
+    bool had_room = hash_map_put(cells->memory, &list->index, key, place);
+    assert(had_room);
+    (void)had_room;
+}
+
 varve_status blood_cells_create(blood_cells *cells, varve_memory *memory, size_t capacity) {
+    platform_mutex_init(&cells->lock);
+    cells->memory = memory;
     cells->capacity = capacity;
     cells->admission = UINT64_MAX;
     cells->stirred = blood_no_box();
     cells->crowds = varve_alloc(memory, capacity, sizeof(blood_crowd));
     cells->tallies = varve_alloc(memory, capacity, sizeof(blood_tally));
     cells->arrival_tallies = varve_alloc(memory, capacity, sizeof(blood_tally));
-    if (!cells->crowds || !cells->tallies || !cells->arrival_tallies ||
-        !blood_keys_create(&cells->known, memory, capacity) ||
-        !blood_keys_create(&cells->arrivals, memory, capacity)) {
+    cells->arrival_order = varve_alloc(memory, capacity, sizeof(sort_item));
+    if (!cells->crowds || !cells->arrival_order || !cells->tallies || !cells->arrival_tallies ||
+        !create_list(&cells->known, memory, capacity) ||
+        !create_list(&cells->arrivals, memory, capacity)) {
         return VARVE_NO_MEMORY;
     }
-    cells->has_lock = pthread_mutex_init(&cells->lock, NULL) == 0;
-    return cells->has_lock ? VARVE_OK : VARVE_NO_MEMORY;
+    return VARVE_OK;
 }
 
 void blood_cells_destroy(blood_cells *cells) {
-    if (cells->has_lock) {
-        pthread_mutex_destroy(&cells->lock);
-    }
+    platform_mutex_destroy(&cells->lock);
 }
 
 static bool is_admitted(const blood_cells *cells, uint64_t key) {
@@ -32,30 +47,34 @@ static bool is_admitted(const blood_cells *cells, uint64_t key) {
 }
 
 /* When more new cells are hit than there is room for, first come would depend on the threads.
- * Halving the range of hashes until the rest fit picks the same cells in any order. */
+ * Adaptive sampling (Flajolet 1990) halves the range of hashes until the rest fit, which picks the
+ * same cells in any order. */
 static void halve_admission(blood_cells *cells) {
     cells->admission /= 2;
     size_t kept = 0;
     for (size_t i = 0; i < cells->arrivals.count; i++) {
-        if (is_admitted(cells, cells->arrivals.keys[i])) {
-            cells->arrivals.keys[kept] = cells->arrivals.keys[i];
+        uint64_t key = cells->arrivals.keys[i];
+        if (is_admitted(cells, key)) {
+            place_key(cells, &cells->arrivals, kept, key);
             cells->arrival_tallies[kept++] = cells->arrival_tallies[i];
+        } else {
+            hash_map_remove(&cells->arrivals.index, key);
         }
     }
     cells->arrivals.count = kept;
-    blood_keys_reindex(&cells->arrivals);
 }
 
 /* NULL if there is no room for the cell. */
 static blood_tally *arrival_tally(blood_cells *cells, uint64_t key) {
-    uint32_t number = blood_keys_find(&cells->arrivals, key);
-    if (number != BLOOD_NO_KEY) {
+    size_t number = hash_map_find(&cells->arrivals.index, key);
+    if (number != HASH_MAP_ABSENT) {
         return &cells->arrival_tallies[number];
     }
     size_t room = cells->capacity - cells->known.count;
     while (room > 0 && is_admitted(cells, key)) {
         if (cells->arrivals.count < room) {
-            blood_tally *tally = &cells->arrival_tallies[blood_keys_add(&cells->arrivals, key)];
+            place_key(cells, &cells->arrivals, cells->arrivals.count, key);
+            blood_tally *tally = &cells->arrival_tallies[cells->arrivals.count++];
             *tally = (blood_tally){0};
             return tally;
         }
@@ -65,11 +84,11 @@ static blood_tally *arrival_tally(blood_cells *cells, uint64_t key) {
 }
 
 void blood_cells_add(blood_cells *cells, const blood_mark *marks, size_t count) {
-    pthread_mutex_lock(&cells->lock);
+    platform_mutex_lock(&cells->lock);
     uint64_t splats = 0;
     for (const blood_mark *mark = marks; mark < marks + count; mark++) {
-        blood_tally *tally = mark->cell != BLOOD_NO_KEY ? &cells->tallies[mark->cell]
-                                                        : arrival_tally(cells, mark->key);
+        blood_tally *tally = mark->cell != BLOOD_NO_CELL ? &cells->tallies[mark->cell]
+                                                         : arrival_tally(cells, mark->key);
         uint32_t splat = mark->speed >= 0;
         splats += splat;
         if (tally) {
@@ -81,39 +100,40 @@ void blood_cells_add(blood_cells *cells, const blood_mark *marks, size_t count) 
         }
     }
     cells->splats += splats;
-    pthread_mutex_unlock(&cells->lock);
+    platform_mutex_unlock(&cells->lock);
 }
 
 /* New cells join in the order of their keys, whichever was hit first. */
 static void take_in_arrivals(blood_cells *cells) {
-    uint64_t *sorted = cells->known.keys + cells->known.count;
+    sort_item *sorted = cells->arrival_order;
     size_t count = cells->arrivals.count;
-    for (size_t i = 0; i < count; i++) {
-        sorted[i] = cells->arrivals.keys[i];
+    for (uint32_t i = 0; i < count; i++) {
+        sorted[i] = (sort_item){cells->arrivals.keys[i], i};
+        hash_map_remove(&cells->arrivals.index, sorted[i].key); /* clearing costs its capacity */
     }
-    blood_sort_keys(sorted, count);
+    sort_items(sorted, count);
     for (size_t i = 0; i < count; i++) {
-        uint32_t cell = blood_keys_add(&cells->known, sorted[i]);
+        size_t cell = cells->known.count++;
+        place_key(cells, &cells->known, cell, sorted[i].key);
         cells->crowds[cell] = (blood_crowd){0};
-        cells->tallies[cell] = cells->arrival_tallies[blood_keys_find(&cells->arrivals, sorted[i])];
+        cells->tallies[cell] = cells->arrival_tallies[sorted[i].value];
     }
     cells->arrivals.count = 0;
     cells->admission = UINT64_MAX;
-    blood_keys_reindex(&cells->arrivals);
 }
 
 static void forget_faded(blood_cells *cells) {
     size_t kept = 0;
     for (size_t cell = 0; cell < cells->known.count; cell++) {
+        uint64_t key = cells->known.keys[cell];
         if (cells->crowds[cell].count >= FADED) {
-            cells->known.keys[kept] = cells->known.keys[cell];
+            place_key(cells, &cells->known, kept, key);
             cells->crowds[kept++] = cells->crowds[cell];
+        } else {
+            hash_map_remove(&cells->known.index, key);
         }
     }
-    if (kept < cells->known.count) {
-        cells->known.count = kept;
-        blood_keys_reindex(&cells->known);
-    }
+    cells->known.count = kept;
 }
 
 /* With a cell to spare all round, against rounding. */
@@ -138,6 +158,7 @@ void blood_cells_settle(blood_cells *cells, varve_context *context, double plane
     for (size_t cell = 0; cell < cells->known.count; cell++) {
         blood_tally *tally = &cells->tallies[cell];
         blood_crowd *crowd = &cells->crowds[cell];
+        /* Exponential decay: keep = 2 ^ (-dt / half-life). */
         crowd->count = crowd->count * cells->keep + (double)tally->weight / BLOOD_HIT_WEIGHT;
         crowd->stir = 0;
         if (tally->splats > 0) {
@@ -168,9 +189,10 @@ void blood_cells_visit(blood_cells *cells, varve_visitor *visitor) {
 }
 
 void blood_cells_rebuild(blood_cells *cells) {
-    blood_keys_reindex(&cells->known);
+    hash_map_clear(&cells->known.index);
     cells->stirred = blood_no_box();
     for (size_t cell = 0; cell < cells->known.count; cell++) {
+        place_key(cells, &cells->known, cell, cells->known.keys[cell]);
         if (cells->crowds[cell].stir > 0) {
             note_stirred(cells, cell);
         }

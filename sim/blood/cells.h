@@ -5,10 +5,12 @@
 #ifndef VARVE_BLOOD_CELLS_H
 #define VARVE_BLOOD_CELLS_H
 
-#include "blood/keys.h"
 #include "blood/plane.h"
+#include "containers/hash_map.h"
+#include "containers/sort.h"
+#include "platform/threads.h"
 
-#include <pthread.h>
+#define BLOOD_NO_CELL ((uint32_t)HASH_MAP_ABSENT)
 
 /* A cell with no more hits than this is not crowded, so a lone drop does not disturb itself. */
 #define BLOOD_FEW_HITS 4.0
@@ -17,7 +19,7 @@ enum { BLOOD_HIT_WEIGHT = 1 << 16 };
 
 typedef struct blood_mark {
     uint64_t key;
-    uint32_t cell;   /* or BLOOD_NO_KEY */
+    uint32_t cell;   /* or BLOOD_NO_CELL */
     uint32_t weight; /* BLOOD_HIT_WEIGHT is one hit */
     uint16_t x, y;   /* within the cell */
     float speed;     /* into the surface; negative for a slide, which makes no splat */
@@ -36,22 +38,31 @@ typedef struct blood_crowd {
     double stir; /* the chance that the last frame's splats disturb a drop which rests there */
 } blood_crowd;
 
+/* Cells in a row. There is room for `capacity` of them from the start, so a step never allocates.
+ */
+typedef struct blood_cell_list {
+    uint64_t *keys;
+    size_t count;
+    hash_map index; /* from a key to its place in `keys` */
+} blood_cell_list;
+
 typedef struct blood_cells {
+    varve_memory *memory;
     double size, per_metre;
     double keep; /* the share of a count that outlasts a frame */
     size_t capacity;
 
-    blood_keys known;
+    blood_cell_list known;
     blood_crowd *crowds;
     blood_tally *tallies;
 
     /* Cells hit for the first time in this frame. */
-    blood_keys arrivals;
+    blood_cell_list arrivals;
     blood_tally *arrival_tallies;
+    sort_item *arrival_order;
     uint64_t admission; /* the highest hash of a key that is let in */
     uint64_t splats;    /* handed in, let in or not */
-    pthread_mutex_t lock;
-    bool has_lock;
+    platform_mutex lock;
 
     blood_box stirred; /* holds every cell whose `stir` is not 0 */
     uint64_t stamp;
@@ -81,7 +92,8 @@ static inline blood_mark blood_mark_at(const blood_cells *cells, varve_vec2 poin
     uint64_t x = blood_cell_coordinate(cells, point.x);
     uint64_t y = blood_cell_coordinate(cells, point.y);
     uint64_t key = (y >> 16) << 32 | x >> 16;
-    return (blood_mark){key, blood_keys_find(&cells->known, key), 0, (uint16_t)x, (uint16_t)y, -1};
+    uint32_t cell = (uint32_t)hash_map_find(&cells->known.index, key);
+    return (blood_mark){key, cell, 0, (uint16_t)x, (uint16_t)y, -1};
 }
 
 /* The point that is a share of the way across and up a cell. */

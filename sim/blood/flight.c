@@ -1,6 +1,10 @@
 /* How a drop moves, and what it does when it hits. docs/blood.md has the formulas. */
 #include "blood/flight.h"
 
+#include "platform/compiler.h"
+
+#include <assert.h>
+
 #define REST_SPEED 0.005  /* m/s; a drop that friction can hold stops below this */
 #define SPLAT_SPEED 0.5   /* m/s; after its first, a drop's gentler hits make no splat */
 #define CAPTURE_SPEED 1.0 /* m/s; full grip swallows a rebound up to this */
@@ -30,7 +34,8 @@ static varve_vec2 surface_normal(uint32_t tag) {
     return blood_scale((varve_vec2){x, y}, 1.0 / 127);
 }
 
-/* The chord of the parabola, so that free flight is exact at any tick rate and stride. */
+/* The chord of the parabola, (v + a t / 2) t, so that free flight is exact at any tick rate and
+ * stride. */
 static void aim(blood_flight *flight) {
     varve_vec2 mean = blood_advance(flight->velocity, flight->acceleration, flight->left * 0.5);
     flight->leg = blood_scale(mean, flight->left);
@@ -71,9 +76,9 @@ static void rest(blood_flight *flight) {
     flight->tag |= BLOOD_RESTING;
 }
 
-/* From 0 for a drop on its own towards 1 in a crowd. */
+/* d / (d + d_half): from 0 for a drop on its own towards 1 in a crowd. */
 static double crowding(const blood_state *blood, uint32_t cell) {
-    double hits = cell != BLOOD_NO_KEY ? blood->cells.crowds[cell].count : 0;
+    double hits = cell != BLOOD_NO_CELL ? blood->cells.crowds[cell].count : 0;
     double density = blood->params->spill * varve_max(hits - BLOOD_FEW_HITS, 0);
     return density / (density + CROWDED_HITS_PER_METRE * blood->cells.size);
 }
@@ -95,6 +100,7 @@ static double kept_speed(const blood_state *blood, const blood_flight *flight, d
     return kept;
 }
 
+/* Coulomb friction: the drop rests if `hold` can cancel both its slope and its speed. */
 static void slide(const blood_state *blood, blood_flight *flight, impact hit) {
     if (flight->tag & BLOOD_JOSTLED) {
         double push = varve_random_between(blood->frame.pushes, flight->index, -1, 1);
@@ -157,7 +163,7 @@ static void respond(const blood_state *blood, blood_flight *flight, varve_vec2 n
 static void stop(const blood_pool *pool, blood_flight *flight) {
     varve_vec2 start = {pool->x[flight->index], pool->y[flight->index]};
     flight->velocity = (varve_vec2){0, 0};
-    if ((flight->tag & BLOOD_SLIDING) && blood_reach(blood_sub(flight->at, start)) < WEDGED) {
+    if ((flight->tag & BLOOD_SLIDING) && blood_max_norm(blood_sub(flight->at, start)) < WEDGED) {
         rest(flight);
     }
 }
@@ -183,8 +189,8 @@ bool blood_flight_travel(blood_state *blood, blood_flight *flight, const blood_c
         flight->left *= 1 - t;
     }
     flight->mark = blood_mark_at(&blood->cells, flight->at);
-    if (flight->mark.cell != BLOOD_NO_KEY) {
-        __builtin_prefetch(&blood->cells.crowds[flight->mark.cell]);
+    if (flight->mark.cell != BLOOD_NO_CELL) {
+        PREFETCH(&blood->cells.crowds[flight->mark.cell]);
     }
     return true;
 }
@@ -209,6 +215,7 @@ bool blood_flight_react(blood_state *blood, blood_flight *flight, const blood_co
 }
 
 void blood_marks_make_room(blood_state *blood, blood_marks *marks, size_t wanted) {
+    assert(marks->count <= BLOOD_MARKS && wanted <= BLOOD_MARKS);
     if (marks->count + wanted > BLOOD_MARKS) {
         blood_cells_add(&blood->cells, marks->items, marks->count);
         marks->count = 0;

@@ -1,7 +1,10 @@
 /* The broad phase over the surfaces: a fine map of clearances, which lets most drops skip the cast,
  * and coarse bins of segments for the rest. */
 #include "blood/surfaces.h"
+#include "platform/bits.h"
+#include "platform/compiler.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define MOST_CELLS 0x1p18
@@ -19,7 +22,7 @@ enum { FEW_SEGMENTS = 16, GROUP = 4 };
 /* A bin also lists the segments within this many bins of it, so that a short move needs one bin. */
 #define HALO 0.375
 
-/* The cells that a line passes near, row by row. */
+/* Conservative scan conversion: the cells that a line passes near, row by row. */
 typedef struct scan {
     const blood_lattice *lattice;
     varve_vec2 from, along;
@@ -31,7 +34,7 @@ static scan scan_line(const blood_lattice *lattice, blood_line line, double halo
     varve_vec2 from = blood_lattice_place(lattice, line.from);
     varve_vec2 to = blood_lattice_place(lattice, line.to);
     double margin =
-        halo + MARGIN * lattice->per_metre + 1e-12 * (blood_reach(from) + blood_reach(to));
+        halo + MARGIN * lattice->per_metre + 1e-12 * (blood_max_norm(from) + blood_max_norm(to));
     return (scan){
         .lattice = lattice,
         .from = from,
@@ -67,11 +70,11 @@ static void lay_out(blood_grid *grid, const blood_line *lines, size_t count) {
     double length = 0;
     for (size_t i = 0; i < count; i++) {
         box = blood_box_with(blood_box_with(box, lines[i].from), lines[i].to);
-        length += blood_reach(blood_sub(lines[i].to, lines[i].from));
+        length += blood_max_norm(blood_sub(lines[i].to, lines[i].from));
     }
     varve_vec2 size = blood_sub(box.high, box.low);
     double cell = varve_max(SMALLEST_CELL, sqrt(size.x * size.y / MOST_CELLS));
-    cell = varve_max(cell, blood_reach(size) / MOST_CELLS_ACROSS);
+    cell = varve_max(cell, blood_max_norm(size) / MOST_CELLS_ACROSS);
     cell = varve_max(cell, length / MOST_CELLS_CROSSED);
     grid->fine = (blood_lattice){
         .origin = blood_advance(box.low, (varve_vec2){cell, cell}, -0.5 - BORDER_CELLS),
@@ -91,8 +94,8 @@ static int least(int a, int b) {
     return a < b ? a : b;
 }
 
-/* One of the two passes of a distance transform: each cell looks at the one before it, and at the
- * three next to it in the row before. `step` is 1 or -1. */
+/* One of the two passes of the chessboard distance transform (Rosenfeld and Pfaltz 1966): each cell
+ * looks at the one before it, and at the three next to it in the row before. `step` is 1 or -1. */
 static void spread_clearance(uint8_t *corner, ptrdiff_t step, ptrdiff_t columns, ptrdiff_t rows) {
     for (ptrdiff_t row = 0; row < rows; row++) {
         uint8_t *line = corner + step * row * columns;
@@ -131,7 +134,8 @@ static varve_status map_clearance(blood_grid *grid, varve_memory *memory, const 
     return VARVE_OK;
 }
 
-/* Counts each bin's segments while there is nowhere to put them, and then fills it from its end. */
+/* Counting sort by bin. It counts each bin's segments while there is nowhere to put them, and then
+ * fills it from its end. */
 static void sort_into_bins(blood_grid *grid, const blood_line *lines, size_t count) {
     for (size_t i = 0; i < count; i++) {
         scan s = scan_line(&grid->coarse, lines[i], HALO);
@@ -171,6 +175,7 @@ varve_status blood_grid_build(blood_grid *grid, varve_memory *memory, const bloo
         return VARVE_NO_MEMORY;
     }
     sort_into_bins(grid, lines, count);
+    assert(grid->bin_starts[0] == 0); /* both passes met the same bins */
     return VARVE_OK;
 }
 
@@ -210,7 +215,7 @@ static inline void cast_listed(const blood_segment *segments, listed list, blood
         }
         passed &= (1U << least((int)(list.stop - next), GROUP)) - 1;
         for (; passed != 0; passed &= passed - 1) {
-            blood_cast_segment(segments, next[__builtin_ctz(passed)], move, contact);
+            blood_cast_segment(segments, next[bits_lowest32(passed)], move, contact);
         }
     }
 }
@@ -230,6 +235,7 @@ static void cast_long(const blood_surfaces *surfaces, const blood_line *move,
 
 void blood_cast_binned(const blood_surfaces *surfaces, const blood_line *moves,
                        blood_contact *contacts, size_t count) {
+    assert(count <= BLOOD_BATCH);
     const blood_lattice *bins = &surfaces->grid.coarse;
     /* Looking up all the bins first lets their cache misses overlap. */
     listed lists[BLOOD_BATCH];
@@ -238,11 +244,11 @@ void blood_cast_binned(const blood_surfaces *surfaces, const blood_line *moves,
         varve_ivec2 cell = blood_lattice_cell(bins, middle);
         int32_t bin = cell.y * bins->columns + cell.x;
         lists[i] = listed_in(&surfaces->grid, bin, bin + 1);
-        __builtin_prefetch(lists[i].first);
+        PREFETCH(lists[i].first);
     }
     for (size_t i = 0; i < count; i++) {
         contacts[i].t = VARVE_MISS;
-        if (blood_reach(blood_sub(moves[i].to, moves[i].from)) * bins->per_metre <= 2 * HALO) {
+        if (blood_max_norm(blood_sub(moves[i].to, moves[i].from)) * bins->per_metre <= 2 * HALO) {
             cast_listed(surfaces->segments.items, lists[i], moves[i], &contacts[i]);
         } else {
             cast_long(surfaces, &moves[i], &contacts[i]);

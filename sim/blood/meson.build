@@ -4,7 +4,6 @@ sim_sources += files(
   'emitters.c',
   'flight.c',
   'grid.c',
-  'keys.c',
   'move.c',
   'pool.c',
   'reference.c',

@@ -2,8 +2,13 @@
  * others fly leg by leg among the surfaces. Only the stepping thread may ask the 3D world, so drops
  * that come near it are put off, and then go in batches of rays. */
 #include "blood/flight.h"
+#include "platform/compiler.h"
+
+#include <assert.h>
 
 enum { BLOCKS_PER_TASK = 8 };
+
+_Static_assert(BLOOD_MAX_HITS *BLOOD_BLOCK <= UINT16_MAX + 1, "a deferred drop takes 16 bits");
 
 /* Flights go in batches, one leg and one phase at a time, so that they wait for memory together. */
 struct blood_worker {
@@ -16,7 +21,7 @@ struct blood_worker {
 
     uint64_t casts, hits;
     bool moved;
-    char apart[64]; /* from the next worker's cache lines */
+    char padding[CACHE_LINE]; /* against false sharing with the next worker */
 };
 
 struct blood_rays {
@@ -195,6 +200,7 @@ static void fly_deferred(blood_state *blood, blood_worker *worker) {
         pool->blocks[block].deferred = 0;
     }
     make_room_near_world(blood, worker, BLOOD_BATCH);
+    assert(worker->count == 0);
 }
 
 void blood_move(blood_state *blood) {

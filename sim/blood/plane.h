@@ -32,8 +32,8 @@ static inline double blood_dot(varve_vec2 a, varve_vec2 b) {
     return a.x * b.x + a.y * b.y;
 }
 
-/* The longer of the two components. */
-static inline double blood_reach(varve_vec2 v) {
+/* The maximum norm: the longer of the two components. */
+static inline double blood_max_norm(varve_vec2 v) {
     return varve_max(fabs(v.x), fabs(v.y));
 }
 

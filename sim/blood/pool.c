@@ -1,6 +1,8 @@
 /* Births and deaths in the pool. */
 #include "blood/pool.h"
 
+#include <assert.h>
+
 /* Drops born together take turns in runs this long, so that a frame skips whole cache lines. */
 enum { TURN_RUN = 64 };
 enum { BIRTHS_PER_TASK = 16384 };
@@ -25,7 +27,7 @@ varve_status blood_pool_create(blood_pool *pool, varve_memory *memory, size_t ca
     return VARVE_OK;
 }
 
-/* Even over the disc. Each try succeeds with a chance of pi / 4. */
+/* Rejection sampling, uniform over the disc. Each try succeeds with a chance of pi / 4. */
 static varve_vec2 random_in_disc(uint64_t stream) {
     for (uint64_t attempt = 0; attempt < 64; attempt++) {
         double x = varve_random_between(stream, 2 * attempt, -1, 1);
@@ -67,6 +69,7 @@ static void give_birth(void *user, size_t task, uint32_t worker) {
 
 void blood_pool_add(blood_pool *pool, varve_context *context, const blood_spray *spray,
                     uint32_t stride) {
+    assert(pool->alive <= pool->capacity && stride >= 1 && stride <= BLOOD_TURN + 1);
     size_t room = pool->capacity - pool->alive;
     births job = {
         .pool = pool,
@@ -89,7 +92,7 @@ void blood_pool_add(blood_pool *pool, varve_context *context, const blood_spray 
     pool->dropped += spray->count - job.count;
 }
 
-static void replace_with_last(blood_pool *pool, size_t i) {
+static void swap_remove(blood_pool *pool, size_t i) {
     size_t last = --pool->alive;
     pool->x[i] = pool->x[last];
     pool->y[i] = pool->y[last];
@@ -111,7 +114,7 @@ void blood_pool_expire(blood_pool *pool, int64_t born_before) {
         size_t i = block * BLOOD_BLOCK;
         while (i < (block + 1) * BLOOD_BLOCK && i < pool->alive) {
             if (pool->born[i] < born_before) {
-                replace_with_last(pool, i);
+                swap_remove(pool, i);
             } else {
                 oldest = pool->born[i] < oldest ? pool->born[i] : oldest;
                 i++;

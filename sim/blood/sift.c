@@ -1,6 +1,8 @@
 /* The scalar kernel, and the choice among kernels. */
 #include "blood/sift.h"
 
+#include "platform/lanes/sets.h"
+
 size_t blood_sift_from(const blood_sift *block, size_t first, uint16_t *picked) {
     const blood_sift b = *block; /* a copy, which the stores below cannot alias */
     size_t count = 0;
@@ -43,12 +45,12 @@ blood_box blood_bound(const double *x, const double *y, size_t count) {
 const blood_kernel *blood_kernel_for(varve_kernel kernel) {
     static const blood_kernel scalar = {sift, blood_bound};
     switch (kernel) {
-#if defined(__x86_64__)
+#if defined(LANES_BUILT_AVX)
     case VARVE_KERNEL_AVX2:
         return &blood_kernel_avx2;
     case VARVE_KERNEL_AVX512:
         return &blood_kernel_avx512;
-#elif defined(__aarch64__)
+#elif defined(LANES_BUILT_NEON)
     case VARVE_KERNEL_NEON:
         return &blood_kernel_neon;
 #endif

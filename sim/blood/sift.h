@@ -7,8 +7,8 @@
 
 #include <stdlib.h>
 
-/* A cache of where the 3D world is known to have nothing. An entry stands for two tiles by two, so
- * one look-up answers for any move that is shorter than a tile. The table wraps round. */
+/* A direct-mapped cache of where the 3D world is known to have nothing. An entry stands for two
+ * tiles by two, so one look-up answers for any move that is shorter than a tile. */
 enum {
     BLOOD_TILE_BITS = 8,
     BLOOD_TILES = 1 << BLOOD_TILE_BITS, /* each way */
@@ -53,7 +53,7 @@ static inline bool blood_clear_of_world(const blood_tiles *tiles, varve_vec2 fro
         return true;
     }
     varve_ivec2 tile = blood_tile_under(tiles, from, to);
-    return blood_reach(blood_sub(to, from)) <= tiles->size &&
+    return blood_max_norm(blood_sub(to, from)) <= tiles->size &&
            tiles->entries[blood_tile_slot(tile)] == blood_tile_tag(tile);
 }
 

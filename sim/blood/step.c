@@ -213,7 +213,7 @@ varve_status blood_check(const void *state) {
     }
     const blood_cells *cells = &blood->cells;
     for (uint32_t cell = 0; cell < cells->known.count; cell++) {
-        if (blood_keys_find(&cells->known, cells->known.keys[cell]) != cell ||
+        if (hash_map_find(&cells->known.index, cells->known.keys[cell]) != cell ||
             !(cells->crowds[cell].count >= 0)) {
             return varve_fail(blood->context, VARVE_BROKEN, "cell %u is lost or negative", cell);
         }

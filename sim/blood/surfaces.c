@@ -65,7 +65,7 @@ static void cut_into_segments(blood_surfaces *surfaces, const blood_surface *sur
     for (size_t i = 1; i < surface->points.count; i++) {
         blood_line line = {surface->points.items[i - 1], surface->points.items[i]};
         /* A repeated point has no direction, and its neighbours' zones cover it. */
-        if (blood_reach(blood_sub(line.to, line.from)) > 1e-12) {
+        if (blood_max_norm(blood_sub(line.to, line.from)) > 1e-12) {
             surfaces->lines.items[surfaces->lines.count++] = line;
             surfaces->segments.items[surfaces->segments.count++] = segment_of(line);
         }

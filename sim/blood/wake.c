@@ -38,7 +38,7 @@ static bool is_stirred(const blood_state *blood, size_t index, varve_vec2 at) {
         return false;
     }
     uint32_t cell = blood_mark_at(&blood->cells, at).cell;
-    return cell != BLOOD_NO_KEY &&
+    return cell != BLOOD_NO_CELL &&
            varve_random_unit(blood->frame.stirs, index) < blood->cells.crowds[cell].stir;
 }
 

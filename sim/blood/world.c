@@ -9,7 +9,7 @@
 
 /* A ray overshoots its leg, so that no drop ends up so near a solid that it rounds to inside. */
 static double overshoot(varve_vec2 leg) {
-    return 1 + BLOOD_SKIN / varve_max(blood_reach(leg), BLOOD_SKIN);
+    return 1 + BLOOD_SKIN / varve_max(blood_max_norm(leg), BLOOD_SKIN);
 }
 
 varve_ray blood_world_ray(const blood_state *blood, const blood_flight *flight) {
@@ -32,7 +32,7 @@ void blood_world_contact(const blood_flight *flight, const varve_hit *hit, blood
         return;
     }
     varve_vec2 normal = {hit->normal.x, hit->normal.y};
-    if (!(blood_reach(normal) > 1e-9)) {
+    if (!(blood_max_norm(normal) > 1e-9)) {
         normal = blood_scale(flight->leg, -1); /* a face that lies in the plane, met edge on */
     }
     double length = sqrt(blood_dot(normal, normal));
@@ -56,9 +56,9 @@ varve_vec2 blood_world_surface(blood_state *blood, varve_vec2 point) {
     if (!is_inside(blood, point)) {
         return point;
     }
-    for (size_t far = 0; far < VARVE_COUNT(distances); far++) {
+    for (size_t step = 0; step < VARVE_COUNT(distances); step++) {
         for (size_t way = 0; way < VARVE_COUNT(ways); way++) {
-            varve_vec2 out = blood_advance(point, ways[way], distances[far]);
+            varve_vec2 out = blood_advance(point, ways[way], distances[step]);
             blood_contact contact;
             blood_cast_binned(&blood->surfaces, &(blood_line){point, out}, &contact, 1);
             if (contact.t == VARVE_MISS && !is_inside(blood, out)) {
@@ -97,8 +97,8 @@ static bool is_near(varve_context *context, blood_box box, double plane_z) {
 }
 
 void blood_tiles_look(blood_tiles *tiles, varve_context *context, double plane_z) {
-    double far = 100 * VARVE_WORLD_EXTENT;
-    tiles->needed = is_near(context, (blood_box){{-far, -far}, {far, far}}, plane_z);
+    double edge = 100 * VARVE_WORLD_EXTENT;
+    tiles->needed = is_near(context, (blood_box){{-edge, -edge}, {edge, edge}}, plane_z);
 }
 
 static bool in_range(int32_t tile) {
@@ -108,7 +108,8 @@ static bool in_range(int32_t tile) {
 bool blood_tiles_learn(blood_tiles *tiles, varve_context *context, double plane_z, varve_vec2 from,
                        varve_vec2 to) {
     varve_ivec2 tile = blood_tile_under(tiles, from, to);
-    if (blood_reach(blood_sub(to, from)) > tiles->size || !in_range(tile.x) || !in_range(tile.y)) {
+    if (blood_max_norm(blood_sub(to, from)) > tiles->size || !in_range(tile.x) ||
+        !in_range(tile.y)) {
         return false;
     }
     uint32_t *entry = &tiles->entries[blood_tile_slot(tile)];

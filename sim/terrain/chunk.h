@@ -2,7 +2,10 @@
 #ifndef TERRAIN_CHUNK_H
 #define TERRAIN_CHUNK_H
 
-#include "terrain/lanes.h"
+#include "platform/lanes.h"
+#include "terrain/grid.h"
+
+_Static_assert(TERRAIN_SIDE == 32, "a column is one of the rows that the lanes compare");
 
 #define TERRAIN_WHOLE ((ibox){{0, 0, 0}, {32, 32, 32}})
 

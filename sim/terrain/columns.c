@@ -40,7 +40,7 @@ void terrain_columns_fold(terrain_columns *columns, const terrain_chunk *chunk) 
     for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
         const uint16_t *blocks = chunk->blocks[i];
         uint16_t *known = &latest[bucket_of(blocks)];
-        if (terrain_column_differences(columns->pool + *known, blocks) == 0) {
+        if (lanes_differ_u16x32(columns->pool + *known, blocks) == 0) {
             columns->starts[i] = *known;
         } else if (shared < TERRAIN_SHARED_BLOCKS) {
             columns->starts[i] = *known = append(columns, &shared, blocks);
@@ -67,7 +67,7 @@ size_t terrain_columns_unshare(terrain_columns *columns, size_t column) {
 void terrain_columns_seal(terrain_columns *columns) {
     for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
         if (columns->starts[i] >= TERRAIN_SHARED_BLOCKS) {
-            columns->solid[i] = terrain_column_solid(columns->pool + columns->starts[i]);
+            columns->solid[i] = lanes_nonzero_u16x32(columns->pool + columns->starts[i]);
         }
     }
 }

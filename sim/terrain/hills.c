@@ -1,7 +1,7 @@
 /* Hills and mountains from octaves of value noise, and the strata, ores and caves beneath them. */
 #include "terrain/hills.h"
 
-#include "terrain/lanes.h"
+#include "platform/lanes.h"
 
 /* Each layer draws from a stream of its own. */
 enum { LAYER_HILLS = 0, LAYER_STRATA = 16, LAYER_ORES, LAYER_CAVES };
@@ -273,7 +273,7 @@ static void carve_row(const terrain_caves *caves, ibox part, int32_t z, uint32_t
     for (size_t x = 0; x < TERRAIN_SIDE; x++) {
         possible[x] = lows[x] <= highs[x];
     }
-    uint32_t left = terrain_bits(part.low.x, part.high.x - 1) & terrain_nonzero(possible);
+    uint32_t left = terrain_bits(part.low.x, part.high.x - 1) & lanes_nonzero_u32x32(possible);
     for (; left != 0; left &= left - 1) {
         int32_t x = __builtin_ctz(left);
         uint32_t hollow = UINT32_MAX;

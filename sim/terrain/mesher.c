@@ -144,7 +144,7 @@ static void slice_faces(const uint32_t *faces, int axis, uint32_t rows[TERRAIN_S
                         uint32_t *occupied) {
     for (int z = 0; z < TERRAIN_SIDE; z++) {
         const uint32_t *line = faces + z * TERRAIN_SIDE;
-        for (uint32_t columns = terrain_nonzero(line); columns != 0; columns &= columns - 1) {
+        for (uint32_t columns = lanes_nonzero_u32x32(line); columns != 0; columns &= columns - 1) {
             int x = __builtin_ctz(columns);
             if (axis == 1) {
                 for (uint32_t left = line[x]; left != 0; left &= left - 1) {

@@ -24,7 +24,7 @@ typedef struct profile {
 
 /* Bit y is set where block y differs from the one below it. The block before the column is read. */
 static uint32_t edges_of(const uint16_t *column) {
-    return terrain_column_differences(column, column - 1) & ~1U;
+    return lanes_differ_u16x32(column, column - 1) & ~1U;
 }
 
 static int32_t top_bit(uint32_t bits) {
@@ -82,7 +82,7 @@ static size_t count_fits(const terrain_chunk *chunk, const uint32_t *edges, cons
     for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
         const uint16_t *column = chunk->blocks[i];
         const uint16_t *fitted = layers->strip + level_of(layers, column, edges[i]);
-        fits += terrain_column_differences(column, fitted) == 0;
+        fits += lanes_differ_u16x32(column, fitted) == 0;
     }
     return fits;
 }
@@ -149,7 +149,7 @@ static uint8_t *put_levels(uint8_t *at, const profile *layers, const uint8_t *le
 
 static bool patched_alike(const terrain_chunk *chunk, const uint32_t *wrong, size_t a, size_t b) {
     return wrong[a] == wrong[b] &&
-           (terrain_column_differences(chunk->blocks[a], chunk->blocks[b]) & wrong[a]) == 0;
+           (lanes_differ_u16x32(chunk->blocks[a], chunk->blocks[b]) & wrong[a]) == 0;
 }
 
 static uint8_t *put_patches(uint8_t *at, const uint16_t *column, uint32_t edges, uint32_t wrong) {
@@ -177,7 +177,7 @@ size_t terrain_page_encode(const terrain_chunk *chunk, uint8_t *out) {
     choose_profile(chunk, edges, &layers);
     for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
         levels[i] = (uint8_t)level_of(&layers, chunk->blocks[i], edges[i]);
-        wrong[i] = terrain_column_differences(chunk->blocks[i], layers.strip + levels[i]);
+        wrong[i] = lanes_differ_u16x32(chunk->blocks[i], layers.strip + levels[i]);
     }
 
     out[0] = TERRAIN_CODEC_COLUMNS;
@@ -218,7 +218,7 @@ static void take_profile(terrain_cursor *cursor, profile *layers) {
     }
     make_profile(layers, column);
     for (int32_t level = layers->low; level <= layers->high; level++) {
-        layers->solid[level] = terrain_column_solid(layers->strip + level);
+        layers->solid[level] = lanes_nonzero_u16x32(layers->strip + level);
     }
 }
 
@@ -261,7 +261,7 @@ static bool take_patches(terrain_cursor *cursor, terrain_chunk *chunk, uint32_t 
         }
         patched[column] |= terrain_bits((int32_t)low, (int32_t)high);
     }
-    chunk->solid[column] = terrain_column_solid(blocks);
+    chunk->solid[column] = lanes_nonzero_u16x32(blocks);
     return !cursor->failed;
 }
 
@@ -290,7 +290,7 @@ bool terrain_page_decode(const uint8_t *bytes, size_t size, terrain_chunk *chunk
     if (size == TERRAIN_MAX_PAGE && bytes[0] == TERRAIN_CODEC_RAW) {
         memcpy(chunk->blocks, bytes + 1, sizeof chunk->blocks);
         for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
-            chunk->solid[i] = terrain_column_solid(chunk->blocks[i]);
+            chunk->solid[i] = lanes_nonzero_u16x32(chunk->blocks[i]);
         }
         return true;
     }

@@ -1,6 +1,9 @@
 /* Sorts a block's rays into beams, and steers each beam's window from the block to the lamp. */
 #include "sediment/melt/beam.h"
 
+#include "platform/bits.h"
+
+#include <assert.h>
 #include <stdlib.h>
 
 /* With a lamp any farther, in fixed point, a ray's error terms would not fit in 32 bits. */
@@ -75,7 +78,7 @@ static void trace_beam(const tracer *t, sediment_beam *beam) {
         return;
     }
     bool up = beam->step > 0;
-    int32_t lowest = __builtin_ctz(starts), highest = 31 - __builtin_clz(starts);
+    int32_t lowest = bits_lowest32(starts), highest = bits_highest32(starts);
     int32_t slab = beam->back = (up ? lowest : highest) + beam->step;
     beam->front = (up ? highest : lowest) + beam->step;
     int32_t depth = (t->to_lamp[beam->w] - (beam->front + !up) * SEDIMENT_UNIT) * beam->step;
@@ -102,6 +105,7 @@ static void trace_beam(const tracer *t, sediment_beam *beam) {
         rays->clear[rays->clear_count + i] = rays->alive[i];
     }
     rays->clear_count += rays->alive_count;
+    assert(rays->clear_count <= rays->face_count); /* no ray is in two beams */
 }
 
 /* The least and the most that a ray of the block may have to go along an axis. */

@@ -1,4 +1,4 @@
-/* Tracing many rays at once.
+/* Packet tracing, slab by slab, as in coherent grid traversal (Wald et al. 2006).
  *
  * The rays from a block to a lamp that run mostly along one axis, w, are a beam. They cross the
  * slabs of that axis in step, at most one voxel sideways in u and in v for each, and within a slab

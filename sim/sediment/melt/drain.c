@@ -1,6 +1,9 @@
 /* Takes fill from a block's lit voxels, in flat passes over the list of them. */
+#include "platform/compiler.h"
 #include "sediment/fill.h"
 #include "sediment/melt/job.h"
+
+#include <assert.h>
 
 void sediment_drain_job(sediment_worker *worker, sediment_job *job) {
     sediment_chunk *chunk = job->chunk;
@@ -9,6 +12,7 @@ void sediment_drain_job(sediment_worker *worker, sediment_job *job) {
     if (count == 0) {
         return;
     }
+    assert(count <= SEDIMENT_BLOCK_VOXELS && job->first_change + count <= chunk->changes.count);
     const sediment_loss *losses = job->losses.items;
     varve_ivec3 corner = sediment_block_corner(chunk, job->block);
     uint16_t *fill = chunk->fill + sediment_index(chunk, corner.x, corner.y, corner.z);
@@ -18,7 +22,7 @@ void sediment_drain_job(sediment_worker *worker, sediment_job *job) {
     /* Nearly every row misses the cache, so ask for all of them before waiting for any. */
     for (size_t i = 0; i < count; i++) {
         offsets[i] = (losses[i] & 15) + (losses[i] >> 4 & 15) * row + (losses[i] >> 8 & 15) * layer;
-        __builtin_prefetch(fill + offsets[i], 1);
+        PREFETCH_TO_WRITE(fill + offsets[i]);
     }
     sediment_change *changes = chunk->changes.items + job->first_change;
     sediment_voxel first = sediment_voxel_at(corner.x, corner.y, corner.z);

@@ -1,4 +1,5 @@
 /* The scalar kernel, and the choice between kernels. */
+#include "platform/lanes/sets.h"
 #include "sediment/melt/beam.h"
 
 static size_t list_one_by_one(const sediment_rows *bits, uint32_t tag, uint32_t *out) {
@@ -28,12 +29,12 @@ static const sediment_kernel scalar_kernel = {.list = list_one_by_one,
 
 const sediment_kernel *sediment_kernel_for(varve_kernel kernel) {
     switch (kernel) {
-#if defined(__x86_64__)
+#if defined(LANES_BUILT_AVX)
     case VARVE_KERNEL_AVX2:
         return &sediment_avx2_kernel;
     case VARVE_KERNEL_AVX512:
         return &sediment_avx512_kernel;
-#elif defined(__aarch64__)
+#elif defined(LANES_BUILT_NEON)
     case VARVE_KERNEL_NEON:
         return &sediment_neon_kernel;
 #endif

@@ -15,8 +15,8 @@ bool sediment_lamp_of(const varve_context *context, const sediment_light *light,
         return false;
     }
     varve_vec3 grid = sediment_to_grid(chunk, light->position);
-    varve_vec3 far = varve_v3(chunk->count.x, chunk->count.y, chunk->count.z);
-    varve_vec3 nearest = varve_highest(varve_lowest(grid, far), varve_v3(0, 0, 0));
+    varve_vec3 size = varve_v3(chunk->count.x, chunk->count.y, chunk->count.z);
+    varve_vec3 nearest = varve_highest(varve_lowest(grid, size), varve_v3(0, 0, 0));
     /* This also bounds the fixed-point numbers, so that their products fit in 64 bits. */
     if (varve_length(varve_mul(varve_sub(grid, nearest), chunk->spacing)) > def->range) {
         return false;

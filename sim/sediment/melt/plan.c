@@ -1,4 +1,5 @@
 /* Lists the blocks that each light may melt, without looking at those that it cannot reach. */
+#include "platform/bits.h"
 #include "sediment/melt/job.h"
 #include "sediment/regrow.h"
 
@@ -129,7 +130,7 @@ static varve_status add_jobs(varve_memory *memory, sediment_chunk *chunk, sedime
             }
             sediment_job *job = &jobs->list.items[jobs->used++];
             job->chunk = chunk;
-            job->block = first + (uint32_t)__builtin_ctzll(*left);
+            job->block = first + (uint32_t)bits_lowest64(*left);
         }
     }
     return VARVE_OK;

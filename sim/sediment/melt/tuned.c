@@ -34,7 +34,7 @@ static void run_jobs(varve_context *context, const sediment_melter *melter, job_
     varve_parallel(context, (count - 1) / l.jobs_per_task + 1, run_task, &l);
 }
 
-static varve_status hire_workers(const varve_context *context, sediment_melter *melter) {
+static varve_status create_workers(const varve_context *context, sediment_melter *melter) {
     melter->workers = varve_alloc(context->memory, context->workers, sizeof *melter->workers);
     if (!melter->workers) {
         return VARVE_NO_MEMORY;
@@ -59,11 +59,11 @@ static varve_status plan(sediment_state *state) {
     for (size_t i = 0; i < state->chunks.count; i++) {
         VARVE_TRY(sediment_plan_jobs(state, state->chunks.items[i], &melter->jobs));
     }
-    return melter->jobs.used == 0 || melter->workers ? VARVE_OK : hire_workers(context, melter);
+    return melter->jobs.used == 0 || melter->workers ? VARVE_OK : create_workers(context, melter);
 }
 
 /* Finishes the jobs that need the world, and gives each its stretch of its chunk's changes. */
-static varve_status share_out_changes(varve_context *context, const sediment_melter *melter) {
+static varve_status allot_changes(varve_context *context, const sediment_melter *melter) {
     uint64_t rays = 0;
     for (size_t i = 0; i < melter->jobs.used; i++) {
         sediment_job *job = &melter->jobs.list.items[i];
@@ -92,7 +92,7 @@ varve_status sediment_melt_tuned(sediment_state *state) {
     }
     /* Every light sees the same fill, so the order of the lights cannot matter. */
     run_jobs(context, melter, sediment_light_job);
-    VARVE_TRY(share_out_changes(context, melter));
+    VARVE_TRY(allot_changes(context, melter));
     run_jobs(context, melter, sediment_drain_job);
     for (size_t i = 0; i < melter->jobs.used; i++) {
         const sediment_job *job = &melter->jobs.list.items[i];
