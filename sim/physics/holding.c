@@ -1,5 +1,6 @@
 /* What changes in the solids do to movers: they wake them, hold or release them, or push them out.
  */
+#include "physics/actors/actors.h"
 #include "physics/physics.h"
 
 static bool stop_at_centre(void *user, const varve_part *part) {
@@ -13,33 +14,33 @@ static bool centre_is_covered(varve_context *context, varve_vec3 centre) {
 }
 
 /* A body that lies on sediment may have sunk in by its slop, which is not being in it. */
-static bool is_overlapped(varve_context *context, const physics_mover *body) {
+static bool is_overlapped(varve_context *context, const physics_mover *mover) {
     bool overlapped;
-    varve_overlap(context, VARVE_HOLDS, &body->shape, 3 * body->slop, &overlapped, 1);
+    varve_overlap(context, VARVE_HOLDS, &mover->shape, 3 * mover->slop, &overlapped, 1);
     return overlapped;
 }
 
-void physics_update_hold(physics_state *physics, physics_mover *body) {
+void physics_update_hold(physics_state *physics, physics_mover *mover) {
     varve_context *context = physics->context;
-    bool was_held = body->status == PHYSICS_HELD;
-    bool held = centre_is_covered(context, body->shape.centre) ||
-                ((was_held || body->regrown) && is_overlapped(context, body));
-    body->regrown = false;
+    bool was_held = mover->status == PHYSICS_HELD;
+    bool held = centre_is_covered(context, mover->shape.centre) ||
+                ((was_held || mover->body->regrown) && is_overlapped(context, mover));
+    mover->body->regrown = false;
     if (held == was_held) {
         return;
     }
-    body->status = held ? PHYSICS_HELD : PHYSICS_AWAKE;
-    body->velocity = varve_v3(0, 0, 0);
-    body->rest = 0;
-    body->touches.count = 0;
-    varve_emit(context, held ? PHYSICS_HELD_EVENT : PHYSICS_RELEASED_EVENT, body->name,
-               &body->shape.centre);
+    mover->status = held ? PHYSICS_HELD : PHYSICS_AWAKE;
+    mover->velocity = varve_v3(0, 0, 0);
+    mover->rest_time = 0;
+    mover->contacts.count = 0;
+    varve_emit(context, held ? PHYSICS_HELD_EVENT : PHYSICS_RELEASED_EVENT, mover->name,
+               &mover->shape.centre);
 }
 
 static void disturb(physics_state *physics, varve_change change) {
     uint32_t cursor = 0;
     uint32_t item;
-    while ((item = physics_tree_next(&physics->mover_tree, &change.box, &cursor)) != PHYSICS_NONE) {
+    while ((item = bvh_next(&physics->mover_tree, &change.box, &cursor)) != BVH_NONE) {
         physics_mover *mover = &physics->movers.items[item];
         if (!varve_bounds_touch(varve_bounds_grow(mover->box, PHYSICS_TOUCHING * mover->slop),
                                 change.box)) {
@@ -47,14 +48,17 @@ static void disturb(physics_state *physics, varve_change change) {
         }
         mover->placed |= change.mask != 0;
         physics_wake(physics, mover);
-        mover->regrown |= change.grew && (change.mask & VARVE_HOLDS) != 0;
+        if (mover->body != NULL) {
+            mover->body->regrown |= change.grew && (change.mask & VARVE_HOLDS) != 0;
+        }
     }
 }
 
 static varve_status examine(physics_state *physics, physics_mover *mover) {
     /* Colliders that overfill into an actor do not move it, or regrowth would squeeze it out. */
-    mover->exact = mover->actor;
-    if (!mover->actor) {
+    if (mover->actor != NULL) {
+        mover->actor->exact = true;
+    } else {
         physics_update_hold(physics, mover);
     }
     if (mover->status != PHYSICS_HELD) {

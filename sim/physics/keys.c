@@ -1,22 +1,14 @@
-/* The keys of solids, bodies and actors. */
-#include "physics/physics.h"
+/* The keys of bodies, and of the physics section. */
+#include "physics/keys.h"
 
-/* A thinner mover would be lost in rounding far from the origin, and a longer one would touch too
- * many blocks of terrain. */
-#define THINNEST 1e-3
-#define LONGEST 100.0
+#include "physics/actors/actors.h"
+#include "physics/solids/solids.h"
 
 double physics_inner_radius(const varve_convex *shape) {
     return shape->radius + varve_min(shape->half.x, varve_min(shape->half.y, shape->half.z));
 }
 
-static bool check_solid(const void *record, varve_complaint *complaint) {
-    const physics_solid_def *solid = record;
-    return varve_shape_check(&solid->shape, complaint);
-}
-
-static bool check_moving_shape(const void *record, varve_complaint *complaint) {
-    const varve_shape *shape = record;
+bool physics_check_moving_shape(const varve_shape *shape, varve_complaint *complaint) {
     if (!varve_shape_check(shape, complaint)) {
         return false;
     }
@@ -24,45 +16,17 @@ static bool check_moving_shape(const void *record, varve_complaint *complaint) {
     const void *blamed = shape->kind == VARVE_BOX ? (const void *)&shape->size : &shape->radius;
     double longest =
         convex.radius + varve_max(convex.half.x, varve_max(convex.half.y, convex.half.z));
-    if (2 * physics_inner_radius(&convex) < THINNEST || 2 * longest > LONGEST) {
+    if (2 * physics_inner_radius(&convex) < PHYSICS_THINNEST || 2 * longest > PHYSICS_LONGEST) {
         return varve_complain(complaint, blamed, "a shape that moves must be %g to %g m across",
-                              THINNEST, LONGEST);
+                              PHYSICS_THINNEST, PHYSICS_LONGEST);
     }
     return true;
-}
-
-static bool check_limb(const void *record, varve_complaint *complaint) {
-    const varve_shape *limb = record;
-    if (varve_length(limb->position) > LONGEST) {
-        return varve_complain(complaint, &limb->position,
-                              "a limb must be within %g m of its actor's centre", LONGEST);
-    }
-    return check_moving_shape(limb, complaint);
 }
 
 static bool check_body(const void *record, varve_complaint *complaint) {
     const physics_body_def *body = record;
-    return check_moving_shape(&body->shape, complaint);
+    return physics_check_moving_shape(&body->shape, complaint);
 }
-
-static bool check_actor(const void *record, varve_complaint *complaint) {
-    const physics_actor_def *actor = record;
-    if (actor->height < 2 * actor->radius) {
-        return varve_complain(complaint, &actor->height,
-                              "an actor's height must be at least twice its radius");
-    }
-    return true;
-}
-
-static const varve_field solid_fields[] = {
-    {VARVE_FIELD(physics_solid_def, id), .declares = "physics.solid", .required = true,
-     .help = "The solid's name"},
-    VARVE_SHAPE_FIELDS(physics_solid_def, shape),
-    {VARVE_FIELD(physics_solid_def, on_ground), VARVE_ON_GROUND},
-};
-
-const varve_table physics_solid_table = {VARVE_TABLE(physics_solid_def, solid_fields),
-                                         .check = check_solid};
 
 /* The rows of a body in a record, where `path` leads to it. */
 /* clang-format off */
@@ -104,42 +68,6 @@ static const varve_field heap_fields[] = {
 
 static const varve_table heap_table = {VARVE_TABLE(physics_heap_def, heap_fields),
                                        .check = check_body};
-
-/* VARVE_SHAPE_FIELDS wants a member, and a limb is a shape and nothing else. */
-typedef struct limb_def {
-    varve_shape shape;
-} limb_def;
-
-static const varve_field limb_fields[] = {VARVE_SHAPE_FIELDS(limb_def, shape)};
-
-const varve_table physics_limb_table = {VARVE_TABLE(limb_def, limb_fields), .check = check_limb};
-
-static const varve_field actor_fields[] = {
-    {VARVE_FIELD(physics_actor_def, id), .declares = "physics.actor", .required = true,
-     .help = "The actor's name"},
-    {VARVE_FIELD(physics_actor_def, position), VARVE_POSITION, .help = "The centre of its capsule"},
-    {VARVE_FIELD(physics_actor_def, on_ground), VARVE_ON_GROUND},
-    {VARVE_FIELD(physics_actor_def, radius), .unit = "m", .initial = 0.3, .min = 0.01, .max = 10,
-     .help = "Its capsule's radius"},
-    {VARVE_FIELD(physics_actor_def, height), .unit = "m", .initial = 1.8, .min = 0.02, .max = 50,
-     .help = "Its capsule's length from end to end"},
-    {VARVE_FIELD(physics_actor_def, velocity), PHYSICS_VELOCITY,
-     .help = "The velocity that it walks at; y is only how fast it rises at first"},
-    {VARVE_FIELD(physics_actor_def, mass), .unit = "kg", .initial = 80, .min = 1e-6, .max = 1e9,
-     .help = "Its mass, which sets how hard it pushes bodies"},
-    {VARVE_FIELD(physics_actor_def, step_height), .unit = "m", .initial = 0.4, .min = 0, .max = 10,
-     .help = "The highest step that it climbs"},
-    {VARVE_LIST_FIELD(physics_actor_def, limbs), .table = &physics_limb_table,
-     .max_count = PHYSICS_MOST_LIMBS, .may_be_empty = true,
-     .help = "Shapes about its centre that push plants; by default a head, chest, waist and legs"},
-    {VARVE_FIELD(physics_actor_def, sway), .unit = "m", .initial = 0.02, .min = 0, .max = 10,
-     .help = "How far the top of it sways to either side; lower limbs sway less"},
-    {VARVE_FIELD(physics_actor_def, sway_frequency), .unit = "Hz", .initial = 0.5, .min = 0,
-     .max = 100, .help = "How often it sways"},
-};
-
-const varve_table physics_actor_table = {VARVE_TABLE(physics_actor_def, actor_fields),
-                                         .check = check_actor};
 
 static bool check_params(const void *record, varve_complaint *complaint) {
     const physics_params *params = record;

@@ -1,19 +1,18 @@
 sim_sources += files(
-  'actors.c',
-  'advance.c',
-  'clusters.c',
+  'arrays.c',
+  'bodies.c',
+  'broad_phase.c',
   'commands.c',
-  'contacts.c',
+  'contact_cache.c',
   'holding.c',
   'keys.c',
-  'limbs.c',
   'movers.c',
   'obstacles.c',
   'physics.c',
   'sleep.c',
-  'solids.c',
-  'solver.c',
   'state.c',
-  'touches.c',
-  'tree.c',
 )
+
+subdir('actors')
+subdir('sliding')
+subdir('solids')

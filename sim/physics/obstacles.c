@@ -1,11 +1,40 @@
-/* How one mover stands to all that is solid: what is beside it, what lies in its way, and how it
- * gets out of what it is in. */
+/* Shape casts and depenetration, against every solid in the world. */
+#include "physics/actors/actors.h"
 #include "physics/physics.h"
 
 /* A longer way is searched in pieces, or its box would take in far more than the way does. */
 #define LONGEST_PIECE 2.0
 
-/* How far a shape extends along a unit direction, from the world's origin. */
+bool physics_in_contact(const physics_mover *a, const physics_mover *b) {
+    double slop = varve_min(a->slop, b->slop);
+    return varve_bounds_touch(varve_bounds_grow(a->box, PHYSICS_TOUCHING * slop), b->box) &&
+           !physics_only_graze(physics_box_gaps(a->box, b->box), slop) &&
+           varve_convex_gap(&a->shape, &b->shape).distance <= PHYSICS_TOUCHING * slop;
+}
+
+double physics_share_within(varve_bounds box, varve_vec3 along, varve_bounds limit) {
+    varve_vec3 above = varve_sub(limit.high, box.high);
+    varve_vec3 below = varve_sub(box.low, limit.low);
+    varve_vec3 spare = varve_lowest(varve_sub(above, along), varve_add(below, along));
+    if (varve_min(varve_min(spare.x, spare.y), spare.z) >= 0) {
+        return 1;
+    }
+    double share = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        double step = varve_component(along, axis);
+        double room = varve_max(varve_component(step > 0 ? above : below, axis), 0);
+        if (fabs(step) > room) {
+            share = varve_min(share, room / fabs(step));
+        }
+    }
+    return share;
+}
+
+double physics_share_in_world(varve_vec3 centre, varve_vec3 along) {
+    varve_bounds world = varve_bounds_grow((varve_bounds){0}, VARVE_WORLD_EXTENT - 1e-6);
+    return physics_share_within((varve_bounds){centre, centre}, along, world);
+}
+
 double physics_extent(const varve_convex *shape, varve_vec3 direction) {
     if (shape->kind == VARVE_TRIANGLE) {
         return varve_max(varve_dot(shape->corners[0], direction),
@@ -48,7 +77,7 @@ bool physics_meet(const varve_convex *shape, double slop, varve_vec3 along,
 }
 
 static uint32_t mask_of(const physics_mover *mover) {
-    return VARVE_BLOCKS_MOTION | (mover->exact ? VARVE_HOLDS : 0);
+    return VARVE_BLOCKS_MOTION | (mover->actor != NULL && mover->actor->exact ? VARVE_HOLDS : 0);
 }
 
 typedef struct tracer {
@@ -99,9 +128,9 @@ static void trace_movers(tracer *trace, const physics_state *physics, const phys
     varve_bounds box = physics_swept(trace->box, trace->along);
     uint32_t cursor = 0;
     uint32_t item;
-    while ((item = physics_tree_next(&physics->mover_tree, &box, &cursor)) != PHYSICS_NONE) {
+    while ((item = bvh_next(&physics->mover_tree, &box, &cursor)) != BVH_NONE) {
         physics_mover *other = &physics->movers.items[item];
-        physics_hit hit = {.id = other->def.id, .mover = other};
+        physics_hit hit = {.id = other->id, .mover = other};
         if (other != self && varve_bounds_touch(box, other->box) &&
             physics_meet(trace->shape, trace->slop, trace->along, &other->shape, &hit) &&
             (hit.t < trace->hit.t ||
@@ -122,12 +151,11 @@ static tracer tracer_of(const physics_state *physics, const physics_mover *mover
                     .hit.t = VARVE_MISS};
 }
 
-/* The first solid that a shape meets on its way. For an actor, movers are in the way too. */
 bool physics_trace(physics_state *physics, const physics_mover *mover, const varve_convex *shape,
                    varve_vec3 along, physics_hit *hit) {
     tracer trace = tracer_of(physics, mover, shape, along);
     trace_solids(&trace, physics);
-    if (mover->actor) {
+    if (mover->actor != NULL) {
         trace_movers(&trace, physics, mover);
     }
     *hit = trace.hit;
@@ -147,8 +175,8 @@ varve_status physics_gather_nearby(physics_state *physics, const physics_mover *
         return VARVE_NO_MEMORY;
     }
     for (size_t i = 0; i < physics->nearby.count; i++) {
-        physics_nearby *near = &physics->nearby.items[i];
-        near->gap = varve_convex_gap(&mover->shape, &near->part.shape);
+        physics_nearby *solid = &physics->nearby.items[i];
+        solid->gap = varve_convex_gap(&mover->shape, &solid->part.shape);
     }
     return VARVE_OK;
 }
@@ -178,14 +206,14 @@ static bool way_by_axis(const physics_state *physics, const physics_mover *mover
                         varve_vec3 *way) {
     double length = 0;
     for (size_t i = 0; i < physics->nearby.count; i++) {
-        const physics_nearby *near = &physics->nearby.items[i];
-        if (near->gap.distance >= -mover->slop) {
+        const physics_nearby *solid = &physics->nearby.items[i];
+        if (solid->gap.distance >= -mover->slop) {
             continue;
         }
-        if (varve_dot(near->gap.normal, axis) < -0.1 && near->part.buried == 0) {
+        if (varve_dot(solid->gap.normal, axis) < -0.1 && solid->part.buried == 0) {
             return false;
         }
-        length = varve_max(length, -distance_along(&mover->shape, &near->part.shape, axis));
+        length = varve_max(length, -distance_along(&mover->shape, &solid->part.shape, axis));
     }
     *way = varve_scale(axis, length);
     return length <= 1 + varve_length(varve_sub(mover->box.high, mover->box.low));
@@ -206,8 +234,6 @@ static bool is_open(const physics_state *physics, const physics_mover *mover, va
     return !buried;
 }
 
-/* Moves a mover out of the solids that it is in, by the shortest way that passes through no other.
- * If there is none it is stuck. */
 varve_status physics_escape(physics_state *physics, physics_mover *mover) {
     static const varve_vec3 axes[] = {{0, 1, 0}, {1, 0, 0},  {-1, 0, 0},
                                       {0, 0, 1}, {0, 0, -1}, {0, -1, 0}};
@@ -226,8 +252,11 @@ varve_status physics_escape(physics_state *physics, physics_mover *mover) {
     mover->status = found ? PHYSICS_AWAKE : PHYSICS_STUCK;
     if (found) {
         physics_place(mover, varve_add(mover->shape.centre, best));
-    } else {
-        mover->velocity = mover->drift = mover->pace = varve_v3(0, 0, 0);
+        return VARVE_OK;
+    }
+    mover->velocity = varve_v3(0, 0, 0);
+    if (mover->actor != NULL) {
+        mover->actor->drift = mover->actor->pace = varve_v3(0, 0, 0);
     }
     return VARVE_OK;
 }

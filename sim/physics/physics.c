@@ -1,6 +1,10 @@
 /* The physics subsystem: its descriptor, its set-up and the phases of its step. */
 #include "physics/physics.h"
 
+#include "physics/actors/actors.h"
+#include "physics/commands.h"
+#include "physics/sliding/sliding.h"
+
 enum { CHANGES_TIMER, BROAD_TIMER, BODIES_TIMER, ACTORS_TIMER };
 
 static varve_status create(varve_context *context, const void *keys, void **state) {
@@ -11,10 +15,16 @@ static varve_status create(varve_context *context, const void *keys, void **stat
     }
     *state = physics;
     physics->context = context;
-    physics->solid_stamp = physics->mover_stamp = context->stamp;
-    /* It stands for every solid in a pair, and leaves the limits there to the body. */
+    physics->mover_tree_stale = true;
+    physics->solids.stamp = physics->mover_stamp = context->stamp;
+    physics->sliding = varve_alloc(context->memory, 1, sizeof *physics->sliding);
+    if (physics->sliding == NULL) {
+        return VARVE_NO_MEMORY;
+    }
+    physics->sliding->physics = physics;
+    /* It leaves the limits of a pair to the body. */
     physics->fixed = (physics_mover){
-        .status = PHYSICS_STUCK, .rank = PHYSICS_NONE, .slop = 1, .margin = 1, .def.bounce = 1};
+        .status = PHYSICS_STUCK, .rank = PHYSICS_NONE, .slop = 1, .margin = 1, .restitution = 1};
     for (size_t i = 0; i < params->solids.count; i++) {
         VARVE_TRY(physics_add_solid(physics, &params->solids.items[i]));
     }
@@ -27,7 +37,6 @@ static varve_status create(varve_context *context, const void *keys, void **stat
     for (size_t i = 0; i < params->heaps.count; i++) {
         VARVE_TRY(physics_add_heap(physics, &params->heaps.items[i]));
     }
-
     return VARVE_OK;
 }
 
@@ -46,7 +55,7 @@ static varve_status start(void *state) {
     physics->disturbed.count = 0;
     for (size_t i = 0; i < physics->movers.count; i++) {
         physics_mover *body = &physics->movers.items[i];
-        if (!body->actor) {
+        if (body->actor == NULL) {
             physics_update_hold(physics, body);
             physics_refit(physics, body);
             physics_show(physics, body);
@@ -56,49 +65,14 @@ static varve_status start(void *state) {
     return VARVE_OK;
 }
 
-static void finish_mover(physics_state *physics, physics_mover *mover) {
-    if (mover->teleport_frame != physics->context->frame) {
-        mover->teleported = mover->silent = false;
-    }
-    mover->velocity = physics_limit_speed(mover->velocity);
-    physics_forget(physics, mover);
-    physics_refit(physics, mover);
-    physics_show(physics, mover);
-}
-
-static varve_status step_cluster(physics_state *physics) {
-    VARVE_TRY(physics_find_contacts(physics));
-    physics_solve_impacts(physics);
-    physics_solve_velocities(physics);
-    VARVE_TRY(physics_advance(physics));
-    physics_solve_impacts(physics);
-    physics_release_jams(physics);
-    VARVE_TRY(physics_remember_contacts(physics));
-    physics_sleep(physics);
-    for (size_t rank = 0; rank < physics->stepped.count; rank++) {
-        finish_mover(physics, physics_in_turn(physics, rank));
-    }
-    return VARVE_OK;
-}
-
 static varve_status step_bodies(physics_state *physics) {
-    size_t pairs = 0, contacts = 0;
-    PHYSICS_EACH(item, physics, PHYSICS_TO_STEP) {
-        if (physics_take_cluster(physics, item)) {
-            VARVE_TRY(step_cluster(physics));
-            pairs += physics->pairs.count;
-            contacts += physics->contacts.count;
-        }
-    }
-    varve_count(physics->context, PHYSICS_STEPPED_COUNTER, physics->awake.count);
-    varve_count(physics->context, PHYSICS_PAIRS_COUNTER, pairs);
-    varve_count(physics->context, PHYSICS_CONTACTS_COUNTER, contacts);
-    return VARVE_OK;
+    varve_count(physics->context, PHYSICS_STEPPED_COUNTER, physics->broad.awake.count);
+    return sliding_step(physics);
 }
 
 static void finish_frame(physics_state *physics) {
     PHYSICS_EACH(item, physics, PHYSICS_TO_WALK | PHYSICS_TO_SHOW) {
-        finish_mover(physics, &physics->movers.items[item]);
+        physics_finish_mover(physics, &physics->movers.items[item]);
     }
     count_awake(physics);
 }
@@ -116,7 +90,7 @@ static varve_status step(void *state) {
     physics_index_solids(physics);
     physics_index_movers(physics);
     VARVE_TRY(run_phase(physics, CHANGES_TIMER, physics_take_changes));
-    VARVE_TRY(run_phase(physics, BROAD_TIMER, physics_find_clusters));
+    VARVE_TRY(run_phase(physics, BROAD_TIMER, physics_find_islands));
     VARVE_TRY(run_phase(physics, BODIES_TIMER, step_bodies));
     VARVE_TRY(run_phase(physics, ACTORS_TIMER, physics_move_actors));
     finish_frame(physics);

@@ -1,119 +1,81 @@
-/* What is hashed, saved, published and checked. */
+/* What is hashed, saved and checked. */
+#include "physics/actors/actors.h"
+#include "physics/contact_cache.h"
 #include "physics/physics.h"
 
-enum { SOLIDS, SOLID_ID, MOVERS, MOVER_ID, STATE, VELOCITY, LIMBS };
+/* What stands in for the half that a mover lacks. */
+static const physics_actor no_actor;
 
-static const uint32_t state_colours[] = {0xd98e32, 0x9a7b54, 0x8a5fbf, 0xb03a3a, 0x3f7fbf};
-
-const varve_array physics_arrays[PHYSICS_ARRAY_COUNT] = {
-    [SOLIDS] = {VARVE_ARRAY("solids", VARVE_F64, VARVE_SHAPES), .unit = "m", .colour = 0xb3b1aa,
-                .help = "Each solid's centre, rotation in degrees, half edges and radius"},
-    [SOLID_ID] = {VARVE_ARRAY("solid_id", VARVE_U64, VARVE_PLAIN),
-                  .help = "The hash of each solid's name"},
-    [MOVERS] = {VARVE_ARRAY("movers", VARVE_F64, VARVE_SHAPES), .unit = "m", .colour = 0xd98e32,
-                .tint = "state", .palette = state_colours,
-                .palette_count = VARVE_COUNT(state_colours),
-                .help = "Each body's and actor's centre, rotation, half edges and radius"},
-    [MOVER_ID] = {VARVE_ARRAY("mover_id", VARVE_U64, VARVE_PLAIN),
-                  .help = "The hash of each mover's name"},
-    [STATE] = {VARVE_ARRAY("state", VARVE_I32, VARVE_PLAIN),
-               .help = "Each mover is 0 awake, 1 asleep, 2 held, 3 stuck in a solid, 4 an actor"},
-    [VELOCITY] = {VARVE_ARRAY("velocity", VARVE_F64, VARVE_PLAIN), .unit = "m/s",
-                  .help = "Each mover's velocity"},
-    [LIMBS] = {VARVE_ARRAY("limbs", VARVE_F64, VARVE_SHAPES), .unit = "m", .derived = true,
-               .help = "An actor's limbs in the world, as shapes"},
-};
-
-/* The first members of `count` structs that lie `stride` bytes apart. */
-static varve_view rows_of(size_t array, const void *first, size_t count, size_t stride,
-                          size_t width, uint64_t stamp) {
-    const varve_array *type = &physics_arrays[array];
-    return (varve_view){.size = sizeof(varve_view),
-                        .array = type,
-                        .rank = width > 1 ? 2 : 1,
-                        .shape = {count, width > 1 ? width : 0},
-                        .strides = {(ptrdiff_t)stride,
-                                    width > 1 ? (ptrdiff_t)varve_element_size(type->element) : 0},
-                        .data = count > 0 ? first : NULL,
-                        .stamp = stamp};
-}
-
-#define COLUMN(array, list, member, width, stamp)                                                  \
-    rows_of(array, (list).count > 0 ? &(list).items->member : NULL, (list).count,                  \
-            sizeof(*(list).items), width, stamp)
-
-void physics_publish(const void *state, varve_publisher *publisher) {
-    const physics_state *physics = state;
-    const varve_view views[] = {
-        COLUMN(SOLIDS, physics->solids, outline, 10, physics->solid_stamp),
-        COLUMN(SOLID_ID, physics->solid_defs, id, 1, physics->solid_stamp),
-        COLUMN(MOVERS, physics->movers, outline, 10, physics->mover_stamp),
-        COLUMN(MOVER_ID, physics->shown, id, 1, physics->mover_stamp),
-        COLUMN(STATE, physics->movers, look, 1, physics->mover_stamp),
-        COLUMN(VELOCITY, physics->shown, velocity, 3, physics->mover_stamp),
-    };
-    for (size_t i = 0; i < VARVE_COUNT(views); i++) {
-        varve_publish(publisher, &views[i]);
-    }
-    for (size_t i = 0; i < physics->movers.count; i++) {
-        const physics_mover *actor = &physics->movers.items[i];
-        if (actor->actor) {
-            varve_view limbs = COLUMN(LIMBS, actor->limb_outlines, centre, 10, 0);
-            limbs.id = actor->def.id;
-            varve_publish(publisher, &limbs);
-        }
-    }
+static const physics_actor *actor_of(const physics_mover *mover) {
+    return mover->actor != NULL ? mover->actor : &no_actor;
 }
 
 /* The shape and the limbs are published, so they are hashed as arrays. */
 uint64_t physics_hash_def(const physics_mover *mover) {
-    const physics_body_def *def = &mover->def;
-    const physics_actor_def *figure = &mover->figure;
-    const double keys[] = {
-        def->mass,           def->bounce,  def->friction,         def->blocks_light,
-        figure->step_height, figure->sway, figure->sway_frequency};
-    return varve_hash(keys, sizeof keys, def->id);
+    const physics_actor_def *actor = &actor_of(mover)->def;
+    bool blocks_light = mover->body != NULL && mover->body->def.blocks_light;
+    const double keys[] = {mover->mass,          mover->restitution, mover->friction,
+                           blocks_light,         actor->step_height, actor->sway,
+                           actor->sway_frequency};
+    return varve_hash(keys, sizeof keys, mover->id);
 }
 
 uint64_t physics_hash_mover(const physics_mover *mover) {
-    const varve_vec3 motion[] = {mover->walk,
-                                 mover->drift,
-                                 mover->anchor,
-                                 {mover->rest, mover->jammed, mover->placed + 2 * mover->grounded}};
+    const physics_actor *actor = actor_of(mover);
+    const varve_vec3 motion[] = {
+        actor->walk,
+        actor->drift,
+        mover->rest_position,
+        {mover->rest_time, mover->jammed, mover->placed + 2 * actor->grounded}};
     uint64_t hash = varve_hash(motion, sizeof motion, mover->def_hash);
-    return mover->touches.count == 0
-               ? hash
-               : varve_hash(mover->touches.items, mover->touches.count * sizeof(physics_touch),
-                            hash);
+    size_t bytes = mover->contacts.count * sizeof(physics_cached_contact);
+    return bytes == 0 ? hash : varve_hash(mover->contacts.items, bytes, hash);
 }
 
+/* A snapshot has one record for a mover's motion, whichever kind it is. */
+typedef struct saved_motion {
+    physics_mover mover;
+    bool is_actor;
+    physics_actor actor;
+} saved_motion;
+
 static const varve_field motion_fields[] = {
-    {VARVE_FIELD(physics_mover, name), .help = "Its id, or its heap's"},
-    {VARVE_FIELD(physics_mover, actor), .help = "Whether it is an actor"},
-    {VARVE_FIELD(physics_mover, status), .max = PHYSICS_STUCK, .help = "Whether it moves"},
-    {VARVE_FIELD(physics_mover, placed), .help = "Whether it is still to be checked where it is"},
-    {VARVE_FIELD(physics_mover, grounded), .help = "Whether it stands on something"},
-    {VARVE_FIELD(physics_mover, teleported), .help = "Whether it has just been teleported"},
-    {VARVE_FIELD(physics_mover, silent), .help = "Whether that lost its trigger exits"},
-    {VARVE_FIELD(physics_mover, teleport_frame), .help = "When that was"},
-    {VARVE_FIELD(physics_mover, jammed), .max = 1e6,
+    {VARVE_FIELD_AS("name", saved_motion, mover.name), .help = "Its id, or its heap's"},
+    {VARVE_FIELD_AS("actor", saved_motion, is_actor), .help = "Whether it is an actor"},
+    {VARVE_FIELD_AS("status", saved_motion, mover.status), .max = PHYSICS_STUCK,
+     .help = "Whether it moves"},
+    {VARVE_FIELD_AS("placed", saved_motion, mover.placed),
+     .help = "Whether it is still to be checked where it is"},
+    {VARVE_FIELD_AS("grounded", saved_motion, actor.grounded),
+     .help = "Whether it stands on something"},
+    {VARVE_FIELD_AS("teleported", saved_motion, mover.teleported),
+     .help = "Whether it has just been teleported"},
+    {VARVE_FIELD_AS("silent", saved_motion, mover.silent),
+     .help = "Whether that lost its trigger exits"},
+    {VARVE_FIELD_AS("teleport_frame", saved_motion, mover.teleport_frame), .help = "When that was"},
+    {VARVE_FIELD_AS("jammed", saved_motion, mover.jammed), .max = 1e6,
      .help = "For how many frames it has been jammed"},
-    {VARVE_FIELD(physics_mover, rest), .help = "How long it has been still"},
-    {VARVE_FIELD(physics_mover, anchor), .help = "Where it has been still"},
-    {VARVE_FIELD_AS("centre", physics_mover, shape.centre), VARVE_POSITION, .help = "Where it is"},
-    {VARVE_FIELD(physics_mover, velocity), PHYSICS_VELOCITY, .help = "A body's velocity"},
-    {VARVE_FIELD(physics_mover, walk), PHYSICS_VELOCITY, .help = "An actor's own velocity"},
-    {VARVE_FIELD(physics_mover, drift), PHYSICS_VELOCITY,
+    {VARVE_FIELD_AS("rest", saved_motion, mover.rest_time), .help = "How long it has been still"},
+    {VARVE_FIELD_AS("anchor", saved_motion, mover.rest_position),
+     .help = "Where it has been still"},
+    {VARVE_FIELD_AS("centre", saved_motion, mover.shape.centre), VARVE_POSITION,
+     .help = "Where it is"},
+    {VARVE_FIELD_AS("velocity", saved_motion, mover.velocity), PHYSICS_VELOCITY,
+     .help = "A body's velocity"},
+    {VARVE_FIELD_AS("walk", saved_motion, actor.walk), PHYSICS_VELOCITY,
+     .help = "An actor's own velocity"},
+    {VARVE_FIELD_AS("drift", saved_motion, actor.drift), PHYSICS_VELOCITY,
      .help = "What gravity and pushes add to that"},
-    {VARVE_FIELD(physics_mover, pace), .help = "How fast an actor really went"},
+    {VARVE_FIELD_AS("pace", saved_motion, actor.pace), .help = "How fast an actor really went"},
 };
 
-static const varve_table motion_table = {VARVE_TABLE(physics_mover, motion_fields)};
+static const varve_table motion_table = {VARVE_TABLE(saved_motion, motion_fields)};
 
 static bool make_room(physics_state *physics, size_t count) {
     for (size_t i = 0; i < physics->movers.count; i++) {
         physics_free_mover(&physics->movers.items[i]);
     }
+    physics->mover_tree_stale = true;
     return physics_resize_movers(physics, 0) && physics_resize_movers(physics, count);
 }
 
@@ -121,15 +83,38 @@ static bool is_within(varve_vec3 v, double limit) {
     return fabs(v.x) <= limit && fabs(v.y) <= limit && fabs(v.z) <= limit;
 }
 
-/* Touches are saved as words, so the core cannot judge their numbers. */
+/* Contacts are saved as words, so the core cannot judge their numbers. */
 static bool is_possible(const physics_state *physics, const physics_mover *mover) {
-    for (size_t i = 0; i < mover->touches.count; i++) {
-        const physics_touch *touch = &mover->touches.items[i];
-        if (!is_within(touch->normal, 2) || !is_within(touch->impulse, 1e30) ||
-            touch->frame > physics->context->frame) {
+    for (size_t i = 0; i < mover->contacts.count; i++) {
+        const physics_cached_contact *contact = &mover->contacts.items[i];
+        if (!is_within(contact->normal, 2) || !is_within(contact->impulse, 1e30) ||
+            contact->frame > physics->context->frame) {
             return false;
         }
     }
+    return true;
+}
+
+/* False if memory has run out. */
+static bool visit_mover(physics_state *physics, varve_visitor *visitor, physics_mover *mover) {
+    saved_motion motion = {*mover, mover->actor != NULL, *actor_of(mover)};
+    varve_visit_record(visitor, "motion", &motion_table, &motion);
+    if (varve_visiting(visitor) == VARVE_LOADING) {
+        *mover = motion.mover;
+        if (!physics_equip_mover(physics, mover, motion.is_actor)) {
+            return false;
+        }
+        if (mover->actor != NULL) {
+            *mover->actor = motion.actor;
+        }
+    }
+    if (mover->actor != NULL) {
+        varve_visit_record(visitor, "actor", &physics_actor_table, &mover->actor->def);
+    } else {
+        varve_visit_record(visitor, "body", &physics_body_table, &mover->body->def);
+    }
+    varve_visit_list(visitor, "touches", VARVE_U64,
+                     sizeof(physics_cached_contact) / sizeof(uint64_t), &mover->contacts);
     return true;
 }
 
@@ -145,7 +130,7 @@ void physics_visit(void *state, varve_visitor *visitor) {
         varve_visit_hash(visitor, "movers", sum);
         return;
     }
-    varve_visit_records(visitor, "solids", &physics_solid_table, &physics->solid_defs);
+    varve_visit_records(visitor, "solids", &physics_solid_table, &physics->solids.defs);
     if (!varve_visit_count(visitor, "movers", &count, 2 * PHYSICS_MOST_BODIES)) {
         return;
     }
@@ -154,17 +139,13 @@ void physics_visit(void *state, varve_visitor *visitor) {
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        physics_mover *mover = &physics->movers.items[i];
         varve_visit_scope(visitor, i);
-        varve_visit_record(visitor, "motion", &motion_table, mover);
-        if (mover->actor) {
-            varve_visit_record(visitor, "actor", &physics_actor_table, &mover->figure);
-        } else {
-            varve_visit_record(visitor, "body", &physics_body_table, &mover->def);
+        if (!visit_mover(physics, visitor, &physics->movers.items[i])) {
+            varve_fail(physics->context, VARVE_NO_MEMORY, "out of memory for %zu movers", count);
+            return;
         }
-        varve_visit_list(visitor, "touches", VARVE_U64, sizeof(physics_touch) / sizeof(uint64_t),
-                         &mover->touches);
-        if (varve_visiting(visitor) == VARVE_LOADING && !is_possible(physics, mover)) {
+        if (varve_visiting(visitor) == VARVE_LOADING &&
+            !is_possible(physics, &physics->movers.items[i])) {
             varve_fail(physics->context, VARVE_BROKEN, "mover %zu has an impossible contact", i);
         }
     }
@@ -176,7 +157,7 @@ static const char *fault_of(const physics_state *physics, const physics_mover *m
         return "is outside the world";
     }
     if (!is_within(mover->velocity, PHYSICS_TOP_SPEED) ||
-        !is_within(mover->drift, PHYSICS_TOP_SPEED)) {
+        !is_within(actor_of(mover)->drift, PHYSICS_TOP_SPEED)) {
         return "is faster than the limit";
     }
     if (mover->status != PHYSICS_AWAKE && varve_length(mover->velocity) != 0) {
@@ -188,15 +169,9 @@ static const char *fault_of(const physics_state *physics, const physics_mover *m
     if (mover->placed || mover->status == PHYSICS_HELD || mover->status == PHYSICS_STUCK) {
         return NULL;
     }
-    uint32_t cursor = 0;
-    uint32_t item;
-    while ((item = physics_tree_next(&physics->solid_tree, &mover->box, &cursor)) != PHYSICS_NONE) {
-        if (varve_convex_gap(&mover->shape, &physics->solids.items[item].shape).distance <
-            -PHYSICS_PARTED * mover->slop) {
-            return "has sunk into a solid";
-        }
-    }
-    return NULL;
+    return physics_sunk_in_solids(physics, &mover->shape, PHYSICS_PARTED * mover->slop)
+               ? "has sunk into a solid"
+               : NULL;
 }
 
 varve_status physics_check(const void *state) {

@@ -1,7 +1,7 @@
 /* Bodies obey the mechanics of a textbook, stack, sleep, wake, and are held by sediment. */
 #include "scene.h"
 
-#include "physics/physics.h"
+#include "physics/outputs.h"
 
 #define BALL "'shape': 'sphere', 'radius': 0.1"
 #define CRATE "'size': [0.4, 0.4, 0.4]"

@@ -1,5 +1,7 @@
-/* Moves the actors, after the bodies. Every part of a move is swept against solids and movers
- * alike, so an actor never clips. */
+/* Moves the actors, after the bodies, by collide and slide. Every part of a move is swept against
+ * solids and movers alike, so an actor never clips. */
+#include "physics/actors/actors.h"
+#include "physics/contact_cache.h"
 #include "physics/physics.h"
 
 enum { MOST_SLIDES = 6 };
@@ -17,7 +19,7 @@ enum { MOST_SLIDES = 6 };
 /* A move that is being tried. */
 typedef struct stride {
     physics_state *physics;
-    physics_mover *actor;
+    physics_mover *mover;
     varve_convex shape;
     physics_hit walls[MOST_SLIDES];
     size_t wall_count;
@@ -38,13 +40,13 @@ static double travel(stride *move, varve_vec3 along, physics_hit *hit) {
     hit->t = VARVE_MISS;
     along = varve_scale(along, physics_share_in_world(move->shape.centre, along));
     if (varve_dot(along, along) > 0 &&
-        physics_trace(move->physics, move->actor, &move->shape, along, hit)) {
+        physics_trace(move->physics, move->mover, &move->shape, along, hit)) {
         share = varve_clamp(hit->distance / -varve_dot(along, hit->normal), 0, hit->t);
         /* Undoes what the slop let it sink by, so that it does not add up. */
-        varve_vec3 out = varve_scale(hit->normal, varve_min(-hit->distance, move->actor->slop));
+        varve_vec3 out = varve_scale(hit->normal, varve_min(-hit->distance, move->mover->slop));
         physics_hit behind;
         if (hit->distance < -1e-9 && hit->mover == NULL &&
-            !physics_trace(move->physics, move->actor, &move->shape, out, &behind)) {
+            !physics_trace(move->physics, move->mover, &move->shape, out, &behind)) {
             move->shape.centre = varve_add(move->shape.centre, out);
         }
     }
@@ -64,9 +66,10 @@ static void slide(stride *move, varve_vec3 wanted) {
         }
         if (hit.normal.y >= WALKABLE && !is_pushable(&hit)) {
             along.y = -varve_dot(along, hit.normal) / hit.normal.y;
-            move->climbed = varve_max(move->climbed, hit.point.y - move->actor->box.low.y);
+            move->climbed = varve_max(move->climbed, hit.point.y - move->mover->box.low.y);
             continue;
         }
+        assert(move->wall_count < MOST_SLIDES);
         move->walls[move->wall_count++] = hit;
         varve_vec3 wall = varve_normalize(level(hit.normal));
         along = varve_advance(along, wall, -varve_dot(along, wall));
@@ -86,33 +89,34 @@ static bool gives_footing(const stride *move, const physics_hit *hit) {
     if (hit->normal.y >= WALKABLE || is_pushable(hit)) {
         return hit->normal.y >= WALKABLE;
     }
-    double unit = 10 * move->actor->slop;
+    double unit = 10 * move->mover->slop;
     varve_vec3 beyond = varve_advance(hit->point, varve_normalize(level(hit->normal)), -3 * unit);
     varve_convex toe = move->shape;
     toe.centre = varve_add(beyond, varve_v3(0, 10 * unit, 0));
     toe.half.y = 0;
     toe.radius = unit;
     physics_hit ground;
-    return physics_trace(move->physics, move->actor, &toe, varve_v3(0, -20 * unit, 0), &ground) &&
+    return physics_trace(move->physics, move->mover, &toe, varve_v3(0, -20 * unit, 0), &ground) &&
            ground.t > 0 && ground.normal.y >= WALKABLE;
 }
 
 /* Tries the same walk from a step higher, and takes it if it gets farther and ends on its feet. */
 static void climb(stride *move, varve_vec3 wanted) {
-    const physics_mover *actor = move->actor;
-    stride over = {move->physics, move->actor, actor->shape, .wall_count = 0};
+    const physics_mover *mover = move->mover;
+    const physics_actor *actor = mover->actor;
+    stride over = {move->physics, move->mover, mover->shape, .wall_count = 0};
     physics_hit hit;
-    double highest = actor->figure.step_height + 2 * actor->slop;
-    travel(&over, varve_v3(0, actor->figure.step_height, 0), &hit);
+    double highest = actor->def.step_height + 2 * mover->slop;
+    travel(&over, varve_v3(0, actor->def.step_height, 0), &hit);
     /* The first stride onto a step has to get well beyond the slop to find a hold on its edge. */
-    double least = move->walls[0].normal.y < 0.1 ? 10 * actor->slop : 0;
+    double least = move->walls[0].normal.y < 0.1 ? 10 * mover->slop : 0;
     slide(&over, varve_scale(wanted, varve_max(least / varve_length(wanted), 1)));
-    travel(&over, varve_v3(0, actor->shape.centre.y - over.shape.centre.y, 0), &hit);
+    travel(&over, varve_v3(0, mover->shape.centre.y - over.shape.centre.y, 0), &hit);
     double gain =
         varve_dot(varve_sub(over.shape.centre, move->shape.centre), varve_normalize(wanted));
     bool passed_over = hit.t > 1;
     bool stands = gives_footing(&over, &hit) && !is_pushable(&hit) &&
-                  hit.point.y - actor->box.low.y <= highest;
+                  hit.point.y - mover->box.low.y <= highest;
     if (gain > 1e-9 && over.climbed <= highest && (passed_over || stands)) {
         *move = over;
     }
@@ -120,12 +124,14 @@ static void climb(stride *move, varve_vec3 wanted) {
 
 static varve_status note_hit(const stride *move, const physics_hit *hit, varve_vec3 velocity) {
     physics_mover *other = hit->mover != NULL ? hit->mover : &move->physics->fixed;
-    physics_contact contact = {.pair = {move->actor, other, hit->normal, 0},
-                               .impact =
-                                   -varve_dot(varve_sub(velocity, other->velocity), hit->normal),
+    physics_contact contact = {.a = move->mover,
+                               .b = other,
                                .other = hit->id,
-                               .point = hit->point};
-    return physics_remember(move->physics, &contact);
+                               .point = hit->point,
+                               .normal = hit->normal,
+                               .impact_speed =
+                                   -varve_dot(varve_sub(velocity, other->velocity), hit->normal)};
+    return physics_cache_contact(move->physics, &contact);
 }
 
 /* Keeps an actor on the ground as that falls away by up to `drop`. */
@@ -133,7 +139,7 @@ static bool keep_footing(stride *move, double drop, physics_hit *hit) {
     varve_vec3 before = move->shape.centre;
     /* On the very edge of a step it takes a long way down to sink by the slop, and so to find it.
      */
-    double probe = drop + move->actor->slop / BAREST;
+    double probe = drop + move->mover->slop / BAREST;
     if (travel(move, varve_v3(0, -probe, 0), hit) * probe <= drop && gives_footing(move, hit)) {
         return true;
     }
@@ -142,14 +148,15 @@ static bool keep_footing(stride *move, double drop, physics_hit *hit) {
 }
 
 static varve_status fall(stride *move, double walked) {
-    physics_mover *actor = move->actor;
+    const physics_mover *mover = move->mover;
+    physics_actor *actor = mover->actor;
     const varve_context *context = move->physics->context;
     double speed = actor->drift.y + context->gravity.y * context->dt;
     varve_vec3 along = {0, (actor->drift.y + speed) / 2 * context->dt, 0};
     physics_hit hit;
     /* What it rose by counts too, or the top of a ramp would launch it. */
-    double drop = 4 * actor->slop + varve_min(walked * STEEPEST, actor->figure.step_height) +
-                  varve_max(move->shape.centre.y - actor->shape.centre.y, 0);
+    double drop = 4 * mover->slop + varve_min(walked * STEEPEST, actor->def.step_height) +
+                  varve_max(move->shape.centre.y - mover->shape.centre.y, 0);
     if (along.y <= 0 && actor->grounded && keep_footing(move, drop, &hit)) {
         actor->drift.y = 0;
         return note_hit(move, &hit, varve_v3(0, 0, 0));
@@ -181,23 +188,24 @@ static varve_status fall(stride *move, double walked) {
     return VARVE_OK;
 }
 
-static void skid(const varve_context *context, physics_mover *actor) {
+static void skid(const varve_context *context, physics_actor *actor) {
     double speed = varve_length(level(actor->drift));
     double lost = SKID * fabs(context->gravity.y) * context->dt;
     double share = speed > lost ? 1 - lost / speed : 0;
     actor->drift = varve_mul(actor->drift, varve_v3(share, 1, share));
 }
 
-static varve_status move_actor(physics_state *physics, physics_mover *actor) {
+static varve_status move_actor(physics_state *physics, physics_mover *mover) {
+    physics_actor *actor = mover->actor;
     const varve_context *context = physics->context;
     varve_vec3 velocity = level(varve_add(actor->walk, actor->drift));
     varve_vec3 wanted = varve_scale(velocity, context->dt);
-    stride move = {physics, actor, actor->shape, .wall_count = 0};
+    stride move = {physics, mover, mover->shape, .wall_count = 0};
     physics_hit ground;
-    varve_overlap(physics->context, VARVE_BLOCKS_MOTION, &actor->shape, 3 * actor->slop,
+    varve_overlap(physics->context, VARVE_BLOCKS_MOTION, &mover->shape, 3 * mover->slop,
                   &actor->exact, 1);
     if (!actor->grounded && actor->drift.y == 0) {
-        actor->grounded = keep_footing(&move, 4 * actor->slop, &ground);
+        actor->grounded = keep_footing(&move, 4 * mover->slop, &ground);
     }
     slide(&move, wanted);
     if (move.wall_count > 0 && actor->grounded && !is_pushable(&move.walls[0])) {
@@ -212,17 +220,17 @@ static varve_status move_actor(physics_state *physics, physics_mover *actor) {
     }
     actor->drift = physics_limit_speed(actor->drift);
     actor->pace =
-        varve_scale(varve_sub(move.shape.centre, actor->shape.centre), context->tick_rate);
-    physics_place(actor, move.shape.centre);
-    physics_refit(physics, actor);
+        varve_scale(varve_sub(move.shape.centre, mover->shape.centre), context->tick_rate);
+    physics_place(mover, move.shape.centre);
+    physics_refit(physics, mover);
     return VARVE_OK;
 }
 
 varve_status physics_move_actors(physics_state *physics) {
     PHYSICS_EACH(i, physics, PHYSICS_TO_WALK) {
-        physics_mover *actor = &physics->movers.items[i];
-        if (actor->status == PHYSICS_AWAKE) {
-            VARVE_TRY(move_actor(physics, actor));
+        physics_mover *mover = &physics->movers.items[i];
+        if (mover->status == PHYSICS_AWAKE) {
+            VARVE_TRY(move_actor(physics, mover));
         }
     }
     return VARVE_OK;

@@ -1,5 +1,5 @@
 /* An actor's limbs: the default figure, and where its sway puts them. */
-#include "physics/physics.h"
+#include "physics/actors/actors.h"
 
 #define THINNEST_DEFAULT 0.12
 
@@ -27,16 +27,15 @@ static varve_shape limb_of(const physics_actor_def *def, size_t index) {
                                       default_limbs[index].z * def->radius}};
 }
 
-varve_status physics_make_limbs(physics_state *physics, physics_mover *actor) {
-    varve_memory *memory = physics->context->memory;
+varve_status physics_make_limbs(varve_memory *memory, physics_actor *actor) {
     size_t count =
-        actor->figure.limbs.items != NULL ? actor->figure.limbs.count : VARVE_COUNT(default_limbs);
+        actor->def.limbs.items != NULL ? actor->def.limbs.count : VARVE_COUNT(default_limbs);
     if (!VARVE_RESIZE(memory, &actor->limbs, count) ||
         !VARVE_RESIZE(memory, &actor->limb_outlines, count)) {
         return VARVE_NO_MEMORY;
     }
     for (size_t i = 0; i < count; i++) {
-        varve_shape limb = limb_of(&actor->figure, i);
+        varve_shape limb = limb_of(&actor->def, i);
         varve_convex shape = varve_convex_of(&limb);
         actor->limbs.items[i] = shape;
         actor->limb_outlines.items[i] = (physics_outline){
@@ -46,16 +45,16 @@ varve_status physics_make_limbs(physics_state *physics, physics_mover *actor) {
 }
 
 /* The figure leans about its feet, and its top draws a figure of eight. */
-void physics_place_limbs(const physics_state *physics, physics_mover *actor) {
-    const physics_actor_def *def = &actor->figure;
-    double angle = 360 * fmod(physics->context->time * def->sway_frequency, 1);
+void physics_place_limbs(physics_actor *actor, varve_vec3 centre, double time) {
+    const physics_actor_def *def = &actor->def;
+    double angle = 360 * fmod(time * def->sway_frequency, 1);
     varve_vec3 lean = {def->sway * varve_sin_degrees(angle), 0,
                        def->sway * varve_sin_degrees(2 * angle) / 2};
     for (size_t i = 0; i < actor->limbs.count; i++) {
         varve_vec3 offset = limb_of(def, i).position;
         double height = varve_clamp(offset.y / def->height + 0.5, 0, 1);
-        varve_vec3 centre = varve_add(actor->shape.centre, varve_advance(offset, lean, height));
-        actor->limbs.items[i].centre = centre;
-        actor->limb_outlines.items[i].centre = centre;
+        varve_vec3 limb = varve_add(centre, varve_advance(offset, lean, height));
+        actor->limbs.items[i].centre = limb;
+        actor->limb_outlines.items[i].centre = limb;
     }
 }

@@ -1,0 +1,56 @@
+/* Actors: upright capsules that walk, moved by a kinematic character controller. */
+#ifndef PHYSICS_ACTORS_ACTORS_H
+#define PHYSICS_ACTORS_ACTORS_H
+
+#include "physics/movers.h"
+
+enum { PHYSICS_MOST_LIMBS = 64 };
+
+typedef VARVE_LIST(varve_shape) physics_shapes;
+
+typedef struct physics_actor_def {
+    varve_id id;
+    varve_vec3 position;
+    bool on_ground;
+    double radius, height;
+    varve_vec3 velocity;
+    double mass, step_height;
+    physics_shapes limbs;
+    double sway, sway_frequency;
+} physics_actor_def;
+
+/* What a mover has only if it is an actor. */
+typedef struct physics_actor {
+    physics_actor_def def;
+    varve_vec3 walk;  /* its own velocity, */
+    varve_vec3 drift; /* what gravity and pushes add, */
+    varve_vec3 pace;  /* and how fast it really went */
+    bool grounded;
+    bool exact; /* for one step: it meets sediment's voxels, and not its colliders */
+    VARVE_LIST(varve_convex) limbs;
+    VARVE_LIST(physics_outline) limb_outlines;
+} physics_actor;
+
+/* keys.c */
+extern const varve_table physics_actor_table, physics_limb_table;
+
+/* actors.c */
+varve_status physics_add_actor(physics_state *physics, const physics_actor_def *def);
+varve_status physics_derive_actor(physics_state *physics, physics_mover *mover,
+                                  physics_outline *outline);
+void physics_free_actor(physics_actor *actor);
+
+/* commands.c */
+extern const varve_table physics_walk_table, physics_pose_table;
+varve_status physics_apply_walk(void *state, const varve_call *call);
+varve_status physics_apply_pose(void *state, const varve_call *call);
+varve_status physics_apply_add_actor(void *state, const varve_call *call);
+
+/* limbs.c */
+varve_status physics_make_limbs(varve_memory *memory, physics_actor *actor);
+void physics_place_limbs(physics_actor *actor, varve_vec3 centre, double time);
+
+/* walk.c */
+varve_status physics_move_actors(physics_state *physics);
+
+#endif

@@ -1,0 +1,32 @@
+/* The broad phase: each awake body's neighbours, and the islands that they make. */
+#ifndef PHYSICS_BROAD_PHASE_H
+#define PHYSICS_BROAD_PHASE_H
+
+#include "geometry/bvh.h"
+#include "physics/movers.h"
+
+/* A body's node in the frame's graph of neighbours. */
+typedef struct physics_graph_node {
+    bool awake;     /* and still to be stepped */
+    bool listed;    /* its neighbours are */
+    uint32_t next;  /* of its island */
+    uint32_t count; /* of its neighbours: the movers whose reach touches its own */
+    uint32_t seen;  /* of those, while the island is put in order */
+    size_t first;
+    uint64_t height; /* against gravity, as a sort key */
+} physics_graph_node;
+
+typedef struct physics_broad_phase {
+    VARVE_LIST(physics_graph_node) nodes; /* one for each mover */
+    VARVE_LIST(uint32_t) parents;         /* the same, for union-find */
+    VARVE_LIST(uint32_t) awake, neighbours;
+    VARVE_LIST(sort_item) found, members;
+} physics_broad_phase;
+
+bool physics_resize_broad_phase(physics_broad_phase *broad, varve_memory *memory, size_t movers);
+varve_status physics_find_islands(physics_state *physics);
+
+/* Lists as `island` the one that a mover is the first of, if there is one. */
+bool physics_take_island(physics_state *physics, uint32_t first);
+
+#endif

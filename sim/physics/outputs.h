@@ -1,0 +1,35 @@
+/* The events, metrics, counters and arrays of the physics subsystem. */
+#ifndef PHYSICS_OUTPUTS_H
+#define PHYSICS_OUTPUTS_H
+
+#include <varve/subsystem.h>
+
+enum { PHYSICS_COLLISION_EVENT, PHYSICS_HELD_EVENT, PHYSICS_RELEASED_EVENT };
+enum {
+    PHYSICS_X_METRIC,
+    PHYSICS_Y_METRIC,
+    PHYSICS_Z_METRIC,
+    PHYSICS_SPEED_METRIC,
+    PHYSICS_HELD_METRIC,
+    PHYSICS_GROUNDED_METRIC,
+    PHYSICS_AWAKE_METRIC,
+};
+enum { PHYSICS_STEPPED_COUNTER, PHYSICS_PAIRS_COUNTER, PHYSICS_CONTACTS_COUNTER };
+
+typedef struct physics_collision {
+    varve_id other;
+    varve_vec3 point, normal;
+    double speed;
+} physics_collision;
+
+/* A row of an array of VARVE_SHAPES. */
+typedef struct physics_outline {
+    varve_vec3 centre, rotation, half;
+    double radius;
+} physics_outline;
+
+enum { PHYSICS_ARRAY_COUNT = 7 };
+extern const varve_array physics_arrays[PHYSICS_ARRAY_COUNT];
+void physics_publish(const void *state, varve_publisher *publisher);
+
+#endif

@@ -1,0 +1,23 @@
+/* Sleep. The bodies of an island that touch make a group, which sleeps once all of it has been
+ * still for a while. A solver calls the last four in their order, when it has moved an island. */
+#ifndef PHYSICS_SLEEP_H
+#define PHYSICS_SLEEP_H
+
+#include "physics/movers.h"
+
+/* By rank in the island. */
+typedef struct physics_sleep_groups {
+    VARVE_LIST(uint32_t) parents; /* for union-find */
+    VARVE_LIST(bool) restless;    /* of a group's root: one of it has not been still for long */
+} physics_sleep_groups;
+
+void physics_wake(physics_state *physics, physics_mover *mover);
+
+void physics_begin_sleep_groups(physics_state *physics);
+void physics_join_sleep_groups(physics_state *physics, uint32_t rank, uint32_t other_rank);
+
+/* `supported` is whether it has a contact, and `moved` is how far it went in this frame. */
+void physics_time_rest(physics_state *physics, uint32_t rank, bool supported, double moved);
+void physics_sleep_still_groups(physics_state *physics);
+
+#endif

@@ -1,0 +1,6 @@
+sim_sources += files(
+  'collide.c',
+  'positions.c',
+  'step.c',
+  'velocities.c',
+)

@@ -1,0 +1,5 @@
+sim_sources += files(
+  'keys.c',
+  'queries.c',
+  'solids.c',
+)
