@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 
 TEMPLATE = """/* Written by harness/embed.py. */
+#include "output/embedded.h"
+
 #include <stddef.h>
 #include <string.h>
 
@@ -18,9 +20,7 @@ static const struct {{
 }} files[] = {{
 {rows}}};
 
-const char *cli_embedded(const char *name);
-
-const char *cli_embedded(const char *name) {{
+const char *embedded_text(const char *name) {{
     for (size_t i = 0; i < sizeof files / sizeof files[0]; i++) {{
         if (strcmp(files[i].name, name) == 0) {{
             return (const char *)files[i].text;

@@ -1,15 +1,20 @@
 harness_includes = include_directories('.', 'include')
 
 # A folder adds its files and libraries to these: the first two are libvarve-scenario's, and the
-# rest the program's. `embedded` maps a name for cli_embedded to a text file's path from here.
+# rest the program's. `embedded` maps a name for embedded_text to a text file's path from here.
 scenario_sources = []
 scenario_deps = [dependency('libcjson'), dependency('libpng'), cc.find_library('m')]
 harness_sources = []
-harness_deps = [cc.find_library('dl', required: false)]
+harness_deps = []
 embedded = {'demo.json': '../scenarios/demo.json'}
 
+subdir('platform')
+subdir('text')
 subdir('assets')
 subdir('scenario')
+subdir('statistics')
+subdir('output')
+subdir('command')
 subdir('trace')
 subdir('export')
 subdir('report')

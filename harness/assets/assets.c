@@ -1,9 +1,10 @@
 /* Picks the decoder for a file. */
 #include "assets/assets.h"
 
+#include "text/text.h"
+
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 static const struct {
     varve_asset_kind kind;
@@ -18,14 +19,12 @@ static const struct {
 
 varve_status asset_decoder_for(varve_asset_kind kind, const char *name, asset_decoder **decoder,
                                varve_error *error) {
-    const char *extension = strrchr(name, '.');
     char known[64] = "";
     for (size_t i = 0; i < VARVE_COUNT(formats); i++) {
         if (formats[i].kind != kind) {
             continue;
         }
-        /* strcasecmp follows the locale, but no extension here has an i, where they disagree. */
-        if (extension && strcasecmp(extension, formats[i].extension) == 0) {
+        if (text_has_extension(name, formats[i].extension)) {
             *decoder = formats[i].decode;
             return VARVE_OK;
         }

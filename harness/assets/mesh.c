@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "scenario/text.h"
+#include "text/text.h"
 
 varve_status mesh_begin_text(mesh_builder *mesh, const uint8_t *bytes, size_t size) {
     char *text;

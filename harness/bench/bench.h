@@ -3,8 +3,8 @@
 #define HARNESS_BENCH_H
 
 #include "bench/target.h"
-#include "check/junit.h"
-#include "cli/cli.h"
+#include "command/command.h"
+#include "output/junit.h"
 
 /* A timer or a counter, frame by frame from 0. A timer has each frame's minimum over the repeats:
  * the runs are identical, so whatever is above that was the machine's doing. */

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-#include "scenario/text.h"
+#include "output/console.h"
+#include "text/text.h"
 
 static bool is_for(const target_budget *budget, const bench_subject *subject) {
     return budget->scenario == NULL || strcmp(budget->scenario, subject->name) == 0;
@@ -159,7 +160,7 @@ static varve_status judge(bench *suite, const bench_subject *subject, const read
     if (read->limit != 0) {
         snprintf(headroom, sizeof headroom, "%.0f%%", 100 * spare / fabs(read->limit));
     }
-    printf("  %s %-32s %14s %14s %9s\n", cli_verdict(passed), name, measured, limit, headroom);
+    printf("  %s %-32s %14s %14s %9s\n", console_verdict(passed), name, measured, limit, headroom);
 
     varve_value *row = bench_add_row(suite, "budgets", subject);
     varve_set_text(row, "kind", read->kind);
@@ -199,7 +200,7 @@ varve_status bench_judge_budgets(bench *suite, const bench_subject *subject, var
         }
     }
     if (!any && suite->target.keys.budgets.count) {
-        cli_note("warning: none of the target's budgets applies to %s", subject->name);
+        console_note("warning: none of the target's budgets applies to %s", subject->name);
     }
     return VARVE_OK;
 }

@@ -1,27 +1,18 @@
 /* Verdicts on how timers and counters have changed from a baseline. */
 #include "bench/compare.h"
 
-#include "scenario/text.h"
-
 #include "no_memory.h"
+#include "output/console.h"
+#include "platform/process.h"
+#include "text/text.h"
+
 #include <string.h>
-#include <unistd.h>
 
 /* How far unchanged code drifts between runs that are not interleaved, on a shared machine. */
 static const double drift = 1.25;
 
 static double number_at(const varve_value *value, const char *path) {
     return varve_value_number(varve_value_find(value, path));
-}
-
-static bool is_program(const char *path) {
-    char start[4] = "";
-    FILE *file = fopen(path, "re");
-    bool read = file && fread(start, 1, sizeof start, file) == sizeof start;
-    if (file) {
-        fclose(file);
-    }
-    return read && (memcmp(start, "\177ELF", 4) == 0 || memcmp(start, "#!", 2) == 0);
 }
 
 static varve_status check_context(const bench *suite, const varve_value *results,
@@ -48,8 +39,8 @@ static varve_status check_context(const bench *suite, const varve_value *results
 }
 
 varve_status compare_open(const bench *suite, baseline *other, varve_error *error) {
-    if (is_program(other->path)) {
-        return access(other->path, X_OK) == 0
+    if (os_is_program(other->path)) {
+        return os_may_run(other->path)
                    ? VARVE_OK
                    : varve_error_set(error, VARVE_BAD_INPUT, "%s is not executable", other->path);
     }
@@ -124,7 +115,7 @@ static varve_status report(bench *suite, const bench_subject *subject, const cha
         snprintf(bounds, sizeof bounds, "%+.1f%% to %+.1f%%", 100 * expm1(change.low),
                  100 * expm1(change.high));
     }
-    printf("  %s %-30s %+8.1f%% %22s  %s\n", settled ? cli_verdict(!worse) : "?   ", name,
+    printf("  %s %-30s %+8.1f%% %22s  %s\n", settled ? console_verdict(!worse) : "?   ", name,
            100 * expm1(change.median), bounds, verdict);
     varve_value *row = bench_add_row(suite, "comparisons", subject);
     varve_set_text(row, "kind", kind);
@@ -155,8 +146,8 @@ static varve_status report_all(bench *suite, const bench_subject *subject, const
                                other->path, subject->frames, subject->name);
     }
     if (strcmp(text_at(then, "hash"), text_at(now, "hash")) != 0) {
-        cli_note("warning: %s ends with another hash in the baseline, so the work differs",
-                 subject->name);
+        console_note("warning: %s ends with another hash in the baseline, so the work differs",
+                     subject->name);
     }
     printf("  %-35s %9s %22s\n",
            other->results ? "against stored results (unpaired)" : "against the other build",

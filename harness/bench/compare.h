@@ -3,7 +3,7 @@
 #define HARNESS_COMPARE_H
 
 #include "bench/bench.h"
-#include "bench/statistics.h"
+#include "statistics/statistics.h"
 
 typedef struct baseline {
     const char *path;

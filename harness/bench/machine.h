@@ -16,8 +16,4 @@ varve_status machine_pin(const target_keys *target, varve_error *error);
 /* A varve_options clock. Use it from one thread. */
 void machine_clock(void *user, uint64_t *wall, uint64_t *cpu);
 
-/* The most resident memory, in MiB, since the last reset. */
-void machine_reset_peak(void);
-double machine_peak_mb(void);
-
 #endif

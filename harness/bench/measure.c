@@ -3,9 +3,10 @@
 
 #include <string.h>
 
-#include "bench/machine.h"
-#include "bench/statistics.h"
 #include "no_memory.h"
+#include "output/console.h"
+#include "platform/machine.h"
+#include "statistics/statistics.h"
 
 enum { MOST_COMMANDS = 100000 };
 
@@ -109,8 +110,8 @@ static varve_status play(bench *suite, bench_subject *subject, varve_run *run,
                          const repetition *turn, varve_error *error) {
     size_t length = (size_t)subject->frames + 1, warmups = (size_t)suite->target.keys.warmup;
     for (size_t frame = 0; frame < length; frame++) {
-        cli_progress(subject->name, ((size_t)turn->number + warmups) * length + frame,
-                     ((size_t)suite->repeats + warmups) * length);
+        console_progress(subject->name, ((size_t)turn->number + warmups) * length + frame,
+                         ((size_t)suite->repeats + warmups) * length);
         VARVE_TRY(varve_run_step(run, error));
         if (turn->number >= 0) {
             note_times(subject, run, turn);
@@ -123,12 +124,12 @@ static varve_status play(bench *suite, bench_subject *subject, varve_run *run,
         return VARVE_OK;
     }
     varve_world *world = varve_run_world(run);
-    subject->resident_mb = machine_peak_mb();
+    subject->resident_mb = os_peak_memory_mb();
     subject->allocated_mb =
         (double)varve_memory_peak(varve_world_context(world)->memory) / (1 << 20);
     if (!varve_run_passed(run)) {
-        cli_note("warning: %s fails its expectations, so it may not do what it was written to",
-                 subject->name);
+        console_note("warning: %s fails its expectations, so it may not do what it was written to",
+                     subject->name);
     }
     return varve_world_hash(world, &subject->hash, NULL, error);
 }
@@ -144,7 +145,7 @@ static varve_status repeat_once(bench *suite, bench_subject *subject, const repe
     options.warn = turn->number == 0 ? options.warn : NULL;
     options.progress = NULL;
     if (turn->number == 0) {
-        machine_reset_peak();
+        os_reset_peak_memory();
     }
     varve_run *run;
     VARVE_TRY(varve_run_create(subject->scenario, &options, suite->args->frames, &run, error));
@@ -179,7 +180,7 @@ varve_status bench_measure(bench *suite, bench_subject *subject, varve_error *er
     for (; turn.number < suite->repeats; turn.number++) {
         VARVE_TRY(repeat_once(suite, subject, &turn, error));
     }
-    cli_progress(subject->name, 1, 1);
+    console_progress(subject->name, 1, 1);
     for (size_t i = 0; i < subject->timers.count; i++) {
         summarise_series(&subject->timers.items[i], subject->frames, i == BENCH_SETUP, turn.wall);
     }

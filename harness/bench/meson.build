@@ -8,7 +8,6 @@ harness_sources += files(
   'print.c',
   'profile.c',
   'results.c',
-  'statistics.c',
   'suggest.c',
   'target.c',
 )

@@ -4,20 +4,21 @@
 #include "bench/compare.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "bench/machine.h"
 #include "no_memory.h"
+#include "output/console.h"
+#include "platform/files.h"
+#include "platform/folders.h"
+#include "platform/process.h"
 
 /* The blocks are judged after 12, then 24 and 48, and the test ends once every timer is settled. */
 enum { FIRST_LOOK = 12, LOOKS = 3, MOST_BLOCKS = FIRST_LOOK << (LOOKS - 1) };
 
-/* The chance of a false alarm at the tolerance itself, shared among looks, timers and scenarios. */
+/* The chance of a false alarm at the tolerance itself, shared equally among looks, timers and
+ * scenarios (the Bonferroni correction). */
 static const double risk = 0.05;
 
 typedef struct pairing {
@@ -56,17 +57,17 @@ static bool build_command(pairing *pair) {
            VARVE_PUSH(suite->memory, &pair->words, NULL);
 }
 
-static varve_status explain_failure(const pairing *pair, const char *program, int outcome,
+static varve_status explain_failure(const pairing *pair, const char *program, os_ending ending,
                                     varve_error *error) {
     char said[512] = "";
-    FILE *log = fopen(pair->log, "re");
+    FILE *log = os_open_to_read(pair->log);
     while (log && fgets(said, sizeof said, log)) {
         said[strcspn(said, "\n")] = 0;
     }
     if (log) {
         fclose(log);
     }
-    bool refused = WIFEXITED(outcome) && WEXITSTATUS(outcome) <= EXIT_USAGE;
+    bool refused = !ending.crash && ending.status <= EXIT_USAGE;
     return varve_error_set(error, refused ? VARVE_BAD_INPUT : VARVE_SYSTEM,
                            "%s could not bench %s: %s", program, pair->subject->file,
                            said[0] ? said : "it wrote no results");
@@ -74,23 +75,14 @@ static varve_status explain_failure(const pairing *pair, const char *program, in
 
 static varve_status run_program(const pairing *pair, int side, varve_value **results,
                                 varve_error *error) {
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, pair->log, O_WRONLY | O_CREAT | O_TRUNC,
-                                     0600);
-    unlink(pair->out);
-    pid_t child;
-    int code = posix_spawn(&child, pair->programs[side], &files, NULL, (char **)pair->words.items,
-                           environ);
-    posix_spawn_file_actions_destroy(&files);
-    int outcome = 0;
-    if (code != 0 || waitpid(child, &outcome, 0) < 0) {
-        return varve_error_set(error, VARVE_SYSTEM, "cannot run %s: %s", pair->programs[side],
-                               strerror(code ? code : errno));
+    const char *program = pair->programs[side];
+    os_remove_file(pair->out);
+    os_ending ending;
+    if (!os_run_program(program, pair->words.items, pair->log, &ending)) {
+        return varve_error_set(error, VARVE_SYSTEM, "cannot run %s: %s", program, strerror(errno));
     }
-    if (outcome != 0 || access(pair->out, F_OK) != 0) {
-        return explain_failure(pair, pair->programs[side], outcome, error);
+    if (ending.crash || ending.status != 0 || !os_exists(pair->out)) {
+        return explain_failure(pair, program, ending, error);
     }
     return varve_json_load(pair->out, results, error);
 }
@@ -158,37 +150,36 @@ static varve_status run_blocks(pairing *pair, double tolerance, statistics_inter
     VARVE_TRY(run_program(pair, 1, results, error));
     for (size_t look = FIRST_LOOK; pair->subject->timers.count && look <= MOST_BLOCKS; look *= 2) {
         while (pair->blocks < look) {
-            cli_progress("blocks", pair->blocks, look);
+            console_progress("blocks", pair->blocks, look);
             VARVE_TRY(run_block(pair, error));
         }
         if (judge_blocks(pair, tolerance, changes)) {
             break;
         }
     }
-    cli_progress("blocks", 1, 1);
+    console_progress("blocks", 1, 1);
     return VARVE_OK;
 }
 
 varve_status paired_measure(const bench *suite, const bench_subject *subject, const baseline *other,
                             statistics_interval *changes, varve_value **results,
                             varve_error *error) {
-    char self[4096] = "", folder[4000];
+    char self[OS_PATH_SIZE], folder[4000];
     pairing pair = {suite, subject, .programs = {self, other->path},
                     .ratios =
                         varve_alloc(suite->memory, subject->timers.count, sizeof *pair.ratios)};
-    snprintf(folder, sizeof folder, "%s/varve-XXXXXX", cli_temporary_folder());
     if (!pair.ratios || !build_command(&pair)) {
         return no_memory(error);
     }
-    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0 || mkdtemp(folder) == NULL) {
+    if (!os_own_program(self) || !os_make_scratch_folder(folder, sizeof folder)) {
         return varve_error_set(error, VARVE_SYSTEM, "cannot prepare the comparison: %s",
                                strerror(errno));
     }
     snprintf(pair.out, sizeof pair.out, "%s/results.json", folder);
     snprintf(pair.log, sizeof pair.log, "%s/messages", folder);
     varve_status status = run_blocks(&pair, other->tolerance, changes, results, error);
-    unlink(pair.out);
-    unlink(pair.log);
-    rmdir(folder);
+    os_remove_file(pair.out);
+    os_remove_file(pair.log);
+    os_remove_folder(folder);
     return status;
 }

@@ -1,5 +1,6 @@
 /* The tables of a scenario's times and work. */
 #include "bench/bench.h"
+#include "output/console.h"
 
 #include <string.h>
 
@@ -40,7 +41,7 @@ static void print_counters(const bench_subject *subject) {
 
 void bench_print_subject(const bench *suite, const bench_subject *subject) {
     putchar('\n');
-    cli_print_text(stdout, subject->name);
+    console_print_text(stdout, subject->name);
     printf(": %d frames", subject->frames);
     if (suite->repeats > 1) {
         printf(", each at its best of %d runs", (int)suite->repeats);

@@ -2,6 +2,7 @@
  * start, so the spans are laid end to end inside their parent. */
 #include "bench/bench.h"
 #include "no_memory.h"
+#include "output/file.h"
 
 #include <string.h>
 
@@ -67,14 +68,14 @@ static void write_subject(const profile *out, const bench_subject *subject) {
 }
 
 varve_status bench_write_profile(const bench *suite, const char *path, varve_error *error) {
-    cli_output output;
-    VARVE_TRY(cli_output_open(&output, path, error));
+    output_file output;
+    VARVE_TRY(output_open(&output, path, error));
     fputs("{\"displayTimeUnit\": \"ms\", \"traceEvents\": [\n", output.stream);
     const varve_value *row = varve_value_first(varve_value_find(suite->results, "scenarios"));
     for (size_t i = 0; i < suite->subjects.count; i++, row = varve_value_next(row)) {
         const char *name = varve_json_text(suite->memory, varve_value_find(row, "scenario"), false);
         if (name == NULL) {
-            cli_output_discard(&output);
+            output_discard(&output);
             return no_memory(error);
         }
         fprintf(
@@ -85,5 +86,5 @@ varve_status bench_write_profile(const bench *suite, const char *path, varve_err
         write_subject(&(profile){output.stream, i + 1}, &suite->subjects.items[i]);
     }
     fputs("\n]}\n", output.stream);
-    return cli_output_close(&output, error);
+    return output_close(&output, error);
 }

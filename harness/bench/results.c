@@ -4,7 +4,8 @@
 
 #include <inttypes.h>
 
-#include "scenario/text.h"
+#include "output/junit.h"
+#include "text/text.h"
 
 varve_status bench_load_results(const char *path, varve_value **results, varve_error *error) {
     VARVE_TRY(varve_json_load(path, results, error));

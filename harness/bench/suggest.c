@@ -1,5 +1,6 @@
 /* Writes a target whose budgets are what a run measured, with headroom. */
 #include "bench/bench.h"
+#include "output/file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +23,7 @@ static varve_value *add_budget(varve_value *target, const bench_subject *subject
 }
 
 static void suggest_time(varve_value *target, const bench_subject *subject, size_t timer,
-                         bench_stat stat, double factor) {
+                         statistic stat, double factor) {
     varve_value *budget = add_budget(target, subject);
     varve_set_text(budget, "timer", subject->timers.items[timer].name);
     varve_set_text(budget, "stat", bench_stat_names[stat]);
@@ -82,7 +83,7 @@ varve_status bench_write_target(const bench *suite, const char *path, double hea
     for (size_t i = 0; i < suite->subjects.count; i++) {
         suggest_for(target, &suite->subjects.items[i], 1 + headroom / 100);
     }
-    varve_status status = cli_write_json(path, target, error);
+    varve_status status = output_write_json(path, target, error);
     varve_value_destroy(target);
     return status;
 }

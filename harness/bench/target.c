@@ -1,11 +1,13 @@
 /* The keys of a target, and how one is found. */
 #include "bench/target.h"
 
-#include <string.h>
-#include <unistd.h>
+#include <varve/scenario.h>
 
-#include "cli/cli.h"
-#include "scenario/text.h"
+#include <string.h>
+
+#include "output/embedded.h"
+#include "platform/files.h"
+#include "text/text.h"
 
 enum { TARGET_VERSION = 1 };
 
@@ -87,12 +89,12 @@ static varve_status read_document(const char *name, varve_value **document, varv
     varve_nearest nearest = {.wanted = name};
     for (const char *const *shipped = target_shipped; *shipped; shipped++) {
         if (strcmp(*shipped, name) == 0) {
-            const char *text = cli_embedded(name);
+            const char *text = embedded_text(name);
             return varve_json_parse(text, strlen(text), name, document, error);
         }
         varve_nearest_offer(&nearest, *shipped);
     }
-    if (!strpbrk(name, "./") && access(name, F_OK) != 0) {
+    if (!strpbrk(name, "./") && !os_exists(name)) {
         return varve_error_set(error, VARVE_BAD_INPUT,
                                "unknown target \"%s\"; did you mean \"%s\"? See varve list.", name,
                                nearest.best);

@@ -2,17 +2,11 @@
 #ifndef HARNESS_TARGET_H
 #define HARNESS_TARGET_H
 
+#include "statistics/statistics.h"
+
 #include <varve/table.h>
 
-typedef enum bench_stat {
-    STAT_MEAN,
-    STAT_P50,
-    STAT_P95,
-    STAT_P99,
-    STAT_MAX,
-    STAT_TOTAL
-} bench_stat;
-enum { TIME_STATS = STAT_TOTAL };
+/* By statistic, ending in NULL. */
 extern const char *const bench_stat_names[];
 
 /* A limit that is left out is this. */

@@ -2,7 +2,7 @@
 #include "check/cells.h"
 
 #include "no_memory.h"
-#include "scenario/text.h"
+#include "text/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 
 #include "check/cells.h"
 #include "no_memory.h"
-#include "scenario/text.h"
+#include "text/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

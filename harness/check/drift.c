@@ -3,7 +3,7 @@
 
 #include "check/fingerprint.h"
 #include "no_memory.h"
-#include "scenario/text.h"
+#include "text/text.h"
 
 #include <string.h>
 

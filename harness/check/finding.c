@@ -1,7 +1,7 @@
 /* Describes failures, and tells whether two are the same one. */
 #include "check/finding.h"
 
-#include "scenario/text.h"
+#include "text/text.h"
 
 #include <ctype.h>
 #include <stdarg.h>

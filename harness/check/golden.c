@@ -2,7 +2,7 @@
 #include "check/golden.h"
 
 #include "no_memory.h"
-#include "scenario/text.h"
+#include "text/text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -92,14 +92,24 @@ static varve_status refuse(const parser *p, const char *expected) {
     return VARVE_BAD_INPUT;
 }
 
+/* Returns the text up to a separator, and moves *rest past that, or to NULL if there is none. */
+static char *cut_at(char **rest, const char *separators) {
+    char *start = *rest, *end = start + strcspn(start, separators);
+    *rest = *end ? end + 1 : NULL;
+    *end = 0;
+    return start;
+}
+
 static void next_line(parser *p) {
     p->word_count = 0;
     while (p->word_count == 0 && p->rest) {
-        char *line = strsep(&p->rest, "\n"), *state = NULL;
+        char *line = cut_at(&p->rest, "\n");
         p->line++;
-        for (char *word = strtok_r(line, " \t", &state); word && p->word_count <= MAX_WORDS;
-             word = strtok_r(NULL, " \t", &state)) {
-            p->words[p->word_count++] = word;
+        while (line && p->word_count <= MAX_WORDS) {
+            char *word = cut_at(&line, " \t");
+            if (word[0]) {
+                p->words[p->word_count++] = word;
+            }
         }
     }
 }

@@ -10,7 +10,6 @@ harness_sources += files(
   'fingerprint.c',
   'golden.c',
   'jobs.c',
-  'junit.c',
   'rehome.c',
   'rerun.c',
   'shrink.c',

@@ -1,27 +1,19 @@
 /* Keeps a moved scenario's files within its reach. */
 #include "check/rehome.h"
 
+#include "platform/files.h"
+#include "platform/folders.h"
+
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { ROUTE_SIZE = 4 * PATH_MAX };
+enum { ROUTE_SIZE = 4 * OS_PATH_SIZE };
 
-/* The real folder of a file, ending in a slash. */
-static varve_status folder_of(const char *file, char folder[PATH_MAX + 1], varve_error *error) {
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", file);
-    if (!realpath(dirname(copy), folder)) {
-        return varve_error_set(error, VARVE_SYSTEM, "%s: %s", file, strerror(errno));
-    }
-    size_t length = strlen(folder);
-    if (length > 1) {
-        memcpy(folder + length, "/", 2);
-    }
-    return VARVE_OK;
+static varve_status folder_of(const char *file, char folder[OS_PATH_SIZE + 1], varve_error *error) {
+    return os_folder_of(file, folder)
+               ? VARVE_OK
+               : varve_error_set(error, VARVE_SYSTEM, "%s: %s", file, strerror(errno));
 }
 
 static void route_between(const char *from, const char *to, char route[ROUTE_SIZE]) {
@@ -52,7 +44,7 @@ static bool names_a_file(const varve_scenario *scenario, const char *text) {
 static void reroute(const varve_scenario *scenario, varve_value *value, const char *route) {
     const char *text = varve_value_text(value);
     if (text && text[0] != '/' && names_a_file(scenario, text)) {
-        char moved[ROUTE_SIZE + PATH_MAX];
+        char moved[ROUTE_SIZE + OS_PATH_SIZE];
         snprintf(moved, sizeof moved, "%s%s", route, text);
         varve_set_text(value, "", moved);
     }
@@ -69,7 +61,7 @@ varve_status rehome_files(const varve_scenario *scenario, varve_value *document,
     if (!varve_scenario_file(scenario, 0, &name, &bytes, &size)) {
         return VARVE_OK;
     }
-    char old[PATH_MAX + 1], new[PATH_MAX + 1], route[ROUTE_SIZE];
+    char old[OS_PATH_SIZE + 1], new[OS_PATH_SIZE + 1], route[ROUTE_SIZE];
     VARVE_TRY(folder_of(varve_scenario_path(scenario), old, error));
     VARVE_TRY(folder_of(path, new, error));
     route_between(new, old, route);

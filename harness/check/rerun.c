@@ -1,24 +1,20 @@
 /* Rebuilds a scenario, its files and its world file from a trace. */
 #include "check/rerun.h"
 
-#include "cli/cli.h"
 #include "no_memory.h"
+#include "platform/files.h"
+#include "platform/folders.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 varve_status rerun_temporary_file(char *path, size_t capacity, varve_error *error) {
-    const char *folder = cli_temporary_folder();
-    snprintf(path, capacity, "%s/varve-XXXXXX", folder);
-    int descriptor = mkstemp(path);
-    if (descriptor < 0) {
+    if (!os_make_scratch_file(path, capacity)) {
         path[0] = '\0';
         return varve_error_set(error, VARVE_SYSTEM, "cannot make a temporary file in %s: %s",
-                               folder, strerror(errno));
+                               os_temporary_folder(), strerror(errno));
     }
-    close(descriptor);
     return VARVE_OK;
 }
 
@@ -61,7 +57,7 @@ static varve_status supply_files(rerun *self, trace_reader *trace, varve_error *
 static varve_status extract_world_file(rerun *self, trace_reader *trace, varve_error *error) {
     VARVE_TRY(rerun_temporary_file(self->store, sizeof self->store, error));
     self->options.store = self->store;
-    FILE *stream = fopen(self->store, "wb");
+    FILE *stream = os_open_to_write(self->store);
     varve_status status = stream ? trace_reader_world_file(trace, stream, error) : VARVE_OK;
     bool written = stream && !ferror(stream);
     written = stream && fclose(stream) == 0 && written;
@@ -110,7 +106,7 @@ void rerun_close(rerun *self) {
     varve_run_destroy(self->run);
     varve_scenario_destroy(self->scenario);
     if (self->store[0]) {
-        unlink(self->store);
+        os_remove_file(self->store);
     }
     *self = (rerun){0};
 }

@@ -2,23 +2,19 @@
 #include "check/suite.h"
 
 #include "no_memory.h"
+#include "platform/files.h"
+#include "platform/folders.h"
+#include "text/text.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-enum { PATH_SIZE = 4096 };
 
 typedef struct walk {
     varve_memory *memory;
     suite *found;
-    VARVE_LIST(struct stat) seen; /* folders and files, since links may lead to one twice */
-    size_t met;                   /* scenarios, and what was seen before */
+    VARVE_LIST(os_file_facts) seen; /* folders and files, since links may lead to one twice */
+    size_t met;                     /* scenarios, and what was seen before */
     varve_error *error;
 } walk;
 
@@ -26,7 +22,7 @@ static varve_status visit(walk *self, const char *path, bool named);
 
 static size_t stem_length(const char *name) {
     size_t length = strlen(name);
-    return length > 5 && strcasecmp(name + length - 5, ".json") == 0 ? length - 5 : length;
+    return length > 5 && text_has_extension(name, ".json") ? length - 5 : length;
 }
 
 static varve_status add_file(walk *self, const char *path) {
@@ -49,51 +45,43 @@ static varve_status add_file(walk *self, const char *path) {
     return VARVE_PUSH(self->memory, self->found, entry) ? VARVE_OK : VARVE_NO_MEMORY;
 }
 
-static int by_name(const struct dirent **a, const struct dirent **b) {
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
 static varve_status add_folder(walk *self, const char *folder) {
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, NULL, by_name);
-    if (count < 0) {
-        return varve_error_set(self->error, VARVE_BAD_INPUT, "%s: %s", folder, strerror(errno));
+    os_names names = {0};
+    if (!os_list_folder(self->memory, folder, &names)) {
+        return errno == ENOMEM ? VARVE_NO_MEMORY
+                               : varve_error_set(self->error, VARVE_BAD_INPUT, "%s: %s", folder,
+                                                 strerror(errno));
     }
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    varve_status status = VARVE_OK;
-    for (int i = 0; i < count; i++) {
-        char path[PATH_SIZE];
-        snprintf(path, sizeof path, "%s%s%s", folder, slash, entries[i]->d_name);
-        if (status == VARVE_OK && entries[i]->d_name[0] != '.') {
-            status = visit(self, path, false);
-        }
-        free(entries[i]);
+    for (size_t i = 0; i < names.count; i++) {
+        char path[OS_PATH_SIZE];
+        snprintf(path, sizeof path, "%s%s%s", folder, slash, names.items[i]);
+        VARVE_TRY(visit(self, path, false));
     }
-    free(entries);
-    return status;
+    return VARVE_OK;
 }
 
 static bool is_skipped(const char *folder) {
-    char marker[PATH_SIZE + sizeof SUITE_SKIP_FILE];
+    char marker[OS_PATH_SIZE + sizeof SUITE_SKIP_FILE];
     snprintf(marker, sizeof marker, "%s/%s", folder, SUITE_SKIP_FILE);
-    return access(marker, F_OK) == 0;
+    return os_exists(marker);
 }
 
 static varve_status visit(walk *self, const char *path, bool named) {
     bool wanted = named || stem_length(path) < strlen(path);
-    struct stat info;
-    if (stat(path, &info) != 0) {
+    os_file_facts info = os_examine(path);
+    if (info.kind == OS_MISSING) {
         return wanted
                    ? varve_error_set(self->error, VARVE_BAD_INPUT, "%s: %s", path, strerror(errno))
                    : VARVE_OK;
     }
-    bool folder = S_ISDIR(info.st_mode);
+    bool folder = info.kind == OS_FOLDER;
     if (folder ? !named && is_skipped(path) : !wanted) {
         return VARVE_OK;
     }
     for (size_t i = 0; i < self->seen.count; i++) {
-        const struct stat *seen = &self->seen.items[i];
-        if (seen->st_dev == info.st_dev && seen->st_ino == info.st_ino) {
+        const os_file_facts *seen = &self->seen.items[i];
+        if (seen->volume == info.volume && seen->index == info.index) {
             self->met++;
             return VARVE_OK;
         }

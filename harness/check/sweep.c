@@ -1,8 +1,8 @@
 /* Shares seeds among shards, sums up results, and joins shards again. */
 #include "check/sweep.h"
 
-#include "bench/statistics.h"
 #include "no_memory.h"
+#include "statistics/statistics.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -325,6 +325,21 @@ static bool try_way(verifier *v, way w, const char *remark, finding *first) {
 }
 
 /* More threads are worth trying only with a kernel that is right on one. */
+/* A count of threads that the user asked for is the only one tried. Otherwise the fastest kernel
+ * runs on two, three and eight threads, and the others on two. */
+static void try_threads(verifier *v, varve_kernel kernel, finding *first) {
+    static const uint32_t counts[] = {2, 3, 8};
+    uint32_t asked = v->plan->options.threads;
+    if (asked > 1) {
+        try_way(v, (way){.kernel = kernel, .threads = asked}, "", first);
+    } else if (asked == 0) {
+        size_t tries = kernel == v->kernel ? VARVE_COUNT(counts) : 1;
+        for (size_t i = 0; i < tries; i++) {
+            try_way(v, (way){.kernel = kernel, .threads = counts[i]}, "", first);
+        }
+    }
+}
+
 static bool try_kernel(verifier *v, varve_kernel kernel, const char *remark, finding *first) {
     v->work_known = false;
     if (!try_way(v, (way){.kernel = kernel, .threads = 1}, remark, first)) {
@@ -335,11 +350,7 @@ static bool try_kernel(verifier *v, varve_kernel kernel, const char *remark, fin
     if (fastest && !try_way(v, (way){.kernel = kernel, .threads = 1}, ", again", first)) {
         return false;
     }
-    static const uint32_t counts[] = {2, 3, 8};
-    uint32_t asked = v->plan->options.threads;
-    for (size_t i = 0; i < (fastest && !asked ? VARVE_COUNT(counts) : 1) && asked != 1; i++) {
-        try_way(v, (way){.kernel = kernel, .threads = asked ? asked : counts[i]}, "", first);
-    }
+    try_threads(v, kernel, first);
     return true;
 }
 

@@ -7,7 +7,9 @@
 #include "bench/compare.h"
 #include "bench/machine.h"
 #include "no_memory.h"
-#include "scenario/text.h"
+#include "output/console.h"
+#include "output/file.h"
+#include "text/text.h"
 
 static void start_results(bench *suite) {
     static const char *const lists[] = {"benchmarks", "budgets", "comparisons", "scenarios",
@@ -45,8 +47,9 @@ static varve_status apply_target(bench *suite, varve_error *error) {
     }
     varve_kernel kernel = (varve_kernel)target->kernel;
     if (suite->work_only && !varve_kernel_available(kernel) && !cli_value(suite->args, "kernel")) {
-        cli_note("this processor lacks the target's %s kernel, and another's counters may differ",
-                 varve_kernel_name(kernel));
+        console_note(
+            "this processor lacks the target's %s kernel, and another's counters may differ",
+            varve_kernel_name(kernel));
     } else if (!cli_value(suite->args, "kernel")) {
         suite->options.kernel = kernel;
     }
@@ -103,7 +106,7 @@ static varve_status write_files(const bench *suite, double headroom, varve_error
     const char *out = cli_value(suite->args, "out"), *junit = cli_value(suite->args, "junit");
     const char *profile = cli_value(suite->args, "profile"),
                *target = cli_value(suite->args, "suggest");
-    VARVE_TRY(out ? cli_write_json(out, suite->results, error) : VARVE_OK);
+    VARVE_TRY(out ? output_write_json(out, suite->results, error) : VARVE_OK);
     VARVE_TRY(profile ? bench_write_profile(suite, profile, error) : VARVE_OK);
     VARVE_TRY(target ? bench_write_target(suite, target, headroom, error) : VARVE_OK);
     return junit ? junit_write(junit, "varve bench", suite->verdicts.items, suite->verdicts.count,
@@ -117,7 +120,7 @@ static void print_tally(const bench *suite) {
         tally[suite->verdicts.items[i].outcome]++;
     }
     if (suite->verdicts.count) {
-        printf("\n%s %zu passed, %zu failed", cli_verdict(!suite->failed), tally[JUNIT_PASSED],
+        printf("\n%s %zu passed, %zu failed", console_verdict(!suite->failed), tally[JUNIT_PASSED],
                tally[JUNIT_FAILED]);
         printf(tally[JUNIT_SKIPPED] ? ", %zu inconclusive\n" : "\n", tally[JUNIT_SKIPPED]);
     }
@@ -132,7 +135,7 @@ static varve_status run_suite(bench *suite, baseline *other, varve_error *error)
     VARVE_TRY(other->path ? compare_open(suite, other, error) : VARVE_OK);
     VARVE_TRY(prepare_subjects(suite, error));
     printf("target ");
-    cli_print_text(stdout, suite->target.keys.name);
+    console_print_text(stdout, suite->target.keys.name);
     printf(" on %s, kernel %s, %u thread%s\n",
            varve_value_text(varve_value_find(suite->results, "context.cpu")),
            varve_kernel_name(suite->options.kernel), suite->options.threads,

@@ -1,16 +1,18 @@
 /* varve check: holds scenarios to their expectations and their golden files. */
 #include "check/drift.h"
-#include "check/junit.h"
 #include "check/suite.h"
 #include "cli/findings.h"
 #include "no_memory.h"
-#include "scenario/text.h"
+#include "output/console.h"
+#include "output/file.h"
+#include "output/junit.h"
+#include "platform/files.h"
+#include "text/text.h"
 #include "trace/writer.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { PATH_SIZE = 4400, MAX_GOLDEN_BYTES = 1 << 30 };
 
@@ -70,7 +72,7 @@ static void judge_expectations(sitting *s) {
 static varve_status compare(sitting *s, const char *path, const golden *now) {
     golden old;
     int32_t frame = -1;
-    if (access(path, F_OK) != 0 && errno == ENOENT) {
+    if (!os_exists(path) && errno == ENOENT) {
         fprintf(s->report, "the golden file %s is missing: --update writes it\n", path);
         s->verdict.status = EXIT_FAILED;
     } else {
@@ -94,10 +96,10 @@ static varve_status update(sitting *s, const char *path, const golden *now) {
     bool changed =
         read_golden(s, path, &old) != VARVE_OK || drift_report(s->report, &old, now, false, &frame);
     /* Even with the same hashes, the fingerprint and the versions may have moved. */
-    cli_output output;
-    VARVE_TRY(cli_output_open(&output, path, &s->error));
+    output_file output;
+    VARVE_TRY(output_open(&output, path, &s->error));
     golden_write(output.stream, now);
-    VARVE_TRY(cli_output_close(&output, &s->error));
+    VARVE_TRY(output_close(&output, &s->error));
     if (changed) {
         fprintf(s->report, "wrote %s\n", path);
     }
@@ -145,7 +147,7 @@ static varve_status record(sitting *s) {
     char path[PATH_SIZE];
     snprintf(path, sizeof path, "%s/%s.h5", self->traces, s->entry->stem);
     trace_writer *writer = NULL;
-    VARVE_TRY(cli_make_folders(self->traces, &s->error));
+    VARVE_TRY(output_make_folders(self->traces, &s->error));
     VARVE_TRY(trace_writer_open(path, s->run, &options, &writer, &s->error));
     varve_status status = record_frames(s, failure, writer);
     if (status != VARVE_OK) {
@@ -200,7 +202,7 @@ static const char *hear(checker *self, const job_result *result, verdict *heard,
     }
     self->status = heard->status > self->status ? heard->status : self->status;
     if (heard->status > EXIT_FAILED) {
-        cli_print_text(stderr, report);
+        console_print_text(stderr, report);
         fputc('\n', stderr);
     }
     return report;
@@ -214,8 +216,8 @@ static varve_status examined(void *user, size_t index, const job_result *result,
     const char *report = hear(self, result, &self->verdicts[index], text);
     int status = self->verdicts[index].status;
     self->failures += status != EXIT_PASSED;
-    printf("%s ", cli_verdict(status == EXIT_PASSED));
-    cli_print_text(stdout, entry->path);
+    printf("%s ", console_verdict(status == EXIT_PASSED));
+    console_print_text(stdout, entry->path);
     putchar('\n');
     cli_print_details(status > EXIT_FAILED ? "it could not be checked" : report);
     fflush(stdout);
@@ -237,7 +239,7 @@ static varve_status recorded(void *user, size_t index, const job_result *result,
     char text[FINDING_TEXT_SIZE];
     const char *report = hear(user, result, &heard, text);
     if (report[0] && heard.status <= EXIT_FAILED) {
-        cli_print_text(stdout, report);
+        console_print_text(stdout, report);
         putchar('\n');
     }
     return VARVE_OK;

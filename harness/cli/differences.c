@@ -3,7 +3,8 @@
 
 #include "check/diff.h"
 #include "no_memory.h"
-#include "scenario/text.h"
+#include "output/console.h"
+#include "text/text.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -23,7 +24,7 @@ static VARVE_PRINTF(1, 2) void say(const char *format, ...) {
     va_start(args, format);
     vsnprintf(line, sizeof line, format, args);
     va_end(args);
-    cli_print_text(stdout, line);
+    console_print_text(stdout, line);
     putchar('\n');
 }
 
@@ -228,7 +229,7 @@ static varve_status print_json(const report *r, varve_error *error) {
     for (size_t i = 0; i < diff->notes.count; i++) {
         varve_set_text(notes, "[]", diff->notes.items[i]);
     }
-    varve_status status = cli_print_json(root, error);
+    varve_status status = console_print_json(root, error);
     varve_value_destroy(root);
     return status;
 }

@@ -1,6 +1,8 @@
 /* varve export: a trace as files for ParaView, spreadsheets, mesh tools and eyes. */
 #include "cli/pictures.h"
 #include "no_memory.h"
+#include "output/console.h"
+#include "output/escape.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -131,7 +133,7 @@ static varve_status export_trace(const cli_args *args, export_job *job, varve_er
     if (job->folder == NULL || job->folder[0] == '\0') {
         return varve_error_set(error, VARVE_BAD_INPUT, "give --out, the folder to write to");
     }
-    if (strlen(job->folder) > EXPORT_PATH_SIZE - 2 * CLI_NAME_SIZE) {
+    if (strlen(job->folder) > EXPORT_PATH_SIZE - 2 * ESCAPE_NAME_SIZE) {
         return varve_error_set(error, VARVE_BAD_INPUT, "--out: %s", strerror(ENAMETOOLONG));
     }
     VARVE_TRY(cli_read_picture_flags(args, &job->filter, &job->lens, error));
@@ -141,10 +143,11 @@ static varve_status export_trace(const cli_args *args, export_job *job, varve_er
     VARVE_TRY(cli_check_filter(&job->filter, &job->reader, 1, error));
     VARVE_TRY(format.write(job, error));
     if (job->files_written == 0) {
-        cli_note("nothing was written: no array that suits %s was recorded or chosen", format.name);
+        console_note("nothing was written: no array that suits %s was recorded or chosen",
+                     format.name);
     } else {
         printf("wrote %zu file%s to ", job->files_written, job->files_written == 1 ? "" : "s");
-        cli_print_text(stdout, job->folder);
+        console_print_text(stdout, job->folder);
         putchar('\n');
     }
     return VARVE_OK;

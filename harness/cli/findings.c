@@ -1,6 +1,8 @@
 /* Flags and output that check, verify, sweep and shrink have in common. */
 #include "cli/findings.h"
 
+#include "output/console.h"
+
 #include <string.h>
 
 varve_status cli_load_valid(const cli_args *args, const char *file, varve_scenario **scenario,
@@ -31,7 +33,7 @@ void cli_print_details(const char *text) {
         size_t length = strcspn(text, "\n");
         snprintf(line, sizeof line, "%.*s", (int)length, text);
         fputs("     ", stdout);
-        cli_print_text(stdout, line);
+        console_print_text(stdout, line);
         putchar('\n');
         text += length + (text[length] != '\0');
     }

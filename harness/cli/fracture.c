@@ -1,11 +1,15 @@
 /* varve fracture: cuts a mesh, or a scenario's formations, and writes the result as files. */
 #include "fracture/fracture.h"
+#include "cli/cli.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "assets/assets.h"
-#include "scenario/text.h"
+#include "output/console.h"
+#include "output/escape.h"
+#include "output/file.h"
+#include "platform/terminal.h"
+#include "text/text.h"
 
 static const char *base_name(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -114,7 +118,7 @@ static varve_status load(const cli_args *args, varve_scenario **scenario, varve_
     if (cli_value(args, "shards") && cli_value(args, "grid")) {
         return varve_error_set(error, VARVE_BAD_INPUT, "give --shards or --grid, not both");
     }
-    if (extension && strncasecmp(extension, ".json", 5) == 0) {
+    if (extension && text_starts_caseless(extension, ".json")) {
         VARVE_TRY(cli_load(args, file, scenario, error));
     } else if (is_mesh(file)) {
         VARVE_TRY(scenario_of_mesh(args, file, scenario, error));
@@ -154,10 +158,10 @@ static varve_status write_files(fracture_folder *folder, const varve_run *run,
                                            varve_value_text(varve_value_find(def, "id")), resources,
                                            entry, error));
     }
-    FILE *stream;
-    VARVE_TRY(fracture_open(folder, FRACTURE_MANIFEST, &stream, error));
-    varve_status printed = cli_put_json(stream, manifest, error);
-    varve_status closed = fracture_close(folder, stream, printed == VARVE_OK ? error : NULL);
+    output_file output;
+    VARVE_TRY(fracture_open(folder, FRACTURE_MANIFEST, &output, error));
+    varve_status printed = output_put_json(output.stream, manifest, error);
+    varve_status closed = output_close(&output, printed == VARVE_OK ? error : NULL);
     return printed != VARVE_OK ? printed : closed;
 }
 
@@ -177,30 +181,30 @@ static void print_summary(const fracture_folder *folder, const varve_value *mani
                varve_value_number(varve_value_find(entry, "volume")));
     }
     fputs("wrote ", stdout);
-    cli_print_text(stdout, folder->path);
+    console_print_text(stdout, folder->path);
     puts("/" FRACTURE_MANIFEST);
 }
 
 static int write_folder(const cli_args *args, const varve_run *run) {
-    char beside[CLI_NAME_SIZE + 16];
-    char name[CLI_NAME_SIZE];
-    snprintf(beside, sizeof beside, "%s-shards", cli_file_name(varve_run_name(run), name));
+    char beside[ESCAPE_NAME_SIZE + 16];
+    char name[ESCAPE_NAME_SIZE];
+    snprintf(beside, sizeof beside, "%s-shards", escape_file_name(varve_run_name(run), name));
     const char *out = cli_value(args, "out");
-    fracture_folder folder = {.memory = args->memory, .path = out ? out : beside};
+    fracture_folder folder = {.files.memory = args->memory, .path = out ? out : beside};
     varve_value *manifest = varve_value_create(NULL);
     varve_error error;
     int status = EXIT_PASSED;
-    cli_catch_interrupts();
+    os_catch_interrupts();
     varve_status written = write_files(&folder, run, manifest, &error);
-    if (cli_interrupted()) {
-        cli_note("interrupted; nothing has been written");
+    if (os_interrupted()) {
+        console_note("interrupted; nothing has been written");
         status = EXIT_INTERRUPTED;
     } else if (written != VARVE_OK || fracture_commit(&folder, &error) != VARVE_OK) {
         status = cli_fail(&error);
     } else {
         print_summary(&folder, manifest);
     }
-    fracture_discard(&folder);
+    output_batch_discard(&folder.files);
     varve_value_destroy(manifest);
     return status;
 }

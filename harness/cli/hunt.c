@@ -3,6 +3,8 @@
 
 #include "check/rehome.h"
 #include "no_memory.h"
+#include "output/console.h"
+#include "output/file.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -24,9 +26,9 @@ static varve_status settle_frames(const cli_args *args, varve_scenario **scenari
 
 /* Makes a file's folders, and shows that it can be written. */
 static varve_status make_way(const char *path, varve_error *error) {
-    cli_output probe;
-    VARVE_TRY(cli_output_open(&probe, path, error));
-    cli_output_discard(&probe);
+    output_file probe;
+    VARVE_TRY(output_open(&probe, path, error));
+    output_discard(&probe);
     return VARVE_OK;
 }
 
@@ -49,7 +51,7 @@ varve_status cli_save_scenario(const varve_scenario *scenario, varve_value *docu
     VARVE_TRY(make_way(path, error));
     varve_value_remove(varve_value_find(document, "$schema"));
     VARVE_TRY(rehome_files(scenario, document, path, error));
-    return cli_write_json(path, document, error);
+    return output_write_json(path, document, error);
 }
 
 static void print_failures(const sweep_results *results, const char *folder) {
@@ -59,10 +61,10 @@ static void print_failures(const sweep_results *results, const char *folder) {
         if (run->failure == FINDING_NONE || ++failures > MOST_FAILURES_SHOWN) {
             continue;
         }
-        printf("%s seed %" PRIu64 ": ", cli_verdict(false), run->seed);
-        cli_print_text(stdout, folder ? folder : "");
+        printf("%s seed %" PRIu64 ": ", console_verdict(false), run->seed);
+        console_print_text(stdout, folder ? folder : "");
         fputs(folder ? "/" : "", stdout);
-        cli_print_text(stdout, run->file);
+        console_print_text(stdout, run->file);
         putchar('\n');
         finding found;
         finding_set(&found, run->failure, run->frame, "%s", run->message);
@@ -87,7 +89,7 @@ static void print_spread(const sweep_results *results) {
         double stats[SWEEP_STATS];
         bool known = sweep_spread(results, i, stats);
         putchar('\n');
-        cli_print_text(stdout, results->metrics.items[i]);
+        console_print_text(stdout, results->metrics.items[i]);
         printf("%*s", (int)(width - strlen(results->metrics.items[i])), "");
         for (size_t j = 0; known && j < SWEEP_STATS; j++) {
             printf(" %11.6g", stats[j]);
@@ -112,8 +114,8 @@ int cli_report_sweep(const cli_args *args, const sweep_results *results, const c
     if (out || json) {
         sweep_write(results, root);
     }
-    status = status == VARVE_OK && json ? cli_print_json(root, &error) : status;
-    status = status == VARVE_OK && out ? cli_write_json(out, root, &error) : status;
+    status = status == VARVE_OK && json ? console_print_json(root, &error) : status;
+    status = status == VARVE_OK && out ? output_write_json(out, root, &error) : status;
     varve_value_destroy(root);
     if (status != VARVE_OK) {
         return cli_fail(&error);

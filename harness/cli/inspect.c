@@ -3,6 +3,7 @@
 #include "export/export.h"
 #include "export/outline.h"
 #include "no_memory.h"
+#include "output/console.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,7 +24,7 @@ typedef VARVE_LIST(array_total) array_totals;
 
 static void print_name(const char *name) {
     fputs("  ", stdout);
-    cli_print_text(stdout, name);
+    console_print_text(stdout, name);
     printf("%*s", strlen(name) < NAME_WIDTH ? NAME_WIDTH - (int)strlen(name) : 1, "");
 }
 
@@ -59,7 +60,7 @@ static varve_status print_header(trace_reader *reader, varve_error *error) {
         VARVE_TRY(trace_reader_hashes(reader, "world", (size_t)summary->frames, 1, &hash, error));
     }
     char size[32];
-    cli_print_text(stdout, summary->name);
+    console_print_text(stdout, summary->name);
     printf(": %s trace of format %d, %s\n",
            summary->complete ? "a complete" : "a partial (incomplete)", summary->format_version,
            size_text(summary->file_size, size));
@@ -78,16 +79,16 @@ static varve_status print_header(trace_reader *reader, varve_error *error) {
     }
     for (size_t i = 0; i < summary->subsystems.count; i++) {
         fputs(i == 0 ? "\n  subsystems  " : ", ", stdout);
-        cli_print_text(stdout, summary->subsystems.items[i].name);
+        console_print_text(stdout, summary->subsystems.items[i].name);
         printf(" (behaviour %u)", summary->subsystems.items[i].behaviour);
     }
     for (size_t i = 0; i < summary->plugins.count; i++) {
         fputs(i == 0 ? "\n  plugins     " : ", ", stdout);
-        cli_print_text(stdout, summary->plugins.items[i]);
+        console_print_text(stdout, summary->plugins.items[i]);
     }
     for (size_t i = 0; i < summary->assets.count; i++) {
         fputs(i == 0 ? "\n  assets      " : ", ", stdout);
-        cli_print_text(stdout, summary->assets.items[i]);
+        console_print_text(stdout, summary->assets.items[i]);
     }
     puts(summary->has_world_file ? "\n  started from a world file, which it holds" : "");
     return VARVE_OK;
@@ -110,7 +111,7 @@ static varve_status print_metrics(trace_reader *reader, varve_error *error) {
             printf(" %11.*g", figures[j] == floor(figures[j]) ? 11 : 5, figures[j]);
         }
         fputs(metric->unit[0] != '\0' ? " " : "", stdout);
-        cli_print_text(stdout, metric->unit);
+        console_print_text(stdout, metric->unit);
         putchar('\n');
     }
     return VARVE_OK;

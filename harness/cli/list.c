@@ -2,10 +2,11 @@
 #include "cli/cli.h"
 
 #include "bench/target.h"
+#include "output/console.h"
 
 static void print_row(const char *name, const char *text) {
     printf("  %-11s ", name);
-    cli_print_text(stdout, text ? text : "");
+    console_print_text(stdout, text ? text : "");
     putchar('\n');
 }
 

@@ -2,7 +2,7 @@
 #include "cli/pictures.h"
 
 #include "no_memory.h"
-#include "scenario/text.h"
+#include "text/text.h"
 
 #include <string.h>
 

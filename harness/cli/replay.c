@@ -1,9 +1,10 @@
 /* varve replay: simulates a trace's run again, records that too, and compares the two. */
 #include "check/rerun.h"
 #include "cli/differences.h"
+#include "output/console.h"
+#include "platform/files.h"
+#include "platform/terminal.h"
 #include "trace/writer.h"
-
-#include <unistd.h>
 
 typedef struct replay {
     trace_reader *trace;
@@ -26,8 +27,8 @@ static varve_status record(replay *self, varve_error *error) {
         enough = strayed && recorded;
         strayed = strayed || !same;
         size_t total = (size_t)summary->frames + 1;
-        cli_progress("replay", enough ? total : (size_t)frame + 1, total);
-        if (cli_interrupted()) {
+        console_progress("replay", enough ? total : (size_t)frame + 1, total);
+        if (os_interrupted()) {
             return varve_error_set(error, VARVE_SYSTEM, "interrupted at frame %d", frame);
         }
     }
@@ -41,7 +42,7 @@ static varve_status simulate(const cli_args *args, replay *self, varve_error *er
     if (trace_reader_summary(self->trace)->frames < 0) {
         return varve_error_set(error, VARVE_BAD_INPUT, "%s holds no frames", args->operands[0]);
     }
-    cli_catch_interrupts();
+    os_catch_interrupts();
     VARVE_TRY(rerun_open(&self->again, self->trace, &args->options, error));
     VARVE_TRY(rerun_temporary_file(self->copy, sizeof self->copy, error));
     VARVE_TRY(
@@ -64,8 +65,8 @@ static int replay_main(cli_args *args) {
     if (self.copy[0]) {
         char partial[sizeof self.copy + 16];
         snprintf(partial, sizeof partial, "%s.partial", self.copy);
-        unlink(partial);
-        unlink(self.copy);
+        os_remove_file(partial);
+        os_remove_file(self.copy);
     }
     return exit_status;
 }

@@ -2,10 +2,12 @@
 #include "bench/bench.h"
 #include "cli/pictures.h"
 #include "no_memory.h"
+#include "output/console.h"
+#include "output/file.h"
+#include "platform/files.h"
 #include "report/page.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 /* Each file is a trace or else results, at the same index of the two lists. */
 typedef struct report {
@@ -18,8 +20,7 @@ typedef struct report {
 
 /* JSON starts with a brace or a comment, after any BOM, spaces and the zeros of UTF-16. */
 static bool looks_like_json(const char *path) {
-    struct stat file;
-    FILE *stream = stat(path, &file) == 0 && S_ISREG(file.st_mode) ? fopen(path, "rb") : NULL;
+    FILE *stream = os_examine(path).kind == OS_PLAIN_FILE ? os_open_to_read(path) : NULL;
     if (stream == NULL) {
         return false;
     }
@@ -93,16 +94,16 @@ static varve_status make_report(report *page, varve_error *error) {
     page->pictures.most = (size_t)pictures;
     VARVE_TRY(cli_read_picture_flags(args, &page->pictures.filter, &page->pictures.lens, error));
     VARVE_TRY(load_files(page, error));
-    cli_output output;
-    VARVE_TRY(cli_output_open(&output, path, error));
+    output_file output;
+    VARVE_TRY(output_open(&output, path, error));
     varve_status status = write_page(page, output.stream, error);
     if (status != VARVE_OK) {
-        cli_output_discard(&output);
+        output_discard(&output);
         return status;
     }
-    VARVE_TRY(cli_output_close(&output, error));
+    VARVE_TRY(output_close(&output, error));
     fputs("wrote ", stdout);
-    cli_print_text(stdout, path);
+    console_print_text(stdout, path);
     putchar('\n');
     return VARVE_OK;
 }

@@ -1,10 +1,12 @@
 /* varve run: simulates one scenario and judges its expectations. */
 #include "cli/cli.h"
 
-#include <sys/stat.h>
-#include <time.h>
-
 #include "cli/summary.h"
+#include "output/console.h"
+#include "output/file.h"
+#include "platform/clock.h"
+#include "platform/files.h"
+#include "platform/terminal.h"
 #include "scenario/scenario.h"
 #include "trace/writer.h"
 
@@ -13,7 +15,7 @@ static varve_status protect_assets(const varve_scenario *scenario, const char *t
     for (size_t i = 0; i < scenario->files.count; i++) {
         char *path =
             scenario_locate(scenario->memory, scenario->path, scenario->files.items[i].name);
-        bool same = cli_same_file(trace, path);
+        bool same = os_same_file(trace, path);
         varve_free(path);
         if (same) {
             return varve_error_set(error, VARVE_BAD_INPUT,
@@ -29,7 +31,7 @@ static varve_status open_trace(const cli_args *args, varve_run *run, trace_write
     if (path == NULL) {
         return VARVE_OK;
     }
-    VARVE_TRY(cli_make_folders_for(path, error));
+    VARVE_TRY(output_make_folders_for(path, error));
     return trace_writer_open(path, run, &args->options, writer, error);
 }
 
@@ -41,10 +43,10 @@ static varve_status step_to_the_end(varve_run *run, trace_writer *writer, varve_
         if (writer) {
             VARVE_TRY(trace_writer_frame(writer, false, error));
         }
-        cli_progress(varve_run_name(run), (size_t)varve_run_frame(run), frames);
-    } while (varve_run_frame(run) < varve_run_frames(run) && !cli_interrupted());
+        console_progress(varve_run_name(run), (size_t)varve_run_frame(run), frames);
+    } while (varve_run_frame(run) < varve_run_frames(run) && !os_interrupted());
     if (varve_run_frame(run) < varve_run_frames(run)) {
-        cli_note("interrupted after frame %d", varve_run_frame(run));
+        console_note("interrupted after frame %d", varve_run_frame(run));
         return VARVE_OK;
     }
     return varve_world_finish(varve_run_world(run), error);
@@ -68,7 +70,7 @@ static int run_once(const cli_args *args, varve_scenario **scenario) {
     varve_run *run = NULL;
     int status;
     if (cli_load(args, args->operand_count ? args->operands[0] : NULL, scenario, &error) ||
-        (args->options.store && cli_make_folders_for(args->options.store, &error)) ||
+        (args->options.store && output_make_folders_for(args->options.store, &error)) ||
         varve_run_create(*scenario, &args->options, args->frames, &run, &error) ||
         protect_assets(*scenario, cli_value(args, "trace"), &error) || play(args, run, &error)) {
         status = cli_fail(&error);
@@ -84,12 +86,10 @@ static int run_once(const cli_args *args, varve_scenario **scenario) {
 /* ---- --watch --------------------------------------------------------------------------------- */
 
 static uint64_t version_of_file(const char *path) {
-    struct stat facts;
-    if (path == NULL || stat(path, &facts) != 0) {
-        return 0;
-    }
-    return varve_mix(varve_mix(facts.st_ino, (uint64_t)facts.st_size),
-                     (uint64_t)facts.st_mtim.tv_sec * 1000000000 + (uint64_t)facts.st_mtim.tv_nsec);
+    os_file_facts facts = path ? os_examine(path) : (os_file_facts){.kind = OS_MISSING};
+    return facts.kind == OS_MISSING
+               ? 0
+               : varve_mix(varve_mix(facts.index, facts.size), facts.modified_ns);
 }
 
 static uint64_t version_of_assets(const varve_scenario *scenario) {
@@ -106,8 +106,8 @@ static uint64_t version_of_assets(const varve_scenario *scenario) {
 /* Polls, because editors that save by renaming and folders on a network both defeat notification.
  * Returns once the files differ from `seen` and have stopped changing. */
 static void wait_for_a_save(const char *file, const varve_scenario *scenario, uint64_t seen) {
-    for (uint64_t before = seen; !cli_interrupted();) {
-        nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+    for (uint64_t before = seen; !os_interrupted();) {
+        os_sleep_ms(100);
         uint64_t now = version_of_file(file) + version_of_assets(scenario);
         if (now != seen && now == before) {
             return;
@@ -119,23 +119,23 @@ static void wait_for_a_save(const char *file, const varve_scenario *scenario, ui
 static int run_main(cli_args *args) {
     bool watch = cli_value(args, "watch");
     if (watch && args->operand_count == 0) {
-        cli_note("--watch needs a scenario file");
+        console_note("--watch needs a scenario file");
         return EXIT_USAGE;
     }
     args->options.store_writable = true;
-    cli_catch_interrupts();
+    os_catch_interrupts();
     int status;
     do {
         varve_scenario *scenario = NULL;
         uint64_t seen = watch ? version_of_file(args->operands[0]) : 0;
         status = run_once(args, &scenario);
-        if (watch && !cli_interrupted()) {
+        if (watch && !os_interrupted()) {
             seen += version_of_assets(scenario);
-            cli_note("watching %s; Ctrl-C stops", args->operands[0]);
+            console_note("watching %s; Ctrl-C stops", args->operands[0]);
             wait_for_a_save(args->operands[0], scenario, seen);
         }
         varve_scenario_destroy(scenario);
-    } while (watch && !cli_interrupted());
+    } while (watch && !os_interrupted());
     return status;
 }
 

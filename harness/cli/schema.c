@@ -1,5 +1,7 @@
 /* varve schema: prints what can be written from the descriptors. */
+#include "cli/cli.h"
 #include "manual/manual.h"
+#include "output/console.h"
 
 #include <string.h>
 
@@ -8,7 +10,7 @@ static varve_status print(const cli_args *args, const char *format, varve_error 
         return manual_print_reference(args, error);
     }
     if (varve_kinds_include("man bash", format)) {
-        (format[0] == 'm' ? manual_print_man_page : manual_print_completion)();
+        (format[0] == 'm' ? manual_print_man_page : manual_print_completion)(cli_commands);
         return VARVE_OK;
     }
     if (!varve_kinds_include("scenario target", format)) {
@@ -22,7 +24,7 @@ static varve_status print(const cli_args *args, const char *format, varve_error 
     } else {
         manual_target_schema(schema);
     }
-    varve_status status = cli_print_json(schema, error);
+    varve_status status = console_print_json(schema, error);
     varve_value_destroy(schema);
     return status;
 }

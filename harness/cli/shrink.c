@@ -1,6 +1,8 @@
 /* varve shrink: cuts a failing scenario to a minimal one that fails alike. */
 #include "check/shrink.h"
 #include "cli/hunt.h"
+#include "output/console.h"
+#include "platform/terminal.h"
 
 static size_t commands_in(const varve_value *document) {
     return varve_value_count(varve_value_find(document, "script"));
@@ -9,33 +11,33 @@ static size_t commands_in(const varve_value *document) {
 static void tell(FILE *stream, const shrink_result *result, size_t before,
                  const varve_value *document) {
     fprintf(stream, "%s after %zu runs, with %zu of %zu commands left. It still fails:\n",
-            cli_interrupted() ? "Interrupted" : "Shrunk", result->runs, commands_in(document),
+            os_interrupted() ? "Interrupted" : "Shrunk", result->runs, commands_in(document),
             before);
     char text[FINDING_TEXT_SIZE];
     if (stream == stdout) {
         cli_print_finding(&result->found);
     } else {
-        cli_note("%s", finding_text(&result->found, text));
+        console_note("%s", finding_text(&result->found, text));
     }
 }
 
 static varve_status shrink(cli_args *args, varve_scenario **scenario, varve_error *error) {
-    shrink_plan plan = {.exact = cli_value(args, "exact") != NULL, .stop = cli_interrupted};
+    shrink_plan plan = {.exact = cli_value(args, "exact") != NULL, .stop = os_interrupted};
     VARVE_TRY(cli_begin_hunt(args, scenario, &plan.trial, &plan.timeout, error));
     varve_value *document = varve_scenario_document(*scenario);
     size_t before = commands_in(document);
     shrink_result result;
-    cli_catch_interrupts();
+    os_catch_interrupts();
     VARVE_TRY(shrink_scenario(&plan, *scenario, &result, error));
     if (result.found.kind == FINDING_NONE) {
         return varve_error_set(error, VARVE_BAD_INPUT, "%s: %s", args->operands[0],
-                               cli_interrupted()
+                               os_interrupted()
                                    ? "interrupted before it had failed"
                                    : "it does not fail, so there is nothing to shrink");
     }
     const char *out = cli_value(args, "out");
     VARVE_TRY(out ? cli_save_scenario(*scenario, document, out, error)
-                  : cli_print_json(document, error));
+                  : console_print_json(document, error));
     tell(out ? stdout : stderr, &result, before, document);
     return VARVE_OK;
 }

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "cli/cli.h"
+#include "output/console.h"
 
 enum { MOST_METRICS = 60 };
 
@@ -38,7 +39,7 @@ static void print_expectations(const varve_run *run) {
     for (size_t i = 0; (expect = varve_run_expectation(run, i)); i++) {
         bool judged = expect->verdict == VARVE_PASSED || expect->verdict == VARVE_FAILED;
         printf("%s  %s %s", i ? "" : "\nExpectations\n",
-               judged ? cli_verdict(expect->verdict == VARVE_PASSED) : "skip", expect->text);
+               judged ? console_verdict(expect->verdict == VARVE_PASSED) : "skip", expect->text);
         if (expect->verdict == VARVE_FAILED) {
             printf(": found %.15g in frame %d (line %d)", expect->found, expect->frame,
                    expect->line);
@@ -46,18 +47,18 @@ static void print_expectations(const varve_run *run) {
         putchar('\n');
         tally[judged ? expect->verdict : VARVE_SKIPPED]++;
     }
-    printf("\n%s %zu of %zu expectations held", cli_verdict(tally[VARVE_FAILED] == 0),
+    printf("\n%s %zu of %zu expectations held", console_verdict(tally[VARVE_FAILED] == 0),
            tally[VARVE_PASSED], tally[VARVE_PASSED] + tally[VARVE_FAILED]);
     printf(tally[VARVE_SKIPPED] ? "; %zu skipped\n" : "\n", tally[VARVE_SKIPPED]);
 }
 
 static void print_for_people(const varve_run *run, const char *seed, const char *hash) {
     const varve_context *context = varve_world_context(varve_run_world(run));
-    cli_print_text(stdout, varve_run_name(run));
+    console_print_text(stdout, varve_run_name(run));
     printf(": %d frames (%g s), seed %s, hash %s\n", context->frame, context->time, seed, hash);
     const char *about = varve_value_text(varve_value_find(varve_run_resolved(run), "description"));
     if (about) {
-        cli_print_text(stdout, about);
+        console_print_text(stdout, about);
         putchar('\n');
     }
     print_metrics(varve_run_world(run));
@@ -97,7 +98,7 @@ static varve_status print_as_json(const varve_run *run, const char *seed, const 
             varve_set_number(row, "found", expect->found);
         }
     }
-    varve_status status = cli_print_json(root, error);
+    varve_status status = console_print_json(root, error);
     varve_value_destroy(root);
     return status;
 }

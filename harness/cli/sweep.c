@@ -3,6 +3,8 @@
 #include "check/fingerprint.h"
 #include "cli/hunt.h"
 #include "no_memory.h"
+#include "output/console.h"
+#include "output/escape.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -41,9 +43,9 @@ static void work(void *user, size_t index, job_pulse *pulse, FILE *out) {
 /* The child may have died, so its scenario is made again here. */
 static varve_status save_failure(sweeper *self, const finding *found, sweep_run *run,
                                  varve_error *error) {
-    char name[CLI_NAME_SIZE], file[CLI_NAME_SIZE + 32], path[PATH_SIZE + sizeof file];
-    snprintf(file, sizeof file, "%s-seed-%" PRIu64 ".json", cli_file_name(self->results.name, name),
-             run->seed);
+    char name[ESCAPE_NAME_SIZE], file[ESCAPE_NAME_SIZE + 32], path[PATH_SIZE + sizeof file];
+    snprintf(file, sizeof file, "%s-seed-%" PRIu64 ".json",
+             escape_file_name(self->results.name, name), run->seed);
     snprintf(path, sizeof path, "%s/%s", self->folder, file);
     run->failure = found->kind;
     run->frame = found->frame;
@@ -83,7 +85,7 @@ static varve_status done(void *user, size_t index, const job_result *result, var
     if (found->kind != FINDING_NONE) {
         VARVE_TRY(save_failure(self, found, run, error));
     }
-    cli_progress("sweep", index + 1, self->results.runs.count);
+    console_progress("sweep", index + 1, self->results.runs.count);
     return varve_memory_failed(memory) ? no_memory(error) : VARVE_OK;
 }
 

@@ -1,5 +1,6 @@
 /* varve validate: checks scenarios without running them. */
 #include "cli/cli.h"
+#include "output/console.h"
 
 static int validate_main(cli_args *args) {
     int worst = EXIT_PASSED;
@@ -13,8 +14,8 @@ static int validate_main(cli_args *args) {
             int status = cli_fail(&error);
             worst = status > worst ? status : worst;
         } else {
-            printf("%s ", cli_verdict(true));
-            cli_print_text(stdout, args->operands[i]);
+            printf("%s ", console_verdict(true));
+            console_print_text(stdout, args->operands[i]);
             putchar('\n');
         }
         varve_run_destroy(run);

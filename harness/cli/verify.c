@@ -2,13 +2,14 @@
 #include "check/verify.h"
 #include "cli/cli.h"
 #include "cli/findings.h"
+#include "output/console.h"
 
 static void report(void *user, const char *way, const finding *found) {
     (void)user;
     if (found->status == VARVE_BAD_INPUT) {
         return;
     }
-    printf("%s %s\n", cli_verdict(found->kind == FINDING_NONE), way);
+    printf("%s %s\n", console_verdict(found->kind == FINDING_NONE), way);
     if (found->kind != FINDING_NONE) {
         cli_print_finding(found);
     }
@@ -64,7 +65,7 @@ static int verify_main(cli_args *args) {
     if (self.first.kind == FINDING_NONE) {
         puts("Every frame has the same bits, in every way.");
     } else if (self.first.kind == FINDING_ERROR) {
-        cli_print_text(stderr, self.first.message);
+        console_print_text(stderr, self.first.message);
         fputc('\n', stderr);
     }
     return cli_finding_status(&self.first);

@@ -1,9 +1,9 @@
 /* Writes the metrics, the commands and each type of event as CSV (RFC 4180, with plain newlines).
  */
-#include "cli/cli.h"
 #include "export/export.h"
 #include "no_memory.h"
-#include "scenario/text.h"
+#include "output/file.h"
+#include "text/text.h"
 
 #include <string.h>
 
@@ -42,14 +42,14 @@ static void write_moment(FILE *stream, double frame, double tick_rate) {
     write_number(stream, frame / tick_rate);
 }
 
-static varve_status finish(export_job *job, cli_output *output, varve_status status,
+static varve_status finish(export_job *job, output_file *output, varve_status status,
                            varve_error *error) {
     if (status != VARVE_OK) {
-        cli_output_discard(output);
+        output_discard(output);
         return status;
     }
     job->files_written++;
-    return cli_output_close(output, error);
+    return output_close(output, error);
 }
 
 static varve_status write_metric_rows(export_job *job, FILE *stream, varve_error *error) {
@@ -82,8 +82,8 @@ static varve_status write_metric_rows(export_job *job, FILE *stream, varve_error
 static varve_status write_metrics(export_job *job, varve_error *error) {
     const trace_summary *summary = trace_reader_summary(job->reader);
     char path[EXPORT_PATH_SIZE];
-    cli_output output;
-    VARVE_TRY(cli_output_open(&output, export_path(job, "metrics", "", "", ".csv", path), error));
+    output_file output;
+    VARVE_TRY(output_open(&output, export_path(job, "metrics", "", "", ".csv", path), error));
     fputs("frame,time", output.stream);
     for (size_t i = 0; i < summary->metrics.count; i++) {
         fputc(',', output.stream);
@@ -110,9 +110,9 @@ static bool write_row(void *user, const trace_cell *row) {
 static varve_status write_table(export_job *job, const char *prefix, const trace_table *table,
                                 varve_error *error) {
     char path[EXPORT_PATH_SIZE];
-    cli_output output;
+    output_file output;
     export_path(job, prefix, prefix != table->name ? table->name : "", "", ".csv", path);
-    VARVE_TRY(cli_output_open(&output, path, error));
+    VARVE_TRY(output_open(&output, path, error));
     fputs("frame,time", output.stream);
     for (size_t i = 1; i < table->column_count; i++) {
         fputc(',', output.stream);

@@ -1,7 +1,8 @@
 /* What the formats share: which arrays and frames to take, and what to call the files. */
-#include "cli/cli.h"
 #include "export/export.h"
-#include "scenario/text.h"
+#include "output/console.h"
+#include "output/escape.h"
+#include "text/text.h"
 
 #include <string.h>
 
@@ -48,7 +49,7 @@ varve_status export_each_state(export_job *job, export_visitor *visit, void *use
                                varve_error *error) {
     varve_status status = VARVE_OK;
     for (size_t i = 0; i < job->frames.count && status == VARVE_OK; i++) {
-        cli_progress("exporting", i, job->frames.count);
+        console_progress("exporting", i, job->frames.count);
         trace_state *state = NULL;
         status = trace_state_open(job->reader, job->frames.items[i], &state, error);
         if (status == VARVE_OK) {
@@ -56,16 +57,17 @@ varve_status export_each_state(export_job *job, export_visitor *visit, void *use
         }
         trace_state_close(state);
     }
-    cli_progress("exporting", job->frames.count, job->frames.count);
+    console_progress("exporting", job->frames.count, job->frames.count);
     return status;
 }
 
 const char *export_path(const export_job *job, const char *first, const char *second,
                         const char *third, const char *suffix, char path[EXPORT_PATH_SIZE]) {
     char joined[EXPORT_PATH_SIZE];
-    char name[CLI_NAME_SIZE];
+    char name[ESCAPE_NAME_SIZE];
     snprintf(joined, sizeof(joined), "%s%s%s%s%s", first, second[0] != '\0' ? "." : "", second,
              third[0] != '\0' ? "." : "", third);
-    snprintf(path, EXPORT_PATH_SIZE, "%s/%s%s", job->folder, cli_file_name(joined, name), suffix);
+    snprintf(path, EXPORT_PATH_SIZE, "%s/%s%s", job->folder, escape_file_name(joined, name),
+             suffix);
     return path;
 }

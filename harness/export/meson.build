@@ -14,4 +14,3 @@ harness_sources += files(
   'voxels.c',
   'xdmf.c',
 )
-harness_deps += dependency('openmp')

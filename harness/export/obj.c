@@ -1,10 +1,11 @@
 /* Writes each array that has a place as a Wavefront OBJ file a frame, in world coordinates. */
-#include "cli/cli.h"
+#include "output/obj.h"
 #include "export/export.h"
 #include "export/geometry.h"
 #include "no_memory.h"
+#include "output/escape.h"
+#include "output/file.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* Corners are welded, so that a closed surface reads as closed. Past this many, the table starts
@@ -18,16 +19,16 @@ typedef struct vertex {
 } vertex;
 
 typedef struct mesh {
-    FILE *stream;
+    obj_writer obj;
     varve_memory *memory;
     VARVE_LIST(vertex) slots;
     size_t used;
-    uint64_t vertex_count;
     const char *group; /* the name of the tint, or NULL */
     int64_t tint;
     bool has_faces;
 } mesh;
 
+/* Open addressing with linear probing; the table is at most half full. */
 static vertex *find_slot(const mesh *out, const vertex *wanted) {
     for (uint64_t probe = varve_hash(wanted, offsetof(vertex, number), 0);; probe++) {
         vertex *slot = &out->slots.items[probe & (out->slots.count - 1)];
@@ -60,8 +61,7 @@ static bool make_room(mesh *out) {
 
 static uint64_t write_vertex(mesh *out, varve_vec3 position, const export_piece *piece) {
     /* Adding zero makes -0 into 0, which hashes differently. */
-    const vertex wanted = {varve_add(position, varve_v3(0, 0, 0)), out->tint,
-                           out->vertex_count + 1};
+    const vertex wanted = {varve_add(position, varve_v3(0, 0, 0)), out->tint, 0};
     if (!make_room(out)) {
         return 0;
     }
@@ -69,10 +69,7 @@ static uint64_t write_vertex(mesh *out, varve_vec3 position, const export_piece 
     if (slot->number == 0) {
         *slot = wanted;
         out->used++;
-        out->vertex_count++;
-        fprintf(out->stream, "v %.12g %.12g %.12g %.3g %.3g %.3g\n", wanted.position.x,
-                wanted.position.y, wanted.position.z, (piece->colour >> 16 & 255) / 255.0,
-                (piece->colour >> 8 & 255) / 255.0, (piece->colour & 255) / 255.0);
+        slot->number = obj_vertex(&out->obj, wanted.position, &piece->colour);
     }
     return slot->number;
 }
@@ -80,7 +77,7 @@ static uint64_t write_vertex(mesh *out, varve_vec3 position, const export_piece 
 static void write_face(void *user, const export_piece *piece) {
     mesh *out = user;
     if (out->group != NULL && (!out->has_faces || piece->tint != out->tint)) {
-        fprintf(out->stream, "g %s_%" PRId64 "\n", out->group, piece->tint);
+        obj_group(&out->obj, out->group, piece->tint);
         out->tint = piece->tint;
     }
     out->has_faces = true;
@@ -94,11 +91,7 @@ static void write_face(void *user, const export_piece *piece) {
     }
     /* A face or a line that has collapsed is left out. */
     if (count >= piece->count || count >= 3) {
-        fputc(count == 1 ? 'p' : count == 2 ? 'l' : 'f', out->stream);
-        for (size_t i = 0; i < count; i++) {
-            fprintf(out->stream, " %" PRIu64, numbers[i]);
-        }
-        fputc('\n', out->stream);
+        obj_element(&out->obj, numbers, count);
     }
 }
 
@@ -111,30 +104,33 @@ static varve_status write_array(export_job *job, const trace_state *state, const
     char suffix[32];
     char path[EXPORT_PATH_SIZE];
     snprintf(suffix, sizeof(suffix), ".%06d.obj", state->frame);
-    cli_output output;
-    VARVE_TRY(cli_output_open(
+    output_file output;
+    VARVE_TRY(output_open(
         &output, export_path(job, parts->owner, parts->array->name, "", suffix, path), error));
 
-    char owner[CLI_NAME_SIZE];
-    char array[CLI_NAME_SIZE];
-    char group[CLI_NAME_SIZE];
+    char owner[ESCAPE_NAME_SIZE];
+    char array[ESCAPE_NAME_SIZE];
+    char group[ESCAPE_NAME_SIZE];
     const char *tint = parts->array->role != VARVE_VOXELS ? parts->array->tint : NULL;
-    fprintf(output.stream, "# Frame %d, in metres, with y up\no %s.%s\n", state->frame,
-            cli_file_name(parts->owner, owner), cli_file_name(parts->array->name, array));
-    mesh out = {.stream = output.stream,
+    char name[2 * ESCAPE_NAME_SIZE];
+    snprintf(name, sizeof name, "%s.%s", escape_file_name(parts->owner, owner),
+             escape_file_name(parts->array->name, array));
+    fprintf(output.stream, "# Frame %d, in metres, with y up\n", state->frame);
+    mesh out = {.obj = {.stream = output.stream, .digits = 12},
                 .memory = job->memory,
-                .group = tint != NULL ? cli_file_name(tint, group) : NULL};
+                .group = tint != NULL ? escape_file_name(tint, group) : NULL};
+    obj_object(&out.obj, name);
     varve_status status = VARVE_OK;
     for (size_t i = 0; i < count && status == VARVE_OK; i++) {
         status = export_pieces(job->memory, state, &parts[i], write_piece, &out, error);
     }
     varve_list_free(&out.slots);
     if (status != VARVE_OK || varve_memory_failed(job->memory)) {
-        cli_output_discard(&output);
+        output_discard(&output);
         return status != VARVE_OK ? status : no_memory(error);
     }
     job->files_written++;
-    return cli_output_close(&output, error);
+    return output_close(&output, error);
 }
 
 static varve_status write_frame(void *user, const trace_state *state, varve_error *error) {

@@ -2,6 +2,7 @@
 #include "export/picture.h"
 
 #include "no_memory.h"
+#include "platform/threads.h"
 
 enum { SAMPLES = 2 /* a pixel's, each way */ };
 
@@ -149,23 +150,32 @@ static varve_vec3 shade_sample(const scene *lit, int32_t x, int32_t y, double *o
     return varve_lerp(colour, sky, 0.8 * haze / (haze + 6));
 }
 
-static void shade(const scene *lit, export_image *image) {
-#pragma omp parallel for schedule(dynamic, 16) if (image->height > 200)
-    for (uint32_t y = 0; y < image->height; y++) {
-        for (uint32_t x = 0; x < image->width; x++) {
-            varve_vec3 sum = {0, 0, 0};
-            double open = -1;
-            for (uint32_t i = 0; i < SAMPLES * SAMPLES; i++) {
-                sum = varve_add(sum, shade_sample(lit, (int32_t)(x * SAMPLES + i % SAMPLES),
-                                                  (int32_t)(y * SAMPLES + i / SAMPLES), &open));
-            }
-            uint8_t *pixel = image->pixels + 3 * ((size_t)y * image->width + x);
-            for (int channel = 0; channel < 3; channel++) {
-                double light = varve_component(sum, channel) / (SAMPLES * SAMPLES);
-                pixel[channel] = (uint8_t)(255 * sqrt(varve_clamp(light, 0, 1)) + 0.5);
-            }
+typedef struct shading {
+    const scene *lit;
+    export_image *image;
+} shading;
+
+/* Supersampling with a box filter, and then a gamma of 2. */
+static void shade_row(void *user, size_t y) {
+    const scene *lit = ((const shading *)user)->lit;
+    export_image *image = ((const shading *)user)->image;
+    for (uint32_t x = 0; x < image->width; x++) {
+        varve_vec3 sum = {0, 0, 0};
+        double open = -1;
+        for (uint32_t i = 0; i < SAMPLES * SAMPLES; i++) {
+            sum = varve_add(sum, shade_sample(lit, (int32_t)(x * SAMPLES + i % SAMPLES),
+                                              (int32_t)(y * SAMPLES + i / SAMPLES), &open));
+        }
+        uint8_t *pixel = image->pixels + 3 * (y * image->width + x);
+        for (int channel = 0; channel < 3; channel++) {
+            double light = varve_component(sum, channel) / (SAMPLES * SAMPLES);
+            pixel[channel] = (uint8_t)(255 * sqrt(varve_clamp(light, 0, 1)) + 0.5);
         }
     }
+}
+
+static void shade(const scene *lit, export_image *image) {
+    os_parallel_for(image->height, image->height > 200, shade_row, &(shading){lit, image});
 }
 
 static scene light_scene(const export_canvas *seen, const export_canvas *sunlit) {

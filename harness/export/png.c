@@ -1,7 +1,8 @@
 /* Writes a picture of each frame, and slices of its grids, as PNG files. */
-#include "cli/cli.h"
 #include "export/picture.h"
 #include "no_memory.h"
+#include "output/console.h"
+#include "output/file.h"
 
 #include <png.h>
 
@@ -32,14 +33,14 @@ static varve_status save(export_job *job, export_image *image, const char *path,
                          varve_error *error) {
     uint8_t *bytes = NULL;
     size_t size = 0;
-    cli_output output;
+    output_file output;
     VARVE_TRY(export_encode_png(job->memory, image, &bytes, &size, error));
-    VARVE_TRY(cli_output_open(&output, path, error));
+    VARVE_TRY(output_open(&output, path, error));
     fwrite(bytes, 1, size, output.stream);
     varve_free(bytes);
     varve_free(image->pixels);
     job->files_written++;
-    return cli_output_close(&output, error);
+    return output_close(&output, error);
 }
 
 /* A grid in parts may have thousands, so it is sliced only if it is asked for. */
@@ -92,7 +93,7 @@ varve_status export_png(export_job *job, varve_error *error) {
     VARVE_TRY(export_frame_action(job->memory, job->reader, &job->filter, &job->lens,
                                   &pictures.framing, error));
     if (!pictures.framing.subject.found) {
-        cli_note("the pictures are empty: no array that can be drawn was recorded or chosen");
+        console_note("the pictures are empty: no array that can be drawn was recorded or chosen");
     }
     return export_each_state(job, save_frame, &pictures, error);
 }

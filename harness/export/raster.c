@@ -144,17 +144,17 @@ static void fill_line(export_canvas *canvas, varve_vec3 a, varve_vec3 b, export_
 /* Projects what lies beyond the near plane. Returns the count of corners, at most twice as many. */
 static size_t clip_and_project(const export_canvas *canvas, const varve_vec3 *corners, size_t count,
                                varve_vec3 *projected) {
-    double near = canvas->camera.parallel ? -INFINITY : NEAR_PLANE * canvas->camera.distance;
+    double near_z = canvas->camera.parallel ? -INFINITY : NEAR_PLANE * canvas->camera.distance;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         varve_vec3 here = corners[i];
         varve_vec3 next = corners[(i + 1) % count];
-        if (here.z >= near) {
+        if (here.z >= near_z) {
             projected[kept++] = export_canvas_project(canvas, here);
         }
-        if ((here.z >= near) != (next.z >= near)) {
-            varve_vec3 cut = varve_lerp(here, next, (near - here.z) / (next.z - here.z));
-            projected[kept++] = export_canvas_project(canvas, varve_v3(cut.x, cut.y, near));
+        if ((here.z >= near_z) != (next.z >= near_z)) {
+            varve_vec3 cut = varve_lerp(here, next, (near_z - here.z) / (next.z - here.z));
+            projected[kept++] = export_canvas_project(canvas, varve_v3(cut.x, cut.y, near_z));
         }
     }
     return kept;

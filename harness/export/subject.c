@@ -216,13 +216,13 @@ static varve_bounds still_life(survey *scene) {
 
 static varve_bounds action_in_its_setting(const survey *scene) {
     double size = size_of(scene->action);
-    varve_bounds near = varve_bounds_grow(scene->action, size / 4);
+    varve_bounds vicinity = varve_bounds_grow(scene->action, size / 4);
     varve_bounds shown = scene->action;
     for (size_t i = 0; i < scene->scenery.count; i++) {
         varve_bounds box = scene->scenery.items[i];
-        if (size_of(box) < 1.25 * size && varve_bounds_touch(box, near)) {
-            box =
-                (varve_bounds){varve_highest(box.low, near.low), varve_lowest(box.high, near.high)};
+        if (size_of(box) < 1.25 * size && varve_bounds_touch(box, vicinity)) {
+            box = (varve_bounds){varve_highest(box.low, vicinity.low),
+                                 varve_lowest(box.high, vicinity.high)};
             shown = varve_bounds_union(shown, box);
         }
     }

@@ -121,10 +121,10 @@ varve_status export_voxel_faces(varve_memory *memory, const varve_view *view,
                  .piece = {.count = 4, .tint = -1, .closed = true},
                  .sink = sink,
                  .user = user};
-    varve_vec3 far =
+    varve_vec3 far_corner =
         export_place(&part.placement, varve_v3((double)view->shape[2], (double)view->shape[1],
                                                (double)view->shape[0]));
-    if (!(varve_length(far) + varve_length(view->origin) < 1e30)) {
+    if (!(varve_length(far_corner) + varve_length(view->origin) < 1e30)) {
         return VARVE_OK;
     }
     size_t cells = 1;

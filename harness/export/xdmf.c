@@ -1,9 +1,11 @@
 /* Writes an XDMF time series for each array that has a place. The numbers are copied beside them,
  * as XDMF can neither turn a grid nor place a mesh, and so the folder stands on its own. */
-#include "cli/cli.h"
 #include "export/export.h"
 #include "export/heavy.h"
 #include "no_memory.h"
+#include "output/escape.h"
+#include "output/file.h"
+#include "platform/files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,7 +56,7 @@ static void write_rows(FILE *xml, uint64_t key, varve_element element, size_t ro
 
 static void open_attribute(FILE *xml, const char *name, const char *type, const char *centre) {
     fputs("<Attribute Name=\"", xml);
-    cli_write_markup(xml, name);
+    escape_markup(xml, name);
     fprintf(xml, "\" AttributeType=\"%s\" Center=\"%s\">", type, centre);
 }
 
@@ -174,7 +176,7 @@ static bool write_step(export_heavy *heavy, FILE *xml, const trace_state *state,
         }
         if (in_parts) {
             fputs("<Grid Name=\"", xml);
-            cli_write_markup(xml, parts[i].part);
+            escape_markup(xml, parts[i].part);
             fputs("\" GridType=\"Uniform\">\n", xml);
         }
         write_grid(heavy, xml, &parts[i]);
@@ -206,9 +208,8 @@ static series *find_series(collection *out, const varve_view *view) {
 
 static varve_status add_step(collection *out, const trace_state *state, const varve_view *parts,
                              size_t count, varve_error *error) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *xml = open_memstream(&text, &size);
+    os_gathered gathered;
+    FILE *xml = os_open_to_gather(&gathered);
     if (xml == NULL) {
         return no_memory(error);
     }
@@ -216,11 +217,11 @@ static varve_status add_step(collection *out, const trace_state *state, const va
     bool kept = fclose(xml) == 0;
     if (kept && written) {
         series *of_array = find_series(out, parts);
-        const step added = {state->frame, varve_alloc_text(out->job->memory, text)};
+        const step added = {state->frame, varve_alloc_text(out->job->memory, gathered.text)};
         kept = of_array != NULL && added.text != NULL &&
                VARVE_PUSH(out->job->memory, &of_array->steps, added);
     }
-    free(text);
+    free(gathered.text);
     return kept ? trace_file_status(&out->heavy.file, error) : no_memory(error);
 }
 
@@ -244,14 +245,14 @@ static varve_status write_series(export_job *job, const series *of_array, varve_
                                   "<Geometry GeometryType=\"XYZ\"><DataItem Format=\"XML\" "
                                   "Dimensions=\"1 3\">0 0 0</DataItem></Geometry>\n";
     char path[EXPORT_PATH_SIZE];
-    cli_output output;
-    VARVE_TRY(cli_output_open(
+    output_file output;
+    VARVE_TRY(output_open(
         &output, export_path(job, of_array->owner, of_array->array, "", ".xdmf", path), error));
     FILE *xml = output.stream;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Xdmf Version=\"2.0\">\n<Domain>\n<Grid "
           "Name=\"",
           xml);
-    cli_write_markup(xml, of_array->owner);
+    escape_markup(xml, of_array->owner);
     fputs("\" GridType=\"Collection\" CollectionType=\"Temporal\">\n", xml);
     size_t next = 0;
     for (size_t i = 0; i < job->frames.count; i++) {
@@ -267,7 +268,7 @@ static varve_status write_series(export_job *job, const series *of_array, varve_
     }
     fputs("</Grid>\n</Domain>\n</Xdmf>\n", xml);
     job->files_written++;
-    return cli_output_close(&output, error);
+    return output_close(&output, error);
 }
 
 varve_status export_xdmf(export_job *job, varve_error *error) {
@@ -275,11 +276,11 @@ varve_status export_xdmf(export_job *job, varve_error *error) {
     trace_file *file = &out.heavy.file;
     char path[EXPORT_PATH_SIZE];
     export_path(job, HEAVY_STEM, "", "", ".h5", path);
-    if (cli_same_file(path, trace_reader_summary(job->reader)->path)) {
+    if (os_same_file(path, trace_reader_summary(job->reader)->path)) {
         return varve_error_set(error, VARVE_BAD_INPUT, "the export would overwrite the trace, %s",
                                path);
     }
-    VARVE_TRY(cli_make_folders(job->folder, error));
+    VARVE_TRY(output_make_folders(job->folder, error));
     trace_file_open(file, job->memory, path);
     trace_arrays_open(&out.heavy.arrays, file);
     varve_status status = trace_file_status(file, error);

@@ -1,51 +1,25 @@
 /* The output folder. A run that fails leaves an earlier one's files as they were. */
 #include "fracture/fracture.h"
-#include "no_memory.h"
+#include "output/file.h"
+#include "platform/files.h"
 
-#include <errno.h>
+#include <varve/scenario.h>
+
 #include <string.h>
-#include <unistd.h>
 
-enum { PATH_SIZE = 4096 };
-
-static const char *path_of(const fracture_folder *folder, const char *name, bool temporary,
-                           char path[PATH_SIZE]) {
-    snprintf(path, PATH_SIZE, temporary ? "%s/%s.%ld.tmp" : "%s/%s", folder->path, name,
-             (long)getpid());
+static const char *path_of(const fracture_folder *folder, const char *name,
+                           char path[OS_PATH_SIZE]) {
+    snprintf(path, OS_PATH_SIZE, "%s/%s", folder->path, name);
     return path;
 }
 
-static varve_status cannot_write(const fracture_folder *folder, const char *name,
-                                 varve_error *error) {
-    return varve_error_set(error, VARVE_SYSTEM, "cannot write %s/%s: %s", folder->path, name,
-                           strerror(errno));
-}
-
-varve_status fracture_open(fracture_folder *folder, const char *name, FILE **stream,
+varve_status fracture_open(fracture_folder *folder, const char *name, output_file *output,
                            varve_error *error) {
-    char path[PATH_SIZE];
-    if (folder->path[0] == 0 || strlen(folder->path) + strlen(name) + 32 > PATH_SIZE) {
+    char path[OS_PATH_SIZE];
+    if (folder->path[0] == 0 || strlen(folder->path) + strlen(name) + 32 > OS_PATH_SIZE) {
         return varve_error_set(error, VARVE_BAD_INPUT, "the folder's name is empty or too long");
     }
-    const char *kept = varve_alloc_text(folder->memory, name);
-    if (!kept || !VARVE_PUSH(folder->memory, &folder->written, kept)) {
-        return no_memory(error);
-    }
-    *stream = fopen(path_of(folder, name, true, path), "we");
-    if (*stream == NULL) {
-        *strrchr(path, '/') = 0;
-        VARVE_TRY(cli_make_folders(path, error));
-        *stream = fopen(path_of(folder, name, true, path), "we");
-    }
-    return *stream ? VARVE_OK : cannot_write(folder, name, error);
-}
-
-varve_status fracture_close(fracture_folder *folder, FILE *stream, varve_error *error) {
-    bool whole = !ferror(stream);
-    if (fclose(stream) != 0 || !whole) {
-        return cannot_write(folder, folder->written.items[folder->written.count - 1], error);
-    }
-    return VARVE_OK;
+    return output_batch_open(&folder->files, output, path_of(folder, name, path), error);
 }
 
 /* The manifest may have been edited, so only a name that this program could have given is taken. */
@@ -54,8 +28,8 @@ static void remove_listed(const fracture_folder *folder, const varve_value *entr
     const char *slash = name ? strchr(name, '/') : NULL;
     if (slash && slash > name && name[0] != '.' && strncmp(slash, "/shard_", 7) == 0 &&
         strcmp(slash + 7 + strspn(slash + 7, "0123456789_piece"), ".obj") == 0) {
-        char path[PATH_SIZE];
-        unlink(path_of(folder, name, false, path));
+        char path[OS_PATH_SIZE];
+        os_remove_file(path_of(folder, name, path));
     }
 }
 
@@ -64,9 +38,9 @@ static void remove_listed(const fracture_folder *folder, const varve_value *entr
          (item) = varve_value_next(item))
 
 static void remove_earlier(const fracture_folder *folder) {
-    char path[PATH_SIZE];
+    char path[OS_PATH_SIZE];
     varve_value *manifest = NULL;
-    if (varve_json_load(path_of(folder, FRACTURE_MANIFEST, false, path), &manifest, NULL)) {
+    if (varve_json_load(path_of(folder, FRACTURE_MANIFEST, path), &manifest, NULL)) {
         return;
     }
     EACH(formation, manifest, "formations") {
@@ -82,22 +56,5 @@ static void remove_earlier(const fracture_folder *folder) {
 
 varve_status fracture_commit(fracture_folder *folder, varve_error *error) {
     remove_earlier(folder);
-    for (size_t i = 0; i < folder->written.count; i++) {
-        char from[PATH_SIZE];
-        char to[PATH_SIZE];
-        const char *name = folder->written.items[i];
-        if (rename(path_of(folder, name, true, from), path_of(folder, name, false, to)) != 0) {
-            return cannot_write(folder, name, error);
-        }
-    }
-    folder->written.count = 0;
-    return VARVE_OK;
-}
-
-void fracture_discard(fracture_folder *folder) {
-    for (size_t i = 0; i < folder->written.count; i++) {
-        char path[PATH_SIZE];
-        unlink(path_of(folder, folder->written.items[i], true, path));
-    }
-    folder->written.count = 0;
+    return output_batch_commit(&folder->files, error);
 }

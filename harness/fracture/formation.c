@@ -1,16 +1,21 @@
 /* One formation's meshes, and its entry in the manifest. Coordinates are the world's. */
 #include "fracture/fracture.h"
 #include "no_memory.h"
+#include "output/console.h"
+#include "output/escape.h"
+#include "output/file.h"
+#include "output/obj.h"
+#include "platform/terminal.h"
 
 /* The shards or the pieces, and how far through them the writing has got. */
-typedef struct heap {
+typedef struct mesh_set {
     size_t count, triangle_count;
     const double *volumes;
     const varve_vec3 *centres, *vertices;
     const uint32_t *triangles, *owners;
     const uint8_t *cut;
     size_t next, next_triangle;
-} heap;
+} mesh_set;
 
 typedef struct writer {
     fracture_folder *folder;
@@ -21,7 +26,7 @@ typedef struct writer {
     varve_status status; /* of the first array that could not be read */
     varve_view view;     /* of the last that could */
     varve_vec3 origin;
-    heap shards, pieces;
+    mesh_set shards, pieces;
 } writer;
 
 static const void *load(writer *w, const char *prefix, const char *name) {
@@ -42,16 +47,16 @@ static const void *load(writer *w, const char *prefix, const char *name) {
     return values;
 }
 
-static void load_heap(writer *w, const char *prefix, heap *h) {
-    h->volumes = load(w, prefix, "volume");
-    h->count = w->view.shape[0];
-    h->centres = load(w, prefix, "centre");
-    h->vertices = load(w, prefix, "vertices");
+static void load_set(writer *w, const char *prefix, mesh_set *set) {
+    set->volumes = load(w, prefix, "volume");
+    set->count = w->view.shape[0];
+    set->centres = load(w, prefix, "centre");
+    set->vertices = load(w, prefix, "vertices");
     w->origin = w->view.origin;
-    h->triangles = load(w, prefix, "triangles");
-    h->triangle_count = w->view.shape[0];
-    h->owners = load(w, prefix, "triangle_owner");
-    h->cut = load(w, prefix, "triangle_cut");
+    set->triangles = load(w, prefix, "triangles");
+    set->triangle_count = w->view.shape[0];
+    set->owners = load(w, prefix, "triangle_owner");
+    set->cut = load(w, prefix, "triangle_cut");
 }
 
 static void set_point(varve_value *entry, const char *key, varve_vec3 point) {
@@ -60,24 +65,25 @@ static void set_point(varve_value *entry, const char *key, varve_vec3 point) {
 
 /* The triangles of the rock's own surface come first, so that an engine can give them another
  * material. Returns how many they are. */
-static size_t print_mesh(FILE *stream, const heap *h, size_t end, varve_vec3 origin) {
+static size_t print_mesh(obj_writer *obj, const mesh_set *set, size_t end, varve_vec3 origin) {
     uint32_t low = UINT32_MAX;
     uint32_t high = 0;
-    for (size_t i = 3 * h->next_triangle; i < 3 * end; i++) {
-        low = h->triangles[i] < low ? h->triangles[i] : low;
-        high = h->triangles[i] > high ? h->triangles[i] : high;
+    for (size_t i = 3 * set->next_triangle; i < 3 * end; i++) {
+        low = set->triangles[i] < low ? set->triangles[i] : low;
+        high = set->triangles[i] > high ? set->triangles[i] : high;
     }
     for (size_t v = low; v <= high; v++) {
-        varve_vec3 point = varve_add(origin, h->vertices[v]);
-        fprintf(stream, "v %.17g %.17g %.17g\n", point.x, point.y, point.z);
+        obj_vertex(obj, varve_add(origin, set->vertices[v]), NULL);
     }
     size_t surface = 0;
     for (int cut = 0; cut < 2; cut++) {
-        for (size_t i = h->next_triangle; i < end; i++) {
-            const uint32_t *corners = h->triangles + 3 * i;
-            if (h->cut[i] == cut) {
-                fprintf(stream, "f %u %u %u\n", corners[0] - low + 1, corners[1] - low + 1,
-                        corners[2] - low + 1);
+        for (size_t i = set->next_triangle; i < end; i++) {
+            const uint32_t *corners = set->triangles + 3 * i;
+            if (set->cut[i] == cut) {
+                obj_element(
+                    obj,
+                    (uint64_t[]){corners[0] - low + 1, corners[1] - low + 1, corners[2] - low + 1},
+                    3);
                 surface += !cut;
             }
         }
@@ -85,26 +91,27 @@ static size_t print_mesh(FILE *stream, const heap *h, size_t end, varve_vec3 ori
     return surface;
 }
 
-static varve_status write_next(writer *w, heap *h, const char *name, varve_value *entry) {
-    size_t end = h->next_triangle;
-    while (end < h->triangle_count && h->owners[end] == h->next) {
+static varve_status write_next(writer *w, mesh_set *set, const char *name, varve_value *entry) {
+    size_t end = set->next_triangle;
+    while (end < set->triangle_count && set->owners[end] == set->next) {
         end++;
     }
-    char folder[CLI_NAME_SIZE];
-    char file[2 * CLI_NAME_SIZE];
-    snprintf(file, sizeof file, "%s/%s.obj", cli_file_name(w->id, folder), name);
-    FILE *stream;
-    VARVE_TRY(fracture_open(w->folder, file, &stream, w->error));
-    fprintf(stream, "o %s\n", name);
-    size_t surface = print_mesh(stream, h, end, w->origin);
-    VARVE_TRY(fracture_close(w->folder, stream, w->error));
+    char folder[ESCAPE_NAME_SIZE];
+    char file[2 * ESCAPE_NAME_SIZE];
+    snprintf(file, sizeof file, "%s/%s.obj", escape_file_name(w->id, folder), name);
+    output_file output;
+    VARVE_TRY(fracture_open(w->folder, file, &output, w->error));
+    obj_writer obj = {.stream = output.stream, .digits = 17};
+    obj_object(&obj, name);
+    size_t surface = print_mesh(&obj, set, end, w->origin);
+    VARVE_TRY(output_close(&output, w->error));
 
     varve_set_text(entry, "file", file);
-    varve_set_number(entry, "volume", h->volumes[h->next]);
-    set_point(entry, "centre", varve_add(w->origin, h->centres[h->next]));
+    varve_set_number(entry, "volume", set->volumes[set->next]);
+    set_point(entry, "centre", varve_add(w->origin, set->centres[set->next]));
     varve_set_number(entry, "surface_triangles", (double)surface);
-    h->next++;
-    h->next_triangle = end;
+    set->next++;
+    set->next_triangle = end;
     return VARVE_OK;
 }
 
@@ -117,7 +124,7 @@ static varve_status write_shards(writer *w, varve_value *list) {
     const uint8_t *anchored = load(w, "shard", "anchored");
     const uint32_t *piece_shards = load(w, "piece", "shard");
     VARVE_TRY(w->status);
-    for (size_t i = 0; i < w->shards.count && !cli_interrupted(); i++) {
+    for (size_t i = 0; i < w->shards.count && !os_interrupted(); i++) {
         char name[64];
         snprintf(name, sizeof name, "shard_%04zu", i);
         varve_value *shard = add_entry(list);
@@ -130,7 +137,7 @@ static varve_status write_shards(writer *w, varve_value *list) {
             snprintf(name, sizeof name, "shard_%04zu_piece_%02d", i, k);
             VARVE_TRY(write_next(w, &w->pieces, name, add_entry(pieces)));
         }
-        cli_progress("writing meshes", i + 1, w->shards.count);
+        console_progress("writing meshes", i + 1, w->shards.count);
     }
     return VARVE_OK;
 }
@@ -164,8 +171,8 @@ static varve_status list_spawns(writer *w, const varve_value *resources, varve_v
 }
 
 static varve_status write_all(writer *w, const varve_value *resources, varve_value *entry) {
-    load_heap(w, "shard", &w->shards);
-    load_heap(w, "piece", &w->pieces);
+    load_set(w, "shard", &w->shards);
+    load_set(w, "piece", &w->pieces);
     VARVE_TRY(w->status);
     double volume = 0;
     for (size_t i = 0; i < w->shards.count; i++) {
@@ -181,7 +188,7 @@ static varve_status write_all(writer *w, const varve_value *resources, varve_val
 varve_status fracture_write_formation(fracture_folder *folder, const varve_world *world,
                                       const char *id, const varve_value *resources,
                                       varve_value *entry, varve_error *error) {
-    writer w = {folder, world, id, varve_memory_child(folder->memory), .error = error};
+    writer w = {folder, world, id, varve_memory_child(folder->files.memory), .error = error};
     varve_status status = w.memory ? write_all(&w, resources, entry) : no_memory(error);
     varve_memory_destroy(w.memory);
     return status;

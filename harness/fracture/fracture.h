@@ -3,26 +3,25 @@
 #ifndef HARNESS_FRACTURE_H
 #define HARNESS_FRACTURE_H
 
-#include "cli/cli.h"
+#include "output/file.h"
+
+#include <varve/varve.h>
 
 /* ---- folder.c -------------------------------------------------------------------------------- */
 
-/* Files are written under temporary names, and replace an earlier run's only once all are whole. */
+/* Its files replace an earlier run's only once all are whole. */
 typedef struct fracture_folder {
-    varve_memory *memory;
     const char *path;
-    VARVE_LIST(const char *) written; /* from the folder */
+    output_batch files;
 } fracture_folder;
 
 #define FRACTURE_MANIFEST "manifest.json"
 
-varve_status fracture_open(fracture_folder *folder, const char *name, FILE **stream,
+varve_status fracture_open(fracture_folder *folder, const char *name, output_file *output,
                            varve_error *error);
-varve_status fracture_close(fracture_folder *folder, FILE *stream, varve_error *error);
 
 /* Also removes the meshes that an earlier manifest in the folder lists. */
 varve_status fracture_commit(fracture_folder *folder, varve_error *error);
-void fracture_discard(fracture_folder *folder);
 
 /* ---- formation.c ----------------------------------------------------------------------------- */
 

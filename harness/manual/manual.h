@@ -2,7 +2,7 @@
 #ifndef HARNESS_MANUAL_H
 #define HARNESS_MANUAL_H
 
-#include "cli/cli.h"
+#include "command/command.h"
 
 /* ---- json_schema.c: these fill an empty object ----------------------------------------------- */
 
@@ -18,7 +18,8 @@ varve_status manual_print_reference(const cli_args *args, varve_error *error);
 
 /* ---- shell.c --------------------------------------------------------------------------------- */
 
-void manual_print_man_page(void);
-void manual_print_completion(void);
+/* `commands` end in NULL. */
+void manual_print_man_page(const cli_command *const *commands);
+void manual_print_completion(const cli_command *const *commands);
 
 #endif

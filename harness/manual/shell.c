@@ -37,14 +37,14 @@ static void print_section(const cli_command *command) {
     puts("\n.EE");
 }
 
-void manual_print_man_page(void) {
+void manual_print_man_page(const cli_command *const *commands) {
     printf(".TH VARVE 1 \"\" \"Varve %s\"\n", varve_version());
     puts(".SH NAME\n"
          "varve \\- replay scripted scenarios against game-world simulations, bit for bit\n"
          ".SH SYNOPSIS\n"
          "\\fBvarve\\fR \\fICOMMAND\\fR [\\fIOPTIONS\\fR]\n"
          ".SH COMMANDS");
-    for (const cli_command *const *command = cli_commands; *command; command++) {
+    for (const cli_command *const *command = commands; *command; command++) {
         print_section(*command);
     }
     puts(".SH EXIT STATUS\n"
@@ -59,12 +59,12 @@ void manual_print_man_page(void) {
          "Unless one is set, varve starts itself again with a short spin for idle threads.");
 }
 
-void manual_print_completion(void) {
+void manual_print_completion(const cli_command *const *commands) {
     printf("# bash completion for varve\n"
            "_varve() {\n"
            "  local words=\n"
            "  case ${COMP_WORDS[1]} in\n");
-    for (const cli_command *const *command = cli_commands; *command; command++) {
+    for (const cli_command *const *command = commands; *command; command++) {
         printf("    %s) words='", (*command)->name);
         for (size_t i = 0; cli_option_at(*command, i); i++) {
             printf("%s--%s", i ? " " : "", cli_option_at(*command, i)->name);
@@ -83,7 +83,7 @@ void manual_print_completion(void) {
         printf("%s ", *target);
     }
     printf("' ;;\n  esac\n  ((COMP_CWORD > 1)) || words='");
-    for (const cli_command *const *command = cli_commands; *command; command++) {
+    for (const cli_command *const *command = commands; *command; command++) {
         printf("%s ", (*command)->name);
     }
     puts("--help --version'\n"

@@ -1,7 +1,8 @@
 /* The report's frame, and the escaping of what goes into it. */
 #include "report/page.h"
 
-#include "cli/cli.h"
+#include "output/embedded.h"
+#include "output/escape.h"
 
 #include <stdarg.h>
 
@@ -21,7 +22,7 @@ void page_write(FILE *html, const char *markup, ...) {
     for (const char *c = markup; *c != '\0'; c++) {
         if (*c == '$') {
             const char *text = va_arg(arguments, const char *);
-            cli_write_markup(html, text != NULL ? text : "");
+            escape_markup(html, text != NULL ? text : "");
         } else if (*c == '^' || *c == '~') {
             write_number(html, va_arg(arguments, double), *c == '~');
         } else {
@@ -51,9 +52,9 @@ void page_begin(FILE *html, const char *title) {
                "<title>$ &middot; Varve</title>\n",
                title);
     fprintf(html, "<style>\n%s</style>\n</head>\n<body>\n<h1>Varve report</h1>\n",
-            cli_embedded("page.css"));
+            embedded_text("page.css"));
 }
 
 void page_end(FILE *html) {
-    fprintf(html, "<script>\n%s</script>\n</body>\n</html>\n", cli_embedded("player.js"));
+    fprintf(html, "<script>\n%s</script>\n</body>\n</html>\n", embedded_text("player.js"));
 }

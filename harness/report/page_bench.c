@@ -1,6 +1,6 @@
 /* The report's section on benchmark results: each scenario's frame times against its budgets. */
 #include "report/page.h"
-#include "scenario/text.h"
+#include "text/text.h"
 
 #include <string.h>
 

@@ -1,8 +1,10 @@
 /* The report's section on one trace: pictures, commands and events, metrics, and the scenario. */
-#include "cli/cli.h"
 #include "export/picture.h"
 #include "no_memory.h"
+#include "output/console.h"
 #include "report/page.h"
+
+#include <varve/scenario.h>
 
 #include <inttypes.h>
 #include <string.h>
@@ -73,11 +75,11 @@ static varve_status write_pictures(FILE *html, varve_memory *memory, trace_reade
     fputs("<div class=\"pictures\">\n", html);
     varve_status status = VARVE_OK;
     for (size_t i = 0; i < count && status == VARVE_OK; i++) {
-        cli_progress("drawing", i, count);
+        console_progress("drawing", i, count);
         size_t state = count > 1 ? i * (states - 1) / (count - 1) : states - 1;
         status = write_picture(html, memory, reader, &framing, summary->states.items[state], error);
     }
-    cli_progress("drawing", count, count);
+    console_progress("drawing", count, count);
     page_write(html,
                "</div>\n<div class=\"player\"><button>Play</button><input type=\"range\" min=\"0\" "
                "max=\"~\" value=\"~\" aria-label=\"Frame\"><output></output></div>\n",

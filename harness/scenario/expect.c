@@ -1,11 +1,12 @@
 /* Tests of metrics and of event counts, and the verdicts on a scenario's `expect`. */
 #include "scenario/run.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "no_memory.h"
-#include "scenario/text.h"
+#include "text/text.h"
 
 varve_status run_read_id(const varve_run *run, const varve_value *value, varve_id *id,
                          varve_error *error) {
@@ -64,37 +65,43 @@ bool run_test_holds(const keys_test *test, double value) {
 
 /* ---- Expectations ---------------------------------------------------------------------------- */
 
-static void print_bound(FILE *text, const char *words, double bound) {
+enum { DESCRIPTION_SIZE = 639 };
+
+/* What does not fit is cut off. */
+VARVE_PRINTF(2, 3) static void append(char text[DESCRIPTION_SIZE], const char *format, ...) {
+    size_t length = strlen(text);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text + length, DESCRIPTION_SIZE - length, format, args);
+    va_end(args);
+}
+
+static void print_bound(char text[DESCRIPTION_SIZE], const char *words, double bound) {
     char digits[TEXT_NUMBER_SIZE];
     if (bound != KEYS_NO_BOUND) {
-        fprintf(text, " %s %s", words, text_from_number(bound, digits));
+        append(text, " %s %s", words, text_from_number(bound, digits));
     }
 }
 
 static const char *describe(varve_memory *memory, const run_expect *expect) {
     const keys_test *keys = &expect->test.keys;
-    char buffer[640] = "";
-    FILE *text = fmemopen(buffer, sizeof buffer - 1, "w");
-    if (text == NULL) {
-        return NULL;
-    }
-    fprintf(text, "%s%s", keys->event ? "the count of " : "", expect->shown.subject);
+    char text[DESCRIPTION_SIZE] = "";
+    append(text, "%s%s", keys->event ? "the count of " : "", expect->shown.subject);
     if (keys->id) {
-        fprintf(text, " for %s", keys->id);
+        append(text, " for %s", keys->id);
     }
     if (expect->test.first == expect->test.last) {
-        fprintf(text, " at frame %d", expect->test.last);
+        append(text, " at frame %d", expect->test.last);
     } else if (keys->from >= 0 || keys->to >= 0) {
-        fprintf(text, " in frames %d to %d", expect->test.first, expect->test.last);
+        append(text, " in frames %d to %d", expect->test.first, expect->test.last);
     }
-    fputs(expect->each_frame ? " always" : "", text);
+    append(text, "%s", expect->each_frame ? " always" : "");
     print_bound(text, "equals", keys->equals);
     print_bound(text, "within", keys->tolerance > 0 ? keys->tolerance : KEYS_NO_BOUND);
     bool equals = keys->equals != KEYS_NO_BOUND, min = keys->min != KEYS_NO_BOUND;
     print_bound(text, equals ? "and is at least" : "is at least", keys->min);
     print_bound(text, min ? "and at most" : equals ? "and is at most" : "is at most", keys->max);
-    fclose(text);
-    return varve_alloc_text(memory, buffer);
+    return varve_alloc_text(memory, text);
 }
 
 static varve_status refuse_if_late(const varve_run *run, const varve_value *value, int32_t end,

@@ -6,9 +6,10 @@
 #include <string.h>
 
 #include "no_memory.h"
+#include "platform/locale.h"
 #include "scenario/json_scan.h"
 #include "scenario/scenario.h"
-#include "scenario/text.h"
+#include "text/text.h"
 
 typedef struct member {
     const varve_value *value;
@@ -109,11 +110,11 @@ static varve_status parse(varve_memory *memory, const void *bytes, size_t size, 
     VARVE_TRY(text_decode(memory, bytes, size, &text, &length, error));
     VARVE_TRY(json_check(text, length, error));
     const char *stop = NULL;
-    locale_t previous = text_enter_plain_locale();
+    os_locale previous = os_enter_plain_locale();
     fenv_t host = scenario_enter_plain_maths();
     cJSON *tree = cJSON_ParseWithOpts(text, &stop, true);
     fesetenv(&host);
-    text_leave_plain_locale(previous);
+    os_leave_plain_locale(previous);
     if (tree == NULL) {
         return explain_failure(text, stop, error);
     }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "scenario/scenario.h"
-#include "scenario/text.h"
+#include "text/text.h"
 
 enum { INLINE_MEMBERS = 8 };
 

@@ -12,5 +12,4 @@ scenario_sources += files(
   'run.c',
   'scenario.c',
   'script.c',
-  'text.c',
 )

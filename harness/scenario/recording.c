@@ -1,6 +1,6 @@
 /* What a scenario's `record` asks for. */
 #include "scenario/run.h"
-#include "scenario/text.h"
+#include "text/text.h"
 
 #include <stdio.h>
 #include <string.h>

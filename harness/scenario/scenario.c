@@ -3,11 +3,11 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "assets/assets.h"
 #include "no_memory.h"
-#include "scenario/text.h"
+#include "platform/files.h"
+#include "text/text.h"
 
 enum { LARGEST_ASSET = 512 << 20 };
 
@@ -147,8 +147,7 @@ static varve_status read_file(varve_scenario *scenario, const char *name, varve_
     if (path == NULL) {
         return no_memory(error);
     }
-    struct stat facts;
-    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) {
+    if (os_is_irregular(path)) {
         return varve_error_set(error, VARVE_BAD_INPUT, "%s is not a plain file", path);
     }
     uint8_t *bytes;

@@ -2,11 +2,7 @@
 #include "trace/disk.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 /* New pages are gathered too, up to a limit, since most of HDF5's writes are tiny. */
 enum { PAGE_BYTES = 4096, MOST_NEW_PAGES = 64 };
@@ -26,34 +22,15 @@ static void note_failure(trace_disk *disk, int failure) {
     }
 }
 
-/* Returns an errno, or 0. */
-static int write_all(int descriptor, uint64_t address, size_t size, const uint8_t *bytes) {
-    size_t done = 0;
-    while (done < size) {
-        ssize_t count = pwrite(descriptor, bytes + done, size - done, (off_t)(address + done));
-        if (count < 0 && errno != EINTR) {
-            return errno;
-        }
-        done += count > 0 ? (size_t)count : 0;
-    }
-    return 0;
-}
-
 static void read_file(trace_disk *disk, uint64_t address, size_t size, uint8_t *bytes) {
-    size_t done = 0;
-    while (done < size && address + done < disk->size) {
-        ssize_t count = pread(disk->descriptor, bytes + done, size - done, (off_t)(address + done));
-        if (count > 0) {
-            done += (size_t)count;
-        } else if (count == 0 || errno != EINTR) {
-            note_failure(disk, count == 0 ? 0 : errno);
-            break;
-        }
+    if (address < disk->size) {
+        note_failure(disk, os_disk_read(disk->file, address, size, bytes));
+    } else {
+        memset(bytes, 0, size);
     }
-    memset(bytes + done, 0, size - done);
 }
 
-/* The index of the first waiting page that ends after `address`. */
+/* The index of the first waiting page that ends after `address`, by binary search. */
 static size_t first_page(const trace_disk *disk, uint64_t address) {
     size_t low = 0;
     size_t high = disk->pages.count;
@@ -113,7 +90,7 @@ static size_t count_rewrites(const trace_disk *disk) {
 
 static int write_page(const trace_disk *disk, const trace_page *page) {
     size_t size = page->address < disk->end ? smaller(PAGE_BYTES, disk->end - page->address) : 0;
-    return write_all(disk->descriptor, page->address, size, page->bytes);
+    return os_disk_write(disk->file, page->address, size, page->bytes);
 }
 
 /* After a failure every page is kept, so that HDF5 can still read back what it wrote. */
@@ -151,7 +128,8 @@ size_t trace_disk_waiting(const trace_disk *disk) {
 }
 
 /* Backwards, so that the root, which says how many frames are whole, changes last. */
-static int write_pages(const trace_disk *disk) {
+static int write_pages(const void *user) {
+    const trace_disk *disk = user;
     int failure = 0;
     for (size_t i = disk->pages.count; i-- > 0 && failure == 0;) {
         failure = write_page(disk, disk->pages.items[i]);
@@ -159,41 +137,14 @@ static int write_pages(const trace_disk *disk) {
     return failure;
 }
 
-/* No signal mask holds off SIGKILL, but a child in a session of its own outlives it. vfork makes
- * one in microseconds, whatever the size of the world. */
-__attribute__((noinline)) static pid_t write_pages_in_child(const trace_disk *disk) {
-    pid_t child = vfork();
-    if (child == 0) {
-        setsid();
-        _exit(write_pages(disk));
-    }
-    return child;
-}
-
-static int write_pages_whole(const trace_disk *disk) {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pid_t child = write_pages_in_child(disk);
-    int status = 0;
-    bool exited = child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
-    int failure = exited ? WEXITSTATUS(status) : write_pages(disk);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return failure;
-}
-
 void trace_disk_commit(trace_disk *disk) {
     write_new_pages(disk);
     /* Holes are given their room first, so that the disk cannot fill half way through. */
     if (disk->failure == 0 && disk->end > disk->committed) {
-        do {
-            disk->failure = posix_fallocate(disk->descriptor, (off_t)disk->committed,
-                                            (off_t)(disk->end - disk->committed));
-        } while (disk->failure == EINTR);
+        disk->failure = os_disk_reserve(disk->file, disk->committed, disk->end - disk->committed);
     }
     if (disk->failure == 0) {
-        disk->failure = write_pages_whole(disk);
+        disk->failure = os_disk_unkillably(write_pages, disk);
     }
     if (disk->failure != 0) {
         return;

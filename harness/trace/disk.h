@@ -4,6 +4,8 @@
 #ifndef HARNESS_TRACE_DISK_H
 #define HARNESS_TRACE_DISK_H
 
+#include "platform/disk.h"
+
 #include <varve/memory.h>
 
 #include <hdf5.h>
@@ -12,7 +14,7 @@ typedef struct trace_page trace_page;
 
 typedef struct trace_disk {
     varve_memory *memory;
-    int descriptor;
+    os_disk_file file;
     int failure;                    /* the first errno; from then on the file is left as it is */
     uint64_t committed;             /* the bytes below this change only in a commit */
     uint64_t size;                  /* nothing past this has been written */

@@ -1,14 +1,14 @@
 /* Creates a trace's file, commits it, and moves it into place. */
 #include "trace/file.h"
 
+#include "platform/disk.h"
+#include "platform/files.h"
+#include "platform/process.h"
+
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* ---- Failures ------------------------------------------------------------------------------- */
 
@@ -75,26 +75,9 @@ static const char *with_suffix(trace_file *file, const char *suffix) {
     return name;
 }
 
-/* Not flock, which is HDF5's: readers may open the file while it grows. */
-static bool held_by_another(int descriptor) {
-    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    return fcntl(descriptor, F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES);
-}
-
-static bool partial_in_use(const trace_file *file) {
-    int descriptor = open(file->partial, O_RDWR | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0) {
-        return false;
-    }
-    bool held = held_by_another(descriptor);
-    close(descriptor);
-    return held;
-}
-
 /* It has another name until its first commit, so that PATH.partial can always be opened. */
 static void create_on_disk(trace_file *file) {
-    struct stat existing;
-    if (file->path[0] == '\0' || (stat(file->path, &existing) == 0 && !S_ISREG(existing.st_mode))) {
+    if (file->path[0] == '\0' || os_is_irregular(file->path)) {
         trace_file_fail(file, VARVE_BAD_INPUT, "a trace must be an ordinary file");
         return;
     }
@@ -103,17 +86,16 @@ static void create_on_disk(trace_file *file) {
     if (!trace_file_ok(file)) {
         return;
     }
-    int descriptor = open(first_name, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-    file->disk.descriptor = descriptor;
-    if (descriptor < 0) {
-        file->disk.failure = errno;
+    bool taken;
+    file->disk.failure = os_disk_claim(&file->disk.file, first_name, &taken);
+    if (file->disk.failure != 0) {
         return;
     }
-    file->on_disk = held_by_another(descriptor) ? NULL : first_name;
-    if (file->on_disk == NULL || partial_in_use(file)) {
+    file->on_disk = taken ? NULL : first_name;
+    if (taken || os_disk_is_claimed(file->partial)) {
         trace_file_fail(file, VARVE_SYSTEM, "another run is writing this trace");
-    } else if (ftruncate(descriptor, 0) != 0) {
-        file->disk.failure = errno;
+    } else {
+        file->disk.failure = os_disk_resize(file->disk.file, 0);
     }
 }
 
@@ -148,11 +130,10 @@ static void create_hdf5(trace_file *file) {
 }
 
 void trace_file_open(trace_file *file, varve_memory *memory, const char *path) {
-    *file = (trace_file){.memory = memory, .disk = {.memory = memory, .descriptor = -1}};
+    *file = (trace_file){.memory = memory, .disk = {.memory = memory}};
     const char *copy = varve_alloc_text(memory, path);
     file->path = copy != NULL ? copy : "";
-    /* A limit on the size of files is then reported as any full disk is. */
-    signal(SIGXFSZ, SIG_IGN);
+    os_survive_size_limit();
     if (trace_file_ok(file)) {
         create_on_disk(file);
     }
@@ -173,7 +154,7 @@ static void rename_to(trace_file *file, const char *name) {
     if (!trace_file_ok(file) || file->on_disk == name) {
         return;
     }
-    if (rename(file->on_disk, name) == 0) {
+    if (os_replace_file(file->on_disk, name)) {
         file->on_disk = name;
     } else {
         file->disk.failure = errno;
@@ -193,10 +174,11 @@ void trace_file_finish(trace_file *file) {
     if (trace_file_ok(file)) {
         trace_disk_commit(&file->disk);
     }
-    int descriptor = file->disk.descriptor;
-    if (trace_file_ok(file) &&
-        (ftruncate(descriptor, (off_t)file->disk.end) != 0 || fdatasync(descriptor) != 0)) {
-        file->disk.failure = errno;
+    if (trace_file_ok(file)) {
+        file->disk.failure = os_disk_resize(file->disk.file, file->disk.end);
+    }
+    if (trace_file_ok(file)) {
+        file->disk.failure = os_disk_flush(file->disk.file);
     }
     rename_to(file, file->path);
 }
@@ -210,11 +192,9 @@ void trace_file_release(trace_file *file, bool keep_partial) {
     }
     bool keep = file->on_disk == file->path || (file->on_disk == file->partial && keep_partial);
     if (file->on_disk != NULL && !keep) {
-        unlink(file->on_disk);
+        os_remove_file(file->on_disk);
     }
-    if (file->disk.descriptor >= 0) {
-        close(file->disk.descriptor);
-    }
+    os_disk_close(&file->disk.file);
 }
 
 /* ---- Objects -------------------------------------------------------------------------------- */

@@ -1,10 +1,11 @@
 /* Writes the part of a trace that is known before frame 0. */
 #include "trace/inputs.h"
 
+#include "platform/files.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { BYTES_CHUNK = 256 * 1024 };
 
@@ -66,7 +67,7 @@ static char *asset_path(trace_file *file, const char *name) {
     if (path == NULL) {
         return NULL;
     }
-    char *end = stpcpy(path, "/assets/");
+    char *end = path + sprintf(path, "/assets/");
     for (const char *c = name; *c != '\0'; c++) {
         if (*c == '/' || *c == '%' || (*c == '.' && c == name)) {
             end += sprintf(end, "%%%02X", (unsigned)*c);
@@ -105,7 +106,7 @@ static void mend_world_file(const varve_run *run, const varve_options *options) 
     reading.store_writable = false;
     reading.warn = NULL;
     varve_run *opener = NULL;
-    if (access(journal, F_OK) == 0 &&
+    if (os_exists(journal) &&
         varve_run_create(varve_run_scenario(run), &reading, 0, &opener, NULL) == VARVE_OK) {
         varve_run_step(opener, NULL);
     }
@@ -115,7 +116,7 @@ static void mend_world_file(const varve_run *run, const varve_options *options) 
 /* A file that is missing or empty is a new world, which the scenario alone describes. */
 static void write_world_file(trace_file *file, const char *path) {
     uint8_t *bytes = varve_alloc(file->memory, BYTES_CHUNK, 1);
-    FILE *stream = bytes != NULL ? fopen(path, "rb") : NULL;
+    FILE *stream = bytes != NULL ? os_open_to_read(path) : NULL;
     size_t total = 0;
     size_t count = 0;
     while (stream != NULL && trace_file_ok(file) &&

@@ -1,29 +1,23 @@
 /* Opens a trace, checks that it is one, and reads its inputs, hashes and metrics. */
 #include "no_memory.h"
+#include "platform/disk.h"
 #include "trace/source.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* ---- Opening -------------------------------------------------------------------------------- */
 
 static varve_status open_file(trace_reader *reader, varve_error *error) {
     const char *path = reader->summary.path;
-    struct stat file;
-    reader->disk.descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (reader->disk.descriptor < 0 || fstat(reader->disk.descriptor, &file) != 0) {
+    int failure = os_disk_open(&reader->disk.file, path, &reader->disk.size);
+    if (failure != 0) {
         return varve_error_set(error, VARVE_BAD_INPUT, "cannot open the trace: %s",
-                               strerror(errno));
+                               strerror(failure));
     }
-    reader->summary.file_size = reader->disk.size = (uint64_t)file.st_size;
-    char signature[8] = "";
-    if (S_ISREG(file.st_mode)) {
-        trace_disk_read(&reader->disk, 0, sizeof(signature), signature);
-    }
+    reader->summary.file_size = reader->disk.size;
+    char signature[8];
+    trace_disk_read(&reader->disk, 0, sizeof(signature), signature);
     if (memcmp(signature, "\211HDF\r\n\032\n", sizeof(signature)) != 0) {
         return varve_error_set(error, VARVE_BAD_INPUT, "not a Varve trace: it is not an HDF5 file");
     }
@@ -216,9 +210,7 @@ varve_status trace_reader_open(const char *path, trace_reader **reader, varve_er
 void trace_reader_close(trace_reader *reader) {
     if (reader != NULL) {
         trace_format_close(reader->file);
-        if (reader->disk.descriptor >= 0) {
-            close(reader->disk.descriptor);
-        }
+        os_disk_close(&reader->disk.file);
         varve_memory_destroy(reader->memory);
     }
 }

@@ -126,8 +126,9 @@ static trace_cell *make_cells(const raw_rows *raw, size_t count, varve_memory *m
     for (size_t i = 0; i < count; i++) {
         const char *text = raw_text(raw, i);
         if (text != NULL) {
-            cells[i].text = end;
-            end = stpcpy(end, text) + 1;
+            size_t text_size = strlen(text) + 1;
+            cells[i].text = memcpy(end, text, text_size);
+            end += text_size;
         } else {
             cells[i].number = *(const double *)raw_cell(raw, i);
         }

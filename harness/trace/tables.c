@@ -103,6 +103,11 @@ static void add_event_table(trace_tables *tables, size_t event, const char *name
     trace_file_close(file, dataset);
 }
 
+static uint8_t *pack_bytes(uint8_t *at, const void *bytes, size_t size) {
+    memcpy(at, bytes, size);
+    return at + size;
+}
+
 static uint8_t *pack_text(trace_file *file, uint8_t *at, size_t width, const char *text) {
     size_t length = strlen(text);
     if (length > width) {
@@ -111,7 +116,7 @@ static uint8_t *pack_text(trace_file *file, uint8_t *at, size_t width, const cha
                         text);
         length = width;
     }
-    memset(mempcpy(at, text, length), 0, width - length);
+    memset(pack_bytes(at, text, length), 0, width - length);
     return at + width;
 }
 
@@ -137,7 +142,8 @@ static void pack_fields(const trace_tables *tables, const varve_table *fields,
             at = pack_text(tables->file, at, text_width(tables, field),
                            choice_name(field, *(const int32_t *)member));
         } else {
-            at = mempcpy(at, member, field->item_size / field->length * stored_components(field));
+            at =
+                pack_bytes(at, member, field->item_size / field->length * stored_components(field));
         }
     }
 }
@@ -160,7 +166,7 @@ static void record_events(trace_tables *tables, trace_event_table *table) {
         }
         uint8_t *at = table->waiting.items + table->waiting.count;
         table->waiting.count += table->row_size;
-        at = mempcpy(at, &context->frame, sizeof(context->frame));
+        at = pack_bytes(at, &context->frame, sizeof(context->frame));
         at = pack_text(file, at, tables->id_width, varve_name(context, events->ids[i]));
         if (table->fields != NULL) {
             const uint8_t *record = (const uint8_t *)events->rows + i * table->fields->record_size;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "scenario/text.h"
+#include "text/text.h"
 
 enum { CUTS = 16 };
 

@@ -4,7 +4,8 @@
  *     peer_ratios TIMER SCENARIO KERNEL THREADS [SCENARIO KERNEL THREADS]...
  */
 #include "bench/machine.h"
-#include "cli/cli.h"
+#include "command/command.h"
+#include "output/console.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,7 +72,8 @@ static double seconds(void) {
 
 int main(int argc, char **argv) {
     if (argc < 5 || (argc - 2) % 3 != 0) {
-        cli_note("usage: peer_ratios TIMER SCENARIO KERNEL THREADS [SCENARIO KERNEL THREADS]...");
+        console_note(
+            "usage: peer_ratios TIMER SCENARIO KERNEL THREADS [SCENARIO KERNEL THREADS]...");
         return EXIT_USAGE;
     }
     size_t count = (size_t)(argc - 2) / 3;

@@ -1,6 +1,8 @@
 /* Order statistics, which the odd wild measurement cannot move. */
-#include "bench/statistics.h"
+#include "statistics/statistics.h"
 
+#include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 
 static int ascending(const void *left, const void *right) {
@@ -27,7 +29,11 @@ void statistics_summarise(double *values, size_t count, double stats[TIME_STATS]
     }
 }
 
+/* The distribution-free interval that inverts the sign test. Of n values in order, counted from 0,
+ * it runs from number k to number n - 1 - k, for the largest k at which the binomial tail
+ * P(B <= k) = 2^-n (C(n, 0) + ... + C(n, k)) is at most the risk. */
 statistics_interval statistics_median(double *values, size_t count, double risk) {
+    assert(risk > 0 && risk < 1);
     statistics_sort(values, count);
     statistics_interval interval = {-INFINITY, 0, INFINITY};
     if (count) {

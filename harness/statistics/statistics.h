@@ -2,12 +2,15 @@
 #ifndef HARNESS_STATISTICS_H
 #define HARNESS_STATISTICS_H
 
-#include "bench/target.h"
+#include <varve/base.h>
+
+typedef enum statistic { STAT_MEAN, STAT_P50, STAT_P95, STAT_P99, STAT_MAX, STAT_TOTAL } statistic;
+enum { TIME_STATS = STAT_TOTAL };
 
 void statistics_sort(double *values, size_t count);
 
-/* The mean and the nearest-rank percentiles, by bench_stat; all 0 if there are no values. Sorts
- * the values. */
+/* The mean and the nearest-rank percentiles, by statistic: of n values in order, percentile p is
+ * number ceil(n p / 100). All are 0 if there are no values. Sorts the values. */
 void statistics_summarise(double *values, size_t count, double stats[TIME_STATS]);
 
 typedef struct statistics_interval {

@@ -4,8 +4,6 @@
 
 #include <varve/value.h>
 
-#include <locale.h>
-
 /* Names the file in an error that names none yet. Returns `status`. */
 varve_status text_blame_file(varve_error *error, varve_status status, const char *file);
 
@@ -25,12 +23,15 @@ size_t text_character(const char *text, char character[5]);
 /* Whether a text is OWNER.NAME. */
 bool text_is_dotted(const char *text, const char *owner, const char *name);
 
+/* Whether a text starts with `prefix`, which is in lower case, whatever the case of its own ASCII
+ * letters and whatever the locale. */
+bool text_starts_caseless(const char *text, const char *prefix);
+
+/* Whether a file's name ends in an extension such as ".obj", in either case. */
+bool text_has_extension(const char *name, const char *extension);
+
 /* The string at a path in a value, or "" if there is none. */
 const char *text_at(const varve_value *value, const char *path);
-
-/* Gives this thread the C locale, whatever a host has set. Returns the one to go back to. */
-locale_t text_enter_plain_locale(void);
-void text_leave_plain_locale(locale_t previous);
 
 /* strtod, in any locale, with a full stop for the decimal point. */
 double text_to_number(const char *text, const char **end);

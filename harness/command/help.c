@@ -1,16 +1,16 @@
 /* --help, from the commands' descriptors. */
-#include "cli/cli.h"
+#include "command/command.h"
 
 #include <string.h>
 
 enum { WIDTH = 80, FLAG_COLUMN = 22 };
 
-void cli_print_overview(FILE *stream) {
+void cli_print_overview(FILE *stream, const cli_command *const *commands) {
     fputs("Usage: varve COMMAND [OPTIONS]\n\n"
           "Replays scripted scenarios against game-world simulations, bit for bit.\n\n"
           "Commands:\n",
           stream);
-    for (const cli_command *const *command = cli_commands; *command; command++) {
+    for (const cli_command *const *command = commands; *command; command++) {
         fprintf(stream, "  %-10s%s\n", (*command)->name, (*command)->summary);
     }
     fputs("\nTry \"varve run\" for a demo, and \"varve COMMAND --help\" for options and examples.\n"

@@ -1,15 +1,13 @@
 /* Parses a command line by its command's descriptor. */
-#include "cli/cli.h"
+#include "command/command.h"
 #include "no_memory.h"
-#include "scenario/text.h"
+#include "output/console.h"
+#include "text/text.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { FIRST_OPTION = 256 };
 
 /* In the order of the bits of `shared`; every command has the last two. */
 static const cli_option shared_options[] = {
@@ -82,6 +80,13 @@ varve_status cli_real(const cli_args *args, const char *name, double min, double
     return VARVE_OK;
 }
 
+int cli_fail(const varve_error *error) {
+    console_error(error);
+    return error->status == VARVE_BROKEN      ? EXIT_FAILED
+           : error->status == VARVE_BAD_INPUT ? EXIT_USAGE
+                                              : EXIT_SYSTEM;
+}
+
 /* ---- Parsing --------------------------------------------------------------------------------- */
 
 static varve_status refuse_flag(const cli_command *command, const char *word, varve_error *error) {
@@ -101,42 +106,64 @@ static varve_status refuse_flag(const cli_command *command, const char *word, va
                            command->name, word, nearest.best);
 }
 
+/* The option that --NAME or --NAME=VALUE names in full. A prefix will not do, since a flag added
+ * later could make it ambiguous. */
+static const cli_option *find_option(const cli_command *command, const char *word) {
+    if (strncmp(word, "--", 2) != 0) {
+        return NULL;
+    }
+    size_t length = strcspn(word + 2, "=");
+    const cli_option *option;
+    for (size_t i = 0; (option = cli_option_at(command, i)); i++) {
+        if (strlen(option->name) == length && strncmp(option->name, word + 2, length) == 0) {
+            break;
+        }
+    }
+    return option;
+}
+
+/* Reads the flag at argv[*at], and steps onto its value if that is the next word. */
+static varve_status parse_flag(const cli_command *command, int argc, char **argv, int *at,
+                               cli_flag *flag, varve_error *error) {
+    const char *word = argv[*at], *equals = strchr(word, '=');
+    const cli_option *option = find_option(command, word);
+    if (option && !option->argument && !equals) {
+        *flag = (cli_flag){option->name, ""};
+        return VARVE_OK;
+    }
+    if (!option || !option->argument || (!equals && *at + 1 == argc)) {
+        return refuse_flag(command, word, error);
+    }
+    *flag = (cli_flag){option->name, equals ? equals + 1 : argv[++*at]};
+    if (flag->value[0] == 0) {
+        /* Usually a shell variable that is not set; as a folder it would mean the root. */
+        return varve_error_set(error, VARVE_BAD_INPUT, "--%s was given an empty value", flag->name);
+    }
+    return VARVE_OK;
+}
+
+/* GNU's conventions: flags and operands mix, and all that follows "--" is an operand. */
 static varve_status parse(const cli_command *command, int argc, char **argv, cli_args *args,
                           varve_error *error) {
-    size_t most = command->option_count + VARVE_COUNT(shared_options) + 1;
-    struct option *options = varve_alloc(args->memory, most, sizeof *options);
     char **operands = varve_alloc(args->memory, (size_t)argc, sizeof *operands);
-    if (!options || !operands || !VARVE_RESERVE(args->memory, &args->flags, (size_t)argc)) {
+    if (!operands || !VARVE_RESERVE(args->memory, &args->flags, (size_t)argc)) {
         return no_memory(error);
     }
-    for (int i = 0; cli_option_at(command, (size_t)i); i++) {
-        const cli_option *option = cli_option_at(command, (size_t)i);
-        options[i] =
-            (struct option){option->name, option->argument != NULL, NULL, FIRST_OPTION + i};
-    }
     args->operands = operands;
-    opterr = 0;
-    for (int code, word = 1; (code = getopt_long(argc, argv, "-h", options, NULL)) != -1;
-         word = optind) {
-        const char *name = code >= FIRST_OPTION ? options[code - FIRST_OPTION].name : "help";
-        /* getopt takes any prefix, which a flag added later could make ambiguous. */
-        bool in_full = code >= FIRST_OPTION && strcspn(argv[word] + 2, "=") == strlen(name);
-        if (code == 1) {
-            operands[args->operand_count++] = optarg;
-        } else if (in_full && optarg && !optarg[0]) {
-            /* Usually a shell variable that is not set; as a folder it would mean the root. */
-            return varve_error_set(error, VARVE_BAD_INPUT, "--%s was given an empty value", name);
-        } else if (code == 'h' || in_full) {
-            args->flags.items[args->flags.count++] = (cli_flag){name, optarg ? optarg : ""};
+    bool flags_ended = false;
+    for (int at = 1; at < argc; at++) {
+        char *word = argv[at];
+        if (flags_ended || word[0] != '-' || word[1] == 0) {
+            operands[args->operand_count++] = word;
+        } else if (strcmp(word, "--") == 0) {
+            flags_ended = true;
+        } else if (word[1] == 'h') {
+            args->flags.items[args->flags.count++] = (cli_flag){"help", ""};
+            break;
         } else {
-            return refuse_flag(command, argv[word], error);
+            cli_flag *flag = &args->flags.items[args->flags.count++];
+            VARVE_TRY(parse_flag(command, argc, argv, &at, flag, error));
         }
-        if (code == 'h') {
-            return VARVE_OK;
-        }
-    }
-    while (optind < argc) {
-        operands[args->operand_count++] = argv[optind++];
     }
     return VARVE_OK;
 }
@@ -156,8 +183,8 @@ static int execute(const cli_command *command, int argc, char **argv, cli_args *
     }
     if (args->operand_count < command->min_operands ||
         args->operand_count > command->max_operands) {
-        cli_note("usage: varve %s [OPTIONS] %s (see varve %s --help)", command->name,
-                 command->operands ? command->operands : "", command->name);
+        console_note("usage: varve %s [OPTIONS] %s (see varve %s --help)", command->name,
+                     command->operands ? command->operands : "", command->name);
         return EXIT_USAGE;
     }
     return cli_apply_shared(args, &error) == VARVE_OK ? command->main(args) : cli_fail(&error);
@@ -166,7 +193,7 @@ static int execute(const cli_command *command, int argc, char **argv, cli_args *
 int cli_execute(const cli_command *command, int argc, char **argv) {
     cli_args args = {.memory = varve_memory_create(NULL)};
     if (args.memory == NULL) {
-        cli_note("out of memory");
+        console_note("out of memory");
         return EXIT_SYSTEM;
     }
     int status = execute(command, argc, argv, &args);

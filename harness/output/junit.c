@@ -1,13 +1,14 @@
 /* Writes JUnit XML. */
-#include "check/junit.h"
+#include "output/junit.h"
 
-#include "cli/cli.h"
+#include "output/escape.h"
+#include "output/file.h"
 
 #include <string.h>
 
 static void write_attribute(FILE *stream, const char *name, const char *text) {
     fprintf(stream, " %s=\"", name);
-    cli_write_markup(stream, text);
+    escape_markup(stream, text);
     fputc('"', stream);
 }
 
@@ -43,14 +44,14 @@ static void write_case(FILE *stream, const char *suite, const junit_case *test) 
     fprintf(stream, ">\n      <%s", elements[test->outcome]);
     write_attribute(stream, "message", summary);
     fputc('>', stream);
-    cli_write_markup(stream, message);
+    escape_markup(stream, message);
     fprintf(stream, "</%s>\n    </testcase>\n", elements[test->outcome]);
 }
 
 varve_status junit_write(const char *path, const char *suite, const junit_case *cases, size_t count,
                          varve_error *error) {
-    cli_output output;
-    VARVE_TRY(cli_output_open(&output, path, error));
+    output_file output;
+    VARVE_TRY(output_open(&output, path, error));
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite", output.stream);
     write_totals(output.stream, suite, cases, count);
     fputs(">\n", output.stream);
@@ -58,5 +59,5 @@ varve_status junit_write(const char *path, const char *suite, const junit_case *
         write_case(output.stream, suite, &cases[i]);
     }
     fputs("  </testsuite>\n</testsuites>\n", output.stream);
-    return cli_output_close(&output, error);
+    return output_close(&output, error);
 }

@@ -1,17 +1,16 @@
 /* Reads files, and brings their encodings, line endings and numbers to one form. */
-#include "scenario/text.h"
+#include "text/text.h"
 
 #include "no_memory.h"
+#include "platform/files.h"
+#include "platform/locale.h"
 
+#include <assert.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 varve_status text_blame_file(varve_error *error, varve_status status, const char *file) {
     if (error && status != VARVE_OK && file && error->file[0] == 0) {
@@ -20,11 +19,9 @@ varve_status text_blame_file(varve_error *error, varve_status status, const char
     return status;
 }
 
-static varve_status read_all(varve_memory *memory, int file, size_t limit, uint8_t **bytes,
+static varve_status read_all(varve_memory *memory, os_input file, size_t limit, uint8_t **bytes,
                              size_t *size, varve_error *error) {
-    struct stat facts;
-    size_t expected =
-        fstat(file, &facts) == 0 && S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
+    size_t expected = (size_t)file.size; /* only a guess: a pipe has none, and a file may grow */
     VARVE_LIST(uint8_t) all = {0};
     while (expected <= limit && all.count <= limit) {
         size_t room = (all.count <= expected ? expected : all.count + 65536) + 2;
@@ -32,19 +29,19 @@ static varve_status read_all(varve_memory *memory, int file, size_t limit, uint8
             varve_list_free(&all);
             return no_memory(error);
         }
-        ssize_t got = read(file, all.items + all.count, all.capacity - 1 - all.count);
-        if (got == 0) {
-            *bytes = all.items;
-            *size = all.count;
-            return VARVE_OK;
-        }
-        if (got < 0 && errno != EINTR) {
+        size_t got;
+        if (!os_input_read(file, all.items + all.count, all.capacity - 1 - all.count, &got)) {
             int cause = errno;
             varve_list_free(&all);
             return varve_error_set(error, cause == EISDIR ? VARVE_BAD_INPUT : VARVE_SYSTEM,
                                    "cannot read it: %s", strerror(cause));
         }
-        all.count += got > 0 ? (size_t)got : 0;
+        if (got == 0) {
+            *bytes = all.items;
+            *size = all.count;
+            return VARVE_OK;
+        }
+        all.count += got;
     }
     varve_list_free(&all);
     return varve_error_set(error, VARVE_BAD_INPUT, "the file is over the limit of %zu MiB",
@@ -53,14 +50,14 @@ static varve_status read_all(varve_memory *memory, int file, size_t limit, uint8
 
 varve_status text_read_file(varve_memory *memory, const char *path, size_t limit, uint8_t **bytes,
                             size_t *size, varve_error *error) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
+    os_input file;
+    if (!os_input_open(&file, path)) {
         return text_blame_file(
             error, varve_error_set(error, VARVE_BAD_INPUT, "cannot open it: %s", strerror(errno)),
             path);
     }
     varve_status status = read_all(memory, file, limit, bytes, size, error);
-    close(file);
+    os_input_close(file);
     return text_blame_file(error, status, path);
 }
 
@@ -144,7 +141,11 @@ static size_t put_utf8(uint32_t code, char *out) {
 
 size_t text_character(const char *text, char character[5]) {
     const uint8_t *start = (const uint8_t *)text;
-    reader in = {start, start + strnlen(text, 4), UTF8};
+    assert(text[0] != 0);
+    reader in = {start, start, UTF8};
+    while (in.end - start < 4 && *in.end) {
+        in.end++;
+    }
     character[put_utf8(next_utf8(&in), character)] = 0;
     return (size_t)(in.next - start);
 }
@@ -153,6 +154,20 @@ bool text_is_dotted(const char *text, const char *owner, const char *name) {
     size_t length = strlen(owner);
     return strncmp(text, owner, length) == 0 && text[length] == '.' &&
            strcmp(text + length + 1, name) == 0;
+}
+
+bool text_starts_caseless(const char *text, const char *prefix) {
+    for (; *prefix; text++, prefix++) {
+        if ((*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text) != *prefix) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool text_has_extension(const char *name, const char *extension) {
+    size_t length = strlen(name), tail = strlen(extension);
+    return length >= tail && text_starts_caseless(name + length - tail, extension);
 }
 
 const char *text_at(const varve_value *value, const char *path) {
@@ -185,32 +200,21 @@ varve_status text_decode(varve_memory *memory, const uint8_t *bytes, size_t size
 
 /* ---- Numbers --------------------------------------------------------------------------------- */
 
-locale_t text_enter_plain_locale(void) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    return plain ? uselocale(plain) : (locale_t)0;
-}
-
-void text_leave_plain_locale(locale_t previous) {
-    if (previous) {
-        freelocale(uselocale(previous));
-    }
-}
-
 double text_to_number(const char *text, const char **end) {
-    locale_t previous = text_enter_plain_locale();
+    os_locale previous = os_enter_plain_locale();
     double number = strtod(text, (char **)end);
-    text_leave_plain_locale(previous);
+    os_leave_plain_locale(previous);
     return number;
 }
 
 const char *text_from_number(double number, char text[TEXT_NUMBER_SIZE]) {
-    locale_t previous = text_enter_plain_locale();
+    os_locale previous = os_enter_plain_locale();
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(text, TEXT_NUMBER_SIZE, "%.*g", digits, number);
         if (!isfinite(number) || strtod(text, NULL) == number) {
             break;
         }
     }
-    text_leave_plain_locale(previous);
+    os_leave_plain_locale(previous);
     return text;
 }

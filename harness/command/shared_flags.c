@@ -1,31 +1,31 @@
 /* Applies the flags that several commands share, to the options and to a scenario. */
-#include "cli/cli.h"
+#include "command/command.h"
 #include "no_memory.h"
+#include "output/console.h"
+#include "output/embedded.h"
+#include "platform/files.h"
+#include "platform/library.h"
 #include "scenario/keys.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 /* ---- The options ----------------------------------------------------------------------------- */
 
+typedef const varve_subsystem *plugin_entry(uint32_t *version);
+
 static varve_status load_plugin(const char *file, const varve_subsystem **plugin,
                                 varve_error *error) {
-    /* Without a slash, dlopen would search the system's folders and not this one. */
-    char path[4096];
-    snprintf(path, sizeof path, "%s%s", strchr(file, '/') ? "" : "./", file);
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (library == NULL) {
-        return varve_error_set(error, VARVE_BAD_INPUT, "cannot load the plugin %s", dlerror());
+    os_function *function;
+    const char *failure = os_load_function(file, "varve_plugin", &function);
+    if (failure) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "cannot load the plugin %s", failure);
     }
-    const varve_subsystem *(*entry)(uint32_t *);
-    void *symbol = dlsym(library, "varve_plugin");
-    if (symbol == NULL) {
+    if (function == NULL) {
         return varve_error_set(error, VARVE_BAD_INPUT,
                                "%s is not a Varve plugin: it has no VARVE_PLUGIN(...)", file);
     }
-    memcpy(&entry, &symbol, sizeof entry);
     uint32_t version = 0;
-    *plugin = entry(&version);
+    *plugin = ((plugin_entry *)function)(&version);
     if (version != VARVE_PLUGIN_VERSION) {
         return varve_error_set(error, VARVE_BAD_INPUT,
                                "%s is a plugin of version %u, and Varve %s loads version %d: "
@@ -90,12 +90,12 @@ static varve_status find_kernel(const char *name, varve_kernel *kernel, varve_er
 
 static void print_warning(void *user, const char *message) {
     (void)user;
-    cli_note("warning: %s", message);
+    console_note("warning: %s", message);
 }
 
 static void show_progress(void *user, const char *task, size_t done, size_t total) {
     (void)user;
-    cli_progress(task, done, total);
+    console_progress(task, done, total);
 }
 
 /* A slip of the shell's completion must not cost anyone a scenario, a trace or a world. */
@@ -103,9 +103,9 @@ static varve_status protect_inputs(const cli_args *args, varve_error *error) {
     static const char *const outputs[] = {"out", "trace", "junit", "profile", "suggest"};
     for (size_t i = 0; i < VARVE_COUNT(outputs); i++) {
         const char *path = cli_value(args, outputs[i]);
-        bool input = cli_same_file(path, cli_value(args, "world"));
+        bool input = os_same_file(path, cli_value(args, "world"));
         for (size_t k = 0; k < args->operand_count; k++) {
-            input = input || cli_same_file(path, args->operands[k]);
+            input = input || os_same_file(path, args->operands[k]);
         }
         if (input) {
             return varve_error_set(error, VARVE_BAD_INPUT,
@@ -134,7 +134,7 @@ varve_status cli_apply_shared(cli_args *args, varve_error *error) {
 /* ---- The scenario ---------------------------------------------------------------------------- */
 
 static varve_status load_demo(varve_scenario **scenario, varve_error *error) {
-    const char *text = cli_embedded("demo.json");
+    const char *text = embedded_text("demo.json");
     varve_value *document;
     VARVE_TRY(varve_json_parse(text, strlen(text), "demo.json", &document, error));
     varve_status status = varve_scenario_create(document, "demo.json", scenario, error);

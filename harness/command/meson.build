@@ -1,0 +1,1 @@
+harness_sources += files('args.c', 'help.c', 'shared_flags.c')

@@ -1,0 +1,1 @@
+harness_sources += files('console.c', 'escape.c', 'file.c', 'junit.c', 'obj.c')

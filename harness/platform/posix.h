@@ -1,0 +1,12 @@
+/* What the POSIX files of this folder share. */
+#ifndef HARNESS_PLATFORM_POSIX_H
+#define HARNESS_PLATFORM_POSIX_H
+
+#include "platform/process.h"
+
+#include <sys/types.h>
+
+/* Waits for a child to end. */
+bool posix_await(pid_t child, os_ending *ending);
+
+#endif
