@@ -1,6 +1,8 @@
-/* Hills and mountains from octaves of value noise, and the strata, ores and caves beneath them. */
+/* Hills and mountains from fractional Brownian motion (octaves of value noise) in fixed point, and
+ * the strata, ores and caves beneath them. */
 #include "terrain/hills.h"
 
+#include "platform/bits.h"
 #include "platform/lanes.h"
 
 /* Each layer draws from a stream of its own. */
@@ -33,14 +35,14 @@ terrain_hills terrain_hills_of(uint64_t seed, ibox face, int32_t ground, int32_t
 
 /* ---- The surface ---------------------------------------------------------------------------- */
 
-/* Smoothstep of the way across a cell, which `base` is in and base + offset may be at the end of.
+/* 3t^2 - 2t^3 of the way across a cell, which `base` is in and base + offset may be at the end of.
  */
-static int32_t ease(int32_t base, int32_t offset, int32_t shift) {
+static int32_t smoothstep(int32_t base, int32_t offset, int32_t shift) {
     int32_t t = ((base & ((1 << shift) - 1)) + offset) << (WIDEST_SHIFT - shift);
     return t * t * (3 * 512 - 2 * t) >> 15;
 }
 
-static int32_t blend(int32_t a, int32_t b, int32_t weight) {
+static int32_t lerp(int32_t a, int32_t b, int32_t weight) {
     return a + ((b - a) * weight >> 12);
 }
 
@@ -54,7 +56,7 @@ static int32_t into_rim(const terrain_hills *hills, int32_t x, int32_t z) {
 static int32_t height_of(const terrain_hills *hills, int32_t noise, int64_t into) {
     int64_t height = (int64_t)hills->ground * 256 + ((int64_t)noise * hills->relief >> 5);
     if (into > 0) {
-        /* Folding the noise at zero makes ridges. */
+        /* Ridged noise: 1 - |noise| / 2. */
         int64_t ridge = ONE - (noise < 0 ? -noise : noise) / 2;
         height += into * into * hills->peak * ridge / ((int64_t)hills->rim * hills->rim * 16);
     }
@@ -72,14 +74,14 @@ static inline void fill_lattice(const terrain_hills *hills, int32_t x, int32_t z
             corners[corner] = (int32_t)(noise_at(hills, LAYER_HILLS + octave, cell) >> 51) - ONE;
         }
         for (int32_t k = 0; k < count; k++) {
-            weights[k] = ease(z, 8 * k, shift);
+            weights[k] = smoothstep(z, 8 * k, shift);
         }
         for (int32_t i = 0; i < count; i++) {
-            int32_t across = ease(x, 8 * i, shift);
-            int32_t front = blend(corners[0], corners[1], across);
-            int32_t back = blend(corners[2], corners[3], across);
+            int32_t across = smoothstep(x, 8 * i, shift);
+            int32_t front = lerp(corners[0], corners[1], across);
+            int32_t back = lerp(corners[2], corners[3], across);
             for (int32_t k = 0; k < count; k++) {
-                noise[k][i] += blend(front, back, weights[k]) >> (octave + 1);
+                noise[k][i] += lerp(front, back, weights[k]) >> (octave + 1);
             }
         }
     }
@@ -92,7 +94,7 @@ static inline void fill_lattice(const terrain_hills *hills, int32_t x, int32_t z
     }
 }
 
-static int32_t between(int32_t a, int32_t b, int32_t eighths) {
+static int32_t lerp_eighths(int32_t a, int32_t b, int32_t eighths) {
     return a * (8 - eighths) + b * eighths;
 }
 
@@ -105,7 +107,8 @@ int32_t terrain_hills_height(const terrain_hills *hills, terrain_square *last, i
         fill_lattice(hills, last->x, last->z, 2, &last->corners);
     }
     const int32_t *front = last->corners.heights[0], *back = last->corners.heights[1];
-    return between(between(front[0], back[0], z & 7), between(front[1], back[1], z & 7), x & 7) >>
+    return lerp_eighths(lerp_eighths(front[0], back[0], z & 7),
+                        lerp_eighths(front[1], back[1], z & 7), x & 7) >>
            14;
 }
 
@@ -117,10 +120,10 @@ void terrain_hills_lattice(const terrain_hills *hills, varve_ivec3 chunk,
 void terrain_lattice_row(const terrain_lattice *lattice, int32_t z, int32_t *heights) {
     const int32_t *front = lattice->heights[z >> 3], *back = lattice->heights[(z >> 3) + 1];
     for (int32_t cell = 0; cell < TERRAIN_LATTICE - 1; cell++) {
-        int32_t left = between(front[cell], back[cell], z & 7);
-        int32_t right = between(front[cell + 1], back[cell + 1], z & 7);
+        int32_t left = lerp_eighths(front[cell], back[cell], z & 7);
+        int32_t right = lerp_eighths(front[cell + 1], back[cell + 1], z & 7);
         for (int32_t x = 0; x < 8; x++) {
-            heights[cell * 8 + x] = between(left, right, x) >> 14;
+            heights[cell * 8 + x] = lerp_eighths(left, right, x) >> 14;
         }
     }
 }
@@ -275,7 +278,7 @@ static void carve_row(const terrain_caves *caves, ibox part, int32_t z, uint32_t
     }
     uint32_t left = terrain_bits(part.low.x, part.high.x - 1) & lanes_nonzero_u32x32(possible);
     for (; left != 0; left &= left - 1) {
-        int32_t x = __builtin_ctz(left);
+        int32_t x = bits_lowest32(left);
         uint32_t hollow = UINT32_MAX;
         for (int32_t field = 0; field < TERRAIN_CAVE_FIELDS; field++) {
             int32_t start = starts[field].x + starts[field].y * x;

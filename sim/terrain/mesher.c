@@ -2,6 +2,8 @@
  * first face left, and grows along its row and then across rows while the type stays the same. */
 #include "terrain/mesher.h"
 
+#include "platform/bits.h"
+
 /* For each axis, which axes its rows and its bits run along. */
 static const int row_axes[3] = {2, 2, 0}, bit_axes[3] = {1, 0, 1};
 
@@ -109,7 +111,7 @@ static bool mesh_by_block(varve_memory *memory, const terrain_chunk *chunk,
     return true;
 }
 
-/* ---- By bits -------------------------------------------------------------------------------- */
+/* ---- Binary greedy meshing ------------------------------------------------------------------ */
 
 /* Finds each side's faces, as columns like `solid`. False if there are none. */
 static bool find_faces(const uint32_t *restrict solid, const uint32_t *const *borders,
@@ -145,11 +147,11 @@ static void slice_faces(const uint32_t *faces, int axis, uint32_t rows[TERRAIN_S
     for (int z = 0; z < TERRAIN_SIDE; z++) {
         const uint32_t *line = faces + z * TERRAIN_SIDE;
         for (uint32_t columns = lanes_nonzero_u32x32(line); columns != 0; columns &= columns - 1) {
-            int x = __builtin_ctz(columns);
+            int x = bits_lowest32(columns);
             if (axis == 1) {
                 for (uint32_t left = line[x]; left != 0; left &= left - 1) {
-                    rows[__builtin_ctz(left)][z] |= 1U << x;
-                    occupied[__builtin_ctz(left)] |= 1U << z;
+                    rows[bits_lowest32(left)][z] |= 1U << x;
+                    occupied[bits_lowest32(left)] |= 1U << z;
                 }
             } else {
                 int slice = axis == 0 ? x : z, row = axis == 0 ? z : x;
@@ -175,11 +177,11 @@ static void merge_by_bits(const uint16_t *blocks, uint32_t *rows, uint32_t occup
     size_t row_stride = strides[row_axes[quad.side / 2]];
     size_t bit_stride = strides[bit_axes[quad.side / 2]];
     for (; occupied != 0; occupied &= occupied - 1) {
-        for (int row = __builtin_ctz(occupied); rows[row] != 0;) {
-            int bit = __builtin_ctz(rows[row]), end = row + 1;
+        for (int row = bits_lowest32(occupied); rows[row] != 0;) {
+            int bit = bits_lowest32(rows[row]), end = row + 1;
             const uint16_t *first = blocks + (size_t)row * row_stride + (size_t)bit * bit_stride;
-            int bits = count_alike(first, bit_stride,
-                                   __builtin_ctzll(~(uint64_t)(rows[row] >> bit)), *first);
+            int bits = count_alike(first, bit_stride, bits_lowest64(~(uint64_t)(rows[row] >> bit)),
+                                   *first);
             uint32_t run = terrain_bits(bit, bit + bits - 1);
             rows[row] &= ~run;
             for (const uint16_t *next = first + row_stride;

@@ -1,8 +1,9 @@
 /* The column codec. Most columns of a landscape are one pattern of layers, the profile, slid up or
- * down; so a page holds the profile once, each column's level as the error of a guess from its
- * neighbours, and runs of blocks, the patches, for whatever that leaves wrong. */
+ * down; so a page holds the profile once, each column's level as the error of a prediction from
+ * its neighbours, and runs of blocks, the patches, for whatever that leaves wrong. */
 #include "terrain/page.h"
 
+#include "platform/bits.h"
 #include "terrain/bytes.h"
 #include "terrain/chunk.h"
 
@@ -27,25 +28,21 @@ static uint32_t edges_of(const uint16_t *column) {
     return lanes_differ_u16x32(column, column - 1) & ~1U;
 }
 
-static int32_t top_bit(uint32_t bits) {
-    return 31 - __builtin_clz(bits);
-}
-
 static void make_profile(profile *made, const uint16_t *column) {
     for (int32_t i = 0; i < 3 * TERRAIN_SIDE; i++) {
         made->strip[i] = column[terrain_clamp(i - TERRAIN_SIDE, 0, TERRAIN_SIDE - 1)];
     }
     made->edges = edges_of(made->strip + TERRAIN_SIDE);
-    made->low = made->edges ? __builtin_ctz(made->edges) : 0;
-    made->high = made->edges ? TERRAIN_SIDE + top_bit(made->edges) : 0;
+    made->low = made->edges ? bits_lowest32(made->edges) : 0;
+    made->high = made->edges ? TERRAIN_SIDE + bits_highest32(made->edges) : 0;
 }
 
 /* The level that puts an edge of the profile where the column has its highest. */
 static int32_t level_of(const profile *layers, const uint16_t *column, uint32_t edges) {
     if (edges != 0) {
-        int32_t y = top_bit(edges);
+        int32_t y = bits_highest32(edges);
         for (uint32_t left = layers->edges; left != 0; left &= left - 1) {
-            int32_t at = TERRAIN_SIDE + __builtin_ctz(left);
+            int32_t at = TERRAIN_SIDE + bits_lowest32(left);
             if (layers->strip[at] == column[y] && layers->strip[at - 1] == column[y - 1]) {
                 return at - y;
             }
@@ -54,8 +51,8 @@ static int32_t level_of(const profile *layers, const uint16_t *column, uint32_t 
     return column[TERRAIN_SIDE - 1] == layers->strip[0] ? layers->low : layers->high;
 }
 
-/* The plane through three neighbours, kept between two of them, as in LOCO-I. */
-static int32_t guess_level(const profile *layers, const uint8_t *levels, size_t column) {
+/* LOCO-I's median edge detector: left + behind - diagonal, kept between left and behind. */
+static int32_t predict_level(const profile *layers, const uint8_t *levels, size_t column) {
     if (column < TERRAIN_SIDE) {
         return column == 0 ? layers->low : levels[column - 1];
     }
@@ -70,9 +67,9 @@ static int32_t guess_level(const profile *layers, const uint8_t *levels, size_t 
 /* ---- Encoding ------------------------------------------------------------------------------- */
 
 static uint64_t shape_of(const uint16_t *column, uint32_t edges) {
-    uint64_t shape = edges ? edges >> __builtin_ctz(edges) : 0;
+    uint64_t shape = edges ? edges >> bits_lowest32(edges) : 0;
     for (shape = shape * 65599 + column[0]; edges != 0; edges &= edges - 1) {
-        shape = shape * 65599 + column[__builtin_ctz(edges)];
+        shape = shape * 65599 + column[bits_lowest32(edges)];
     }
     return shape;
 }
@@ -87,8 +84,8 @@ static size_t count_fits(const terrain_chunk *chunk, const uint32_t *edges, cons
     return fits;
 }
 
-/* A majority vote finds the commonest shape of each number of edges; the one that fits most wins.
- */
+/* A Boyer-Moore majority vote finds the commonest shape of each number of edges; the one that fits
+ * most wins. */
 static void choose_profile(const terrain_chunk *chunk, const uint32_t *edges, profile *best) {
     struct {
         const uint16_t *column;
@@ -97,7 +94,7 @@ static void choose_profile(const terrain_chunk *chunk, const uint32_t *edges, pr
     } votes[MAX_EDGES + 1] = {{0}};
     for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
         const uint16_t *column = chunk->blocks[i];
-        int count = edges[i] ? __builtin_popcount(edges[i]) : 0;
+        int count = edges[i] ? bits_count32(edges[i]) : 0;
         if (count > MAX_EDGES || (count > 0 && column[0] == column[TERRAIN_SIDE - 1])) {
             continue;
         }
@@ -127,17 +124,17 @@ static void choose_profile(const terrain_chunk *chunk, const uint32_t *edges, pr
 static uint8_t *put_profile(uint8_t *at, const profile *layers) {
     at = terrain_put_number(at, layers->edges);
     for (uint32_t starts = layers->edges | 1; starts != 0; starts &= starts - 1) {
-        at = terrain_put_number(at, layers->strip[TERRAIN_SIDE + __builtin_ctz(starts)]);
+        at = terrain_put_number(at, layers->strip[TERRAIN_SIDE + bits_lowest32(starts)]);
     }
     return at;
 }
 
-/* Two errors share a byte, since the compressor cannot spend less than a bit on one. */
+/* Errors are zigzag coded. Two share a byte, as the compressor cannot spend under a bit on one. */
 static uint8_t *put_levels(uint8_t *at, const profile *layers, const uint8_t *levels) {
     uint8_t *errors = memset(at, 0, TERRAIN_COLUMNS / 2);
     at += TERRAIN_COLUMNS / 2;
     for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
-        int32_t error = levels[i] - guess_level(layers, levels, i);
+        int32_t error = levels[i] - predict_level(layers, levels, i);
         int32_t code = terrain_min(error < 0 ? -2 * error - 1 : 2 * error, FAR_LEVEL);
         errors[i / 2] |= (uint8_t)(code << (i % 2 * 4));
         if (code == FAR_LEVEL) {
@@ -155,11 +152,11 @@ static bool patched_alike(const terrain_chunk *chunk, const uint32_t *wrong, siz
 static uint8_t *put_patches(uint8_t *at, const uint16_t *column, uint32_t edges, uint32_t wrong) {
     uint32_t starts = wrong & (edges | ~(wrong << 1));
     uint64_t ends = (uint64_t)edges | ~(uint64_t)wrong;
-    *at++ = (uint8_t)(FIRST_COUNT + __builtin_popcount(starts) - 1);
+    *at++ = (uint8_t)(FIRST_COUNT + bits_count32(starts) - 1);
     for (; starts != 0; starts &= starts - 1) {
-        int y = __builtin_ctz(starts);
+        int y = bits_lowest32(starts);
         *at++ = (uint8_t)y;
-        *at++ = (uint8_t)__builtin_ctzll(ends >> (y + 1));
+        *at++ = (uint8_t)bits_lowest64(ends >> (y + 1));
         at = terrain_put_number(at, column[y]);
     }
     return at;
@@ -228,7 +225,7 @@ static bool take_levels(terrain_cursor *cursor, const profile *layers, uint8_t *
         int32_t code = errors[i / 2] >> (i % 2 * 4) & 15;
         int32_t level = code == FAR_LEVEL
                             ? (int32_t)terrain_take_number(cursor, 127)
-                            : guess_level(layers, levels, i) + ((code >> 1) ^ -(code & 1));
+                            : predict_level(layers, levels, i) + ((code >> 1) ^ -(code & 1));
         if (level < layers->low || level > layers->high) {
             return false;
         }
@@ -249,7 +246,7 @@ static bool take_patches(terrain_cursor *cursor, terrain_chunk *chunk, uint32_t 
         }
         patched[column] = patched[column - back];
         for (uint32_t left = patched[column]; left != 0; left &= left - 1) {
-            blocks[__builtin_ctz(left)] = chunk->blocks[column - back][__builtin_ctz(left)];
+            blocks[bits_lowest32(left)] = chunk->blocks[column - back][bits_lowest32(left)];
         }
     }
     for (uint32_t i = FIRST_COUNT; i <= count; i++) {

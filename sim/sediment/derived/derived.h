@@ -43,7 +43,7 @@ enum { SEDIMENT_MAX_REACH = 24 };
 /* Squared distances in small integers. The sign is the voxel's own bit. */
 typedef struct sediment_sdf {
     varve_ivec3 reach; /* of the band, in voxels */
-    int16_t far;       /* the square at which the field is clamped */
+    int16_t clamped;   /* the square at which the field is clamped */
     float unit;        /* metres at a square of 1 */
     /* For each axis, the square of the way from a centre to the near face of the nth voxel on. */
     int16_t steps[3][SEDIMENT_MAX_REACH + 1];

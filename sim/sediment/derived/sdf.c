@@ -1,7 +1,9 @@
-/* The signed distance field. The squared distance from a voxel's centre to another voxel's cube is
- * a sum of one term an axis, so three passes, along x, y and z, find the least exactly. They work
- * on a row of a block at a time, and measure to the faces between filled and empty voxels, so that
- * one field serves both sides of the surface. */
+/* The signed distance field, by a separable Euclidean distance transform in a narrow band. The
+ * squared distance from a voxel's centre to another voxel's cube is a sum of one term an axis, so
+ * three passes, along x, y and z, find the least exactly. They work on a row of a block at a time,
+ * and measure to the faces between filled and empty voxels, so that one field serves both sides of
+ * the surface. */
+#include "platform/bits.h"
 #include "sediment/derived/derived.h"
 
 #include <string.h>
@@ -49,14 +51,14 @@ static row least(row a, row b) {
 }
 
 /* `faces` has a bit for each voxel of a window that differs from the next. */
-static row spread_faces(const sediment_sdf *sdf, uint64_t faces, row far) {
+static row spread_faces(const sediment_sdf *sdf, uint64_t faces, row clamped) {
     for (; faces != 0; faces &= faces - 1) {
         row around;
-        memcpy(&around, sdf->profile + PROFILE_FACE + SEDIMENT_MAX_REACH - __builtin_ctzll(faces),
+        memcpy(&around, sdf->profile + PROFILE_FACE + SEDIMENT_MAX_REACH - bits_lowest64(faces),
                sizeof around);
-        far = least(far, around);
+        clamped = least(clamped, around);
     }
-    return far;
+    return clamped;
 }
 
 /* One pass over a line of `count` rows with `reach` more at either end. A voxel that differs from
@@ -85,7 +87,7 @@ static void spread_line(const line *in, int count, int reach, const lanes *steps
 static bool sweep_plane(const sediment_chunk *chunk, ibox box, int32_t z, const lanes *steps,
                         row *out, uint16_t *filled) {
     const sediment_sdf *sdf = &chunk->derived->sdf;
-    const row far = {splat(sdf->far), splat(sdf->far)};
+    const row clamped = {splat(sdf->clamped), splat(sdf->clamped)};
     uint64_t in_reach = ~UINT64_C(0) >> (65 - VARVE_BLOCK - 2 * sdf->reach.x)
                                             << (SEDIMENT_MAX_REACH - sdf->reach.x);
     int32_t x = (box.low.x & -VARVE_BLOCK) - SEDIMENT_MAX_REACH;
@@ -95,12 +97,12 @@ static bool sweep_plane(const sediment_chunk *chunk, ibox box, int32_t z, const 
     for (int i = 0; i < count + 2 * reach; i++) {
         uint64_t window = sediment_window(chunk, x, box.low.y - reach + i, z);
         uint64_t faces = (window ^ window >> 1) & in_reach;
-        rows.squares[i] = spread_faces(sdf, faces, far);
+        rows.squares[i] = spread_faces(sdf, faces, clamped);
         rows.filled[i] = (uint16_t)(window >> SEDIMENT_MAX_REACH);
         any |= faces | (uint64_t)(rows.filled[i] ^ rows.filled[0]);
     }
     for (int i = 0; i < count; i++) {
-        out[i] = far;
+        out[i] = clamped;
         filled[i] = rows.filled[reach + i];
     }
     if (any != 0) {
@@ -136,37 +138,38 @@ static bool sweep_box(const sediment_chunk *chunk, ibox box, row out[][VARVE_BLO
     return any;
 }
 
-static bool all_far(const int16_t *squares, size_t count, int16_t far) {
+static bool all_clamped(const int16_t *squares, size_t count, int16_t clamped) {
     /* The first is far, and each equals the next. */
-    return squares[0] == far && memcmp(squares, squares + 1, (count - 1) * sizeof *squares) == 0;
+    return squares[0] == clamped &&
+           memcmp(squares, squares + 1, (count - 1) * sizeof *squares) == 0;
 }
 
 static void update_patch(sediment_chunk *chunk, const sediment_patch *patch) {
     sediment_sdf *sdf = &chunk->derived->sdf;
-    const row far = {splat(sdf->far), splat(sdf->far)};
+    const row clamped = {splat(sdf->clamped), splat(sdf->clamped)};
     ibox box = patch->box, block = sediment_block_box(chunk, patch->block);
     int32_t height = block.high.y - block.low.y;
     size_t count = (size_t)(block.high.z - block.low.z) * (size_t)height * VARVE_BLOCK;
     row found[VARVE_BLOCK][VARVE_BLOCK];
-    bool near = sweep_box(chunk, box, found);
+    bool in_band = sweep_box(chunk, box, found);
 
     int16_t *squares = sdf->blocks[patch->block];
     if (!squares) {
-        squares = near ? varve_alloc(chunk->derived->memory, count, sizeof *squares) : NULL;
+        squares = in_band ? varve_alloc(chunk->derived->memory, count, sizeof *squares) : NULL;
         if (!squares) {
             return;
         }
         for (size_t i = 0; i < count; i += VARVE_BLOCK) {
-            memcpy(squares + i, &far, sizeof far);
+            memcpy(squares + i, &clamped, sizeof clamped);
         }
     }
     for (int32_t z = box.low.z; z < box.high.z; z++) {
         for (int32_t y = box.low.y; y < box.high.y; y++) {
             memcpy(squares + ((z - block.low.z) * height + y - block.low.y) * VARVE_BLOCK,
-                   near ? &found[z - box.low.z][y - box.low.y] : &far, sizeof far);
+                   in_band ? &found[z - box.low.z][y - box.low.y] : &clamped, sizeof clamped);
         }
     }
-    if (chunk->block_filled[patch->block] == 0 && all_far(squares, count, sdf->far)) {
+    if (chunk->block_filled[patch->block] == 0 && all_clamped(squares, count, sdf->clamped)) {
         varve_free(squares);
         squares = NULL;
     }
@@ -185,11 +188,11 @@ static double band_voxel(const sediment_chunk *chunk) {
 
 /* Fills an axis's steps, and returns how many of them matter. `half` is the square of half an edge.
  */
-static int32_t lay_steps(int16_t *steps, double half, int16_t far, int32_t voxels) {
+static int32_t lay_steps(int16_t *steps, double half, int16_t clamped, int32_t voxels) {
     int32_t reach = 1;
     for (int k = 1; k <= SEDIMENT_MAX_REACH; k++) {
-        steps[k] = (int16_t)varve_clamp(rint(half * (2 * k - 1) * (2 * k - 1)), 1, far);
-        reach = steps[k] < far && k <= voxels ? k : reach;
+        steps[k] = (int16_t)varve_clamp(rint(half * (2 * k - 1) * (2 * k - 1)), 1, clamped);
+        reach = steps[k] < clamped && k <= voxels ? k : reach;
     }
     return reach;
 }
@@ -201,14 +204,14 @@ static void choose_units(const sediment_chunk *chunk, sediment_sdf *sdf) {
     int32_t half = MAX_SQUARE / (halves * halves);
     double voxel = band_voxel(chunk);
     varve_vec3 ratio = varve_scale(chunk->spacing, 1 / voxel);
-    sdf->far = (int16_t)(half * halves * halves);
+    sdf->clamped = (int16_t)(half * halves * halves);
     sdf->unit = (float)(voxel / 2 / sqrt(half));
-    sdf->reach.x = lay_steps(sdf->steps[0], half * ratio.x * ratio.x, sdf->far, chunk->count.x);
-    sdf->reach.y = lay_steps(sdf->steps[1], half * ratio.y * ratio.y, sdf->far, chunk->count.y);
-    sdf->reach.z = lay_steps(sdf->steps[2], half * ratio.z * ratio.z, sdf->far, chunk->count.z);
+    sdf->reach.x = lay_steps(sdf->steps[0], half * ratio.x * ratio.x, sdf->clamped, chunk->count.x);
+    sdf->reach.y = lay_steps(sdf->steps[1], half * ratio.y * ratio.y, sdf->clamped, chunk->count.y);
+    sdf->reach.z = lay_steps(sdf->steps[2], half * ratio.z * ratio.z, sdf->clamped, chunk->count.z);
     for (int i = 0; i < (int)VARVE_COUNT(sdf->profile); i++) {
         int k = i <= PROFILE_FACE ? PROFILE_FACE + 1 - i : i - PROFILE_FACE;
-        sdf->profile[i] = k <= sdf->reach.x ? sdf->steps[0][k] : sdf->far;
+        sdf->profile[i] = k <= sdf->reach.x ? sdf->steps[0][k] : sdf->clamped;
     }
 }
 
@@ -246,9 +249,9 @@ static void decode_row(const sediment_chunk *chunk, varve_ivec3 at, float metres
         at.z % VARVE_BLOCK * (rest < VARVE_BLOCK ? rest : VARVE_BLOCK) + at.y % VARVE_BLOCK;
     int32_t filled = (int32_t)(sediment_window(chunk, at.x, at.y, at.z) & 0xffff);
     if (!squares) {
-        float far = sqrtf(sdf->far) * (filled ? -sdf->unit : sdf->unit);
+        float clamped = sqrtf(sdf->clamped) * (filled ? -sdf->unit : sdf->unit);
         for (int i = 0; i < VARVE_BLOCK; i++) {
-            metres[i] = far;
+            metres[i] = clamped;
         }
         return;
     }
