@@ -1,5 +1,5 @@
-/* Cuts a file's polygons into triangles. A convex one becomes a fan from its first corner, as in
- * most programs, so one that is not flat has the shape that its artist saw. */
+/* Cuts a file's polygons into triangles, by ear clipping. A convex one becomes a fan from its first
+ * corner, as in most programs, so one that is not flat has the shape that its artist saw. */
 #include "assets/mesh.h"
 
 typedef struct node {

@@ -53,8 +53,8 @@ static bool is_known(const bench *suite, const target_budget *budget, search *na
         offer(names, "frame", NULL);
         offer(names, "setup", NULL);
     }
-    for (size_t i = 0; cli_subsystem(suite->args, i); i++) {
-        offer_subsystem(names, budget, cli_subsystem(suite->args, i));
+    for (size_t i = 0; varve_options_subsystem(&suite->args->options, i); i++) {
+        offer_subsystem(names, budget, varve_options_subsystem(&suite->args->options, i));
     }
     bool at_hand = false;
     for (size_t i = 0; i < suite->subjects.count; i++) {

@@ -1,6 +1,6 @@
-/* Chooses which commands to throw at a scenario, and when. Each seed switches on only some kinds:
- * with all of them at once, every run would look alike, and removals would undo what additions
- * build up. */
+/* Chooses which commands to throw at a scenario, and when. Each seed switches on only some kinds
+ * (swarm testing): with all of them at once, every run would look alike, and removals would undo
+ * what additions build up. */
 #include "check/chaos.h"
 
 #include "check/draw.h"

@@ -49,7 +49,8 @@ bool sweep_spread(const sweep_results *results, size_t metric, double stats[SWEE
     }
     if (count > 0) {
         statistics_sort(values, count);
-        /* Summed about the least value, so a metric that never varies has exactly no spread. */
+        /* The two-pass variance, over n - 1 (Bessel's correction). The mean is summed about the
+         * least value, so a metric that never varies has exactly no spread. */
         double excess = 0, squares = 0;
         for (size_t i = 0; i < count; i++) {
             excess += values[i] - values[0];
@@ -60,8 +61,7 @@ bool sweep_spread(const sweep_results *results, size_t metric, double stats[SWEE
         }
         static const size_t percents[] = {0, 5, 50, 95, 100};
         for (size_t i = 0; i < VARVE_COUNT(percents); i++) {
-            size_t rank = (percents[i] * count + 99) / 100;
-            stats[i] = values[rank > 0 ? rank - 1 : 0];
+            stats[i] = statistics_percentile(values, count, percents[i]);
         }
         stats[SWEEP_STATS - 2] = mean;
         stats[SWEEP_STATS - 1] = count > 1 ? sqrt(squares / (double)(count - 1)) : 0;

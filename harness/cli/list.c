@@ -28,8 +28,9 @@ static int list_main(cli_args *args) {
         print_row(*name, target.keys.description);
     }
     puts("\nSubsystems");
-    for (size_t i = 0; cli_subsystem(args, i); i++) {
-        print_row(cli_subsystem(args, i)->name, cli_subsystem(args, i)->help);
+    for (size_t i = 0; varve_options_subsystem(&args->options, i); i++) {
+        print_row(varve_options_subsystem(&args->options, i)->name,
+                  varve_options_subsystem(&args->options, i)->help);
     }
     return EXIT_PASSED;
 }

@@ -92,9 +92,6 @@ varve_status cli_apply_shared(cli_args *args, varve_error *error);
  */
 varve_status cli_settle_options(varve_options *options, varve_error *error);
 
-/* The built-in subsystems and then the loaded plugins; NULL past the last. */
-const varve_subsystem *cli_subsystem(const cli_args *args, size_t index);
-
 /* Loads a scenario, or the built-in demo for a NULL file, and applies --seed and --set. */
 varve_status cli_load(const cli_args *args, const char *file, varve_scenario **scenario,
                       varve_error *error);

@@ -60,21 +60,10 @@ static varve_status load_plugins(cli_args *args, varve_error *error) {
                                   &plugins[args->options.plugin_count++], error));
         }
     }
+    VARVE_TRY(varve_upgrade_plugins(args->memory, plugins, args->options.plugin_count, error));
     /* A copy, because commands need to know which options were left to their defaults. */
     varve_options checked = args->options;
     return cli_settle_options(&checked, error);
-}
-
-const varve_subsystem *cli_subsystem(const cli_args *args, size_t index) {
-    size_t builtin = 0;
-    while (varve_builtin(builtin)) {
-        builtin++;
-    }
-    if (index < builtin) {
-        return varve_builtin(index);
-    }
-    return index - builtin < args->options.plugin_count ? args->options.plugins[index - builtin]
-                                                        : NULL;
 }
 
 static varve_status find_kernel(const char *name, varve_kernel *kernel, varve_error *error) {

@@ -55,7 +55,8 @@ static export_camera place_sun(const export_camera *camera, double aspect) {
     return sun;
 }
 
-/* How much of the sun reaches a point: the four nearest of its samples vote. */
+/* How much of the sun reaches a point: a shadow map, with percentage-closer filtering over its four
+ * nearest samples. */
 static double sunlight(const scene *lit, varve_vec3 point, varve_vec3 normal) {
     const export_canvas *sun = &lit->sunlit;
     double sample_size = 1 / sun->scale;
@@ -76,8 +77,9 @@ static double sunlight(const scene *lit, varve_vec3 point, varve_vec3 normal) {
            down * ((lower[0] < limit) * (1 - right) + (lower[1] < limit) * right);
 }
 
-/* How much of the sky reaches a sample. On a plane its nearness is the mean of any two opposite
- * neighbours', so where they are nearer than that it lies in a hollow. */
+/* Screen-space ambient occlusion: how much of the sky reaches a sample. On a plane its nearness is
+ * the mean of any two opposite neighbours', so where they are nearer than that it lies in a hollow.
+ */
 static double openness(const export_canvas *seen, int32_t x, int32_t y) {
     static const float offsets[][2] = {{2, 0},  {0, 2},   {3, 3},   {-3, 3}, {7, 3},   {-3, 7},
                                        {4, 10}, {-10, 4}, {16, -1}, {1, 16}, {17, 16}, {-16, 17}};

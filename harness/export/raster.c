@@ -1,4 +1,4 @@
-/* Projects, clips and fills pieces. */
+/* A scanline rasteriser with a depth buffer: it projects, clips and fills pieces. */
 #include "export/raster.h"
 
 /* tan(15 degrees): a long lens, which distorts little. */
@@ -141,7 +141,8 @@ static void fill_line(export_canvas *canvas, varve_vec3 a, varve_vec3 b, export_
 
 /* ---- Pieces --------------------------------------------------------------------------------- */
 
-/* Projects what lies beyond the near plane. Returns the count of corners, at most twice as many. */
+/* Sutherland-Hodgman clipping to the near plane, and then projection. Returns the count of corners,
+ * at most twice as many. */
 static size_t clip_and_project(const export_canvas *canvas, const varve_vec3 *corners, size_t count,
                                varve_vec3 *projected) {
     double near_z = canvas->camera.parallel ? -INFINITY : NEAR_PLANE * canvas->camera.distance;

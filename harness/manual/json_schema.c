@@ -169,7 +169,7 @@ void manual_scenario_schema(const cli_args *args, varve_value *schema) {
     varve_set_text(when, "anyOf[1].items.$ref", test);
 
     const varve_subsystem *subsystem;
-    for (size_t i = 0; (subsystem = cli_subsystem(args, i)); i++) {
+    for (size_t i = 0; (subsystem = varve_options_subsystem(&args->options, i)); i++) {
         varve_value *own = add_property(schema, subsystem->name);
         varve_set_text(own, "description", subsystem->help);
         describe_table(subsystem->params, false, own);

@@ -195,13 +195,14 @@ varve_status manual_print_reference(const cli_args *args, varve_error *error) {
     printf("# Reference\n\n`varve schema --format markdown` writes this page from the tables in "
            "the code.\n\n"
            "[Scenario](#scenario)");
-    for (size_t i = 0; cli_subsystem(args, i); i++) {
-        printf(" · [%s](#%s)", cli_subsystem(args, i)->name, cli_subsystem(args, i)->name);
+    for (size_t i = 0; varve_options_subsystem(&args->options, i); i++) {
+        printf(" · [%s](#%s)", varve_options_subsystem(&args->options, i)->name,
+               varve_options_subsystem(&args->options, i)->name);
     }
     puts(" · [Target](#target)");
     print_scenario(&out);
-    for (size_t i = 0; cli_subsystem(args, i); i++) {
-        print_subsystem(&out, cli_subsystem(args, i));
+    for (size_t i = 0; varve_options_subsystem(&args->options, i); i++) {
+        print_subsystem(&out, varve_options_subsystem(&args->options, i));
     }
     puts("\n## Target");
     print_keys(&out, "", &target_table);

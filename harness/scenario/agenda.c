@@ -3,6 +3,7 @@
 #include "no_memory.h"
 #include "scenario/run.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* An entry that sets itself off more than once over would otherwise fill all memory. */
@@ -23,6 +24,7 @@ bool run_schedule(varve_run *run, run_due due) {
     if (!VARVE_PUSH(run->memory, &run->agenda, due)) {
         return false;
     }
+    /* The agenda is a binary min-heap; this sifts up, and take_soonest sifts down. */
     run_due *heap = run->agenda.items;
     size_t at = run->agenda.count - 1;
     for (; at > 0 && is_sooner(&due, &heap[(at - 1) / 2]); at = (at - 1) / 2) {
@@ -33,6 +35,7 @@ bool run_schedule(varve_run *run, run_due due) {
 }
 
 static run_due take_soonest(varve_run *run) {
+    assert(run->agenda.count > 0);
     run_due *heap = run->agenda.items;
     run_due soonest = heap[0], last = heap[--run->agenda.count];
     size_t at = 0;

@@ -16,6 +16,12 @@ void statistics_sort(double *values, size_t count) {
     }
 }
 
+double statistics_percentile(const double *sorted, size_t count, size_t percent) {
+    assert(count > 0 && percent <= 100);
+    size_t rank = (count * percent + 99) / 100;
+    return sorted[rank > 0 ? rank - 1 : 0];
+}
+
 void statistics_summarise(double *values, size_t count, double stats[TIME_STATS]) {
     static const size_t percent[TIME_STATS] = {[STAT_P50] = 50, 95, 99, 100};
     statistics_sort(values, count);
@@ -25,7 +31,7 @@ void statistics_summarise(double *values, size_t count, double stats[TIME_STATS]
     }
     stats[STAT_MEAN] = count ? sum / (double)count : 0;
     for (int stat = STAT_P50; stat < TIME_STATS; stat++) {
-        stats[stat] = count ? values[(count * percent[stat] + 99) / 100 - 1] : 0;
+        stats[stat] = count ? statistics_percentile(values, count, percent[stat]) : 0;
     }
 }
 

@@ -9,8 +9,11 @@ enum { TIME_STATS = STAT_TOTAL };
 
 void statistics_sort(double *values, size_t count);
 
-/* The mean and the nearest-rank percentiles, by statistic: of n values in order, percentile p is
- * number ceil(n p / 100). All are 0 if there are no values. Sorts the values. */
+/* The nearest-rank percentile of n values in order, of which there is at least one: number
+ * ceil(n p / 100), or the first if that is 0. */
+double statistics_percentile(const double *sorted, size_t count, size_t percent);
+
+/* The mean and the percentiles, by statistic; all 0 if there are no values. Sorts the values. */
 void statistics_summarise(double *values, size_t count, double stats[TIME_STATS]);
 
 typedef struct statistics_interval {

@@ -28,6 +28,7 @@ class Layers(unittest.TestCase):
             ("sim/blood/a.c", '/* asm\n#include <unistd.h> */ const char *a = "__builtin_trap";\n'),
             ("sim/platform/a.c", "#include <immintrin.h>\n#pragma omp parallel\n"),
             ("sim/include/varve/compiler.h", "#define A __attribute__((cold))\n"),
+            ("sim/include/varve/a.h", '#pragma push_macro("near")\n'),
             ("harness/cli/a.c", '#include "platform/files.h"\n#include <hdf5.h>\n'),
         ]:
             with self.subTest(text):
