@@ -39,7 +39,8 @@ bool sediment_lamp_of(const varve_context *context, const sediment_light *light,
     return sediment_reach_of(lamp, chunk, (ibox){.high = chunk->count}) != SEDIMENT_NONE;
 }
 
-/* How far a point, at an offset from the lamp, is outside the cone; negative within it. */
+/* The signed distance from the cone, across cos(a) - along sin(a), of a point at an offset from the
+ * lamp. It is negative within. */
 static double beyond_cone(const sediment_lamp *lamp, varve_vec3 offset, double distance) {
     double along = varve_dot(offset, lamp->aim);
     double across = varve_length(varve_cross(offset, lamp->aim));

@@ -92,7 +92,7 @@ static bool same_vector(varve_vec3 a, varve_vec3 b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
-static bool shine_alike(const sediment_lamp *a, const sediment_lamp *b) {
+static bool same_lamp(const sediment_lamp *a, const sediment_lamp *b) {
     return same_vector(a->grid, b->grid) && same_vector(a->aim, b->aim) && a->range == b->range &&
            a->cosine == b->cosine && a->spot == b->spot;
 }
@@ -107,7 +107,7 @@ static varve_status plan_sight(const sediment_state *state, const planner *p,
             return VARVE_NO_MEMORY;
         }
     }
-    bool steady = shine_alike(lamp, &sight->lamp) && sight->growths == chunk->surface->growths;
+    bool steady = same_lamp(lamp, &sight->lamp) && sight->growths == chunk->surface->growths;
     if (!steady || !sight->keeps) {
         while (sight->patches.count > 0) {
             sight->patch_index[sight->patches.items[--sight->patches.count].block] = 0;

@@ -1,4 +1,4 @@
-/* Tests rays against what is outside their chunk. */
+/* Shadow rays: tests rays against what is outside their chunk. */
 #include "sediment/melt/shade.h"
 
 #include "sediment/derived/derived.h"
@@ -7,21 +7,21 @@
 
 /* A ray starts this far off its face, in voxels, so that rounding cannot put it inside something
  * that is flush with the face, nor outside something that lies against it. */
-#define NUDGE (1.0 / 1024)
+#define RAY_BIAS (1.0 / 1024)
 
 enum { BATCH = 128 };
 
 static varve_vec3 start_offset(const sediment_lamp *lamp, varve_ivec3 at) {
     return varve_scale(varve_v3(sediment_facing(lamp, 0, at.x), sediment_facing(lamp, 1, at.y),
                                 sediment_facing(lamp, 2, at.z)),
-                       0.5 + NUDGE);
+                       0.5 + RAY_BIAS);
 }
 
 varve_bounds sediment_ray_bounds(const sediment_lamp *lamp, const sediment_chunk *chunk, ibox box) {
     /* The sides that are turned away start no rays. Leaving them out keeps the floor on which a
      * chunk stands out of the bounds. */
     varve_ivec3 last = {box.high.x - 1, box.high.y - 1, box.high.z - 1};
-    varve_bounds starts = varve_bounds_grow(ibox_centres(box), NUDGE);
+    varve_bounds starts = varve_bounds_grow(ibox_centres(box), RAY_BIAS);
     varve_vec3 zero = {0, 0, 0};
     starts.low = varve_add(starts.low, varve_lowest(start_offset(lamp, box.low), zero));
     starts.high = varve_add(starts.high, varve_highest(start_offset(lamp, last), zero));

@@ -1,7 +1,7 @@
 /* Copies a chunk's bitset into slabs across each axis. */
 #include "sediment/melt/surface.h"
 
-/* Swaps the bits of a square across its diagonal, by quarters of ever smaller squares. */
+/* Transposes a bit matrix, by swapping quarters of ever smaller squares (Hacker's Delight 7-3). */
 static void transpose(uint32_t square[32]) {
     uint32_t mask = 0xffff;
     for (int half = 16; half > 0; half /= 2, mask ^= mask << half) {
