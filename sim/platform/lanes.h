@@ -32,6 +32,9 @@ typedef struct double_lanes {
     double_half low, high;
 } double_lanes;
 
+/* Always eight, whatever LANES is. */
+typedef int16_t short_lanes __attribute__((vector_size(16)));
+
 /* A flag for each lane: a bit where there are mask registers, or else all ones or all zeros. */
 #ifdef LANES_AVX512
 typedef uint16_t lane_mask;
@@ -61,6 +64,7 @@ static inline uint_lanes lanes_max_signed(uint_lanes a, uint_lanes b);
 static inline uint_lanes lanes_max_unsigned(uint_lanes a, uint_lanes b);
 static inline uint_lanes lanes_abs(uint_lanes a);
 static inline uint_lanes lanes_bit_at(uint_lanes index); /* 1 << index % 32 */
+static inline short_lanes short_lanes_min(short_lanes a, short_lanes b);
 
 /* Look-ups. The first takes its index modulo 32. The last may read 3 bytes past one it wants. */
 static inline uint_lanes lanes_lookup(const lanes_table *table, uint_lanes index);
@@ -110,6 +114,10 @@ static inline void lanes_store(uint32_t *to, uint_lanes value) {
 
 static inline uint_lanes lanes_splat(int32_t value) {
     return (uint_lanes){0} + (uint32_t)value;
+}
+
+static inline short_lanes short_lanes_splat(int16_t value) {
+    return (short_lanes){0} + value;
 }
 
 /* 0, 1, 2 and so on. */

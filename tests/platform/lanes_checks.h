@@ -57,6 +57,9 @@ static const char *check_integers(uint_lanes a, uint_lanes b) {
         HOLDS(lanes_abs(a)[i] == (a[i] >> 31 ? -a[i] : a[i]));
         HOLDS(lanes_bit_at(a)[i] == 1U << a[i] % 32);
         HOLDS(lanes_shift_signed(a, 31)[i] == -(a[i] >> 31));
+        int16_t x = (int16_t)a[i], y = (int16_t)b[i];
+        HOLDS(short_lanes_min(short_lanes_splat(x), short_lanes_splat(y))[i % 8] ==
+              (x < y ? x : y));
         HOLDS(lanes_iota()[i] == (uint32_t)i && lanes_splat(-2)[i] == UINT32_MAX - 1);
     }
     return NULL;

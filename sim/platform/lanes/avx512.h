@@ -48,6 +48,10 @@ static inline uint_lanes lanes_max_unsigned(uint_lanes a, uint_lanes b) {
     return (uint_lanes)_mm512_max_epu32((__m512i)a, (__m512i)b);
 }
 
+static inline short_lanes short_lanes_min(short_lanes a, short_lanes b) {
+    return (short_lanes)_mm_min_epi16((__m128i)a, (__m128i)b);
+}
+
 static inline uint_lanes lanes_abs(uint_lanes a) {
     return (uint_lanes)_mm512_abs_epi32((__m512i)a);
 }

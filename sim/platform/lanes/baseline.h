@@ -110,6 +110,10 @@ static inline void double_lanes_store_if(double *to, lane_mask mask, double_lane
 #if defined(__SSE2__) && !defined(LANES_PLAIN)
 #include <emmintrin.h>
 
+static inline short_lanes short_lanes_min(short_lanes a, short_lanes b) {
+    return (short_lanes)_mm_min_epi16((__m128i)a, (__m128i)b);
+}
+
 static inline uint32_t lanes_bits(lane_mask mask) {
     return (uint32_t)_mm_movemask_ps((__m128)mask);
 }
@@ -151,6 +155,10 @@ static inline uint32_t lanes_nonzero_u32x32(const uint32_t *values) {
 }
 
 #else
+
+static inline short_lanes short_lanes_min(short_lanes a, short_lanes b) {
+    return b ^ ((a ^ b) & (a < b));
+}
 
 static inline uint32_t lanes_bits(lane_mask mask) {
     return (mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8);

@@ -34,6 +34,10 @@ static inline uint_lanes lanes_max_unsigned(uint_lanes a, uint_lanes b) {
     return (uint_lanes)vmaxq_u32((uint32x4_t)a, (uint32x4_t)b);
 }
 
+static inline short_lanes short_lanes_min(short_lanes a, short_lanes b) {
+    return (short_lanes)vminq_s16((int16x8_t)a, (int16x8_t)b);
+}
+
 static inline uint_lanes lanes_abs(uint_lanes a) {
     return (uint_lanes)vabsq_s32((int32x4_t)a);
 }

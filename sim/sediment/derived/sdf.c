@@ -4,15 +4,10 @@
  * and measure to the faces between filled and empty voxels, so that one field serves both sides of
  * the surface. */
 #include "platform/bits.h"
+#include "platform/lanes.h"
 #include "sediment/derived/derived.h"
 
 #include <string.h>
-
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#elif defined(__ARM_NEON)
-#include <arm_neon.h>
-#endif
 
 enum {
     MAX_SQUARE = INT16_MAX / 2, /* so that the sum of two does not overflow */
@@ -20,10 +15,8 @@ enum {
     PROFILE_FACE = VARVE_BLOCK + SEDIMENT_MAX_REACH, /* the last entry before the face */
 };
 
-typedef int16_t lanes __attribute__((vector_size(16)));
-
 typedef struct row {
-    lanes left, right;
+    short_lanes left, right;
 } row;
 
 /* Rows that lie side by side along y or z, and which of their voxels are filled. */
@@ -32,22 +25,8 @@ typedef struct line {
     uint16_t filled[MAX_LINE];
 } line;
 
-static lanes lesser(lanes a, lanes b) {
-#if defined(__SSE2__)
-    return (lanes)_mm_min_epi16((__m128i)a, (__m128i)b);
-#elif defined(__ARM_NEON)
-    return (lanes)vminq_s16((int16x8_t)a, (int16x8_t)b);
-#else
-    return b ^ ((a ^ b) & (a < b));
-#endif
-}
-
-static lanes splat(int16_t value) {
-    return (lanes){0} + value;
-}
-
 static row least(row a, row b) {
-    return (row){lesser(a.left, b.left), lesser(a.right, b.right)};
+    return (row){short_lanes_min(a.left, b.left), short_lanes_min(a.right, b.right)};
 }
 
 /* `faces` has a bit for each voxel of a window that differs from the next. */
@@ -63,13 +42,13 @@ static row spread_faces(const sediment_sdf *sdf, uint64_t faces, row clamped) {
 
 /* One pass over a line of `count` rows with `reach` more at either end. A voxel that differs from
  * the one before it on the way there is itself the surface, and so counts as 0. */
-static void spread_line(const line *in, int count, int reach, const lanes *steps, row *out,
+static void spread_line(const line *in, int count, int reach, const short_lanes *steps, row *out,
                         size_t out_stride) {
-    const lanes bits = {1, 2, 4, 8, 16, 32, 64, 128};
+    const short_lanes bits = {1, 2, 4, 8, 16, 32, 64, 128};
     row ahead[MAX_LINE], behind[MAX_LINE];
     for (int i = 1; i < count + 2 * reach; i++) {
-        lanes differ = splat((int16_t)(in->filled[i] ^ in->filled[i - 1]));
-        lanes left = (differ & bits) == 0, right = (differ >> 8 & bits) == 0;
+        short_lanes differ = short_lanes_splat((int16_t)(in->filled[i] ^ in->filled[i - 1]));
+        short_lanes left = (differ & bits) == 0, right = (differ >> 8 & bits) == 0;
         ahead[i] = (row){in->squares[i].left & left, in->squares[i].right & right};
         behind[i - 1] = (row){in->squares[i - 1].left & left, in->squares[i - 1].right & right};
     }
@@ -84,10 +63,10 @@ static void spread_line(const line *in, int count, int reach, const lanes *steps
 }
 
 /* The passes along x and y, for one plane. Returns whether anything in it is not far. */
-static bool sweep_plane(const sediment_chunk *chunk, ibox box, int32_t z, const lanes *steps,
+static bool sweep_plane(const sediment_chunk *chunk, ibox box, int32_t z, const short_lanes *steps,
                         row *out, uint16_t *filled) {
     const sediment_sdf *sdf = &chunk->derived->sdf;
-    const row clamped = {splat(sdf->clamped), splat(sdf->clamped)};
+    const row clamped = {short_lanes_splat(sdf->clamped), short_lanes_splat(sdf->clamped)};
     uint64_t in_reach = ~UINT64_C(0) >> (65 - VARVE_BLOCK - 2 * sdf->reach.x)
                                             << (SEDIMENT_MAX_REACH - sdf->reach.x);
     int32_t x = (box.low.x & -VARVE_BLOCK) - SEDIMENT_MAX_REACH;
@@ -114,10 +93,10 @@ static bool sweep_plane(const sediment_chunk *chunk, ibox box, int32_t z, const 
 /* Works out a box into `out`, as [z][y]. Returns false, with nothing written, if all is far. */
 static bool sweep_box(const sediment_chunk *chunk, ibox box, row out[][VARVE_BLOCK]) {
     const sediment_sdf *sdf = &chunk->derived->sdf;
-    lanes steps_y[SEDIMENT_MAX_REACH + 1], steps_z[SEDIMENT_MAX_REACH + 1];
+    short_lanes steps_y[SEDIMENT_MAX_REACH + 1], steps_z[SEDIMENT_MAX_REACH + 1];
     for (int k = 1; k <= sdf->reach.y || k <= sdf->reach.z; k++) {
-        steps_y[k] = splat(sdf->steps[1][k]);
-        steps_z[k] = splat(sdf->steps[2][k]);
+        steps_y[k] = short_lanes_splat(sdf->steps[1][k]);
+        steps_z[k] = short_lanes_splat(sdf->steps[2][k]);
     }
     line columns[VARVE_BLOCK];
     int height = box.high.y - box.low.y, depth = box.high.z - box.low.z;
@@ -146,7 +125,7 @@ static bool all_clamped(const int16_t *squares, size_t count, int16_t clamped) {
 
 static void update_patch(sediment_chunk *chunk, const sediment_patch *patch) {
     sediment_sdf *sdf = &chunk->derived->sdf;
-    const row clamped = {splat(sdf->clamped), splat(sdf->clamped)};
+    const row clamped = {short_lanes_splat(sdf->clamped), short_lanes_splat(sdf->clamped)};
     ibox box = patch->box, block = sediment_block_box(chunk, patch->block);
     int32_t height = block.high.y - block.low.y;
     size_t count = (size_t)(block.high.z - block.low.z) * (size_t)height * VARVE_BLOCK;
