@@ -13,9 +13,10 @@ static char lower(char c) {
     return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
 }
 
-/* Insertions, deletions, substitutions and swaps of neighbours each count once; case does not. */
+/* Damerau-Levenshtein distance, as optimal string alignment: insertions, deletions, substitutions
+ * and swaps of neighbours each count once; case does not. */
 static size_t edit_distance(const char *a, const char *b) {
-    size_t a_length = strnlen(a, LONGEST), b_length = strnlen(b, LONGEST);
+    size_t a_length = least(strlen(a), LONGEST), b_length = least(strlen(b), LONGEST);
     size_t rows[3][LONGEST + 1];
     for (size_t i = 0; i <= a_length; i++) {
         size_t *row = rows[i % 3];
