@@ -76,6 +76,10 @@ typedef struct varve_quantity {
     bool cache; /* the metric describes a cache: it is not hashed, and nothing may react to it */
 } varve_quantity;
 
+/* The row for the `bool forget` of a command that `removes`. The core acts on it. */
+#define VARVE_FORGET(record)                                                                       \
+    VARVE_FIELD(record, forget), .help = "Whether to free the id and its metrics too"
+
 #define VARVE_COMMAND(key) .size = sizeof(varve_command_type), .name = (key)
 #define VARVE_EVENT(key) .size = sizeof(varve_event_type), .name = (key)
 #define VARVE_QUANTITY(key) .size = sizeof(varve_quantity), .name = (key)
