@@ -15,6 +15,7 @@ harness_sources += files(
   'shrink.c',
   'suite.c',
   'sweep.c',
+  'sweep_csv.c',
   'sweep_file.c',
   'trial.c',
   'verify.c',

@@ -5,6 +5,8 @@
 
 #include "check/finding.h"
 
+#include <stdio.h>
+
 enum { SWEEP_FORMAT = 1, SWEEP_MAX_SEEDS = 1000000 };
 
 typedef struct sweep_run {
@@ -43,6 +45,10 @@ extern const char *const sweep_stat_names[SWEEP_STATS];
 bool sweep_spread(const sweep_results *results, size_t metric, double stats[SWEEP_STATS]);
 
 void sweep_write(const sweep_results *results, varve_value *root);
+
+/* The metrics that differ between seeds come first. */
+varve_status sweep_write_csv(varve_memory *memory, const sweep_results *results, FILE *stream,
+                             varve_error *error);
 
 /* What `results` points to is from `memory`. */
 varve_status sweep_read(varve_memory *memory, const varve_value *root, sweep_results *results,

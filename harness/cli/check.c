@@ -19,8 +19,9 @@ enum { PATH_SIZE = 4400, MAX_GOLDEN_BYTES = 1 << 30 };
 /* What a child says of its scenario, after the lines of its report. */
 typedef struct verdict {
     int status;
-    int32_t frame; /* the first that is wrong, or -1 if there is nothing to record */
-    int32_t last;  /* the last that can be computed, or -1 for all of them */
+    int32_t frame;   /* the first that is wrong, or -1 if there is nothing to record */
+    int32_t last;    /* the last that can be computed, or -1 for all of them */
+    char cause[256]; /* for the trace; empty if only expectations failed */
 } verdict;
 
 typedef struct checker {
@@ -78,7 +79,8 @@ static varve_status compare(sitting *s, const char *path, const golden *now) {
     } else {
         VARVE_TRY(read_golden(s, path, &old));
         if (drift_report(s->report, &old, now, s->checker->args->frames >= 0, &frame)) {
-            s->verdict = (verdict){EXIT_FAILED, frame, -1};
+            s->verdict =
+                (verdict){EXIT_FAILED, frame, -1, "the bits differ from the golden file's"};
         }
     }
     judge_expectations(s);
@@ -114,6 +116,7 @@ static varve_status examine(sitting *s) {
     varve_status status = drift_record(s->memory, s->run, s->pulse, &now, &s->error);
     if (status == VARVE_BROKEN) {
         s->verdict.frame = s->verdict.last = varve_run_frame(s->run);
+        snprintf(s->verdict.cause, sizeof s->verdict.cause, "%s", s->error.message);
     }
     VARVE_TRY(status);
     char path[PATH_SIZE];
@@ -150,7 +153,11 @@ static varve_status record(sitting *s) {
     VARVE_TRY(output_make_folders(self->traces, &s->error));
     VARVE_TRY(trace_writer_open(path, s->run, &options, &writer, &s->error));
     varve_status status = record_frames(s, failure, writer);
+    if (failure->cause[0] != '\0' && status == VARVE_OK) {
+        trace_writer_note_failure(writer, failure->frame, failure->cause);
+    }
     if (status != VARVE_OK) {
+        trace_writer_note_failure(writer, varve_run_frame(s->run), s->error.message);
         trace_writer_abandon(writer);
         return status;
     }
@@ -166,7 +173,7 @@ static void sit(const checker *self, size_t index, job_pulse *pulse, FILE *out,
                  .pulse = pulse,
                  .report = out,
                  .memory = self->args->memory,
-                 .verdict = {EXIT_PASSED, -1, -1}};
+                 .verdict = {EXIT_PASSED, -1, -1, ""}};
     if (task(&s) != VARVE_OK) {
         finding found;
         finding_of_error(&found, s.verdict.frame, &s.error);
@@ -195,7 +202,8 @@ static const char *hear(checker *self, const job_result *result, verdict *heard,
                         char text[FINDING_TEXT_SIZE]) {
     const char *report = result->bytes;
     if (result->death.kind != FINDING_NONE) {
-        *heard = (verdict){EXIT_FAILED, result->death.frame - 1, result->death.frame - 1};
+        *heard = (verdict){EXIT_FAILED, result->death.frame - 1, result->death.frame - 1,
+                           "the run crashed or hung in the next frame"};
         report = finding_text(&result->death, text);
     } else {
         memcpy(heard, report + result->size - sizeof *heard, sizeof *heard);

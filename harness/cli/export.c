@@ -1,8 +1,11 @@
 /* varve export: a trace as files for ParaView, spreadsheets, mesh tools and eyes. */
+#include "check/sweep.h"
 #include "cli/pictures.h"
 #include "no_memory.h"
 #include "output/console.h"
 #include "output/escape.h"
+#include "output/file.h"
+#include "text/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -127,7 +130,43 @@ static varve_status choose_slices(const cli_args *args, export_job *job, varve_e
     return VARVE_OK;
 }
 
-static varve_status export_trace(const cli_args *args, export_job *job, varve_error *error) {
+static varve_status export_sweep(const char *file, const export_format *format, export_job *job,
+                                 varve_error *error) {
+    varve_value *root = NULL;
+    sweep_results results;
+    VARVE_TRY(varve_json_load(file, &root, error));
+    varve_status status = varve_value_find(root, "runs") != NULL
+                              ? sweep_read(job->memory, root, &results, error)
+                              : varve_error_set(error, VARVE_BAD_INPUT,
+                                                "not a Varve trace, nor what `sweep --out` writes");
+    varve_value_destroy(root);
+    if (status != VARVE_OK) {
+        return text_blame_file(error, status, file);
+    }
+    if (format->write != export_csv) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "a sweep's results export only as csv");
+    }
+    char path[EXPORT_PATH_SIZE];
+    output_file output;
+    VARVE_TRY(output_open(&output, export_path(job, "sweep", "", "", ".csv", path), error));
+    status = sweep_write_csv(job->memory, &results, output.stream, error);
+    if (status != VARVE_OK) {
+        output_discard(&output);
+        return status;
+    }
+    job->files_written++;
+    return output_close(&output, error);
+}
+
+static varve_status export_trace(const cli_args *args, const export_format *format, export_job *job,
+                                 varve_error *error) {
+    VARVE_TRY(trace_reader_open(args->operands[0], &job->reader, error));
+    VARVE_TRY(choose_frames(args, job, error));
+    VARVE_TRY(cli_check_filter(&job->filter, &job->reader, 1, error));
+    return format->write(job, error);
+}
+
+static varve_status export_file(const cli_args *args, export_job *job, varve_error *error) {
     export_format format = {0};
     VARVE_TRY(find_format(cli_value(args, "format"), &format, error));
     if (job->folder == NULL || job->folder[0] == '\0') {
@@ -138,10 +177,9 @@ static varve_status export_trace(const cli_args *args, export_job *job, varve_er
     }
     VARVE_TRY(cli_read_picture_flags(args, &job->filter, &job->lens, error));
     VARVE_TRY(choose_slices(args, job, error));
-    VARVE_TRY(trace_reader_open(args->operands[0], &job->reader, error));
-    VARVE_TRY(choose_frames(args, job, error));
-    VARVE_TRY(cli_check_filter(&job->filter, &job->reader, 1, error));
-    VARVE_TRY(format.write(job, error));
+    VARVE_TRY(cli_looks_like_json(args->operands[0])
+                  ? export_sweep(args->operands[0], &format, job, error)
+                  : export_trace(args, &format, job, error));
     if (job->files_written == 0) {
         console_note("nothing was written: no array that suits %s was recorded or chosen",
                      format.name);
@@ -157,7 +195,7 @@ static int export_main(cli_args *args) {
     export_job job = {
         .memory = args->memory, .folder = cli_value(args, "out"), .slices = {-1, -1, -1}};
     varve_error error;
-    varve_status status = export_trace(args, &job, &error);
+    varve_status status = export_file(args, &job, &error);
     trace_reader_close(job.reader);
     return status == VARVE_OK ? EXIT_PASSED : cli_fail(&error);
 }
@@ -172,7 +210,7 @@ static const cli_option options[] = {
 
 const cli_command cli_export_command = {
     .name = "export",
-    .operands = "TRACE",
+    .operands = "TRACE_OR_SWEEP",
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Write a trace as XDMF, CSV, OBJ or PNG files",
@@ -180,10 +218,13 @@ const cli_command cli_export_command = {
         "xdmf is a time series of each grid, mesh and set of particles, for ParaView. csv\n"
         "is the metrics, the commands and each type of event. obj is a mesh of each array\n"
         "at each frame. png is a shaded picture of the world at each frame, framed on\n"
-        "what changes, and slices through its grids.\n",
+        "what changes, and slices through its grids.\n"
+        "\n"
+        "The results of `sweep --out` export as csv: a row for each seed.\n",
     .examples = "varve export run.h5 --format png --out pictures --frame last\n"
                 "varve export run.h5 --format obj --out meshes --only colliders\n"
-                "varve export run.h5 --format xdmf --out paraview\n",
+                "varve export run.h5 --format xdmf --out paraview\n"
+                "varve export sweep.json --format csv --out tables\n",
     CLI_OPTIONS(options),
     .main = export_main,
 };

@@ -2,6 +2,7 @@
 #include "cli/pictures.h"
 
 #include "no_memory.h"
+#include "platform/files.h"
 #include "text/text.h"
 
 #include <string.h>
@@ -109,4 +110,18 @@ varve_status cli_check_filter(const export_filter *filter, trace_reader *const *
         }
     }
     return VARVE_OK;
+}
+
+/* JSON starts with a brace or a comment, after any BOM, spaces and the zeros of UTF-16. */
+bool cli_looks_like_json(const char *path) {
+    FILE *stream = os_examine(path).kind == OS_PLAIN_FILE ? os_open_to_read(path) : NULL;
+    if (stream == NULL) {
+        return false;
+    }
+    int byte = 0;
+    do {
+        byte = fgetc(stream);
+    } while (byte != EOF && (byte <= ' ' || byte >= 0xbb));
+    fclose(stream);
+    return byte == '{' || byte == '/';
 }

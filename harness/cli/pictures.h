@@ -23,4 +23,7 @@ varve_status cli_read_picture_flags(const cli_args *args, export_filter *filter,
 varve_status cli_check_filter(const export_filter *filter, trace_reader *const *readers,
                               size_t count, varve_error *error);
 
+/* Both commands take results as well as traces. */
+bool cli_looks_like_json(const char *path);
+
 #endif

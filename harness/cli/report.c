@@ -18,20 +18,6 @@ typedef struct report {
     page_pictures pictures;
 } report;
 
-/* JSON starts with a brace or a comment, after any BOM, spaces and the zeros of UTF-16. */
-static bool looks_like_json(const char *path) {
-    FILE *stream = os_examine(path).kind == OS_PLAIN_FILE ? os_open_to_read(path) : NULL;
-    if (stream == NULL) {
-        return false;
-    }
-    int byte = 0;
-    do {
-        byte = fgetc(stream);
-    } while (byte != EOF && (byte <= ' ' || byte >= 0xbb));
-    fclose(stream);
-    return byte == '{' || byte == '/';
-}
-
 static varve_status load_files(report *page, varve_error *error) {
     const cli_args *args = page->args;
     trace_reader **opened = varve_alloc(args->memory, args->operand_count, sizeof(trace_reader *));
@@ -39,7 +25,7 @@ static varve_status load_files(report *page, varve_error *error) {
         return no_memory(error);
     }
     for (size_t i = 0; i < args->operand_count; i++) {
-        if (looks_like_json(args->operands[i])) {
+        if (cli_looks_like_json(args->operands[i])) {
             VARVE_TRY(bench_load_results(args->operands[i], &page->results[i], error));
         } else {
             VARVE_TRY(trace_reader_open(args->operands[i], &page->traces[i], error));

@@ -32,7 +32,11 @@ static varve_status open_trace(const cli_args *args, varve_run *run, trace_write
         return VARVE_OK;
     }
     VARVE_TRY(output_make_folders_for(path, error));
-    return trace_writer_open(path, run, &args->options, writer, error);
+    VARVE_TRY(trace_writer_open(path, run, &args->options, writer, error));
+    if (cli_value(args, "counters")) {
+        trace_writer_count_work(*writer);
+    }
+    return VARVE_OK;
 }
 
 /* `writer` may be NULL. */
@@ -57,6 +61,7 @@ static varve_status play(const cli_args *args, varve_run *run, varve_error *erro
     VARVE_TRY(open_trace(args, run, &writer, error));
     varve_status status = step_to_the_end(run, writer, error);
     if (status != VARVE_OK) {
+        trace_writer_note_failure(writer, varve_run_frame(run), error->message);
         trace_writer_abandon(writer);
         return status;
     }
@@ -122,6 +127,10 @@ static int run_main(cli_args *args) {
         console_note("--watch needs a scenario file");
         return EXIT_USAGE;
     }
+    if (cli_value(args, "counters") && !cli_value(args, "trace")) {
+        console_note("--counters needs --trace, the file to record them in");
+        return EXIT_USAGE;
+    }
     args->options.store_writable = true;
     os_catch_interrupts();
     int status;
@@ -141,6 +150,7 @@ static int run_main(cli_args *args) {
 
 static const cli_option options[] = {
     {"trace", "FILE", "Record the run to an HDF5 trace"},
+    {"counters", NULL, "Record each frame's work counters in the trace too"},
     {"json", NULL, "Print the results as one JSON object"},
     {"watch", NULL, "Run again each time the scenario or one of its files is saved"},
 };

@@ -1,11 +1,9 @@
 /* Writes the metrics, the commands and each type of event as CSV (RFC 4180, with plain newlines).
  */
+#include "output/csv.h"
 #include "export/export.h"
 #include "no_memory.h"
 #include "output/file.h"
-#include "text/text.h"
-
-#include <string.h>
 
 enum { BATCH_VALUES = 1 << 20 };
 
@@ -15,31 +13,10 @@ typedef struct sheet {
     double tick_rate;
 } sheet;
 
-/* A spreadsheet would run a text that starts like a formula, unless an apostrophe leads it. */
-static void write_text(FILE *stream, const char *text) {
-    char first = text[strspn(text, " \n")];
-    bool formula = first != '\0' && strchr("=+-@\t\r", first) != NULL;
-    bool quoted = formula || strpbrk(text, ",;\"\t\r\n") != NULL;
-    fputs(formula ? "\"'" : quoted ? "\"" : "", stream);
-    for (const char *c = text; *c != '\0'; c++) {
-        if (*c == '"') {
-            fputc('"', stream);
-        }
-        fputc(*c, stream);
-    }
-    fputs(quoted ? "\"" : "", stream);
-}
-
-/* What is not a finite number is an empty cell. */
-static void write_number(FILE *stream, double number) {
-    char text[TEXT_NUMBER_SIZE];
-    fputs(isfinite(number) ? text_from_number(number, text) : "", stream);
-}
-
 static void write_moment(FILE *stream, double frame, double tick_rate) {
-    write_number(stream, frame);
+    csv_write_number(stream, frame);
     fputc(',', stream);
-    write_number(stream, frame / tick_rate);
+    csv_write_number(stream, frame / tick_rate);
 }
 
 static varve_status finish(export_job *job, output_file *output, varve_status status,
@@ -52,9 +29,10 @@ static varve_status finish(export_job *job, output_file *output, varve_status st
     return output_close(output, error);
 }
 
-static varve_status write_metric_rows(export_job *job, FILE *stream, varve_error *error) {
+static varve_status write_metric_rows(export_job *job, const trace_metrics *list, FILE *stream,
+                                      varve_error *error) {
     const trace_summary *summary = trace_reader_summary(job->reader);
-    size_t metrics = summary->metrics.count;
+    size_t metrics = list->count;
     size_t frames = (size_t)summary->frames + 1;
     size_t batch = BATCH_VALUES / (metrics + 1) + 1;
     double *values = varve_alloc(job->memory, batch * metrics, sizeof(double));
@@ -64,14 +42,14 @@ static varve_status write_metric_rows(export_job *job, FILE *stream, varve_error
     for (size_t first = 0; first < frames; first += batch) {
         size_t count = frames - first < batch ? frames - first : batch;
         for (size_t i = 0; i < metrics; i++) {
-            VARVE_TRY(trace_reader_metric(job->reader, summary->metrics.items[i].name, first, count,
+            VARVE_TRY(trace_reader_series(job->reader, &list->items[i], first, count,
                                           values + i * count, error));
         }
         for (size_t row = 0; row < count; row++) {
             write_moment(stream, (double)(first + row), summary->tick_rate);
             for (size_t i = 0; i < metrics; i++) {
                 fputc(',', stream);
-                write_number(stream, values[i * count + row]);
+                csv_write_number(stream, values[i * count + row]);
             }
             fputc('\n', stream);
         }
@@ -79,18 +57,18 @@ static varve_status write_metric_rows(export_job *job, FILE *stream, varve_error
     return VARVE_OK;
 }
 
-static varve_status write_metrics(export_job *job, varve_error *error) {
-    const trace_summary *summary = trace_reader_summary(job->reader);
+static varve_status write_metrics(export_job *job, const char *name, const trace_metrics *list,
+                                  varve_error *error) {
     char path[EXPORT_PATH_SIZE];
     output_file output;
-    VARVE_TRY(output_open(&output, export_path(job, "metrics", "", "", ".csv", path), error));
+    VARVE_TRY(output_open(&output, export_path(job, name, "", "", ".csv", path), error));
     fputs("frame,time", output.stream);
-    for (size_t i = 0; i < summary->metrics.count; i++) {
+    for (size_t i = 0; i < list->count; i++) {
         fputc(',', output.stream);
-        write_text(output.stream, summary->metrics.items[i].name);
+        csv_write_text(output.stream, list->items[i].name);
     }
     fputc('\n', output.stream);
-    return finish(job, &output, write_metric_rows(job, output.stream, error), error);
+    return finish(job, &output, write_metric_rows(job, list, output.stream, error), error);
 }
 
 static bool write_row(void *user, const trace_cell *row) {
@@ -99,9 +77,9 @@ static bool write_row(void *user, const trace_cell *row) {
     for (size_t i = 1; i < out->table->column_count; i++) {
         fputc(',', out->stream);
         if (row[i].text != NULL) {
-            write_text(out->stream, row[i].text);
+            csv_write_text(out->stream, row[i].text);
         } else {
-            write_number(out->stream, row[i].number);
+            csv_write_number(out->stream, row[i].number);
         }
     }
     return fputc('\n', out->stream) != EOF;
@@ -116,7 +94,7 @@ static varve_status write_table(export_job *job, const char *prefix, const trace
     fputs("frame,time", output.stream);
     for (size_t i = 1; i < table->column_count; i++) {
         fputc(',', output.stream);
-        write_text(output.stream, table->columns[i].name);
+        csv_write_text(output.stream, table->columns[i].name);
     }
     fputc('\n', output.stream);
     sheet out = {output.stream, table, trace_reader_summary(job->reader)->tick_rate};
@@ -126,7 +104,10 @@ static varve_status write_table(export_job *job, const char *prefix, const trace
 
 varve_status export_csv(export_job *job, varve_error *error) {
     const trace_summary *summary = trace_reader_summary(job->reader);
-    VARVE_TRY(write_metrics(job, error));
+    VARVE_TRY(write_metrics(job, "metrics", &summary->metrics, error));
+    if (summary->counters.count > 0) {
+        VARVE_TRY(write_metrics(job, "counters", &summary->counters, error));
+    }
     VARVE_TRY(write_table(job, summary->commands.name, &summary->commands, error));
     for (size_t i = 0; i < summary->events.count; i++) {
         VARVE_TRY(write_table(job, "events", &summary->events.items[i], error));

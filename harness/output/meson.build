@@ -1,1 +1,1 @@
-harness_sources += files('console.c', 'escape.c', 'file.c', 'junit.c', 'obj.c')
+harness_sources += files('console.c', 'csv.c', 'escape.c', 'file.c', 'junit.c', 'obj.c')

@@ -117,6 +117,16 @@ static varve_status refuse_if_late(const varve_run *run, const varve_value *valu
     return VARVE_OK;
 }
 
+/* The values for which run_test_holds is true. */
+static void show_bounds(const keys_test *keys, varve_expectation *shown) {
+    shown->least = keys->min != KEYS_NO_BOUND ? keys->min : -INFINITY;
+    shown->most = keys->max != KEYS_NO_BOUND ? keys->max : INFINITY;
+    if (keys->equals != KEYS_NO_BOUND) {
+        shown->least = varve_max(shown->least, keys->equals - keys->tolerance);
+        shown->most = varve_min(shown->most, keys->equals + keys->tolerance);
+    }
+}
+
 static varve_status read_expectation(varve_run *run, const varve_value *value, run_expect *expect,
                                      varve_error *error) {
     run_test *test = &expect->test;
@@ -152,6 +162,7 @@ static varve_status read_expectation(varve_run *run, const varve_value *value, r
                                         .subject = keys->metric ? keys->metric : keys->event,
                                         .line = place.line,
                                         .column = place.column};
+    show_bounds(keys, &expect->shown);
     expect->shown.text = describe(run->memory, expect);
     return expect->shown.text ? varve_value_status(run->working, error) : no_memory(error);
 }

@@ -12,6 +12,7 @@ harness_sources += files(
   'source.c',
   'states.c',
   'tables.c',
+  'verdicts.c',
   'views.c',
   'writer.c',
 )

@@ -109,15 +109,24 @@ static bool read_asset(trace_reader *reader, hid_t dataset, const char *link) {
            VARVE_PUSH(reader->memory, &reader->asset_links, link);
 }
 
-static bool read_metric(trace_reader *reader, hid_t dataset, const char *name) {
+static bool read_quantity(trace_reader *reader, hid_t dataset, const char *name, bool counter) {
     const trace_metric metric = {
         .name = name,
         .unit = trace_source_text(reader->memory, dataset, "unit"),
         .help = trace_source_text(reader->memory, dataset, "description"),
         .cache = trace_source_count(dataset, "cache") > 0,
+        .counter = counter,
     };
-    return has_every_frame(reader, dataset) &&
-           VARVE_PUSH(reader->memory, &reader->summary.metrics, metric);
+    trace_metrics *list = counter ? &reader->summary.counters : &reader->summary.metrics;
+    return has_every_frame(reader, dataset) && VARVE_PUSH(reader->memory, list, metric);
+}
+
+static bool read_metric(trace_reader *reader, hid_t dataset, const char *name) {
+    return read_quantity(reader, dataset, name, false);
+}
+
+static bool read_counter(trace_reader *reader, hid_t dataset, const char *name) {
+    return read_quantity(reader, dataset, name, true);
 }
 
 static bool read_events(trace_reader *reader, hid_t dataset, const char *name) {
@@ -142,6 +151,21 @@ static bool read_commands(trace_reader *reader) {
     trace_table *table = &reader->summary.commands;
     hid_t dataset = trace_source_dataset(reader, "/", "commands");
     bool read = trace_source_table(reader->memory, dataset, "commands", table);
+    trace_format_close(dataset);
+    return read;
+}
+
+static bool read_counters(trace_reader *reader) {
+    htri_t exists = H5Lexists(reader->file, "counters", H5P_DEFAULT);
+    return exists == 0 || read_each(reader, "counters", read_counter);
+}
+
+static bool read_verdicts(trace_reader *reader) {
+    if (H5Lexists(reader->file, "verdicts", H5P_DEFAULT) == 0) {
+        return true;
+    }
+    hid_t dataset = trace_source_dataset(reader, "/", "verdicts");
+    bool read = trace_source_table(reader->memory, dataset, "verdicts", &reader->summary.verdicts);
     trace_format_close(dataset);
     return read;
 }
@@ -179,6 +203,8 @@ static varve_status read_summary(trace_reader *reader, varve_error *error) {
                          : !read_each(reader, "metrics", read_metric) ? "/metrics"
                          : !read_each(reader, "events", read_events)  ? "/events"
                          : !read_commands(reader)                     ? "/commands"
+                         : !read_counters(reader)                     ? "/counters"
+                         : !read_verdicts(reader)                     ? "/verdicts"
                          : !read_states(reader)                       ? "/state"
                          : varve_memory_failed(reader->memory) || reader->disk.failure != 0 ? "it"
                                                                                             : NULL;
@@ -283,4 +309,10 @@ varve_status trace_reader_hashes(trace_reader *reader, const char *name, size_t 
 varve_status trace_reader_metric(trace_reader *reader, const char *name, size_t first, size_t count,
                                  double *values, varve_error *error) {
     return read_series(reader, "metrics", name, H5T_NATIVE_DOUBLE, first, count, values, error);
+}
+
+varve_status trace_reader_series(trace_reader *reader, const trace_metric *metric, size_t first,
+                                 size_t count, double *values, varve_error *error) {
+    return read_series(reader, metric->counter ? "counters" : "metrics", metric->name,
+                       H5T_NATIVE_DOUBLE, first, count, values, error);
 }

@@ -17,16 +17,19 @@ typedef struct trace_subsystem {
 
 typedef struct trace_metric {
     const char *name, *unit, *help;
-    bool cache; /* it describes a cache, and is no part of any hash */
+    bool cache;   /* it describes a cache, and is no part of any hash */
+    bool counter; /* it is a work counter, and no metric */
 } trace_metric;
+
+typedef VARVE_LIST(trace_metric) trace_metrics;
 
 typedef struct trace_column {
     const char *name, *unit;
     bool text; /* if not, numbers */
 } trace_column;
 
-/* The events of one type, or the commands. Rows are in the order that they happened. Column 0 is
- * `frame`. An event's column 1 is `id`; the commands' columns are in the enum below. */
+/* The events of one type, the commands, or the verdicts. Rows are in the order that they happened.
+ * Column 0 is `frame`. An event's column 1 is `id`; the others' columns are in the enums below. */
 typedef struct trace_table {
     const char *name, *help;
     const trace_column *columns;
@@ -36,6 +39,19 @@ typedef struct trace_table {
 
 /* `arguments` is a JSON object, with the defaults filled in. */
 enum { TRACE_COMMAND_FRAME, TRACE_COMMAND_NAME, TRACE_COMMAND_ID, TRACE_COMMAND_ARGUMENTS };
+
+/* The verdicts are in no order of frames. A failure that is not an expectation's has no subject. */
+enum {
+    TRACE_VERDICT_FRAME,
+    TRACE_VERDICT_SUBJECT,
+    TRACE_VERDICT_TEST,
+    TRACE_VERDICT_VERDICT,
+    TRACE_VERDICT_FOUND,
+    TRACE_VERDICT_MIN,
+    TRACE_VERDICT_MAX,
+    TRACE_VERDICT_LINE,
+    TRACE_VERDICT_COLUMNS
+};
 
 /* What a trace holds. It lasts as long as the reader. */
 typedef struct trace_summary {
@@ -53,9 +69,10 @@ typedef struct trace_summary {
     VARVE_LIST(const char *) plugins;
     VARVE_LIST(const char *) assets;        /* as the scenario names them */
     VARVE_LIST(trace_subsystem) subsystems; /* in the order that they step */
-    VARVE_LIST(trace_metric) metrics;       /* by name */
+    trace_metrics metrics, counters;        /* by name */
     VARVE_LIST(trace_table) events;         /* by name */
     trace_table commands;
+    trace_table verdicts;       /* it has no columns if the run was killed, or was of release 1 */
     VARVE_LIST(int32_t) states; /* the frames whose arrays are recorded, ascending */
 } trace_summary;
 
@@ -76,6 +93,10 @@ varve_status trace_reader_hashes(trace_reader *reader, const char *name, size_t 
                                  uint64_t *hashes, varve_error *error);
 varve_status trace_reader_metric(trace_reader *reader, const char *name, size_t first, size_t count,
                                  double *values, varve_error *error);
+
+/* The same for one of the summary's metrics or counters. */
+varve_status trace_reader_series(trace_reader *reader, const trace_metric *metric, size_t first,
+                                 size_t count, double *values, varve_error *error);
 
 typedef struct trace_cell {
     double number;

@@ -1,5 +1,5 @@
-/* Reads the tables of events and commands. Columns are found by name, and those of a kind that is
- * not known are left out. */
+/* Reads the tables of events, commands and verdicts. Columns are found by name, and those of a kind
+ * that is not known are left out. */
 #include "trace/source.h"
 
 #include <string.h>
@@ -37,7 +37,11 @@ static bool is_among(const char *name, const char *const *names) {
 bool trace_source_table(varve_memory *memory, hid_t dataset, const char *name, trace_table *table) {
     static const char *const of_events[] = {"frame", "id", NULL};
     static const char *const of_commands[] = {"frame", "command", "id", "arguments", NULL};
-    const char *const *leading = strcmp(name, "commands") == 0 ? of_commands : of_events;
+    static const char *const of_verdicts[] = {"frame", "subject", "test", "verdict", "found",
+                                              "min",   "max",     "line", NULL};
+    const char *const *leading = strcmp(name, "commands") == 0   ? of_commands
+                                 : strcmp(name, "verdicts") == 0 ? of_verdicts
+                                                                 : of_events;
     int64_t rows = trace_source_length(dataset);
     hid_t type = H5Dget_type(dataset);
     bool read = rows >= 0 && H5Tget_class(type) == H5T_COMPOUND;
@@ -47,7 +51,8 @@ bool trace_source_table(varve_memory *memory, hid_t dataset, const char *name, t
     for (size_t i = 0; read && leading[i] != NULL; i++) {
         read =
             describe_member(memory, type, H5Tget_member_index(type, leading[i]), &units, &column) &&
-            column.text == (i > 0) && VARVE_PUSH(memory, &columns, column);
+            column.text == (i > 0 && i < TRACE_VERDICT_FOUND) &&
+            VARVE_PUSH(memory, &columns, column);
     }
     for (int member = 0; read && member < H5Tget_nmembers(type); member++) {
         if (describe_member(memory, type, member, &units, &column) &&
@@ -140,8 +145,8 @@ varve_status trace_reader_rows(trace_reader *reader, const trace_table *table, s
                                size_t count, varve_memory *memory, trace_cell **cells,
                                varve_error *error) {
     *cells = NULL;
-    bool commands = table == &reader->summary.commands;
-    hid_t dataset = trace_source_dataset(reader, commands ? "/" : "events", table->name);
+    bool at_root = table == &reader->summary.commands || table == &reader->summary.verdicts;
+    hid_t dataset = trace_source_dataset(reader, at_root ? "/" : "events", table->name);
     raw_rows raw = {.table = table,
                     .offsets = varve_alloc(reader->memory, table->column_count, sizeof(size_t)),
                     .pointers = varve_alloc(reader->memory, table->column_count, sizeof(bool))};

@@ -6,6 +6,7 @@
 #include "trace/series.h"
 #include "trace/states.h"
 #include "trace/tables.h"
+#include "trace/verdicts.h"
 
 struct trace_writer {
     varve_run *run;
@@ -13,6 +14,7 @@ struct trace_writer {
     trace_series series;
     trace_tables tables;
     trace_states states;
+    trace_verdicts verdicts;
     int32_t frame;               /* the last that was recorded */
     int32_t committed_frame;     /* the last that is whole on disk */
     uint64_t committed_deflated; /* the arrays' bytes up to then */
@@ -84,6 +86,16 @@ varve_status trace_writer_open(const char *path, varve_run *run, const varve_opt
     return VARVE_OK;
 }
 
+void trace_writer_count_work(trace_writer *writer) {
+    trace_series_add_counters(&writer->series);
+}
+
+void trace_writer_note_failure(trace_writer *writer, int32_t frame, const char *text) {
+    if (writer != NULL) {
+        trace_verdicts_fail(&writer->verdicts, &writer->file, frame, text);
+    }
+}
+
 varve_status trace_writer_frame(trace_writer *writer, bool force_state, varve_error *error) {
     trace_file *file = &writer->file;
     int32_t frame = varve_run_frame(writer->run);
@@ -112,6 +124,7 @@ varve_status trace_writer_close(trace_writer *writer, varve_error *error) {
     if (varve_run_frame(writer->run) == writer->frame) {
         trace_states_record(&writer->states);
     }
+    trace_verdicts_write(&writer->verdicts, file, writer->run);
     if (trace_file_ok(file)) {
         flush(writer);
         trace_file_update(file, "complete", 1);
@@ -125,6 +138,7 @@ varve_status trace_writer_close(trace_writer *writer, varve_error *error) {
 
 void trace_writer_abandon(trace_writer *writer) {
     if (writer != NULL) {
+        trace_verdicts_write(&writer->verdicts, &writer->file, writer->run);
         commit(writer);
         destroy(writer, writer->frame >= 0);
     }

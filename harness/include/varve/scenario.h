@@ -104,8 +104,9 @@ typedef struct varve_expectation {
     const char *subject; /* the metric or the event */
     const char *text;    /* as in "slab.filled at frame 20 equals 8000" */
     int32_t line, column;
-    int32_t frame; /* in which it was decided */
-    double found;  /* the value or the count then */
+    int32_t frame;      /* in which it was decided */
+    double found;       /* the value or the count then */
+    double least, most; /* the values that would hold; infinite where there is no bound */
 } varve_expectation;
 
 /* In the file's order; NULL past the last. */
