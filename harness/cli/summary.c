@@ -1,6 +1,8 @@
 /* A run's hash, last metrics, event counts and verdicts, for people or as JSON. */
 #include "cli/summary.h"
 
+#include <string.h>
+
 #include <inttypes.h>
 
 #include "cli/cli.h"
@@ -41,8 +43,10 @@ static void print_expectations(const varve_run *run) {
         printf("%s  %s %s", i ? "" : "\nExpectations\n",
                judged ? console_verdict(expect->verdict == VARVE_PASSED) : "skip", expect->text);
         if (expect->verdict == VARVE_FAILED) {
-            printf(": found %.15g in frame %d (line %d)", expect->found, expect->frame,
-                   expect->line);
+            printf(": found %.15g in frame %d (", expect->found, expect->frame);
+            bool own = strcmp(expect->file, varve_scenario_path(varve_run_scenario(run))) == 0;
+            console_print_text(stdout, own ? "line " : expect->file);
+            printf("%s%d)", own ? "" : ":", expect->line);
         }
         putchar('\n');
         tally[judged ? expect->verdict : VARVE_SKIPPED]++;

@@ -16,7 +16,7 @@ static void offer_keys(varve_nearest *nearest, const varve_table *table) {
 
 varve_status run_check_keys(const varve_value *value, const varve_table *const tables[2],
                             const char *const *names, size_t name_count, varve_error *error) {
-    RUN_EACH(member, value) {
+    SCENARIO_EACH(member, value) {
         const char *key = varve_value_key(member);
         bool known = keys_field(tables[0], key) || keys_field(tables[1], key);
         varve_nearest nearest = {.wanted = key};
@@ -27,8 +27,8 @@ varve_status run_check_keys(const varve_value *value, const varve_table *const t
         if (!known) {
             offer_keys(&nearest, tables[0]);
             offer_keys(&nearest, tables[1]);
-            return varve_value_refuse(member, error, "unknown key \"%.200s\"; did you mean \"%s\"?",
-                                      key, nearest.best);
+            return varve_value_refuse(member, error, "unknown key \"%.200s\"%s", key,
+                                      varve_nearest_hint(&nearest, (char[VARVE_HINT_SIZE]){0}));
         }
     }
     return VARVE_OK;
@@ -37,7 +37,7 @@ varve_status run_check_keys(const varve_value *value, const varve_table *const t
 varve_status run_take_keys(varve_run *run, const varve_table *table, varve_value *value,
                            void *record, varve_error *error) {
     varve_value *own = varve_value_create(NULL);
-    RUN_EACH(member, value) {
+    SCENARIO_EACH(member, value) {
         if (keys_field(table, varve_value_key(member))) {
             varve_set_copy(varve_value_append(own, varve_value_key(member)), "", member);
             varve_value_remove(member);
@@ -56,6 +56,9 @@ varve_status run_take_keys(varve_run *run, const varve_table *table, varve_value
         error->status = status;
         error->column = cause.line ? cause.column : error->column;
         error->line = cause.line ? cause.line : error->line;
+        if (cause.line) {
+            memcpy(error->file, cause.file, sizeof error->file);
+        }
     }
     return status;
 }
@@ -82,23 +85,13 @@ static varve_status check_top_level(varve_run *run, varve_error *error) {
         return varve_value_refuse(run->working, error,
                                   "a scenario is an object: {\"frames\": ...}");
     }
-    /* First, because a later version may have keys that this one would call misspelt. */
-    const varve_value *version = varve_value_find(run->working, "version");
-    if (varve_value_number(version) > KEYS_VERSION) {
-        return varve_value_refuse(version, error,
-                                  "version %g needs a later Varve: %s reads up to %d",
-                                  varve_value_number(version), varve_version(), KEYS_VERSION);
-    }
+    VARVE_TRY(scenario_check_version(run->working, error));
     VARVE_LIST(const char *) names = {0};
     bool room = VARVE_PUSH(run->memory, &names, "seed") &&
                 VARVE_PUSH(run->memory, &names, "script") &&
                 VARVE_PUSH(run->memory, &names, "expect");
-    for (size_t i = 0; room && varve_builtin(i); i++) {
-        room = VARVE_PUSH(run->memory, &names, varve_builtin(i)->name);
-    }
-    for (size_t i = 0; room && i < run->options.plugin_count; i++) {
-        room = !run->options.plugins[i] || !run->options.plugins[i]->name ||
-               VARVE_PUSH(run->memory, &names, run->options.plugins[i]->name);
+    for (size_t i = 0; room && varve_options_subsystem(&run->options, i); i++) {
+        room = VARVE_PUSH(run->memory, &names, varve_options_subsystem(&run->options, i)->name);
     }
     if (!room) {
         return no_memory(error);
@@ -108,7 +101,7 @@ static varve_status check_top_level(varve_run *run, varve_error *error) {
     if (status != VARVE_OK && error && strchr(error->path, '-')) {
         size_t used = strlen(error->message);
         snprintf(error->message + used, sizeof error->message - used,
-                 " A key with a hyphen is a plugin's, which must be loaded.");
+                 " (a key with a hyphen is a plugin's, which must be loaded)");
     }
     return status;
 }
@@ -164,8 +157,25 @@ static void start_resolved(varve_run *run) {
     varve_world_describe(run->world, run->resolved);
 }
 
+/* The plugins' tables are needed before there is a world to check them. */
+static varve_status take_plugins(varve_run *run, varve_error *error) {
+    size_t count = run->options.plugin_count;
+    const varve_subsystem **plugins = varve_alloc(run->memory, count, sizeof(void *));
+    if (plugins == NULL) {
+        return no_memory(error);
+    }
+    for (size_t i = 0; i < count; i++) {
+        plugins[i] = run->options.plugins[i];
+    }
+    run->options.plugins = plugins;
+    return varve_upgrade_plugins(run->memory, plugins, count, error);
+}
+
 static varve_status read_scenario(varve_run *run, int32_t frames, varve_error *error) {
     varve_value *script, *expect;
+    VARVE_TRY(take_plugins(run, error));
+    VARVE_TRY(scenario_merge_includes(run->scenario, error));
+    VARVE_TRY(scenario_place_assets(run->scenario, &run->options, error));
     run->working = varve_value_create(NULL);
     varve_set_copy(run->working, "", run->scenario->document);
     VARVE_TRY(varve_value_status(run->scenario->document, error));

@@ -161,7 +161,9 @@ static varve_status read_expectation(varve_run *run, const varve_value *value, r
                                         .verdict = skipped ? VARVE_SKIPPED : VARVE_PENDING,
                                         .subject = keys->metric ? keys->metric : keys->event,
                                         .line = place.line,
-                                        .column = place.column};
+                                        .column = place.column,
+                                        .file = varve_value_file(value) ? varve_value_file(value)
+                                                                        : run->scenario->path};
     show_bounds(keys, &expect->shown);
     expect->shown.text = describe(run->memory, expect);
     return expect->shown.text ? varve_value_status(run->working, error) : no_memory(error);
@@ -172,7 +174,7 @@ varve_status run_read_expect(varve_run *run, const varve_value *list, varve_erro
         return no_memory(error);
     }
     size_t index = 0;
-    RUN_EACH(value, list) {
+    SCENARIO_EACH(value, list) {
         VARVE_TRY(read_expectation(run, value, &run->expect.items[index++], error));
     }
     return VARVE_OK;

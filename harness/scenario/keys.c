@@ -22,6 +22,7 @@ static const varve_field header_fields[] = {
     {VARVE_FIELD_AS("$schema", keys_header, schema), .help = "For editors; Varve ignores it"},
     {VARVE_FIELD(keys_header, version), .initial = KEYS_VERSION, .min = 1, .max = KEYS_VERSION,
      .help = "The version of the scenario format"},
+    {VARVE_LIST_FIELD(keys_header, include), .help = "Files to merge in order, with this one last"},
     {VARVE_FIELD(keys_header, name), .help = "The scenario's name; by default the file's stem"},
     {VARVE_FIELD(keys_header, description), FREE_TEXT},
     {VARVE_FIELD(keys_header, frames), FRAME, .help = "How many frames to compute after frame 0"},

@@ -20,6 +20,7 @@ typedef struct keys_record {
 typedef struct keys_header {
     const char *schema;
     int32_t version;
+    keys_names include; /* only for the manual: a run sees the files already merged */
     const char *name, *description;
     int32_t frames;
     double duration;

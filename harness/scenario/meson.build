@@ -1,8 +1,10 @@
 scenario_sources += files(
   'agenda.c',
+  'asset_paths.c',
   'checkpoint.c',
   'create.c',
   'expect.c',
+  'include.c',
   'json_read.c',
   'json_scan.c',
   'json_write.c',

@@ -45,6 +45,7 @@ static varve_value *find_owner(varve_value *document, varve_nearest *nearest) {
 
 /* An error in a value that was set must not point at a place in the file. */
 static void forget_positions(varve_value *value) {
+    varve_value_set_file(value, "");
     varve_value_set_position(value, 0, 0);
     for (varve_value *child = varve_value_first(value); child; child = varve_value_next(child)) {
         forget_positions(child);
@@ -72,6 +73,7 @@ static varve_status set_key(varve_value *owner, bool top, const char *key, const
 
 varve_status varve_scenario_set(varve_scenario *scenario, const char *assignment,
                                 varve_error *error) {
+    VARVE_TRY(scenario_merge_includes(scenario, error));
     char *id = varve_alloc_text(scenario->memory, assignment);
     if (id == NULL) {
         return no_memory(error);
@@ -85,9 +87,9 @@ varve_status varve_scenario_set(varve_scenario *scenario, const char *assignment
     varve_nearest nearest = {.wanted = id};
     varve_value *owner = find_owner(scenario->document, &nearest);
     if (owner == NULL) {
-        return varve_error_set(error, VARVE_BAD_INPUT,
-                               "cannot set \"%s\": %s has no \"%s\"; did you mean \"%s\"?",
-                               assignment, scenario->path, id, nearest.best);
+        return varve_error_set(error, VARVE_BAD_INPUT, "cannot set \"%s\": %s has no \"%s\"%s",
+                               assignment, scenario->path, id,
+                               varve_nearest_hint(&nearest, (char[VARVE_HINT_SIZE]){0}));
     }
     varve_error cause;
     varve_status status = set_key(owner, owner == scenario->document, dot + 1, equals + 1, &cause);

@@ -70,16 +70,13 @@ static varve_status check_name(const varve_run *run, const varve_value *value, v
     if (known) {
         return VARVE_OK;
     }
-    return nearest.best
-               ? varve_value_refuse(value, error,
-                                    "unknown array or event \"%.200s\"; did you mean \"%s\"?",
-                                    nearest.wanted, nearest.best)
-               : varve_value_refuse(value, error, "the world has no arrays or events");
+    return varve_value_refuse(value, error, "unknown array or event \"%.200s\"%s", nearest.wanted,
+                              varve_nearest_hint(&nearest, (char[VARVE_HINT_SIZE]){0}));
 }
 
 varve_status run_read_record(varve_run *run, varve_error *error) {
-    RUN_EACH(list, varve_value_find(run->scenario->document, "record")) {
-        RUN_EACH(name, list) {
+    SCENARIO_EACH(list, varve_value_find(run->scenario->document, "record")) {
+        SCENARIO_EACH(name, list) {
             VARVE_TRY(check_name(run, name, error));
         }
     }

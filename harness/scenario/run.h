@@ -63,10 +63,6 @@ struct varve_run {
     uint64_t *event_totals;
 };
 
-#define RUN_EACH(child, parent)                                                                    \
-    for (varve_value *child = varve_value_first(parent); /* NOLINT(bugprone-macro-parentheses) */  \
-         child; (child) = varve_value_next(child))
-
 /* ---- create.c -------------------------------------------------------------------------------- */
 
 /* Reads the keys of `value` that a table has into a record, and takes them out of `value`. */

@@ -7,6 +7,7 @@
 #include "assets/assets.h"
 #include "no_memory.h"
 #include "platform/files.h"
+#include "scenario/keys.h"
 #include "text/text.h"
 
 enum { LARGEST_ASSET = 512 << 20 };
@@ -32,7 +33,13 @@ varve_status varve_scenario_load(const char *file, varve_scenario **scenario, va
     *scenario = NULL;
     varve_value *document;
     VARVE_TRY(varve_json_load(file, &document, error));
-    return adopt(document, file, scenario, error);
+    VARVE_TRY(adopt(document, file, scenario, error));
+    varve_status status = scenario_merge_includes(*scenario, error);
+    if (status != VARVE_OK) {
+        varve_scenario_destroy(*scenario);
+        *scenario = NULL;
+    }
+    return status;
 }
 
 varve_status varve_scenario_create(const varve_value *document, const char *file,
@@ -59,6 +66,16 @@ varve_value *varve_scenario_document(varve_scenario *scenario) {
     return scenario->document;
 }
 
+varve_status scenario_check_version(const varve_value *document, varve_error *error) {
+    const varve_value *version = varve_value_find(document, "version");
+    if (varve_value_number(version) > KEYS_VERSION) {
+        return varve_value_refuse(version, error,
+                                  "version %g needs a later Varve: %s reads up to %d",
+                                  varve_value_number(version), varve_version(), KEYS_VERSION);
+    }
+    return VARVE_OK;
+}
+
 varve_status scenario_blame(const varve_scenario *scenario, varve_status status,
                             varve_error *error) {
     if (status != VARVE_BAD_INPUT || error == NULL) {
@@ -73,6 +90,7 @@ varve_status scenario_blame(const varve_scenario *scenario, varve_status status,
             varve_value_refuse(varve_value_find(scenario->document, path), &placed, "here");
             error->line = placed.line;
             error->column = placed.column;
+            text_blame_file(error, status, placed.line ? placed.file : NULL);
         }
     }
     return text_blame_file(error, status, scenario->path);

@@ -13,12 +13,23 @@ typedef struct scenario_file {
     varve_asset *asset; /* once it has been decoded */
 } scenario_file;
 
+#define SCENARIO_EACH(child, parent)                                                               \
+    for (varve_value *child = varve_value_first(parent); /* NOLINT(bugprone-macro-parentheses) */  \
+         child; (child) = varve_value_next(child))
+
+typedef struct scenario_include {
+    const char *path; /* to open it by */
+    const char *name; /* relative to the scenario */
+} scenario_include;
+
 struct varve_scenario {
     varve_memory *memory;
     varve_value *document;
     const char *path;
     VARVE_LIST(scenario_file) files;
-    bool sealed; /* it has been supplied with its files */
+    VARVE_LIST(scenario_include) includes;
+    VARVE_LIST(varve_id) placed; /* the subsystems that scenario_place_assets has done */
+    bool sealed;                 /* it has been supplied with its files */
 };
 
 /* Where on disk the file is that a scenario at `path` calls `name`. NULL if memory has run out. */
@@ -27,6 +38,18 @@ char *scenario_locate(varve_memory *memory, const char *path, const char *name);
 /* Gives an error about the scenario's input its file and, from its path, its position. */
 varve_status scenario_blame(const varve_scenario *scenario, varve_status status,
                             varve_error *error);
+
+/* Refuses a document of a later format. Call it first, because that may have keys which this
+ * version would call misspelt. */
+varve_status scenario_check_version(const varve_value *document, varve_error *error);
+
+/* Replaces the document's `include`, if it has one, with what those files hold. */
+varve_status scenario_merge_includes(varve_scenario *scenario, varve_error *error);
+
+/* Makes the names of assets from included files relative to the scenario, once for each subsystem
+ * that the options have. */
+varve_status scenario_place_assets(varve_scenario *scenario, const varve_options *options,
+                                   varve_error *error);
 
 /* A host's rounding mode must not change what a number reads as. Returns the mode for fesetenv to
  * put back. */

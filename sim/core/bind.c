@@ -24,8 +24,8 @@ varve_status core_refuse_unknown(const varve_value *value, const char *what,
         return varve_value_refuse(value, error, "unknown %s \"%.200s\"; there are none here", what,
                                   nearest->wanted);
     }
-    return varve_value_refuse(value, error, "unknown %s \"%.200s\"; did you mean \"%s\"?", what,
-                              nearest->wanted, nearest->best);
+    return varve_value_refuse(value, error, "unknown %s \"%.200s\"%s", what, nearest->wanted,
+                              varve_nearest_hint(nearest, (char[VARVE_HINT_SIZE]){0}));
 }
 
 varve_status core_refuse_complaint(const varve_complaint *complaint, const varve_table *table,

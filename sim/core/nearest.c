@@ -1,6 +1,7 @@
 /* "Did you mean": the known name with the least edit distance from a misspelt one. */
 #include <varve/value.h>
 
+#include <stdio.h>
 #include <string.h>
 
 enum { LONGEST = 96 };
@@ -42,4 +43,25 @@ void varve_nearest_offer(varve_nearest *nearest, const char *name) {
         nearest->best = name;
         nearest->distance = distance;
     }
+}
+
+/* Near means an edit for every three characters, or one name within the other. What two names share
+ * up to a dot does not count, or any two commands of a subsystem would be near. */
+static bool is_near(const char *wanted, const char *best) {
+    for (size_t i = 0; wanted[i] && wanted[i] == best[i]; i++) {
+        if (wanted[i] == '.') {
+            return is_near(wanted + i + 1, best + i + 1);
+        }
+    }
+    size_t shorter = least(strlen(wanted), strlen(best));
+    return edit_distance(wanted, best) <= (shorter + 2) / 3 ||
+           (shorter >= 3 && (strstr(wanted, best) || strstr(best, wanted)));
+}
+
+const char *varve_nearest_hint(const varve_nearest *nearest, char hint[VARVE_HINT_SIZE]) {
+    hint[0] = 0;
+    if (nearest->best && is_near(nearest->wanted, nearest->best)) {
+        snprintf(hint, VARVE_HINT_SIZE, "; did you mean \"%.200s\"?", nearest->best);
+    }
+    return hint;
 }

@@ -12,12 +12,14 @@ typedef struct tree {
     char *spare;
     size_t spare_size, slab_size;
     const char *bad_path;
+    const char *last_file; /* so that a run of values from one file shares its name */
 } tree;
 
 struct varve_value {
     tree *tree;
     varve_value *parent, *next;
     const char *key;
+    const char *file; /* NULL for its parent's */
     union {
         double number;
         const char *text;
@@ -141,6 +143,24 @@ void varve_value_set_position(varve_value *value, int32_t line, int32_t column) 
     }
 }
 
+void varve_value_set_file(varve_value *value, const char *file) {
+    if (value == NULL || file == NULL) {
+        return;
+    }
+    tree *owner = value->tree;
+    if (owner->last_file == NULL || strcmp(owner->last_file, file) != 0) {
+        owner->last_file = take_text(owner, file, strlen(file));
+    }
+    value->file = owner->last_file;
+}
+
+const char *varve_value_file(const varve_value *value) {
+    while (value && value->file == NULL) {
+        value = value->parent;
+    }
+    return value && value->file[0] ? value->file : NULL;
+}
+
 /* ---- Paths ----------------------------------------------------------------------------------- */
 
 static varve_value *enter_key(varve_value *value, const char **path, bool make) {
@@ -246,7 +266,7 @@ varve_value *varve_set_vector(varve_value *value, const char *path, double x, do
     return varve_set_numbers(value, path, (const double[]){x, y, z}, 3);
 }
 
-varve_value *varve_set_copy(varve_value *value, const char *path, const varve_value *source) {
+static varve_value *copy(varve_value *value, const char *path, const varve_value *source) {
     varve_value *target = varve_value_kind(source) == VARVE_STRING
                               ? varve_set_text(value, path, source->text)
                               : varve_set_kind(value, path, varve_value_kind(source));
@@ -254,12 +274,19 @@ varve_value *varve_set_copy(varve_value *value, const char *path, const varve_va
         return target;
     }
     varve_value_set_position(target, source->line, source->column);
+    varve_value_set_file(target, source->file);
     if (source->kind == VARVE_NUMBER || source->kind == VARVE_FLAG) {
         target->number = source->number;
     }
     for (const varve_value *child = varve_value_first(source); child; child = child->next) {
-        varve_set_copy(varve_value_append(target, child->key), "", child);
+        copy(varve_value_append(target, child->key), "", child);
     }
+    return target;
+}
+
+varve_value *varve_set_copy(varve_value *value, const char *path, const varve_value *source) {
+    varve_value *target = copy(value, path, source);
+    varve_value_set_file(target, varve_value_file(source));
     return target;
 }
 
@@ -324,6 +351,8 @@ varve_status varve_value_refuse(const varve_value *value, varve_error *error, co
     if (value) {
         fresh.line = value->line;
         fresh.column = value->column;
+        snprintf(fresh.file, sizeof fresh.file, "%s",
+                 varve_value_file(value) ? varve_value_file(value) : "");
         write_path(value, fresh.path, sizeof fresh.path);
     }
     if (error) {

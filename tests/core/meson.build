@@ -1,5 +1,6 @@
 unit_tests += {
   'growth': files('test_growth.c'),
+  'nearest': files('test_nearest.c'),
   'records': files('test_records.c'),
   'world': files('test_world.c'),
 }

@@ -32,6 +32,10 @@ VARVE_API void varve_scenario_destroy(varve_scenario *scenario);
 
 VARVE_API const char *varve_scenario_path(const varve_scenario *scenario);
 
+/* The path of each file that `include` has merged in; NULL past the last. A scenario that is loaded
+ * is merged at once, and one that is created when it is first set or run. */
+VARVE_API const char *varve_scenario_included(const varve_scenario *scenario, size_t index);
+
 /* Edits take effect in runs made afterwards. */
 VARVE_API varve_value *varve_scenario_document(varve_scenario *scenario);
 
@@ -107,6 +111,7 @@ typedef struct varve_expectation {
     int32_t frame;      /* in which it was decided */
     double found;       /* the value or the count then */
     double least, most; /* the values that would hold; infinite where there is no bound */
+    const char *file;   /* where it is written: the scenario, or a file that it includes */
 } varve_expectation;
 
 /* In the file's order; NULL past the last. */

@@ -52,6 +52,11 @@ VARVE_API void varve_value_remove(varve_value *value);
 /* Where the value was written, for error messages. */
 VARVE_API void varve_value_set_position(varve_value *value, int32_t line, int32_t column);
 
+/* The file that a value and those within it were written in, for a tree that is made from several.
+ * Copies keep it. "" is no file, and then varve_value_file gives NULL. */
+VARVE_API void varve_value_set_file(varve_value *value, const char *file);
+VARVE_API const char *varve_value_file(const varve_value *value);
+
 /* Reading. As with strchr, a result is as constant as the tree that it came from. */
 VARVE_API varve_value *varve_value_find(const varve_value *value, const char *path);
 VARVE_API varve_value *varve_value_first(const varve_value *parent);
@@ -63,12 +68,13 @@ VARVE_API bool varve_value_flag(const varve_value *value);
 VARVE_API double varve_value_number(const varve_value *value);
 VARVE_API const char *varve_value_text(const varve_value *value); /* NULL unless a string */
 
-/* Fills `error` with VARVE_BAD_INPUT, and with the value's position and its path from the root. */
+/* Fills `error` with VARVE_BAD_INPUT, and with the value's file, position and path from the root.
+ */
 VARVE_API varve_status varve_value_refuse(const varve_value *value, varve_error *error,
                                           const char *format, ...) VARVE_PRINTF(3, 4);
 
 /* Finds the known name that is nearest to a misspelt one: zero the struct, set `wanted`, offer
- * each name, and read `best`. The layout is frozen. */
+ * each name, and read `best` or ask for a hint. The layout is frozen. */
 typedef struct varve_nearest {
     const char *wanted;
     const char *best;
@@ -76,5 +82,10 @@ typedef struct varve_nearest {
 } varve_nearest;
 
 VARVE_API void varve_nearest_offer(varve_nearest *nearest, const char *name);
+
+/* For the end of a message: `; did you mean "BEST"?`, or "" if no name is near enough to be what
+ * was meant. Returns `hint`. */
+enum { VARVE_HINT_SIZE = 256 };
+VARVE_API const char *varve_nearest_hint(const varve_nearest *nearest, char hint[VARVE_HINT_SIZE]);
 
 #endif
