@@ -7,17 +7,39 @@
 enum { SWEEP_FRAMES = 32 };
 #define FADED 0.25
 
-static bool create_list(blood_cell_list *list, varve_memory *memory, size_t capacity) {
-    list->keys = varve_alloc(memory, capacity, sizeof(uint64_t));
-    return list->keys && hash_map_reserve(memory, &list->index, capacity);
-}
-
-static void place_key(const blood_cells *cells, blood_cell_list *list, size_t place, uint64_t key) {
-    assert(place < cells->capacity);
-    list->keys[place] = key;
-    bool had_room = hash_map_put(cells->memory, &list->index, key, place);
+static void index_key(const blood_cells *cells, blood_cell_list *list, size_t place) {
+    bool had_room = hash_map_put(cells->memory, &list->index, list->keys[place], place);
     assert(had_room);
     (void)had_room;
+}
+
+/* With room for twice as many, so that most searches end at the first slot. */
+static void reindex(const blood_cells *cells, blood_cell_list *list) {
+    hash_map_restart(&list->index, 2 * list->count);
+    for (size_t place = 0; place < list->count; place++) {
+        index_key(cells, list, place);
+    }
+}
+
+static size_t add_key(const blood_cells *cells, blood_cell_list *list, uint64_t key) {
+    assert(list->count < cells->capacity);
+    size_t place = list->count++;
+    list->keys[place] = key;
+    if (4 * list->count > list->index.capacity && list->index.capacity < list->index.allocated) {
+        reindex(cells, list);
+    } else {
+        index_key(cells, list, place);
+    }
+    return place;
+}
+
+static bool create_list(const blood_cells *cells, blood_cell_list *list) {
+    list->keys = varve_alloc(cells->memory, cells->capacity, sizeof(uint64_t));
+    if (!list->keys || !hash_map_reserve(cells->memory, &list->index, cells->capacity)) {
+        return false;
+    }
+    reindex(cells, list);
+    return true;
 }
 
 varve_status blood_cells_create(blood_cells *cells, varve_memory *memory, size_t capacity) {
@@ -31,8 +53,7 @@ varve_status blood_cells_create(blood_cells *cells, varve_memory *memory, size_t
     cells->arrival_tallies = varve_alloc(memory, capacity, sizeof(blood_tally));
     cells->arrival_order = varve_alloc(memory, capacity, sizeof(sort_item));
     if (!cells->crowds || !cells->arrival_order || !cells->tallies || !cells->arrival_tallies ||
-        !create_list(&cells->known, memory, capacity) ||
-        !create_list(&cells->arrivals, memory, capacity)) {
+        !create_list(cells, &cells->known) || !create_list(cells, &cells->arrivals)) {
         return VARVE_NO_MEMORY;
     }
     return VARVE_OK;
@@ -55,13 +76,12 @@ static void halve_admission(blood_cells *cells) {
     for (size_t i = 0; i < cells->arrivals.count; i++) {
         uint64_t key = cells->arrivals.keys[i];
         if (is_admitted(cells, key)) {
-            place_key(cells, &cells->arrivals, kept, key);
+            cells->arrivals.keys[kept] = key;
             cells->arrival_tallies[kept++] = cells->arrival_tallies[i];
-        } else {
-            hash_map_remove(&cells->arrivals.index, key);
         }
     }
     cells->arrivals.count = kept;
+    reindex(cells, &cells->arrivals);
 }
 
 /* NULL if there is no room for the cell. */
@@ -73,8 +93,7 @@ static blood_tally *arrival_tally(blood_cells *cells, uint64_t key) {
     size_t room = cells->capacity - cells->known.count;
     while (room > 0 && is_admitted(cells, key)) {
         if (cells->arrivals.count < room) {
-            place_key(cells, &cells->arrivals, cells->arrivals.count, key);
-            blood_tally *tally = &cells->arrival_tallies[cells->arrivals.count++];
+            blood_tally *tally = &cells->arrival_tallies[add_key(cells, &cells->arrivals, key)];
             *tally = (blood_tally){0};
             return tally;
         }
@@ -109,31 +128,30 @@ static void take_in_arrivals(blood_cells *cells) {
     size_t count = cells->arrivals.count;
     for (uint32_t i = 0; i < count; i++) {
         sorted[i] = (sort_item){cells->arrivals.keys[i], i};
-        hash_map_remove(&cells->arrivals.index, sorted[i].key); /* clearing costs its capacity */
     }
     sort_items(sorted, count);
     for (size_t i = 0; i < count; i++) {
-        size_t cell = cells->known.count++;
-        place_key(cells, &cells->known, cell, sorted[i].key);
+        size_t cell = add_key(cells, &cells->known, sorted[i].key);
         cells->crowds[cell] = (blood_crowd){0};
         cells->tallies[cell] = cells->arrival_tallies[sorted[i].value];
     }
     cells->arrivals.count = 0;
+    reindex(cells, &cells->arrivals);
     cells->admission = UINT64_MAX;
 }
 
 static void forget_faded(blood_cells *cells) {
     size_t kept = 0;
     for (size_t cell = 0; cell < cells->known.count; cell++) {
-        uint64_t key = cells->known.keys[cell];
         if (cells->crowds[cell].count >= FADED) {
-            place_key(cells, &cells->known, kept, key);
+            cells->known.keys[kept] = cells->known.keys[cell];
             cells->crowds[kept++] = cells->crowds[cell];
-        } else {
-            hash_map_remove(&cells->known.index, key);
         }
     }
-    cells->known.count = kept;
+    if (kept < cells->known.count) {
+        cells->known.count = kept;
+        reindex(cells, &cells->known);
+    }
 }
 
 /* With a cell to spare all round, against rounding. */
@@ -189,10 +207,9 @@ void blood_cells_visit(blood_cells *cells, varve_visitor *visitor) {
 }
 
 void blood_cells_rebuild(blood_cells *cells) {
-    hash_map_clear(&cells->known.index);
+    reindex(cells, &cells->known);
     cells->stirred = blood_no_box();
     for (size_t cell = 0; cell < cells->known.count; cell++) {
-        place_key(cells, &cells->known, cell, cells->known.keys[cell]);
         if (cells->crowds[cell].stir > 0) {
             note_stirred(cells, cell);
         }

@@ -12,6 +12,7 @@ bool hash_map_reserve(varve_memory *memory, hash_map *map, size_t count) {
     while (larger.capacity / 2 < count && larger.capacity <= SIZE_MAX / 2) {
         larger.capacity *= 2;
     }
+    larger.allocated = larger.capacity;
     larger.slots = varve_alloc(memory, larger.capacity, sizeof *larger.slots);
     if (larger.slots == NULL) {
         return false;
@@ -72,6 +73,14 @@ void hash_map_clear(hash_map *map) {
         memset(map->slots, 0, map->capacity * sizeof *map->slots);
     }
     map->count = 0;
+}
+
+void hash_map_restart(hash_map *map, size_t count) {
+    hash_map_clear(map);
+    map->capacity = map->allocated;
+    while (map->capacity > 32 && map->capacity / 4 >= count) {
+        map->capacity /= 2;
+    }
 }
 
 void hash_map_free(hash_map *map) {

@@ -16,7 +16,8 @@ typedef struct hash_map_slot {
 typedef struct hash_map {
     hash_map_slot *slots;
     size_t count;
-    size_t capacity; /* a power of two */
+    size_t capacity;  /* a power of two */
+    size_t allocated; /* more than that only after hash_map_restart */
 } hash_map;
 
 #define HASH_MAP_ABSENT SIZE_MAX
@@ -56,6 +57,10 @@ bool hash_map_put_pointer(varve_memory *memory, hash_map *map, uint64_t key, voi
 
 /* After this, the map takes `count` keys in all without allocating. */
 bool hash_map_reserve(varve_memory *memory, hash_map *map, size_t count);
+
+/* Empties the map, and uses only as many of its slots as `count` keys need. A map that is reserved
+ * for the worst case then stays in the cache, and its spare pages are never touched. */
+void hash_map_restart(hash_map *map, size_t count);
 
 /* Does nothing for a key that is not there. */
 void hash_map_remove(hash_map *map, uint64_t key);

@@ -53,10 +53,33 @@ static void a_reserved_map_does_not_allocate(void **state) {
     varve_memory_destroy(memory);
 }
 
+static void a_restarted_map_narrows_and_widens_in_place(void **state) {
+    (void)state;
+    varve_memory *memory = varve_memory_create(NULL);
+    hash_map map = {0};
+    assert_true(hash_map_reserve(memory, &map, KEYS));
+    const hash_map_slot *slots = map.slots;
+    for (size_t turn = 0; turn < 20; turn++) {
+        size_t count = 16 + varve_random(3, turn) % (KEYS - 16);
+        hash_map_restart(&map, count);
+        assert_true(map.capacity < 4 * count);
+        for (size_t i = 0; i < count; i++) {
+            assert_true(hash_map_put(memory, &map, key_of(i), i + turn));
+        }
+        for (size_t i = 0; i < KEYS; i++) {
+            assert_int_equal(hash_map_find(&map, key_of(i)),
+                             i < count ? i + turn : HASH_MAP_ABSENT);
+        }
+        assert_ptr_equal(map.slots, slots);
+    }
+    varve_memory_destroy(memory);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(puts_and_removals_agree_with_an_array),
         cmocka_unit_test(a_reserved_map_does_not_allocate),
+        cmocka_unit_test(a_restarted_map_narrows_and_widens_in_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
