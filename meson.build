@@ -4,9 +4,16 @@ project('varve', 'c',
   default_options: ['c_std=c17', 'optimization=3', 'debug=false', 'b_ndebug=true', 'warning_level=2'])
 
 cc = meson.get_compiler('c')
+# The folder of sim/platform and of harness/platform that is built.
+system = host_machine.system() == 'windows' ? 'windows' : 'posix'
 
-# The same bits everywhere: no fused multiply-add, and one meaning for char.
-exact_args = ['-ffp-contract=off', '-fno-fast-math', '-fno-math-errno', '-fsigned-char']
+# The same bits everywhere: no fused multiply-add, and one meaning for char. A host's
+# c_args come after a project's, so each library gives these again, which puts them last.
+exact_args = ['-fno-fast-math', '-ffp-contract=off', '-fno-math-errno', '-fsigned-char']
+if cc.get_id() == 'gcc' and cc.get_define('__FMA__') != ''
+  # gcc's vectoriser fuses products wherever FMA is enabled, whatever -ffp-contract says.
+  exact_args += '-fno-tree-vectorize'
+endif
 add_project_arguments(exact_args, '-D_GNU_SOURCE', '-Wconversion', '-Wshadow', '-Wvla',
   '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2', '-Wno-format-nonliteral',
   cc.get_supported_arguments('-Wno-format-truncation'),

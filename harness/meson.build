@@ -25,6 +25,7 @@ subdir('manual')
 subdir('cli')
 
 libscenario = both_libraries('varve-scenario', scenario_sources,
+  c_args: exact_args,
   include_directories: [harness_includes, sim_public],
   link_with: libvarve,
   dependencies: scenario_deps,
@@ -52,6 +53,7 @@ harness_sources += custom_target(output: 'embedded.c', depend_files: embedded_fi
 # The program holds both libraries whole, so it can be copied anywhere and plugins find every symbol.
 libharness = static_library('harness', harness_sources,
   objects: libscenario.get_shared_lib().extract_all_objects(recursive: false),
+  c_args: exact_args,
   include_directories: [harness_includes, sim_public],
   dependencies: harness_deps + scenario_deps,
   gnu_symbol_visibility: 'hidden')

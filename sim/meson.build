@@ -3,7 +3,6 @@ sim_private = include_directories('.')
 sim_deps = [
   cc.find_library('m'),
   dependency('threads'),
-  dependency('openmp'),
   dependency('libxxhash'),
 ]
 
@@ -33,7 +32,7 @@ if host_machine.cpu_family() == 'x86_64'
   foreach name, set : {'avx2': [sim_avx2, avx2_args], 'avx512': [sim_avx512, avx512_args]}
     if set[0].length() > 0
       wide_kernels += static_library(name, set[0],
-        c_args: set[1],
+        c_args: exact_args + set[1],
         include_directories: [sim_public, sim_private],
         gnu_symbol_visibility: 'hidden',
         pic: true).extract_all_objects(recursive: false)
@@ -45,7 +44,7 @@ endif
 
 libvarve = both_libraries('varve', sim_sources,
   objects: wide_kernels,
-  c_args: ['-DVARVE_VERSION="@0@"'.format(meson.project_version()), '-fno-semantic-interposition'],
+  c_args: exact_args + ['-DVARVE_VERSION="@0@"'.format(meson.project_version()), '-fno-semantic-interposition'],
   include_directories: [sim_public, sim_private],
   dependencies: sim_deps,
   gnu_symbol_visibility: 'hidden',

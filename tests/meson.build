@@ -26,7 +26,7 @@ subdir('terrain')
 subdir('trace')
 subdir('vegetation')
 
-test_env = {'GOMP_SPINCOUNT': '1000', 'KMP_BLOCKTIME': '0'}
+test_env = {}
 foreach name, sources : unit_tests
   test(name, executable('test_' + name, sources, dependencies: support_dep),
     suite: 'unit', env: test_env, timeout: 600)

@@ -1,5 +1,5 @@
 /* Runs work in child processes, side by side, so that a crash or a hang is a result like any other.
- * OpenMP's threads do not survive a fork: the caller must never have stepped a world. */
+ * A world's threads do not survive a fork: the caller must never have stepped a world. */
 #ifndef HARNESS_JOBS_H
 #define HARNESS_JOBS_H
 

@@ -3,7 +3,6 @@
 #include "output/console.h"
 #include "platform/files.h"
 #include "platform/process.h"
-#include "platform/threads.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -47,9 +46,6 @@ static int dispatch(int argc, char **argv) {
     if (help) {
         cli_print_help(stdout, command);
         return EXIT_PASSED;
-    }
-    if (command->shared & CLI_THREADS) {
-        os_bound_spinning(argv);
     }
     return cli_execute(command, argc - 1, argv + 1);
 }

@@ -2,7 +2,8 @@
 #include "export/picture.h"
 
 #include "no_memory.h"
-#include "platform/threads.h"
+
+#include <varve/varve.h>
 
 enum { SAMPLES = 2 /* a pixel's, each way */ };
 
@@ -158,7 +159,8 @@ typedef struct shading {
 } shading;
 
 /* Supersampling with a box filter, and then a gamma of 2. */
-static void shade_row(void *user, size_t y) {
+static void shade_row(void *user, size_t y, uint32_t worker) {
+    (void)worker;
     const scene *lit = ((const shading *)user)->lit;
     export_image *image = ((const shading *)user)->image;
     for (uint32_t x = 0; x < image->width; x++) {
@@ -176,8 +178,20 @@ static void shade_row(void *user, size_t y) {
     }
 }
 
+/* A large picture borrows the threads of an empty world. */
 static void shade(const scene *lit, export_image *image) {
-    os_parallel_for(image->height, image->height > 200, shade_row, &(shading){lit, image});
+    shading rows = {lit, image};
+    varve_value *nothing = varve_value_create(NULL);
+    varve_world *world = NULL;
+    if (image->height > 200 && varve_world_create(nothing, NULL, &world, NULL) == VARVE_OK) {
+        varve_parallel(varve_world_context(world), image->height, shade_row, &rows);
+    } else {
+        for (size_t y = 0; y < image->height; y++) {
+            shade_row(&rows, y, 0);
+        }
+    }
+    varve_world_destroy(world);
+    varve_value_destroy(nothing);
 }
 
 static scene light_scene(const export_canvas *seen, const export_canvas *sunlit) {

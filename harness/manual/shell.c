@@ -55,8 +55,8 @@ void manual_print_man_page(const cli_command *const *commands) {
          ".TP\n130\nIt was interrupted.\n"
          ".SH ENVIRONMENT\n"
          ".TP\nNO_COLOR\nTurns colour off.\n"
-         ".TP\nGOMP_SPINCOUNT, OMP_WAIT_POLICY\n"
-         "Unless one is set, varve starts itself again with a short spin for idle threads.");
+         ".TP\nOMP_NUM_THREADS\n"
+         "The default of --threads, and a bound on that of --jobs.");
 }
 
 void manual_print_completion(const cli_command *const *commands) {

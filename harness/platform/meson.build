@@ -1,13 +1,5 @@
-scenario_sources += files('files.c', 'locale.c')
-harness_sources += files(
-  'clock.c',
-  'disk.c',
-  'folders.c',
-  'library.c',
-  'machine.c',
-  'process.c',
-  'terminal.c',
-  'threads.c',
-  'workers.c',
-)
-harness_deps += [cc.find_library('dl', required: false), dependency('openmp')]
+scenario_sources += files(system / 'files.c', system / 'locale.c')
+foreach name : ['clock', 'disk', 'folders', 'library', 'machine', 'process', 'terminal', 'workers']
+  harness_sources += files(system / name + '.c')
+endforeach
+harness_deps += cc.find_library('dl', required: false)

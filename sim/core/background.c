@@ -1,5 +1,4 @@
-/* Stepping on another thread. The thread lasts as long as the world, and so does its OpenMP team.
- */
+/* Stepping on another thread. The thread lasts as long as the world. */
 #include "core/world.h"
 
 typedef enum stage { IDLE, STEPPING, STEPPED, ENDING } stage;

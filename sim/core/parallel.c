@@ -1,8 +1,9 @@
-/* Parallel loops. Each worker takes the next index until none is left, on OpenMP's threads or on
- * the host's. */
+/* Parallel loops. Each worker takes the next index until none is left, on the world's team or on
+ * the host's threads. */
 #include "core/world.h"
 #include "platform/compiler.h"
 #include "platform/processor.h"
+#include "platform/team.h"
 
 typedef struct loop {
     varve_task *task;
@@ -23,7 +24,8 @@ static void work(void *data, uint32_t worker) {
 }
 
 void varve_parallel(varve_context *context, size_t count, varve_task *task, void *user) {
-    const varve_options *options = &core_instance_of(context)->world->options;
+    const varve_world *world = core_instance_of(context)->world;
+    const varve_options *options = &world->options;
     uint32_t workers = count < context->workers ? (uint32_t)count : context->workers;
     loop shared = {.task = task, .user = user, .count = count};
     if (workers <= 1) {
@@ -33,6 +35,6 @@ void varve_parallel(varve_context *context, size_t count, varve_task *task, void
     } else if (options->parallel_for) {
         options->parallel_for(options->user, workers, work, &shared);
     } else {
-        platform_run_team(context->workers, workers, work, &shared);
+        team_run(world->team, workers, work, &shared);
     }
 }

@@ -1,6 +1,7 @@
 /* From a description to a world that is ready to start, and back. */
 #include "core/world.h"
 #include "platform/processor.h"
+#include "platform/team.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -45,7 +46,7 @@ static varve_status settle_options(const varve_options *given, varve_options *op
         }
     }
     if (options->threads == 0) {
-        options->threads = platform_default_team_size();
+        options->threads = varve_default_threads();
     }
     options->threads = options->threads < MOST_THREADS ? options->threads : MOST_THREADS;
     return VARVE_OK;
@@ -241,7 +242,8 @@ static varve_status read_description(varve_world *world, const varve_value *desc
     core_binder binder = {.memory = world->memory, .world = world, .error = error};
     VARVE_TRY(take_plugins(world, error));
     VARVE_TRY(read_top_level(world, description, &binder));
-    if (!make_contexts(world) || !core_fill_catalogues(world)) {
+    world->team = team_create(world->memory, world->options.threads);
+    if (!world->team || !make_contexts(world) || !core_fill_catalogues(world)) {
         return core_no_memory(error);
     }
     VARVE_TRY(read_subsystems(world, description, &binder));
@@ -288,6 +290,7 @@ void varve_world_destroy(varve_world *world) {
             instance->descriptor->destroy(instance->state);
         }
     }
+    team_destroy(world->team);
     platform_mutex_destroy(&world->failure_lock);
     varve_memory_destroy(world->memory);
 }

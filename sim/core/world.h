@@ -127,6 +127,7 @@ struct varve_world {
 
     struct core_hash_cache *hash_cache;
     struct core_background *background;
+    struct team *team;
 };
 
 #define CORE_EACH_INSTANCE(instance, world)                                                        \

@@ -1,6 +1,8 @@
 /* What differs between processors: the kernels that they have, and their floating-point mode. */
 #include "platform/processor.h"
 
+#include "platform/compiler.h"
+
 #include <varve/base.h>
 
 const char *varve_kernel_name(varve_kernel kernel) {
@@ -46,8 +48,26 @@ static bool has_wide_kernel(varve_kernel kernel) {
     return kernel == VARVE_KERNEL_NEON;
 }
 
+#elif defined(__wasm__)
+
+/* WebAssembly has only the standard mode. */
+static const uint64_t standard_mode = 0;
+
+static uint64_t get_mode(void) {
+    return standard_mode;
+}
+
+static void set_mode(uint64_t mode) {
+    (void)mode;
+}
+
+static bool has_wide_kernel(varve_kernel kernel) {
+    (void)kernel;
+    return false;
+}
+
 #else
-#error "Varve's bits are proven only on x86-64 and AArch64"
+#error "Varve's bits are proven only on x86-64, AArch64 and WebAssembly"
 #endif
 
 bool varve_kernel_available(varve_kernel kernel) {

@@ -7,3 +7,4 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 test('lanes', executable('test_lanes', 'test_lanes.c', 'lanes_plain.c',
   link_with: wide_lanes, dependencies: support_dep), suite: 'unit')
+unit_tests += {'team': files('test_team.c')}

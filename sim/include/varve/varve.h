@@ -15,11 +15,15 @@ VARVE_API const varve_subsystem *varve_builtin(size_t index);
 /* The keys of a world's description besides `seed` and the subsystems' own. */
 VARVE_API const varve_table *varve_world_table(void);
 
+/* One for each processor that the process may use, within its container's quota. OMP_NUM_THREADS
+ * replaces that, and OMP_THREAD_LIMIT bounds it. */
+VARVE_API uint32_t varve_default_threads(void);
+
 /* How a world is run. None of it but `solids` and `store` changes a result. Zero it, set `size`,
  * and then what you need. What it points to must outlive the world. */
 typedef struct varve_options {
     uint32_t size;
-    uint32_t threads; /* 0: one for each processor */
+    uint32_t threads; /* 0: varve_default_threads() */
     varve_kernel kernel;
     void *user; /* passed to every callback here, and as `self` to `solids` */
 
@@ -28,8 +32,9 @@ typedef struct varve_options {
     const varve_subsystem *const *plugins;
     size_t plugin_count;
 
-    /* In place of OpenMP: runs job(data, index) for each index below `count`, which is at most
-     * `threads`, on any threads and in any order, and returns when all are done. */
+    /* In place of the world's own threads: runs job(data, index) for each index below `count`,
+     * which is at most `threads`, on any threads and in any order, and returns when all are done.
+     */
     void (*parallel_for)(void *user, uint32_t count, void (*job)(void *data, uint32_t index),
                          void *data);
     varve_asset_loader *load_asset;

@@ -1,6 +1,6 @@
 /* What the POSIX files of this folder share. */
-#ifndef HARNESS_PLATFORM_POSIX_H
-#define HARNESS_PLATFORM_POSIX_H
+#ifndef HARNESS_PLATFORM_POSIX_AWAIT_H
+#define HARNESS_PLATFORM_POSIX_AWAIT_H
 
 #include "platform/process.h"
 

@@ -1,6 +1,8 @@
 /* Reads what Linux tells of the processor, its clocks and this process's memory. */
 #include "platform/machine.h"
 
+#include <varve/varve.h>
+
 #include <malloc.h>
 #include <sched.h>
 #include <stdio.h>
@@ -91,7 +93,10 @@ void os_describe_machine(os_machine *machine) {
 
 uint32_t os_usable_processors(void) {
     cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
+    uint32_t count =
+        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
+    uint32_t wanted = varve_default_threads();
+    return wanted < count ? wanted : count;
 }
 
 bool os_may_use_processor(size_t processor) {

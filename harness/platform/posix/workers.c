@@ -2,7 +2,7 @@
  * cannot. */
 #include "platform/workers.h"
 
-#include "platform/posix.h"
+#include "platform/posix/await.h"
 
 #include <assert.h>
 #include <errno.h>

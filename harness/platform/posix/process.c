@@ -1,7 +1,7 @@
 /* Processes, on Linux. */
 #include "platform/process.h"
 
-#include "platform/posix.h"
+#include "platform/posix/await.h"
 
 #include <errno.h>
 #include <fcntl.h>
