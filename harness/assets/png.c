@@ -120,8 +120,10 @@ static varve_status try_picture(decoding *state, png_structp png, png_infop info
     return read_picture(state, png, info, asset);
 }
 
-varve_status asset_decode_png(varve_memory *memory, const uint8_t *bytes, size_t size,
-                              varve_asset *asset, varve_error *error) {
+varve_status asset_decode_png(varve_memory *memory, const asset_file *file, varve_asset *asset,
+                              varve_error *error) {
+    const uint8_t *bytes = file->bytes;
+    size_t size = file->size;
     if (size < 8 || png_sig_cmp(bytes, 0, 8) != 0) {
         return varve_error_set(error, VARVE_BAD_INPUT, "this is not a PNG file");
     }

@@ -6,15 +6,36 @@
 
 enum { HEADER = 84, FACET = 50, NORMAL = 12 };
 
-static uint32_t little_endian(const uint8_t *bytes) {
-    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+/* A facet ends with a count of attribute bytes. Nearly all programs put a colour or nothing there,
+ * so it is believed only if that accounts for the file's length exactly. */
+static bool has_attributes(const uint8_t *bytes, size_t size, size_t count) {
+    size_t at = HEADER, read = 0;
+    for (; read < count && at + FACET <= size; read++) {
+        at += FACET + asset_u16_at(bytes + at + FACET - 2);
+    }
+    return read == count && at == size && size > HEADER + count * FACET;
 }
 
-static double float_at(const uint8_t *bytes) {
-    uint32_t bits = little_endian(bytes);
-    float number;
-    memcpy(&number, &bits, sizeof number);
-    return number;
+/* Tells a facet from padding or a trailer: its normal is zero or of unit length, and it has area.
+ */
+static bool is_facet(const uint8_t *at) {
+    varve_vec3 v[4];
+    for (size_t i = 0; i < 4; i++, at += 12) {
+        v[i] = varve_v3(asset_float_at(at), asset_float_at(at + 4), asset_float_at(at + 8));
+    }
+    double length = varve_length(v[0]);
+    return (length == 0 || fabs(length - 1) < 0.01) &&
+           varve_length(varve_cross(varve_sub(v[2], v[1]), varve_sub(v[3], v[1]))) > 0;
+}
+
+/* An exporter that writes to a pipe, or appends to a file, leaves the header's count stale. */
+static size_t true_count(const uint8_t *bytes, size_t size, size_t count) {
+    size_t held = (size - HEADER) / FACET, facets = 0;
+    for (size_t i = count; i < held; i++) {
+        facets += is_facet(bytes + HEADER + i * FACET);
+    }
+    bool stale = count < held && 2 * facets >= held - count;
+    return stale || (count == 0 && (size - HEADER) % FACET == 0) ? held : count;
 }
 
 static varve_status read_binary(mesh_builder *mesh, const uint8_t *bytes, size_t size) {
@@ -24,12 +45,10 @@ static varve_status read_binary(mesh_builder *mesh, const uint8_t *bytes, size_t
                            "has %zu",
                            HEADER, size);
     }
-    size_t count = little_endian(bytes + HEADER - 4);
+    size_t count = asset_u32_at(bytes + HEADER - 4);
     size_t held = (size - HEADER) / FACET;
-    /* An exporter that writes to a pipe cannot go back to fill the count in. */
-    if (count == 0 && (size - HEADER) % FACET == 0) {
-        count = held;
-    }
+    bool attributes = has_attributes(bytes, size, count);
+    count = attributes ? count : true_count(bytes, size, count);
     if (count > held) {
         return mesh_refuse(mesh,
                            "the file is truncated, or is not STL: its header promises %zu "
@@ -44,9 +63,13 @@ static varve_status read_binary(mesh_builder *mesh, const uint8_t *bytes, size_t
         !VARVE_RESIZE(mesh->memory, &mesh->triangles, 3 * count)) {
         return VARVE_NO_MEMORY;
     }
+    const uint8_t *facet = bytes + HEADER;
     for (size_t i = 0; i < 3 * count; i++) {
-        const uint8_t *at = bytes + HEADER + i / 3 * FACET + NORMAL + i % 3 * 12;
-        varve_vec3 vertex = {float_at(at), float_at(at + 4), float_at(at + 8)};
+        const uint8_t *at = facet + NORMAL + i % 3 * 12;
+        if (i % 3 == 2) {
+            facet += FACET + (attributes ? asset_u16_at(facet + FACET - 2) : 0);
+        }
+        varve_vec3 vertex = {asset_float_at(at), asset_float_at(at + 4), asset_float_at(at + 8)};
         if (!isfinite(vertex.x + vertex.y + vertex.z)) {
             return mesh_refuse(mesh, "triangle %zu has a coordinate that is not a finite number",
                                i / 3 + 1);
@@ -87,10 +110,10 @@ static varve_status read_facet(mesh_builder *mesh) {
     if (!mesh_word_is(mesh, "outer") || !next_word(mesh) || !mesh_word_is(mesh, "loop")) {
         return mesh_expected(mesh, "\"outer loop\"");
     }
-    uint32_t corners[MOST_CORNERS];
+    mesh_corner corners[MOST_CORNERS];
     size_t count = 0;
     for (; next_word(mesh) && mesh_word_is(mesh, "vertex") && count < MOST_CORNERS; count++) {
-        corners[count] = (uint32_t)mesh->vertices.count;
+        corners[count] = (mesh_corner){.vertex = (uint32_t)mesh->vertices.count};
         VARVE_TRY(mesh_read_vertex(mesh));
     }
     if (count < 3 || !is_end_of(mesh, "endloop")) {
@@ -133,23 +156,35 @@ static varve_status read_ascii(mesh_builder *mesh) {
 /* Many binary files begin with "solid" too, so it is their length and their bytes that tell. */
 static varve_status is_text(mesh_builder *mesh, const uint8_t *bytes, size_t size, bool *text) {
     enum { SAMPLE = 512 };
-    *text = size < HEADER || size != HEADER + (uint64_t)FACET * little_endian(bytes + HEADER - 4);
     mesh_builder sample = *mesh;
-    VARVE_TRY(mesh_begin_text(&sample, bytes, size < SAMPLE ? size : SAMPLE));
+    VARVE_TRY(
+        mesh_begin_text(&sample, &(asset_file){bytes, .size = size < SAMPLE ? size : SAMPLE}));
+    bool printable = true, has_vertex = false;
     for (const char *at = sample.text; at < sample.end; at++) {
-        *text &= (uint8_t)*at >= ' ' || (*at >= '\t' && *at <= '\r');
+        printable &= (uint8_t)*at >= ' ' || (*at >= '\t' && *at <= '\r');
     }
+    for (bool in_loop = false; next_word(&sample);) {
+        has_vertex |= in_loop && mesh_word_is(&sample, "vertex");
+        in_loop = mesh_word_is(&sample, "loop");
+    }
+    *text = (printable || has_vertex) &&
+            (size < HEADER || size != HEADER + (uint64_t)FACET * asset_u32_at(bytes + HEADER - 4));
     varve_free(sample.text);
     return VARVE_OK;
 }
 
-varve_status asset_decode_stl(varve_memory *memory, const uint8_t *bytes, size_t size,
-                              varve_asset *asset, varve_error *error) {
+varve_status asset_decode_stl(varve_memory *memory, const asset_file *file, varve_asset *asset,
+                              varve_error *error) {
+    const uint8_t *bytes = file->bytes;
+    size_t size = file->size;
     mesh_builder mesh = {.memory = memory, .error = error};
+    if (file->node) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "an STL file has no nodes to pick from");
+    }
     bool text;
     VARVE_TRY(is_text(&mesh, bytes, size, &text));
     if (text) {
-        VARVE_TRY(mesh_begin_text(&mesh, bytes, size));
+        VARVE_TRY(mesh_begin_text(&mesh, file));
     }
     VARVE_TRY(text ? read_ascii(&mesh) : read_binary(&mesh, bytes, size));
     return mesh_finish(&mesh, asset);

@@ -333,8 +333,10 @@ static varve_status read_scene(scene *world, const uint8_t *bytes, size_t size) 
     return world->voxels ? visit_scene(world) : VARVE_NO_MEMORY;
 }
 
-varve_status asset_decode_vox(varve_memory *memory, const uint8_t *bytes, size_t size,
-                              varve_asset *asset, varve_error *error) {
+varve_status asset_decode_vox(varve_memory *memory, const asset_file *file, varve_asset *asset,
+                              varve_error *error) {
+    const uint8_t *bytes = file->bytes;
+    size_t size = file->size;
     scene world = {.memory = memory, .error = error};
     varve_status status = read_scene(&world, bytes, size);
     varve_list_free(&world.models);

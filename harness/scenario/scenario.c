@@ -109,7 +109,7 @@ static scenario_file *find_file(const varve_scenario *scenario, const char *name
 
 static varve_status keep_file(varve_scenario *scenario, const char *name, const uint8_t *bytes,
                               size_t size, varve_error *error) {
-    scenario_file file = {varve_alloc_text(scenario->memory, name), bytes, size, NULL};
+    scenario_file file = {varve_alloc_text(scenario->memory, name), bytes, size};
     return file.name && VARVE_PUSH(scenario->memory, &scenario->files, file) ? VARVE_OK
                                                                              : no_memory(error);
 }
@@ -174,32 +174,80 @@ static varve_status read_file(varve_scenario *scenario, const char *name, varve_
     return keep_file(scenario, name, bytes, size, error);
 }
 
+/* A file that is being decoded. */
+typedef struct decoding {
+    varve_scenario *scenario;
+    const char *name;
+} decoding;
+
+static varve_status file_bytes(varve_scenario *scenario, const char *name, const uint8_t **bytes,
+                               size_t *size, varve_error *error) {
+    if (!find_file(scenario, name)) {
+        VARVE_TRY(read_file(scenario, name, error));
+    }
+    *bytes = find_file(scenario, name)->bytes;
+    *size = find_file(scenario, name)->size;
+    return VARVE_OK;
+}
+
+/* What a file refers to is one of the scenario's files too, so that a trace holds it. */
+static varve_status read_beside(void *user, const char *path, const uint8_t **bytes, size_t *size,
+                                varve_error *error) {
+    const decoding *from = user;
+    size_t folder = strlen(from->name);
+    while (folder > 0 && !strchr("/\\", from->name[folder - 1])) {
+        folder--;
+    }
+    char *name = varve_alloc(from->scenario->memory, folder + strlen(path) + 1, 1);
+    if (name == NULL) {
+        return no_memory(error);
+    }
+    memcpy(name, from->name, folder);
+    memcpy(name + folder, path, strlen(path) + 1);
+    return file_bytes(from->scenario, name, bytes, size, error);
+}
+
+static varve_status decode_asset(varve_scenario *scenario, varve_memory *memory, varve_asset *asset,
+                                 varve_error *error) {
+    char *name = varve_alloc_text(memory, asset->name);
+    if (name == NULL) {
+        return VARVE_NO_MEMORY;
+    }
+    decoding from = {scenario, name};
+    asset_file file = {.terminated = true, .read_beside = read_beside, .user = &from};
+    file.node = asset->kind == VARVE_ASSET_MESH ? asset_node_of(name) : NULL;
+    if (file.node) {
+        name[file.node - 1 - name] = 0;
+    }
+    asset_decoder *decode;
+    VARVE_TRY(asset_decoder_for(asset->kind, name, &decode, error));
+    VARVE_TRY(file_bytes(scenario, name, &file.bytes, &file.size, error));
+    fenv_t host = scenario_enter_plain_maths();
+    varve_status status = decode(memory, &file, asset, error);
+    fesetenv(&host);
+    return text_blame_file(error, status, name);
+}
+
 varve_status varve_scenario_asset(void *scenario, varve_asset_kind kind, const char *name,
                                   const varve_asset **asset, varve_error *error) {
     varve_scenario *own = scenario;
-    asset_decoder *decode;
-    VARVE_TRY(asset_decoder_for(kind, name, &decode, error));
-    if (!find_file(own, name)) {
-        VARVE_TRY(read_file(own, name, error));
-    }
-    scenario_file *file = find_file(own, name);
-    if (file->asset == NULL) {
-        varve_memory *memory = varve_memory_child(own->memory);
-        varve_asset *made = memory ? varve_alloc(memory, 1, sizeof *made) : NULL;
-        fenv_t host = scenario_enter_plain_maths();
-        varve_status status =
-            made ? decode(memory, file->bytes, file->size, made, error) : VARVE_NO_MEMORY;
-        fesetenv(&host);
-        if (status != VARVE_OK) {
-            varve_memory_destroy(memory);
-            return status == VARVE_NO_MEMORY ? no_memory(error)
-                                             : text_blame_file(error, status, name);
+    for (size_t i = 0; i < own->assets.count; i++) {
+        if (own->assets.items[i]->kind == kind && strcmp(own->assets.items[i]->name, name) == 0) {
+            *asset = own->assets.items[i];
+            return VARVE_OK;
         }
-        made->size = sizeof *made;
-        made->kind = kind;
-        made->name = file->name;
-        file->asset = made;
     }
-    *asset = file->asset;
+    varve_memory *memory = varve_memory_child(own->memory);
+    varve_asset *made = memory ? varve_alloc(memory, 1, sizeof *made) : NULL;
+    varve_status status = VARVE_NO_MEMORY;
+    if (made && VARVE_RESERVE(own->memory, &own->assets, own->assets.count + 1)) {
+        *made = (varve_asset){sizeof *made, kind, .name = varve_alloc_text(memory, name)};
+        status = made->name ? decode_asset(own, memory, made, error) : status;
+    }
+    if (status != VARVE_OK) {
+        varve_memory_destroy(memory);
+        return status == VARVE_NO_MEMORY ? no_memory(error) : status;
+    }
+    *asset = own->assets.items[own->assets.count++] = made;
     return VARVE_OK;
 }

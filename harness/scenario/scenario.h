@@ -10,7 +10,6 @@ typedef struct scenario_file {
     const char *name;
     const uint8_t *bytes;
     size_t size;
-    varve_asset *asset; /* once it has been decoded */
 } scenario_file;
 
 #define SCENARIO_EACH(child, parent)                                                               \
@@ -28,8 +27,9 @@ struct varve_scenario {
     const char *path;
     VARVE_LIST(scenario_file) files;
     VARVE_LIST(scenario_include) includes;
-    VARVE_LIST(varve_id) placed; /* the subsystems that scenario_place_assets has done */
-    bool sealed;                 /* it has been supplied with its files */
+    VARVE_LIST(varve_id) placed;      /* the subsystems that scenario_place_assets has done */
+    bool sealed;                      /* it has been supplied with its files */
+    VARVE_LIST(varve_asset *) assets; /* those that have been decoded */
 };
 
 /* Where on disk the file is that a scenario at `path` calls `name`. NULL if memory has run out. */

@@ -18,7 +18,8 @@ static void insertion_sort(sort_item *items, size_t count) {
 
 /* Lomuto's partition, which returns where the pivot ends up. A hash picks the pivot, so that no
  * regular layout makes every pick a bad one. Every item is swapped, which costs less than a branch
- * that cannot be predicted. */
+ * that cannot be predicted. The hash and the swaps are frozen, as sort_select's order reaches
+ * results. */
 static size_t partition(sort_item *items, size_t count) {
     size_t chosen = (size_t)(varve_mix(items[0].value, count) % count);
     sort_item pivot = items[chosen];

@@ -1,6 +1,14 @@
 /* The assets that a world has been given: each is asked for, checked and hashed once. */
 #include "core/world.h"
 
+static bool indices_fit(const uint32_t *indices, size_t count, size_t end) {
+    bool fit = indices || end == 0;
+    for (size_t i = 0; indices && i < count; i++) {
+        fit &= indices[i] < end || indices[i] == VARVE_NO_INDEX;
+    }
+    return fit;
+}
+
 static const char *fault_of(const varve_asset *asset) {
     if (asset->kind == VARVE_ASSET_IMAGE) {
         bool sound = asset->samples && asset->width && asset->height && asset->depth >= 1 &&
@@ -16,7 +24,12 @@ static const char *fault_of(const varve_asset *asset) {
             return "a vertex is not finite";
         }
     }
-    return NULL;
+    size_t count = asset->kind == VARVE_ASSET_MESH ? asset->triangle_count : 0;
+    return indices_fit(asset->uv_indices, 3 * count, asset->uv_count) &&
+                   indices_fit(asset->normal_indices, 3 * count, asset->normal_count) &&
+                   indices_fit(asset->triangle_materials, count, asset->material_count)
+               ? NULL
+               : "a triangle names a UV, a normal or a material that the mesh does not have";
 }
 
 static uint64_t hash_of(const varve_asset *asset) {

@@ -108,6 +108,34 @@ static varve_status bind_choice(core_binder *binder, const varve_field *field,
     return varve_value_refuse(value, binder->error, "expected %s, found \"%.200s\"", all, text);
 }
 
+/* A mesh's name takes on its record's node, unless it was written out with it. */
+static varve_status load_asset(core_binder *binder, const varve_field *field, const char *name,
+                               void *item, varve_error *error) {
+    const char *node = field->asset == VARVE_ASSET_MESH ? binder->node : NULL;
+    size_t length = strlen(name), tail = node ? strlen(node) + 1 : 0;
+    if (!node ||
+        (length > tail && name[length - tail] == '#' && !strcmp(name + length - tail + 1, node))) {
+        return core_load_asset(binder->world, field->asset, name, item, error);
+    }
+    char *joined = varve_alloc(binder->memory, length + tail + 1, 1);
+    if (joined == NULL) {
+        return core_no_memory(error);
+    }
+    snprintf(joined, length + tail + 1, "%s#%s", name, node);
+    varve_status status = core_load_asset(binder->world, field->asset, joined, item, error);
+    varve_free(joined);
+    return status;
+}
+
+static const char *node_of(const varve_table *table, const varve_value *record) {
+    CORE_EACH_FIELD(field, table) {
+        if (field->type == VARVE_TEXT && field->asset == VARVE_ASSET_MESH) {
+            return varve_value_text(varve_value_find(record, field->name));
+        }
+    }
+    return NULL;
+}
+
 static varve_status bind_text(core_binder *binder, const varve_field *field,
                               const varve_value *value, void *item) {
     VARVE_TRY(expect_kind(binder, value, VARVE_STRING, "a string"));
@@ -124,7 +152,7 @@ static varve_status bind_text(core_binder *binder, const varve_field *field,
         return VARVE_OK;
     }
     varve_error cause = {0};
-    varve_status status = core_load_asset(binder->world, field->asset, text, item, &cause);
+    varve_status status = load_asset(binder, field, text, item, &cause);
     if (status != VARVE_OK && binder->error) {
         char message[sizeof cause.message];
         varve_value_refuse(value, binder->error, "%s",
@@ -228,6 +256,7 @@ varve_status core_bind_record(core_binder *binder, const varve_table *table,
         *given |= bit;
         varve_field spare;
         const varve_field *field = core_field_at(table, index, &spare);
+        binder->node = field->type == VARVE_ASSET ? node_of(table, value) : NULL;
         VARVE_TRY(core_bind_field(binder, table, field, member, record));
     }
     CORE_EACH_FIELD(field, table) {

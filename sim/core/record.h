@@ -103,6 +103,7 @@ typedef struct core_binder {
     varve_world *world; /* NULL for records with no ids or assets */
     varve_error *error;
     VARVE_LIST(core_id_use) ids;
+    const char *node; /* of the record whose asset is being read */
 } core_binder;
 
 /* Fills an initialised record, and tells which fields were given. With `partial`, only `id` is

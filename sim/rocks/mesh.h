@@ -5,6 +5,7 @@
 #ifndef ROCKS_MESH_H
 #define ROCKS_MESH_H
 
+#include "containers/search.h"
 #include "containers/sort.h"
 #include "containers/union_find.h"
 #include "geometry/bvh.h"

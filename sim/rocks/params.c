@@ -11,7 +11,7 @@ static const varve_field formation_fields[] = {
     {VARVE_FIELD(rocks_formation_def, id), .required = true, .declares = "rocks.formation",
      .help = "The formation's name"},
     {VARVE_FIELD(rocks_formation_def, mesh), .asset = VARVE_ASSET_MESH,
-     .help = "An OBJ or STL file, in place of shape and size"},
+     .help = "An OBJ, STL, glTF or GLB file, in place of shape and size"},
     {VARVE_FIELD(rocks_formation_def, shape), .choices = shapes, .initial = ROCKS_UNSAID,
      .help = "A box, which is what a size alone gives, or a boulder made from the seed"},
     {VARVE_FIELD(rocks_formation_def, size), .unit = "m", .min = 1e-3, .max = 1e4,
@@ -47,6 +47,7 @@ static const varve_field formation_fields[] = {
     {VARVE_FIELD(rocks_formation_def, health), HEALTH, .help = "The damage that bursts a shard"},
     {VARVE_FIELD(rocks_formation_def, tool), .choices = tools, .initial = ROCKS_UNSAID,
      .help = "The only tool that damages it; by default either does"},
+    {VARVE_FIELD(rocks_formation_def, node), VARVE_NODE},
 };
 
 static double count_sites(const rocks_formation_def *def) {
@@ -87,6 +88,9 @@ static bool check_formation(const void *record, varve_complaint *complaint) {
     if (def->mesh && (def->shape != ROCKS_UNSAID || def->size.x > 0)) {
         return varve_complain(complaint, &def->mesh,
                               "give a mesh, or a shape and a size, not both; scale sizes a mesh");
+    }
+    if (def->node && !def->mesh) {
+        return varve_complain(complaint, &def->node, "a node is part of a mesh; give the mesh");
     }
     if (!def->mesh && def->size.x == 0) {
         return varve_complain(complaint, NULL, "a formation needs a mesh, or a shape's size");

@@ -289,18 +289,14 @@ bool rocks_convex_to_lump(varve_memory *memory, const rocks_solid *solid, uint32
     return true;
 }
 
+static uint64_t end_of_facet(const void *facet) {
+    return ((const rocks_facet *)facet)->end;
+}
+
 size_t rocks_facet_of(const rocks_lump *lump, uint32_t triangle) {
     assert(triangle < lump->mesh.triangle_count);
-    size_t low = 0;
-    for (size_t high = lump->facet_count - 1; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (lump->facets[middle].end > triangle) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    return low;
+    return search_lower_bound(lump->facets, lump->facet_count, sizeof *lump->facets, end_of_facet,
+                              (uint64_t)triangle + 1);
 }
 
 void rocks_batch_clear(rocks_batch *batch) {

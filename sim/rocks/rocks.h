@@ -23,6 +23,7 @@ enum { ROCKS_UNSAID = -1 };
 typedef struct rocks_formation_def {
     varve_id id;
     const varve_asset *mesh;
+    const char *node;
     int32_t shape;
     varve_vec3 size;
     double scale;

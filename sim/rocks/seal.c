@@ -83,20 +83,15 @@ bool rocks_weld_gaps(varve_memory *memory, rocks_solid *solid, rocks_gap gap) {
     return true;
 }
 
+static uint64_t key_of_edge(const void *item) {
+    const rocks_edge *edge = item;
+    return rocks_edge_key(edge->from, edge->to);
+}
+
 /* rocks_cancel_edges leaves edges in the order of their keys. */
 static bool is_open(const rim *r, rocks_edge edge) {
-    uint64_t wanted = rocks_edge_key(edge.from, edge.to);
-    size_t low = 0;
-    for (size_t high = r->open.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        uint64_t key = rocks_edge_key(r->open.items[middle].from, r->open.items[middle].to);
-        if (key == wanted) {
-            return true;
-        }
-        low = key < wanted ? middle + 1 : low;
-        high = key < wanted ? high : middle;
-    }
-    return false;
+    size_t at = SEARCH_LIST(&r->open, key_of_edge, key_of_edge(&edge));
+    return at < r->open.count && key_of_edge(&r->open.items[at]) == key_of_edge(&edge);
 }
 
 /* The open vertices along an edge, in order from its lower end, whichever way it runs. */

@@ -114,19 +114,17 @@ typedef union row {
     uint8_t flag;
 } row;
 
+static uint64_t index_key(const void *index) {
+    return *(const uint32_t *)index;
+}
+
 /* Of `count` ranges that begin at `firsts`, the one that holds an item. `guess` is tried first. */
 static size_t range_of(const uint32_t *firsts, size_t count, size_t item, size_t guess) {
     if (guess < count && firsts[guess] <= item && item < firsts[guess + 1]) {
         return guess;
     }
     assert(item < firsts[count]);
-    size_t low = 0;
-    for (size_t high = count - 1; low < high;) {
-        size_t middle = (low + high + 1) / 2;
-        low = firsts[middle] <= item ? middle : low;
-        high = firsts[middle] <= item ? high : middle - 1;
-    }
-    return low;
+    return search_lower_bound(firsts, count, sizeof *firsts, index_key, item + 1) - 1;
 }
 
 /* Cracks open with the damage, and most where the shard was first struck. */

@@ -79,7 +79,8 @@ static void samples_come_back_as_stored_from_every_form(void **state) {
     for (size_t i = 0; i < VARVE_COUNT(forms); i++) {
         file made = encode(forms[i]);
         varve_asset asset = {0};
-        assert_ok(asset_decode_png(memory, made.bytes, made.size, &asset, &test_error));
+        assert_ok(asset_decode_png(memory, &(asset_file){made.bytes, .size = made.size}, &asset,
+                                   &test_error));
         bool palette = forms[i].type == PNG_COLOR_TYPE_PALETTE;
         assert_int_equal(asset.width, WIDTH);
         assert_int_equal(asset.height, HEIGHT);
@@ -97,15 +98,19 @@ static void colour_and_damage_are_refused(void **state) {
     varve_memory *memory = varve_memory_create(NULL);
     varve_asset asset = {0};
     file made = encode((form){PNG_COLOR_TYPE_RGB, 8, 3, false, true});
-    assert_refused(asset_decode_png(memory, made.bytes, made.size, &asset, &test_error),
-                   "pixel (3, 1) has a colour");
+    assert_refused(
+        asset_decode_png(memory, &(asset_file){made.bytes, .size = made.size}, &asset, &test_error),
+        "pixel (3, 1) has a colour");
     made = encode((form){PNG_COLOR_TYPE_GRAY, 16, 1, false, false});
     for (size_t size = 0; size < made.size; size++) {
-        assert_refused(asset_decode_png(memory, made.bytes, size, &asset, &test_error),
-                       size < 8 ? "not a PNG" : "cut short");
+        assert_refused(
+            asset_decode_png(memory, &(asset_file){made.bytes, .size = size}, &asset, &test_error),
+            size < 8 ? "not a PNG" : "cut short");
     }
     made.bytes[made.size - 30] ^= 1;
-    assert_refused(asset_decode_png(memory, made.bytes, made.size, &asset, &test_error), "damaged");
+    assert_refused(
+        asset_decode_png(memory, &(asset_file){made.bytes, .size = made.size}, &asset, &test_error),
+        "damaged");
     varve_memory_destroy(memory);
 }
 

@@ -77,7 +77,8 @@ static void add_shape(file *out, int32_t id, int32_t model) {
 static varve_status decode(const file *from, size_t size, varve_voxel *voxels, size_t *count) {
     varve_memory *memory = varve_memory_create(NULL);
     varve_asset asset = {0};
-    varve_status status = asset_decode_vox(memory, from->bytes, size, &asset, &test_error);
+    varve_status status =
+        asset_decode_vox(memory, &(asset_file){from->bytes, .size = size}, &asset, &test_error);
     if (status == VARVE_OK && voxels != NULL) {
         *count = asset.voxel_count;
         assert_in_range(*count, 0, 4);

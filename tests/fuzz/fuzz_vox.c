@@ -22,7 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         varve_memory_create(&(varve_allocator){sizeof(varve_allocator), NULL, allocate, release});
     varve_asset asset = {0};
     varve_error error = {0};
-    varve_status status = asset_decode_vox(memory, data, size, &asset, &error);
+    varve_status status =
+        asset_decode_vox(memory, &(asset_file){data, .size = size}, &asset, &error);
     for (size_t i = 0; status == VARVE_OK && i < asset.voxel_count; i++) {
         if (asset.voxels[i].colour < 1 || asset.voxels[i].colour > 255) {
             abort();

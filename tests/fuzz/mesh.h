@@ -43,7 +43,7 @@ static int fuzz_mesh(asset_decoder *decode, const uint8_t *data, size_t size) {
     varve_memory *memory = varve_memory_create(NULL);
     varve_asset mesh = {.size = sizeof mesh, .kind = VARVE_ASSET_MESH};
     varve_error error = {0};
-    if (decode(memory, data, size, &mesh, &error) != VARVE_OK) {
+    if (decode(memory, &(asset_file){data, .size = size}, &mesh, &error) != VARVE_OK) {
         if (error.message[0] == 0) {
             abort();
         }

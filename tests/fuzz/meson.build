@@ -1,6 +1,6 @@
 # Each fuzz_NAME.c is a libFuzzer target with -Dfuzz=true, and otherwise a test that replays
 # corpus/NAME.
-fuzz_targets = ['golden', 'obj', 'page', 'scenario', 'snapshot', 'stl', 'sweep', 'vox']
+fuzz_targets = ['gltf', 'golden', 'obj', 'page', 'scenario', 'snapshot', 'stl', 'sweep', 'vox']
 
 foreach name : fuzz_targets
   if get_option('fuzz')

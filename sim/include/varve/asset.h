@@ -15,6 +15,14 @@ typedef struct varve_voxel {
     int32_t colour;  /* from 1 */
 } varve_voxel;
 
+#define VARVE_NO_INDEX UINT32_MAX
+
+/* The layout is frozen. */
+typedef struct varve_material {
+    const char *name;
+    double colour[4]; /* linear red, green, blue and alpha */
+} varve_material;
+
 /* Only the members of its kind are read. */
 typedef struct varve_asset {
     uint32_t size;
@@ -32,9 +40,22 @@ typedef struct varve_asset {
 
     const varve_voxel *voxels; /* where two coincide, the later one counts */
     size_t voxel_count;
+
+    /* How a mesh looks, which changes no result. Each of the three may be left out. An index may be
+     * VARVE_NO_INDEX, and a normal may be zero, where there is none. */
+    const float *uvs; /* u and v each; v runs up the picture, as in OBJ */
+    size_t uv_count;
+    const uint32_t *uv_indices; /* three for each triangle */
+    const float *normals;       /* x, y and z each */
+    size_t normal_count;
+    const uint32_t *normal_indices;
+    const varve_material *materials;
+    size_t material_count;
+    const uint32_t *triangle_materials;
 } varve_asset;
 
-/* Finds the asset of a name. It must stay as it is for as long as the world lives. */
+/* Finds the asset of a name. It must stay as it is for as long as the world lives. One node of a
+ * mesh file is asked for as "FILE#NODE". */
 typedef varve_status varve_asset_loader(void *user, varve_asset_kind kind, const char *name,
                                         const varve_asset **asset, varve_error *error);
 

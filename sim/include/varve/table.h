@@ -105,6 +105,10 @@ struct varve_table {
 #define VARVE_WORLD_EXTENT 1e7
 #define VARVE_POSITION .unit = "m", .min = -VARVE_WORLD_EXTENT, .max = VARVE_WORLD_EXTENT
 #define VARVE_DIRECTION .nonzero = true, .min = -VARVE_WORLD_EXTENT, .max = VARVE_WORLD_EXTENT
+/* The row of a text `node`, which narrows its record's mesh to that part of the file. */
+#define VARVE_NODE                                                                                 \
+    .asset = VARVE_ASSET_MESH,                                                                     \
+    .help = "Takes only this node of a glTF file, or object of an OBJ, where the file puts it"
 #define VARVE_ANGLES .unit = "deg", .min = -1e4, .max = 1e4
 
 /* Whether a field's `initial` is a value that a user could have written. */
