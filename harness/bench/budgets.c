@@ -6,8 +6,28 @@
 #include "output/console.h"
 #include "text/text.h"
 
+/* A scenario goes by its own name, with or without its last folders before that. */
 static bool is_for(const target_budget *budget, const bench_subject *subject) {
-    return budget->scenario == NULL || strcmp(budget->scenario, subject->name) == 0;
+    const char *wanted = budget->scenario, *folders;
+    if (wanted == NULL || strcmp(wanted, subject->name) == 0 ||
+        strcmp(wanted, subject->own_name) == 0) {
+        return true;
+    }
+    for (size_t depth = 1; subject->entry && (folders = suite_qualifier(subject->entry, depth));
+         depth++) {
+        if (strncmp(wanted, folders, strlen(folders)) == 0 &&
+            strcmp(wanted + strlen(folders), subject->own_name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *quantity_of(const target_budget *budget) {
+    return budget->timer     ? budget->timer
+           : budget->counter ? budget->counter
+           : budget->metric  ? budget->metric
+                             : "memory";
 }
 
 /* ---- Names ----------------------------------------------------------------------------------- */
@@ -64,6 +84,13 @@ static bool is_known(const bench *suite, const target_budget *budget, search *na
              j++) {
             offer(names, subject->metrics.items[j].name, NULL);
         }
+        /* Results from elsewhere may be of a plugin that is not loaded here. */
+        for (size_t j = 0; budget->timer && j < subject->timers.count; j++) {
+            offer(names, subject->timers.items[j].name, NULL);
+        }
+        for (size_t j = 0; budget->counter && j < subject->counters.count; j++) {
+            offer(names, subject->counters.items[j].name, NULL);
+        }
     }
     return names->found || (budget->metric && !at_hand);
 }
@@ -77,8 +104,9 @@ varve_status bench_check_budgets(const bench *suite, varve_error *error) {
         const varve_value *name = varve_value_find(written, kind);
         search names = {.nearest.wanted = varve_value_text(name)};
         if (name && !is_known(suite, budget, &names)) {
-            varve_value_refuse(name, error, "unknown %s \"%s\"; did you mean \"%s\"?", kind,
-                               names.nearest.wanted, names.best);
+            char hint[VARVE_HINT_SIZE];
+            varve_value_refuse(name, error, "unknown %s \"%s\"%s", kind, names.nearest.wanted,
+                               varve_nearest_hint(&names.nearest, hint));
             return text_blame_file(error, VARVE_BAD_INPUT, target->file);
         }
     }
@@ -126,21 +154,24 @@ static size_t take_readings(const target_budget *budget, const bench_subject *su
                                  false};
     } else if (budget->memory_mb != TARGET_NO_LIMIT) {
         /* Pages that are allocated and not yet touched are not resident, but may become so. */
-        out[count++] = (reading){"memory",
-                                 "memory",
-                                 "max",
-                                 " MiB",
-                                 varve_max(subject->resident_mb, subject->allocated_mb),
-                                 budget->memory_mb,
-                                 false};
+        out[count++] =
+            (reading){"memory",
+                      "memory",
+                      "max",
+                      " MiB",
+                      subject->resident_mb > subject->allocated_mb ? subject->resident_mb
+                                                                   : subject->allocated_mb,
+                      budget->memory_mb,
+                      false};
     }
-    for (size_t i = 0; i < subject->metrics.count; i++) {
+    for (size_t i = 0; budget->metric && count == 0 && i < subject->metrics.count; i++) {
         const bench_range *range = &subject->metrics.items[i];
-        if (range->name == budget->metric && budget->max != TARGET_NO_LIMIT) {
+        bool named = strcmp(range->name, budget->metric) == 0;
+        if (named && budget->max != TARGET_NO_LIMIT) {
             out[count++] =
                 (reading){"metric", range->name, "max", "", range->max, budget->max, false};
         }
-        if (range->name == budget->metric && budget->min != TARGET_NO_LIMIT) {
+        if (named && budget->min != TARGET_NO_LIMIT) {
             out[count++] =
                 (reading){"metric", range->name, "min", "", range->min, budget->min, true};
         }
@@ -182,15 +213,14 @@ varve_status bench_judge_budgets(bench *suite, const bench_subject *subject, var
         size_t count = is_for(budget, subject) ? take_readings(budget, subject, readings) : 0;
         if (count == 0 && budget->scenario && is_for(budget, subject) &&
             !(budget->timer && suite->work_only)) {
-            return varve_error_set(
-                error, VARVE_BAD_INPUT,
-                "%s has a budget for %s in %s, which does not run that subsystem",
-                suite->target.file,
-                budget->timer     ? budget->timer
-                : budget->counter ? budget->counter
-                                  : budget->metric,
-                subject->name);
+            return varve_error_set(error, VARVE_BAD_INPUT, "%s has a budget for %s in %s, which %s",
+                                   suite->target.file, quantity_of(budget), subject->name,
+                                   subject->entry ? "does not run that subsystem"
+                                                  : "has no such result");
         }
+        /* Times that the user has asked to leave out are not missed. */
+        suite->budget_applied[i] |=
+            count > 0 || (budget->timer && suite->work_only && is_for(budget, subject));
         if (count && !any) {
             printf("  %-37s %14s %14s %9s\n", "budget", "measured", "limit", "headroom");
             any = true;
@@ -201,6 +231,39 @@ varve_status bench_judge_budgets(bench *suite, const bench_subject *subject, var
     }
     if (!any && suite->target.keys.budgets.count) {
         console_note("warning: none of the target's budgets applies to %s", subject->name);
+    }
+    return VARVE_OK;
+}
+
+static void explain_unused(const bench *suite, const target_budget *budget, char *text,
+                           size_t size) {
+    bool at_hand = false;
+    for (size_t i = 0; i < suite->subjects.count; i++) {
+        at_hand = at_hand || is_for(budget, &suite->subjects.items[i]);
+    }
+    if (at_hand) {
+        snprintf(text, size, "the budget for %s applied to nothing: no scenario here has that",
+                 quantity_of(budget));
+    } else {
+        snprintf(text, size,
+                 "the budget for %s applied to nothing: no scenario here is named \"%s\"",
+                 quantity_of(budget), budget->scenario);
+    }
+}
+
+varve_status bench_judge_unused_budgets(bench *suite, varve_error *error) {
+    for (size_t i = 0; i < suite->target.keys.budgets.count; i++) {
+        const target_budget *budget = &suite->target.keys.budgets.items[i];
+        if (suite->budget_applied[i]) {
+            continue;
+        }
+        char name[640], message[768];
+        snprintf(name, sizeof name, "%s in %s", quantity_of(budget),
+                 budget->scenario ? budget->scenario : "any scenario");
+        explain_unused(suite, budget, message, sizeof message);
+        console_note("%s%s", suite->strict ? "" : "warning: ", message);
+        VARVE_TRY(bench_add_verdict(suite, NULL, name, suite->strict ? JUNIT_FAILED : JUNIT_SKIPPED,
+                                    message, error));
     }
     return VARVE_OK;
 }

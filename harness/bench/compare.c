@@ -17,11 +17,16 @@ static double number_at(const varve_value *value, const char *path) {
 
 static varve_status check_context(const bench *suite, const varve_value *results,
                                   varve_error *error) {
-    static const char *const keys[] = {"kernel",    "cpu",      "board",
-                                       "host_name", "num_cpus", "threads"};
+    static const char *const keys[] = {"kernel", "cpu", "board", "num_cpus", "threads"};
     const varve_value *then = varve_value_find(results, "context");
     const varve_value *now = varve_value_find(suite->results, "context");
-    /* Counters depend on the kernel alone. */
+    if (!suite->work_only && varve_value_flag(varve_value_find(then, "paced")) !=
+                                 varve_value_flag(varve_value_find(now, "paced"))) {
+        return varve_error_set(
+            error, VARVE_BAD_INPUT,
+            "only one side was run with --pace, so their times cannot be compared");
+    }
+    /* Counters depend on the kernel alone. A host's name says nothing: CI's are new each time. */
     for (size_t i = 0; i < (suite->work_only ? 1 : VARVE_COUNT(keys)); i++) {
         if (strcmp(text_at(then, keys[i]), text_at(now, keys[i])) != 0 ||
             number_at(then, keys[i]) != number_at(now, keys[i])) {
@@ -38,13 +43,39 @@ static varve_status check_context(const bench *suite, const varve_value *results
     return VARVE_OK;
 }
 
+static varve_status check_plugins(const cli_args *args, varve_error *error) {
+    size_t i = 0;
+    for (const char *plugin; (plugin = cli_nth_value(args, "plugin", i)); i++) {
+        const char *old = cli_nth_value(args, "against-plugin", i);
+        if (old == NULL || os_same_file(old, plugin)) {
+            console_note("warning: both sides load %s, so no change in it can show: give its "
+                         "earlier build with --against-plugin",
+                         plugin);
+        }
+    }
+    if (cli_nth_value(args, "against-plugin", i)) {
+        return varve_error_set(error, VARVE_BAD_INPUT,
+                               "each --against-plugin needs a --plugin to be compared with");
+    }
+    return VARVE_OK;
+}
+
 varve_status compare_open(const bench *suite, baseline *other, varve_error *error) {
     if (os_is_program(other->path)) {
+        if (cli_value(suite->args, "judge")) {
+            return varve_error_set(error, VARVE_BAD_INPUT,
+                                   "--judge runs nothing, so its baseline must be results too");
+        }
         return os_may_run(other->path)
-                   ? VARVE_OK
+                   ? check_plugins(suite->args, error)
                    : varve_error_set(error, VARVE_BAD_INPUT, "%s is not executable", other->path);
     }
     VARVE_TRY(bench_load_results(other->path, &other->results, error));
+    if (cli_value(suite->args, "against-plugin")) {
+        return varve_error_set(
+            error, VARVE_BAD_INPUT,
+            "--against-plugin needs a program as the baseline, and %s is results", other->path);
+    }
     return text_blame_file(error, check_context(suite, other->results, error), other->path);
 }
 

@@ -3,12 +3,14 @@
 #define HARNESS_COMPARE_H
 
 #include "bench/bench.h"
+#include "platform/files.h"
 #include "statistics/statistics.h"
 
 typedef struct baseline {
     const char *path;
     varve_value *results; /* NULL if it is a program; the caller destroys it */
-    double tolerance;     /* as a fraction */
+    char own_program[OS_PATH_SIZE];
+    double tolerance; /* as a fraction */
 } baseline;
 
 /* ---- compare.c ------------------------------------------------------------------------------- */

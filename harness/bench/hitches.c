@@ -1,6 +1,7 @@
 /* Names the frames that stand out in every repeat, with the phase, the work and the commands that
  * explain them. */
 #include "bench/bench.h"
+#include "output/console.h"
 
 #include <string.h>
 
@@ -11,6 +12,49 @@ static const double least_excess_ms = 0.05;
 
 static double excess(const bench_series *series, int32_t frame) {
     return series->values[frame] - series->stats[STAT_P50];
+}
+
+/* The share of the time with no thread running that makes a machine busy, and the least of it. */
+static const double busy_share = 0.05, least_busy_ms = 1;
+
+/* How long a frame had no thread running, even at its quickest. */
+static double least_wait(const bench_subject *subject, int32_t frame) {
+    return varve_max(subject->timers.items[BENCH_FRAME].values[frame] - subject->frame_cpu[frame],
+                     0);
+}
+
+/* A wait that comes back in every run, as for a disk, may be the scenario's own. */
+static double lost_ms(const bench_subject *subject) {
+    double lost = subject->waited_ms;
+    for (int32_t frame = 1; frame <= subject->frames && subject->timed_runs > 1; frame++) {
+        lost -= least_wait(subject, frame) * (double)subject->timed_runs;
+    }
+    return lost;
+}
+
+bool bench_was_busy(const bench_subject *subject) {
+    return lost_ms(subject) > varve_max(busy_share * subject->wall_ms, least_busy_ms);
+}
+
+static bool has_waited(const bench_subject *subject, int32_t frame) {
+    return least_wait(subject, frame) >
+           varve_max(0.25 * subject->timers.items[BENCH_FRAME].values[frame], least_excess_ms);
+}
+
+bool bench_was_disturbed(const bench_subject *subject) {
+    bool waited = false;
+    for (int32_t frame = 1; frame <= subject->frames && subject->timed_runs > 0; frame++) {
+        waited = waited || has_waited(subject, frame);
+    }
+    return waited && bench_was_busy(subject);
+}
+
+/* On a busy machine a frame may be held up in every run by chance. It then counts only if it would
+ * be a hitch by its processor time alone. */
+static bool is_hitch(const bench_subject *subject, int32_t frame, bool busy) {
+    const bench_series *whole = &subject->timers.items[BENCH_FRAME];
+    double least = varve_max(whole->stats[STAT_P50], least_excess_ms);
+    return excess(whole, frame) - (busy ? least_wait(subject, frame) : 0) >= least;
 }
 
 /* The subsystem that gained the most, or its phase if that explains half of the gain. */
@@ -51,6 +95,12 @@ static void report_causes(const bench_subject *subject, int32_t frame, varve_val
 }
 
 void bench_report_hitches(bench *suite, const bench_subject *subject) {
+    bool busy = bench_was_busy(subject);
+    if (busy) {
+        console_note("warning: the machine is too busy for exact times: %s had no processor for "
+                     "%.0f%% of its run",
+                     subject->name, 100 * lost_ms(subject) / subject->wall_ms);
+    }
     if (subject->timers.count == 0 || suite->repeats < 2) {
         return;
     }
@@ -60,9 +110,12 @@ void bench_report_hitches(bench *suite, const bench_subject *subject) {
         int32_t worst = 0;
         for (int32_t frame = 1; frame <= subject->frames; frame++) {
             double ms = whole->values[frame];
-            worst = ms < ceiling && (worst == 0 || ms > whole->values[worst]) ? frame : worst;
+            if (ms < ceiling && is_hitch(subject, frame, busy) &&
+                (worst == 0 || ms > whole->values[worst])) {
+                worst = frame;
+            }
         }
-        if (worst == 0 || excess(whole, worst) < varve_max(median, least_excess_ms)) {
+        if (worst == 0) {
             return;
         }
         ceiling = whole->values[worst];

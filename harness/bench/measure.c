@@ -5,10 +5,39 @@
 
 #include "no_memory.h"
 #include "output/console.h"
+#include "platform/clock.h"
 #include "platform/machine.h"
 #include "statistics/statistics.h"
 
-enum { MOST_COMMANDS = 100000 };
+enum { MOST_COMMANDS = 100000, MOST_METRICS = 256 };
+
+static bool has_budget(const target_keys *target, const char *metric) {
+    for (size_t i = 0; i < target->budgets.count; i++) {
+        if (target->budgets.items[i].metric &&
+            strcmp(target->budgets.items[i].metric, metric) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The results may be judged later by any target, so they get every metric, unless those are many.
+ */
+static varve_status list_metrics(bench *suite, bench_subject *subject, const varve_world *world,
+                                 varve_error *error) {
+    size_t count = varve_world_count(world, VARVE_ALL_METRICS);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = varve_world_name(world, VARVE_ALL_METRICS, i);
+        if (count <= MOST_METRICS || !varve_world_quantity(world, VARVE_ALL_METRICS, i)->of ||
+            has_budget(&suite->target.keys, name)) {
+            bench_range range = {varve_alloc_text(suite->memory, name), INFINITY, -INFINITY};
+            if (!range.name || !VARVE_PUSH(suite->memory, &subject->metrics, range)) {
+                return no_memory(error);
+            }
+        }
+    }
+    return VARVE_OK;
+}
 
 static varve_status list_series(bench *suite, bench_subject *subject, const varve_world *world,
                                 varve_error *error) {
@@ -30,17 +59,8 @@ static varve_status list_series(bench *suite, bench_subject *subject, const varv
             return no_memory(error);
         }
     }
-    const target_keys *target = &suite->target.keys;
-    for (size_t i = 0; i < target->budgets.count; i++) {
-        const char *metric = target->budgets.items[i].metric;
-        if (metric &&
-            varve_world_find(world, VARVE_ALL_METRICS, metric, &(size_t){0}, NULL) == VARVE_OK &&
-            !VARVE_PUSH(suite->memory, &subject->metrics,
-                        (bench_range){metric, INFINITY, -INFINITY})) {
-            return no_memory(error);
-        }
-    }
-    return VARVE_OK;
+    subject->frame_cpu = varve_alloc(suite->memory, (size_t)subject->frames + 1, sizeof(double));
+    return subject->frame_cpu ? list_metrics(suite, subject, world, error) : no_memory(error);
 }
 
 varve_status bench_prepare(bench *suite, bench_subject *subject, varve_error *error) {
@@ -49,12 +69,12 @@ varve_status bench_prepare(bench *suite, bench_subject *subject, varve_error *er
     varve_run *run;
     VARVE_TRY(cli_load(suite->args, subject->file, &subject->scenario, error));
     VARVE_TRY(varve_run_create(subject->scenario, &options, suite->args->frames, &run, error));
-    subject->name = varve_alloc_text(suite->memory, varve_run_name(run));
+    subject->name = subject->own_name = varve_alloc_text(suite->memory, varve_run_name(run));
     subject->frames = varve_run_frames(run);
     varve_status status =
         subject->name ? list_series(suite, subject, varve_run_world(run), error) : no_memory(error);
     varve_run_destroy(run);
-    return status;
+    return status == VARVE_OK ? cli_guard_scenario(suite->args, subject->scenario, error) : status;
 }
 
 /* ---- One repetition -------------------------------------------------------------------------- */
@@ -74,10 +94,13 @@ static bool note_work(bench *suite, bench_subject *subject, const varve_run *run
     }
     for (size_t i = 0, index = 0; i < subject->metrics.count; i++) {
         bench_range *range = &subject->metrics.items[i];
-        varve_world_find(world, VARVE_ALL_METRICS, range->name, &index, NULL);
+        if (varve_world_find(world, VARVE_ALL_METRICS, range->name, &index, NULL) != VARVE_OK) {
+            continue; /* its entity has been forgotten */
+        }
         double value = varve_world_value(world, VARVE_ALL_METRICS, index);
-        range->min = isnan(range->min) ? NAN : varve_min(range->min, value);
-        range->max = isnan(range->max) ? NAN : varve_max(range->max, value);
+        bool lost = isnan(value) || isnan(range->min); /* and NaN meets no budget */
+        range->min = lost ? NAN : varve_min(range->min, value);
+        range->max = lost ? NAN : varve_max(range->max, value);
     }
     const varve_value *command;
     for (size_t i = 0;
@@ -92,7 +115,7 @@ static bool note_work(bench *suite, bench_subject *subject, const varve_run *run
     return true;
 }
 
-static void note_times(const bench_subject *subject, const varve_run *run, const repetition *turn) {
+static void note_times(bench_subject *subject, const varve_run *run, const repetition *turn) {
     const varve_world *world = varve_run_world(run);
     size_t frame = (size_t)varve_run_frame(run), length = (size_t)subject->frames + 1;
     for (size_t i = 0; i < subject->timers.count; i++) {
@@ -104,15 +127,57 @@ static void note_times(const bench_subject *subject, const varve_run *run, const
         turn->cpu[i] = (frame ? turn->cpu[i] : 0) +
                        (counts ? varve_world_value(world, VARVE_ALL_CPU_TIMERS, i) : 0);
     }
+    if (subject->timers.count && frame > 0) {
+        double wall = turn->wall[BENCH_FRAME * length + frame];
+        double cpu = varve_world_value(world, VARVE_ALL_CPU_TIMERS, BENCH_FRAME);
+        double *least = &subject->frame_cpu[frame];
+        *least = turn->number == 0 ? cpu : varve_min(*least, cpu);
+        subject->wall_ms += wall;
+        subject->waited_ms += varve_max(wall - cpu, 0);
+        subject->timed_runs = (size_t)turn->number + 1;
+    }
+}
+
+/* With --pace, a frame waits for its tick, as a game's does. One that is late moves the rest. */
+static varve_status step(const bench *suite, varve_run *run, double *due, varve_error *error) {
+    if (suite->paced && varve_run_frame(run) >= 0) {
+        double now = os_seconds();
+        *due = (*due > 0 ? *due : now) + 1 / varve_world_context(varve_run_world(run))->tick_rate;
+        *due = varve_max(*due, now);
+        os_sleep_ms((uint32_t)ceil((*due - now) * 1000));
+    }
+    return varve_run_step(run, error);
+}
+
+varve_status bench_run_once(bench *suite, bench_subject *subject, double *mean_ms,
+                            varve_error *error) {
+    varve_options options = suite->options;
+    options.warn = NULL;
+    options.progress = NULL;
+    varve_run *run;
+    VARVE_TRY(varve_run_create(subject->scenario, &options, suite->args->frames, &run, error));
+    varve_status status = VARVE_OK;
+    double due = 0;
+    *mean_ms = 0;
+    for (int32_t frame = 0; frame <= subject->frames && status == VARVE_OK; frame++) {
+        status = step(suite, run, &due, error);
+        if (status == VARVE_OK && frame > 0) {
+            *mean_ms += varve_world_value(varve_run_world(run), VARVE_ALL_TIMERS, BENCH_FRAME) /
+                        subject->frames;
+        }
+    }
+    varve_run_destroy(run);
+    return status;
 }
 
 static varve_status play(bench *suite, bench_subject *subject, varve_run *run,
                          const repetition *turn, varve_error *error) {
     size_t length = (size_t)subject->frames + 1, warmups = (size_t)suite->target.keys.warmup;
+    double due = 0;
     for (size_t frame = 0; frame < length; frame++) {
         console_progress(subject->name, ((size_t)turn->number + warmups) * length + frame,
                          ((size_t)suite->repeats + warmups) * length);
-        VARVE_TRY(varve_run_step(run, error));
+        VARVE_TRY(step(suite, run, &due, error));
         if (turn->number >= 0) {
             note_times(subject, run, turn);
         }

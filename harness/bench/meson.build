@@ -1,5 +1,6 @@
 harness_sources += files(
   'budgets.c',
+  'commit.c',
   'compare.c',
   'hitches.c',
   'machine.c',
@@ -8,6 +9,9 @@ harness_sources += files(
   'print.c',
   'profile.c',
   'results.c',
+  'results_file.c',
+  'soak.c',
+  'stored.c',
   'suggest.c',
   'target.c',
 )

@@ -13,6 +13,7 @@
 #include "platform/files.h"
 #include "platform/folders.h"
 #include "platform/process.h"
+#include "text/text.h"
 
 /* The blocks are judged after 12, then 24 and 48, and the test ends once every timer is settled. */
 enum { FIRST_LOOK = 12, LOOKS = 3, MOST_BLOCKS = FIRST_LOOK << (LOOKS - 1) };
@@ -21,17 +22,21 @@ enum { FIRST_LOOK = 12, LOOKS = 3, MOST_BLOCKS = FIRST_LOOK << (LOOKS - 1) };
  * scenarios (the Bonferroni correction). */
 static const double risk = 0.05;
 
+typedef VARVE_LIST(const char *) command_line;
+
 typedef struct pairing {
     const bench *suite;
     const bench_subject *subject;
     const char *programs[2]; /* this build, and the other */
-    VARVE_LIST(const char *) words;
+    command_line words[2];
     char out[4096], log[4100], threads[16];
     double (*ratios)[MOST_BLOCKS]; /* by timer, as logarithms */
     size_t blocks;
 } pairing;
 
-static bool build_command(pairing *pair) {
+static bool build_command(pairing *pair, int side) {
+    command_line *words = &pair->words[side];
+    size_t plugins = 0;
     const bench *suite = pair->suite;
     snprintf(pair->threads, sizeof pair->threads, "%u", suite->options.threads);
     const char *const fixed[] = {"varve",     "bench",
@@ -41,20 +46,26 @@ static bool build_command(pairing *pair) {
                                  "--kernel",  varve_kernel_name(suite->options.kernel)};
     bool room = true;
     for (size_t i = 0; i < VARVE_COUNT(fixed); i++) {
-        room = room && VARVE_PUSH(suite->memory, &pair->words, fixed[i]);
+        room = room && VARVE_PUSH(suite->memory, words, fixed[i]);
     }
     for (size_t i = 0; room && i < suite->args->flags.count; i++) {
         const cli_flag *flag = &suite->args->flags.items[i];
-        if (varve_kinds_include("seed frames set plugin world", flag->name)) {
-            size_t size = strlen(flag->name) + strlen(flag->value) + sizeof "--=";
+        const char *value = flag->value;
+        if (side == 1 && strcmp(flag->name, "plugin") == 0) {
+            const char *old = cli_nth_value(suite->args, "against-plugin", plugins++);
+            value = old ? old : value;
+        }
+        if (varve_kinds_include("seed frames set plugin world pace", flag->name)) {
+            size_t size = strlen(flag->name) + strlen(value) + sizeof "--=";
             char *word = varve_alloc(suite->memory, size, 1);
-            room = word && snprintf(word, size, "--%s=%s", flag->name, flag->value) > 0 &&
-                   VARVE_PUSH(suite->memory, &pair->words, word);
+            room = word &&
+                   snprintf(word, size, value[0] ? "--%s=%s" : "--%s", flag->name, value) > 0 &&
+                   VARVE_PUSH(suite->memory, words, word);
         }
     }
-    return room && VARVE_PUSH(suite->memory, &pair->words, "--") &&
-           VARVE_PUSH(suite->memory, &pair->words, pair->subject->file) &&
-           VARVE_PUSH(suite->memory, &pair->words, NULL);
+    return room && VARVE_PUSH(suite->memory, words, "--") &&
+           VARVE_PUSH(suite->memory, words, pair->subject->file) &&
+           VARVE_PUSH(suite->memory, words, NULL);
 }
 
 static varve_status explain_failure(const pairing *pair, const char *program, os_ending ending,
@@ -73,18 +84,31 @@ static varve_status explain_failure(const pairing *pair, const char *program, os
                            said[0] ? said : "it wrote no results");
 }
 
+/* A child ran the scenario alone, and so had no need to put folders before its name. */
+static void name_rows(varve_value *results, const bench_subject *subject) {
+    for (varve_value *list = varve_value_first(results); list; list = varve_value_next(list)) {
+        for (varve_value *row = varve_value_first(list); row; row = varve_value_next(row)) {
+            if (strcmp(text_at(row, "scenario"), subject->own_name) == 0) {
+                varve_set_text(row, "scenario", subject->name);
+            }
+        }
+    }
+}
+
 static varve_status run_program(const pairing *pair, int side, varve_value **results,
                                 varve_error *error) {
     const char *program = pair->programs[side];
     os_remove_file(pair->out);
     os_ending ending;
-    if (!os_run_program(program, pair->words.items, pair->log, &ending)) {
+    if (!os_run_program(program, pair->words[side].items, pair->log, &ending)) {
         return varve_error_set(error, VARVE_SYSTEM, "cannot run %s: %s", program, strerror(errno));
     }
     if (ending.crash || ending.status != 0 || !os_exists(pair->out)) {
         return explain_failure(pair, program, ending, error);
     }
-    return varve_json_load(pair->out, results, error);
+    VARVE_TRY(bench_load_results(pair->out, results, error));
+    name_rows(*results, pair->subject);
+    return VARVE_OK;
 }
 
 /* A timer's time over two runs, with each frame at the better of the two. NaN if they lack it. */
@@ -168,7 +192,7 @@ varve_status paired_measure(const bench *suite, const bench_subject *subject, co
     pairing pair = {suite, subject, .programs = {self, other->path},
                     .ratios =
                         varve_alloc(suite->memory, subject->timers.count, sizeof *pair.ratios)};
-    if (!pair.ratios || !build_command(&pair)) {
+    if (!pair.ratios || !build_command(&pair, 0) || !build_command(&pair, 1)) {
         return no_memory(error);
     }
     if (!os_own_program(self) || !os_make_scratch_folder(folder, sizeof folder)) {

@@ -3,6 +3,7 @@
 #include "bench/bench.h"
 #include "no_memory.h"
 #include "output/file.h"
+#include "text/text.h"
 
 #include <string.h>
 
@@ -11,20 +12,35 @@ typedef struct profile {
     size_t process;
 } profile;
 
+/* Tracy's importer truncates `start + microseconds` times 1000, so this is the first double from
+ * the nearest on that gives the nanoseconds back. */
+static double microseconds(double start, int64_t start_ns, int64_t ns) {
+    double value = (double)ns / 1000;
+    while (value * 1000 < (double)ns) {
+        value = nextafter(value, INFINITY);
+    }
+    while ((start + value) * 1000 < (double)(start_ns + ns)) {
+        value += nextafter(start + value, INFINITY) - (start + value);
+    }
+    return value;
+}
+
 /* Times are whole nanoseconds, so that a span never rounds to beyond its parent. Names are a
  * subsystem's, which need no escapes. */
 static void begin_event(const profile *out, const char *phase, const char *name, int64_t at) {
+    char digits[TEXT_NUMBER_SIZE];
     fprintf(out->stream,
-            ",\n{\"ph\": \"%s\", \"name\": \"%s\", \"pid\": %zu, \"tid\": 1, \"ts\": %.3f", phase,
-            name, out->process, (double)at / 1000);
+            ",\n{\"ph\": \"%s\", \"name\": \"%s\", \"pid\": %zu, \"tid\": 1, \"ts\": %s", phase,
+            name, out->process, text_from_number(microseconds(0, 0, at), digits));
 }
 
 static void write_span(const profile *out, const char *name, int64_t at, int64_t length,
                        int32_t frame) {
     if (length > 0) {
+        char digits[TEXT_NUMBER_SIZE];
         begin_event(out, "X", name, at);
-        fprintf(out->stream, ", \"dur\": %.3f, \"args\": {\"frame\": %d}}", (double)length / 1000,
-                frame);
+        fprintf(out->stream, ", \"dur\": %s, \"args\": {\"frame\": %d}}",
+                text_from_number(microseconds(microseconds(0, 0, at), at, length), digits), frame);
     }
 }
 
@@ -60,7 +76,8 @@ static void write_subject(const profile *out, const bench_subject *subject) {
         }
         for (size_t i = 0; i < subject->counters.count; i++) {
             begin_event(out, "C", subject->counters.items[i].name, now);
-            fprintf(out->stream, ", \"args\": {\"value\": %.0f}}",
+            /* Tracy names a plot by its key. */
+            fprintf(out->stream, ", \"args\": {\"%s\": %.0f}}", subject->counters.items[i].name,
                     subject->counters.items[i].values[frame]);
         }
         now = write_timers(out, subject, frame, now);

@@ -5,23 +5,6 @@
 #include <inttypes.h>
 
 #include "output/junit.h"
-#include "text/text.h"
-
-varve_status bench_load_results(const char *path, varve_value **results, varve_error *error) {
-    VARVE_TRY(varve_json_load(path, results, error));
-    const varve_value *rows = varve_value_find(*results, "benchmarks");
-    const char *fault = NULL;
-    if (varve_value_number(varve_value_find(*results, "context.format_version")) >
-        BENCH_RESULTS_VERSION) {
-        fault = "these results were written by a later version of Varve";
-    } else if (varve_value_kind(rows) != VARVE_SEQUENCE ||
-               (varve_value_count(rows) && !varve_value_find(rows, "[0].scenario"))) {
-        fault = "this is not a Varve trace or program, nor results from varve bench --out";
-    }
-    return fault
-               ? text_blame_file(error, varve_error_set(error, VARVE_BAD_INPUT, "%s", fault), path)
-               : VARVE_OK;
-}
 
 /* To the nanosecond, which keeps the file short. */
 static double rounded(double ms) {
@@ -64,6 +47,7 @@ void bench_add_subject(bench *suite, const bench_subject *subject) {
     varve_value *row = bench_add_row(suite, "scenarios", subject);
     varve_set_number(row, "frames", subject->frames);
     varve_set_text(row, "hash", hash);
+    varve_set_flag(row, "busy", bench_was_busy(subject));
     varve_set_number(row, "resident_mb", rounded(subject->resident_mb));
     varve_set_number(row, "allocated_mb", rounded(subject->allocated_mb));
     for (size_t i = 0; i < subject->counters.count; i++) {
@@ -72,6 +56,20 @@ void bench_add_subject(bench *suite, const bench_subject *subject) {
         varve_set_text(row, "counter", counter->name);
         varve_set_number(row, "total", counter->total);
         varve_set_number(row, "max", counter->stats[STAT_MAX]);
+    }
+    for (size_t i = 0; i < subject->metrics.count; i++) {
+        row = bench_add_row(suite, "metrics", subject);
+        varve_set_text(row, "metric", subject->metrics.items[i].name);
+        varve_set_number(row, "min", subject->metrics.items[i].min);
+        varve_set_number(row, "max", subject->metrics.items[i].max);
+    }
+    for (size_t i = 0; i < subject->timers.count; i++) {
+        row = bench_add_row(suite, "timers", subject);
+        varve_set_text(row, "timer", subject->timers.items[i].name);
+        for (int stat = 0; stat < TIME_STATS; stat++) {
+            varve_set_number(row, bench_stat_names[stat],
+                             rounded(subject->timers.items[i].stats[stat]));
+        }
     }
     for (size_t i = BENCH_FRAME; i < subject->timers.count && !cli_value(suite->args, "brief");
          i++) {
@@ -87,8 +85,7 @@ void bench_add_subject(bench *suite, const bench_subject *subject) {
 varve_status bench_add_verdict(bench *suite, const bench_subject *subject, const char *name,
                                junit_outcome outcome, const char *message, varve_error *error) {
     junit_case verdict = {.name = varve_alloc_text(suite->memory, name),
-                          .group = subject->name,
-                          .file = subject->file,
+                          .group = subject ? subject->name : suite->target.keys.name,
                           .outcome = outcome,
                           .message = varve_alloc_text(suite->memory, message)};
     suite->failed = suite->failed || outcome == JUNIT_FAILED;

@@ -1,5 +1,6 @@
 /* Writes a target whose budgets are what a run measured, with headroom. */
 #include "bench/bench.h"
+#include "output/console.h"
 #include "output/file.h"
 
 #include <stdlib.h>
@@ -33,7 +34,13 @@ static void suggest_time(varve_value *target, const bench_subject *subject, size
 }
 
 static void suggest_for(varve_value *target, const bench_subject *subject, double factor) {
-    for (size_t i = 0; i < subject->timers.count; i++) {
+    bool disturbed = bench_was_disturbed(subject);
+    if (disturbed) {
+        console_note("warning: the machine was too busy to suggest times for %s, so it has budgets "
+                     "for work alone",
+                     subject->name);
+    }
+    for (size_t i = 0; i < subject->timers.count && !disturbed; i++) {
         if (!strchr(subject->timers.items[i].name, '.')) {
             suggest_time(target, subject, i, STAT_MEAN, factor);
         }

@@ -95,9 +95,10 @@ static varve_status read_document(const char *name, varve_value **document, varv
         varve_nearest_offer(&nearest, *shipped);
     }
     if (!strpbrk(name, "./") && !os_exists(name)) {
-        return varve_error_set(error, VARVE_BAD_INPUT,
-                               "unknown target \"%s\"; did you mean \"%s\"? See varve list.", name,
-                               nearest.best);
+        char hint[VARVE_HINT_SIZE];
+        varve_nearest_hint(&nearest, hint);
+        return varve_error_set(error, VARVE_BAD_INPUT, "unknown target \"%s\"%s See varve list.",
+                               name, hint[0] ? hint : ".");
     }
     return varve_json_load(name, document, error);
 }

@@ -34,9 +34,8 @@ static void record_totals(varve_memory *memory, const varve_run *run, golden *re
 varve_status drift_record(varve_memory *memory, varve_run *run, job_pulse *pulse, golden *record,
                           varve_error *error) {
     varve_world *world = varve_run_world(run);
-    static const char *const no_effect[] = {"name", "description", "expect", "record", NULL};
     *record = (golden){.frames = varve_run_frames(run),
-                       .scenario = fingerprint_of(varve_run_scenario(run), no_effect)};
+                       .scenario = fingerprint_for_golden(varve_run_scenario(run))};
     size_t count = varve_world_count(world, VARVE_ALL_SUBSYSTEMS);
     uint64_t *hashes = varve_alloc(memory, count, sizeof *hashes);
     bool room = hashes && VARVE_RESIZE(memory, &record->tracks, count);
@@ -200,6 +199,15 @@ bool drift_report(FILE *report, const golden *old, const golden *now, bool cut_s
     if (!same_length && !(cut_short && now->frames < old->frames)) {
         fprintf(report, "the run has %d frames, and the golden file %d\n", now->frames,
                 old->frames);
+        if (!changed && old->scenario == now->scenario) {
+            fputs(old->frames < now->frames
+                      ? "the golden file is shorter, and agrees as far as it goes: it was written "
+                        "with --frames, so update it without\n"
+                      : "the golden file is longer, and agrees as far as the run goes: it was "
+                        "written with --frames, so update it without\n",
+                  report);
+            return true;
+        }
         changed = true;
     }
     if (!changed && same_length) {

@@ -50,3 +50,8 @@ uint64_t fingerprint_of(varve_scenario *scenario, const char *const *ignored) {
     }
     return hash;
 }
+
+uint64_t fingerprint_for_golden(varve_scenario *scenario) {
+    static const char *const no_effect[] = {"name", "description", "expect", "record", NULL};
+    return fingerprint_of(scenario, no_effect);
+}

@@ -8,4 +8,7 @@
  * files read so far. Layout, comments and the order of keys do not count. */
 uint64_t fingerprint_of(varve_scenario *scenario, const char *const *ignored);
 
+/* As a golden file has it: without the keys that change no hash. */
+uint64_t fingerprint_for_golden(varve_scenario *scenario);
+
 #endif

@@ -1,201 +1,33 @@
 /* varve check: holds scenarios to their expectations and their golden files. */
-#include "check/drift.h"
-#include "check/suite.h"
-#include "cli/findings.h"
+#include "cli/sitting.h"
 #include "no_memory.h"
 #include "output/console.h"
-#include "output/file.h"
 #include "output/junit.h"
 #include "platform/files.h"
-#include "text/text.h"
-#include "trace/writer.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { PATH_SIZE = 4400, MAX_GOLDEN_BYTES = 1 << 30 };
-
-/* What a child says of its scenario, after the lines of its report. */
-typedef struct verdict {
-    int status;
-    int32_t frame;   /* the first that is wrong, or -1 if there is nothing to record */
-    int32_t last;    /* the last that can be computed, or -1 for all of them */
-    char cause[256]; /* for the trace; empty if only expectations failed */
-} verdict;
+enum { MOST_ORPHANS_SHOWN = 10 };
 
 typedef struct checker {
-    cli_args *args;
-    const char *goldens, *traces;
-    bool update;
-    suite scenarios;
-    verdict *verdicts;
-    junit_case *cases;
+    sitting_plan plan;
+    bool json;
+    suite_files found;
+    golden_names orphans;
+    VARVE_LIST(junit_case) cases;
     size_t failures;
     int status;
 } checker;
 
-/* ---- In a child ----------------------------------------------------------------------------- */
-
-typedef struct sitting {
-    const checker *checker;
-    const suite_entry *entry;
-    job_pulse *pulse;
-    FILE *report;
-    varve_memory *memory;
-    varve_scenario *scenario;
-    varve_run *run;
-    verdict verdict;
-    varve_error error;
-} sitting;
-
-static varve_status read_golden(sitting *s, const char *path, golden *old) {
-    uint8_t *bytes = NULL;
-    size_t size = 0;
-    VARVE_TRY(text_read_file(s->memory, path, MAX_GOLDEN_BYTES, &bytes, &size, &s->error));
-    varve_status status = golden_parse(s->memory, bytes, size, old, &s->error);
-    snprintf(s->error.file, sizeof s->error.file, "%s", status == VARVE_OK ? "" : path);
-    return status;
-}
-
-static void judge_expectations(sitting *s) {
-    for (size_t i = 0; varve_run_expectation(s->run, i); i++) {
-        finding found;
-        char text[FINDING_TEXT_SIZE];
-        if (finding_of_expectation(&found, s->run, i)) {
-            fprintf(s->report, "%s\n", finding_text(&found, text));
-            s->verdict.status = EXIT_FAILED;
-            s->verdict.frame = s->verdict.frame < 0 ? found.frame : s->verdict.frame;
-        }
-    }
-}
-
-static varve_status compare(sitting *s, const char *path, const golden *now) {
-    golden old;
-    int32_t frame = -1;
-    if (!os_exists(path) && errno == ENOENT) {
-        fprintf(s->report, "the golden file %s is missing: --update writes it\n", path);
-        s->verdict.status = EXIT_FAILED;
-    } else {
-        VARVE_TRY(read_golden(s, path, &old));
-        if (drift_report(s->report, &old, now, s->checker->args->frames >= 0, &frame)) {
-            s->verdict =
-                (verdict){EXIT_FAILED, frame, -1, "the bits differ from the golden file's"};
-        }
-    }
-    judge_expectations(s);
-    return VARVE_OK;
-}
-
-static varve_status update(sitting *s, const char *path, const golden *now) {
-    judge_expectations(s);
-    if (s->verdict.status != EXIT_PASSED) {
-        fputs("the golden file is not updated while an expectation fails\n", s->report);
-        return VARVE_OK;
-    }
-    golden old;
-    int32_t frame = -1;
-    bool changed =
-        read_golden(s, path, &old) != VARVE_OK || drift_report(s->report, &old, now, false, &frame);
-    /* Even with the same hashes, the fingerprint and the versions may have moved. */
-    output_file output;
-    VARVE_TRY(output_open(&output, path, &s->error));
-    golden_write(output.stream, now);
-    VARVE_TRY(output_close(&output, &s->error));
-    if (changed) {
-        fprintf(s->report, "wrote %s\n", path);
-    }
-    return VARVE_OK;
-}
-
-static varve_status examine(sitting *s) {
-    const cli_args *args = s->checker->args;
-    VARVE_TRY(cli_load(args, s->entry->path, &s->scenario, &s->error));
-    VARVE_TRY(varve_run_create(s->scenario, &args->options, args->frames, &s->run, &s->error));
-    golden now;
-    varve_status status = drift_record(s->memory, s->run, s->pulse, &now, &s->error);
-    if (status == VARVE_BROKEN) {
-        s->verdict.frame = s->verdict.last = varve_run_frame(s->run);
-        snprintf(s->verdict.cause, sizeof s->verdict.cause, "%s", s->error.message);
-    }
-    VARVE_TRY(status);
-    char path[PATH_SIZE];
-    snprintf(path, sizeof path, "%s/%s.golden", s->checker->goldens, s->entry->stem);
-    return s->checker->update ? update(s, path, &now) : compare(s, path, &now);
-}
-
-static varve_status record_frames(sitting *s, const verdict *failure, trace_writer *writer) {
-    for (int32_t frame = 0; frame <= varve_run_frames(s->run); frame++) {
-        job_beat(s->pulse, frame);
-        VARVE_TRY(varve_run_step(s->run, &s->error));
-        bool wanted = frame == failure->frame || frame + 1 == failure->frame;
-        VARVE_TRY(trace_writer_frame(writer, wanted, &s->error));
-    }
-    return VARVE_OK;
-}
-
-static varve_status record(sitting *s) {
-    const checker *self = s->checker;
-    const verdict *failure = &self->verdicts[s->entry - self->scenarios.items];
-    if (failure->frame < 0) {
-        return VARVE_OK;
-    }
-    varve_options options = self->args->options;
-    options.warn = NULL;
-    VARVE_TRY(cli_load(self->args, s->entry->path, &s->scenario, &s->error));
-    /* The array that went wrong may be one that the scenario leaves out of its traces. */
-    varve_value_remove(varve_value_find(varve_scenario_document(s->scenario), "record.only"));
-    int32_t frames = failure->last >= 0 ? failure->last : self->args->frames;
-    VARVE_TRY(varve_run_create(s->scenario, &options, frames, &s->run, &s->error));
-    char path[PATH_SIZE];
-    snprintf(path, sizeof path, "%s/%s.h5", self->traces, s->entry->stem);
-    trace_writer *writer = NULL;
-    VARVE_TRY(output_make_folders(self->traces, &s->error));
-    VARVE_TRY(trace_writer_open(path, s->run, &options, &writer, &s->error));
-    varve_status status = record_frames(s, failure, writer);
-    if (failure->cause[0] != '\0' && status == VARVE_OK) {
-        trace_writer_note_failure(writer, failure->frame, failure->cause);
-    }
-    if (status != VARVE_OK) {
-        trace_writer_note_failure(writer, varve_run_frame(s->run), s->error.message);
-        trace_writer_abandon(writer);
-        return status;
-    }
-    VARVE_TRY(trace_writer_close(writer, &s->error));
-    fprintf(s->report, "Recorded %s, with the state of frame %d", path, failure->frame);
-    return VARVE_OK;
-}
-
-static void sit(const checker *self, size_t index, job_pulse *pulse, FILE *out,
-                varve_status (*task)(sitting *)) {
-    sitting s = {.checker = self,
-                 .entry = &self->scenarios.items[index],
-                 .pulse = pulse,
-                 .report = out,
-                 .memory = self->args->memory,
-                 .verdict = {EXIT_PASSED, -1, -1, ""}};
-    if (task(&s) != VARVE_OK) {
-        finding found;
-        finding_of_error(&found, s.verdict.frame, &s.error);
-        char text[FINDING_TEXT_SIZE];
-        fputs(finding_text(&found, text), out);
-        s.verdict.status = cli_finding_status(&found);
-    }
-    fputc('\0', out);
-    fwrite(&s.verdict, sizeof s.verdict, 1, out);
-    varve_run_destroy(s.run);
-    varve_scenario_destroy(s.scenario);
-}
-
 static void examine_job(void *user, size_t index, job_pulse *pulse, FILE *out) {
-    sit(user, index, pulse, out, examine);
+    sitting_examine(&((const checker *)user)->plan, index, pulse, out);
 }
 
 static void record_job(void *user, size_t index, job_pulse *pulse, FILE *out) {
-    sit(user, index, pulse, out, record);
+    sitting_record(&((const checker *)user)->plan, index, pulse, out);
 }
 
-/* ---- In the parent -------------------------------------------------------------------------- */
+/* ---- Hearing the children -------------------------------------------------------------------- */
 
 /* Returns the report, which may be in `text`. */
 static const char *hear(checker *self, const job_result *result, verdict *heard,
@@ -219,73 +51,207 @@ static const char *hear(checker *self, const job_result *result, verdict *heard,
 static varve_status examined(void *user, size_t index, const job_result *result,
                              varve_error *error) {
     checker *self = user;
-    const suite_entry *entry = &self->scenarios.items[index];
+    varve_memory *memory = self->plan.args->memory;
     char text[FINDING_TEXT_SIZE];
-    const char *report = hear(self, result, &self->verdicts[index], text);
-    int status = self->verdicts[index].status;
+    const char *report = hear(self, result, &self->plan.verdicts[index], text);
+    int status = self->plan.verdicts[index].status;
     self->failures += status != EXIT_PASSED;
-    printf("%s ", console_verdict(status == EXIT_PASSED));
-    console_print_text(stdout, entry->path);
-    putchar('\n');
-    cli_print_details(status > EXIT_FAILED ? "it could not be checked" : report);
-    fflush(stdout);
-    self->cases[index] = (junit_case){.name = entry->stem,
-                                      .file = entry->path,
-                                      .outcome = status == EXIT_PASSED   ? JUNIT_PASSED
-                                                 : status == EXIT_FAILED ? JUNIT_FAILED
-                                                                         : JUNIT_ERROR,
-                                      .message = varve_alloc_text(self->args->memory, report),
-                                      .seconds = result->seconds};
-    return self->cases[index].message ? VARVE_OK : no_memory(error);
+    if (!self->json) {
+        printf("%s ", console_verdict(status == EXIT_PASSED));
+        console_print_text(stdout, self->plan.scenarios.items[index].path);
+        putchar('\n');
+        cli_print_details(status > EXIT_FAILED ? "it could not be checked" : report);
+        fflush(stdout);
+    }
+    junit_case outcome = {.name = self->plan.names.items[index],
+                          .outcome = status == EXIT_PASSED   ? JUNIT_PASSED
+                                     : status == EXIT_FAILED ? JUNIT_FAILED
+                                                             : JUNIT_ERROR,
+                          .message = varve_alloc_text(memory, report),
+                          .seconds = result->seconds};
+    return outcome.message && VARVE_PUSH(memory, &self->cases, outcome) ? VARVE_OK
+                                                                        : no_memory(error);
 }
 
 static varve_status recorded(void *user, size_t index, const job_result *result,
                              varve_error *error) {
     (void)index;
     (void)error;
+    checker *self = user;
     verdict heard;
     char text[FINDING_TEXT_SIZE];
-    const char *report = hear(user, result, &heard, text);
+    const char *report = hear(self, result, &heard, text);
     if (report[0] && heard.status <= EXIT_FAILED) {
-        console_print_text(stdout, report);
-        putchar('\n');
+        FILE *stream = self->json ? stderr : stdout;
+        console_print_text(stream, report);
+        fputc('\n', stream);
     }
     return VARVE_OK;
 }
 
-static varve_status check(checker *self, varve_error *error) {
-    cli_args *args = self->args;
-    job_plan plan = {.timeout = 600, .user = self, .work = examine_job, .done = examined};
-    VARVE_TRY(cli_timeout(args, &plan.timeout, error));
-    VARVE_TRY(cli_jobs(args, &plan.width, error));
-    VARVE_TRY(
-        suite_find(args->memory, args->operands, args->operand_count, &self->scenarios, error));
-    plan.count = self->scenarios.count;
-    self->verdicts = varve_alloc(args->memory, plan.count, sizeof *self->verdicts);
-    self->cases = varve_alloc(args->memory, plan.count, sizeof *self->cases);
-    if (!self->verdicts || !self->cases) {
-        return no_memory(error);
-    }
-    jobs_share(plan.count, &plan.width, &args->options.threads);
-    args->options.progress = NULL;
-    VARVE_TRY(jobs_run(&plan, error));
-    printf("%zu passed, %zu failed\n", plan.count - self->failures, self->failures);
+/* ---- Before the runs ------------------------------------------------------------------------- */
 
+static bool is_missing_or_xml(const char *path) {
+    char start[6] = "";
+    FILE *file = os_examine(path).kind == OS_PLAIN_FILE ? os_open_to_read(path) : NULL;
+    if (file == NULL) {
+        return true;
+    }
+    bool xml = fgets(start, sizeof start, file) && strcmp(start, "<?xml") == 0;
+    fclose(file);
+    return xml;
+}
+
+/* To learn what the scenarios read is to load them all, so it is done only if there is cause. */
+static varve_status guard_against_junit(const checker *self, varve_error *error) {
+    const cli_args *args = self->plan.args;
+    const char *junit = cli_value(args, "junit");
+    bool suspect = junit && !is_missing_or_xml(junit);
+    for (size_t i = 0; junit && i < self->plan.names.count; i++) {
+        char path[OWNERS_PATH_SIZE];
+        owners_path(&self->plan.goldens, self->plan.names.items[i], path);
+        VARVE_TRY(cli_refuse_as_output(args, path, error));
+        varve_scenario *scenario = NULL;
+        if (suspect) {
+            cli_load_valid(args, self->found.scenarios.items[i].path, &scenario, NULL);
+        }
+        varve_status status = scenario ? cli_guard_scenario(args, scenario, error) : VARVE_OK;
+        varve_scenario_destroy(scenario);
+        VARVE_TRY(status);
+    }
+    return VARVE_OK;
+}
+
+/* Whoever names only files has not said that they are all there is. */
+static bool looks_for_orphans(const cli_args *args) {
+    bool whole = cli_value(args, "strict");
+    for (size_t i = 0; i < args->operand_count; i++) {
+        whole = whole || os_examine(args->operands[i]).kind == OS_FOLDER;
+    }
+    return whole;
+}
+
+static varve_status choose_scenarios(checker *self, varve_error *error) {
+    sitting_plan *plan = &self->plan;
+    int32_t shard, shards;
+    VARVE_TRY(cli_shard(plan->args, &shard, &shards, error));
+    VARVE_TRY(cli_find_suite(plan->args, &self->found, error));
+    VARVE_TRY(owners_assign(&plan->goldens, &self->found, &plan->names, error));
+    VARVE_TRY(guard_against_junit(self, error));
+    if (shard == 1 && looks_for_orphans(plan->args)) {
+        VARVE_TRY(
+            owners_find_orphans(&plan->goldens, &self->found, &plan->names, &self->orphans, error));
+    }
+    plan->scenarios = self->found.scenarios;
+    size_t count = 0;
+    for (size_t i = (size_t)shard - 1; i < plan->scenarios.count; i += (size_t)shards) {
+        plan->scenarios.items[count] = plan->scenarios.items[i];
+        plan->names.items[count++] = plan->names.items[i];
+    }
+    plan->scenarios.count = plan->names.count = count;
+    plan->verdicts = varve_alloc(plan->args->memory, count + 1, sizeof *plan->verdicts);
+    return plan->verdicts ? VARVE_OK : no_memory(error);
+}
+
+/* ---- After them ------------------------------------------------------------------------------ */
+
+static varve_status judge_orphans(checker *self, varve_error *error) {
+    varve_memory *memory = self->plan.args->memory;
+    bool strict = cli_value(self->plan.args, "strict");
+    for (size_t i = 0; i < self->orphans.count; i++) {
+        char path[OWNERS_PATH_SIZE], message[OWNERS_PATH_SIZE + 64];
+        owners_path(&self->plan.goldens, self->orphans.items[i], path);
+        snprintf(message, sizeof message, "no scenario here owns the golden file %s", path);
+        if (strict || i < MOST_ORPHANS_SHOWN) {
+            console_note("%s%s", strict ? "" : "warning: ", message);
+        } else if (i == MOST_ORPHANS_SHOWN) {
+            console_note("warning: nor %zu more, which --strict names", self->orphans.count - i);
+        }
+        junit_case outcome = {
+            .name = varve_alloc_text(memory, path + strlen(self->plan.goldens.folder) + 1),
+            .outcome = strict ? JUNIT_FAILED : JUNIT_SKIPPED,
+            .message = varve_alloc_text(memory, message)};
+        if (!outcome.name || !outcome.message || !VARVE_PUSH(memory, &self->cases, outcome)) {
+            return no_memory(error);
+        }
+        self->failures += strict;
+        self->status = strict && self->status == EXIT_PASSED ? EXIT_FAILED : self->status;
+    }
+    return VARVE_OK;
+}
+
+static varve_status print_json(const checker *self, size_t passed, varve_error *error) {
+    static const char *const outcomes[] = {
+        [JUNIT_PASSED] = "passed", [JUNIT_FAILED] = "failed", [JUNIT_ERROR] = "error"};
+    const sitting_plan *plan = &self->plan;
+    char path[OWNERS_PATH_SIZE];
+    varve_value *root = varve_value_create(NULL);
+    varve_set_text(root, "format", "varve-check");
+    varve_set_number(root, "version", 1);
+    varve_set_number(root, "passed", (double)passed);
+    varve_set_number(root, "failed", (double)self->failures);
+    varve_value *list = varve_set_kind(root, "scenarios", VARVE_SEQUENCE);
+    for (size_t i = 0; i < plan->scenarios.count; i++) {
+        varve_value *row = varve_set_kind(list, "[]", VARVE_OBJECT);
+        varve_set_text(row, "file", plan->scenarios.items[i].path);
+        varve_set_text(row, "golden", owners_path(&plan->goldens, plan->names.items[i], path));
+        varve_set_text(row, "outcome", outcomes[self->cases.items[i].outcome]);
+        if (plan->verdicts[i].frame >= 0) {
+            varve_set_number(row, "frame", plan->verdicts[i].frame);
+        }
+        varve_set_text(row, "message", self->cases.items[i].message);
+        varve_set_number(row, "seconds", rint(self->cases.items[i].seconds * 1e3) / 1e3);
+    }
+    list = varve_set_kind(root, "passed_over", VARVE_SEQUENCE);
+    for (size_t i = 0; i < self->found.passed_over.count; i++) {
+        varve_value *row = varve_set_kind(list, "[]", VARVE_OBJECT);
+        varve_set_text(row, "file", self->found.passed_over.items[i].path);
+        varve_set_text(row, "reason", self->found.passed_over.items[i].reason);
+    }
+    list = varve_set_kind(root, "orphans", VARVE_SEQUENCE);
+    for (size_t i = 0; i < self->orphans.count; i++) {
+        varve_set_text(list, "[]", owners_path(&plan->goldens, self->orphans.items[i], path));
+    }
+    varve_status status = console_print_json(root, error);
+    varve_value_destroy(root);
+    return status;
+}
+
+static varve_status check(checker *self, varve_error *error) {
+    cli_args *args = self->plan.args;
+    job_plan jobs = {.timeout = 600, .user = self, .work = examine_job, .done = examined};
+    VARVE_TRY(cli_timeout(args, &jobs.timeout, error));
+    VARVE_TRY(cli_jobs(args, &jobs.width, error));
+    VARVE_TRY(choose_scenarios(self, error));
+    jobs.count = self->plan.scenarios.count;
+    jobs_share(jobs.count, &jobs.width, &args->options.threads);
+    args->options.progress = NULL;
+    VARVE_TRY(jobs_run(&jobs, error));
+    size_t passed = jobs.count - self->failures;
+    VARVE_TRY(judge_orphans(self, error));
+    if (self->json) {
+        VARVE_TRY(print_json(self, passed, error));
+    } else {
+        cli_print_passed_over(&self->found);
+        printf("%zu passed, %zu failed\n", passed, self->failures);
+    }
     const char *junit = cli_value(args, "junit");
     if (junit) {
-        VARVE_TRY(junit_write(junit, "varve check", self->cases, plan.count, error));
+        VARVE_TRY(junit_write(junit, "varve check", self->cases.items, self->cases.count, error));
     }
-    plan.work = record_job;
-    plan.done = recorded;
-    return self->traces && self->failures > 0 ? jobs_run(&plan, error) : VARVE_OK;
+    jobs.work = record_job;
+    jobs.done = recorded;
+    return self->plan.traces && passed < jobs.count ? jobs_run(&jobs, error) : VARVE_OK;
 }
 
 static int check_main(cli_args *args) {
     const char *goldens = cli_value(args, "golden");
-    checker self = {.args = args,
-                    .goldens = goldens ? goldens : "results/golden",
-                    .traces = cli_value(args, "traces"),
-                    .update = cli_value(args, "update") != NULL};
+    checker self = {.json = cli_value(args, "json") != NULL};
+    self.plan = (sitting_plan){.args = args,
+                               .goldens = {args->memory, goldens ? goldens : "results/golden",
+                                           sitting_was_written_from, &self.plan},
+                               .traces = cli_value(args, "traces"),
+                               .update = cli_value(args, "update") != NULL};
     varve_error error;
     return check(&self, &error) == VARVE_OK ? self.status : cli_fail(&error);
 }
@@ -293,6 +259,9 @@ static int check_main(cli_args *args) {
 static const cli_option options[] = {
     {"golden", "DIR", "Where the golden files are (default: results/golden)"},
     {"update", NULL, "Write the golden files, and say what changed"},
+    {"strict", NULL, "Fail on a golden file that no scenario owns"},
+    {"shard", "K/N", "Check only the Kth of N shares of the scenarios, counted from 1"},
+    {"json", NULL, "Print the results as one JSON object"},
     {"junit", "FILE", "Write the results as JUnit XML too"},
     {"traces", "DIR", "Record each failure there, with the state of its first wrong frame"},
     {"jobs", "N", "How many scenarios run at once (default: one for each processor)"},
@@ -311,10 +280,11 @@ const cli_command cli_check_command = {
         "subsystem that changed, and the final metrics that moved. A missing golden file\n"
         "is a failure, and --update refuses a scenario whose expectations fail.\n"
         "\n"
-        "A folder stands for every *.json in it, at any depth, less hidden ones. A folder\n"
-        "that holds a file called " SUITE_SKIP_FILE " is left out, unless it is named itself.\n",
+        "A folder stands for every *.json in it, at any depth, less hidden ones, targets,\n"
+        "schemas, results and what scenarios include. A folder that holds a file "
+        "called\n" SUITE_SKIP_FILE " is left out, unless it is named itself.\n",
     .examples = "varve check scenarios --update\n"
-                "varve check scenarios --junit check.xml --traces failed\n",
+                "varve check scenarios --strict --junit check.xml --traces failed\n",
     .shared = CLI_SIMULATES,
     CLI_OPTIONS(options),
     .main = check_main,

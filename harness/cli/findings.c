@@ -13,7 +13,7 @@ varve_status cli_load_valid(const cli_args *args, const char *file, varve_scenar
     varve_run *run = NULL;
     varve_status status = varve_run_create(*scenario, &quiet, args->frames, &run, error);
     varve_run_destroy(run);
-    return status;
+    return status == VARVE_OK ? cli_guard_scenario(args, *scenario, error) : status;
 }
 
 varve_status cli_timeout(const cli_args *args, double *seconds, varve_error *error) {
@@ -42,6 +42,22 @@ void cli_print_details(const char *text) {
 void cli_print_finding(const finding *found) {
     char text[FINDING_TEXT_SIZE];
     cli_print_details(finding_text(found, text));
+}
+
+varve_status cli_find_suite(const cli_args *args, suite_files *found, varve_error *error) {
+    VARVE_TRY(suite_find(args->memory, args->operands, args->operand_count, found, error));
+    for (size_t i = 0; i < found->scenarios.count; i++) {
+        VARVE_TRY(cli_guard_input(args, found->scenarios.items[i].path, error));
+    }
+    return VARVE_OK;
+}
+
+void cli_print_passed_over(const suite_files *found) {
+    for (size_t i = 0; i < found->passed_over.count; i++) {
+        fputs("skip ", stdout);
+        console_print_text(stdout, found->passed_over.items[i].path);
+        printf(": %s\n", found->passed_over.items[i].reason);
+    }
 }
 
 int cli_finding_status(const finding *found) {

@@ -24,14 +24,6 @@ static varve_status settle_frames(const cli_args *args, varve_scenario **scenari
     return status;
 }
 
-/* Makes a file's folders, and shows that it can be written. */
-static varve_status make_way(const char *path, varve_error *error) {
-    output_file probe;
-    VARVE_TRY(output_open(&probe, path, error));
-    output_discard(&probe);
-    return VARVE_OK;
-}
-
 varve_status cli_begin_hunt(const cli_args *args, varve_scenario **scenario, trial_plan *trial,
                             double *timeout, varve_error *error) {
     int64_t megabytes = 8192;
@@ -40,15 +32,12 @@ varve_status cli_begin_hunt(const cli_args *args, varve_scenario **scenario, tri
     VARVE_TRY(cli_integer(args, "memory", 1, 1 << 30, &megabytes, error));
     *trial = (trial_plan){.options = args->options, .memory_limit = (size_t)megabytes << 20};
     VARVE_TRY(cli_load_valid(args, args->operands[0], scenario, error));
-    /* Hours of work should not end at a file that cannot be written. */
-    const char *out = cli_value(args, "out");
-    VARVE_TRY(out ? make_way(out, error) : VARVE_OK);
     return args->frames >= 0 ? settle_frames(args, scenario, error) : VARVE_OK;
 }
 
 varve_status cli_save_scenario(const varve_scenario *scenario, varve_value *document,
                                const char *path, varve_error *error) {
-    VARVE_TRY(make_way(path, error));
+    VARVE_TRY(output_make_folders_for(path, error));
     varve_value_remove(varve_value_find(document, "$schema"));
     VARVE_TRY(rehome_files(scenario, document, path, error));
     return output_write_json(path, document, error);

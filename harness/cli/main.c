@@ -19,8 +19,9 @@ static const cli_command *find_command(const char *name) {
     if (os_exists(name) && strchr(name, '.')) {
         console_note("\"%s\" is not a command; did you mean \"varve run %s\"?", name, name);
     } else {
-        console_note("unknown command \"%s\"; did you mean \"%s\"? See varve --help.", name,
-                     nearest.best);
+        char hint[VARVE_HINT_SIZE];
+        varve_nearest_hint(&nearest, hint);
+        console_note("unknown command \"%s\"%s See varve --help.", name, hint[0] ? hint : ".");
     }
     return NULL;
 }

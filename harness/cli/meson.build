@@ -17,6 +17,7 @@ harness_sources += files(
   'run.c',
   'schema.c',
   'shrink.c',
+  'sitting.c',
   'summary.c',
   'sweep.c',
   'validate.c',

@@ -10,21 +10,6 @@
 #include "scenario/scenario.h"
 #include "trace/writer.h"
 
-static varve_status protect_assets(const varve_scenario *scenario, const char *trace,
-                                   varve_error *error) {
-    for (size_t i = 0; i < scenario->files.count; i++) {
-        char *path =
-            scenario_locate(scenario->memory, scenario->path, scenario->files.items[i].name);
-        bool same = os_same_file(trace, path);
-        varve_free(path);
-        if (same) {
-            return varve_error_set(error, VARVE_BAD_INPUT,
-                                   "--trace would overwrite %s, which the scenario reads", trace);
-        }
-    }
-    return VARVE_OK;
-}
-
 static varve_status open_trace(const cli_args *args, varve_run *run, trace_writer **writer,
                                varve_error *error) {
     const char *path = cli_value(args, "trace");
@@ -77,7 +62,7 @@ static int run_once(const cli_args *args, varve_scenario **scenario) {
     if (cli_load(args, args->operand_count ? args->operands[0] : NULL, scenario, &error) ||
         (args->options.store && output_make_folders_for(args->options.store, &error)) ||
         varve_run_create(*scenario, &args->options, args->frames, &run, &error) ||
-        protect_assets(*scenario, cli_value(args, "trace"), &error) || play(args, run, &error)) {
+        cli_guard_scenario(args, *scenario, &error) || play(args, run, &error)) {
         status = cli_fail(&error);
     } else if (varve_run_frame(run) < varve_run_frames(run)) {
         status = EXIT_INTERRUPTED;

@@ -36,6 +36,9 @@ static varve_status shrink(cli_args *args, varve_scenario **scenario, varve_erro
                                    : "it does not fail, so there is nothing to shrink");
     }
     const char *out = cli_value(args, "out");
+    if (out) {
+        varve_set_text(document, "description", CLI_SHRUNK_DESCRIPTION);
+    }
     VARVE_TRY(out ? cli_save_scenario(*scenario, document, out, error)
                   : console_print_json(document, error));
     tell(out ? stdout : stderr, &result, before, document);

@@ -5,6 +5,7 @@
 #include "no_memory.h"
 #include "output/console.h"
 #include "output/escape.h"
+#include "platform/files.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -43,10 +44,15 @@ static void work(void *user, size_t index, job_pulse *pulse, FILE *out) {
 /* The child may have died, so its scenario is made again here. */
 static varve_status save_failure(sweeper *self, const finding *found, sweep_run *run,
                                  varve_error *error) {
-    char name[ESCAPE_NAME_SIZE], file[ESCAPE_NAME_SIZE + 32], path[PATH_SIZE + sizeof file];
+    char name[ESCAPE_NAME_SIZE], file[ESCAPE_NAME_SIZE + 48], path[PATH_SIZE + sizeof file];
     snprintf(file, sizeof file, "%s-seed-%" PRIu64 ".json",
              escape_file_name(self->results.name, name), run->seed);
     snprintf(path, sizeof path, "%s/%s", self->folder, file);
+    if (os_same_file(path, varve_scenario_path(self->scenario))) {
+        /* The scenario of an earlier failure is being swept. */
+        snprintf(file, sizeof file, "%s-seed-%" PRIu64 "-again.json", name, run->seed);
+        snprintf(path, sizeof path, "%s/%s", self->folder, file);
+    }
     run->failure = found->kind;
     run->frame = found->frame;
     run->message = varve_alloc_text(self->args->memory, found->message);
@@ -134,17 +140,7 @@ static varve_status read_seeds(const cli_args *args, sweep_results *results, var
         return varve_error_set(error, VARVE_BAD_INPUT, "--seeds takes at most %d seeds at a time",
                                SWEEP_MAX_SEEDS);
     }
-    uint64_t shard = 0, shards = 0;
-    text = cli_value(args, "shard");
-    end = sweep_parse_seed(text ? text : "1/1", &shard);
-    end = end && *end == '/' ? sweep_parse_seed(end + 1, &shards) : NULL;
-    if (!end || *end || shard < 1 || shard > shards || shards > SWEEP_MAX_SEEDS) {
-        return varve_error_set(error, VARVE_BAD_INPUT,
-                               "--shard takes K/N with K from 1 to N, as in 3/8, not \"%s\"", text);
-    }
-    results->shard = (int32_t)shard;
-    results->shards = (int32_t)shards;
-    return VARVE_OK;
+    return cli_shard(args, &results->shard, &results->shards, error);
 }
 
 static varve_status read_flags(sweeper *self, varve_error *error) {

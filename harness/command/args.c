@@ -45,6 +45,15 @@ const char *cli_value(const cli_args *args, const char *name) {
     return NULL;
 }
 
+const char *cli_nth_value(const cli_args *args, const char *name, size_t index) {
+    for (size_t i = 0; i < args->flags.count; i++) {
+        if (strcmp(args->flags.items[i].name, name) == 0 && index-- == 0) {
+            return args->flags.items[i].value;
+        }
+    }
+    return NULL;
+}
+
 varve_status cli_integer(const cli_args *args, const char *name, int64_t min, int64_t max,
                          int64_t *number, varve_error *error) {
     const char *text = cli_value(args, name);
@@ -87,6 +96,20 @@ int cli_fail(const varve_error *error) {
                                               : EXIT_SYSTEM;
 }
 
+varve_status cli_shard(const cli_args *args, int32_t *shard, int32_t *shards, varve_error *error) {
+    enum { MOST_SHARDS = 1000000 };
+    const char *text = cli_value(args, "shard") ? cli_value(args, "shard") : "1/1";
+    char *slash, *end = NULL;
+    int64_t k = strtoll(text, &slash, 10), n = *slash == '/' ? strtoll(slash + 1, &end, 10) : 0;
+    if (text[strspn(text, "0123456789/")] || !end || *end || k < 1 || k > n || n > MOST_SHARDS) {
+        return varve_error_set(error, VARVE_BAD_INPUT,
+                               "--shard takes K/N with K from 1 to N, as in 3/8, not \"%s\"", text);
+    }
+    *shard = (int32_t)k;
+    *shards = (int32_t)n;
+    return VARVE_OK;
+}
+
 /* ---- Parsing --------------------------------------------------------------------------------- */
 
 static varve_status refuse_flag(const cli_command *command, const char *word, varve_error *error) {
@@ -102,8 +125,13 @@ static varve_status refuse_flag(const cli_command *command, const char *word, va
         }
         varve_nearest_offer(&nearest, option->name);
     }
-    return varve_error_set(error, VARVE_BAD_INPUT, "%s has no option %s; did you mean --%s?",
-                           command->name, word, nearest.best);
+    char hint[VARVE_HINT_SIZE];
+    if (varve_nearest_hint(&nearest, hint)[0]) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "%s has no option %s; did you mean --%s?",
+                               command->name, word, nearest.best);
+    }
+    return varve_error_set(error, VARVE_BAD_INPUT, "%s has no option %s; see varve %s --help",
+                           command->name, word, command->name);
 }
 
 /* The option that --NAME or --NAME=VALUE names in full. A prefix will not do, since a flag added
@@ -187,7 +215,10 @@ static int execute(const cli_command *command, int argc, char **argv, cli_args *
                      command->operands ? command->operands : "", command->name);
         return EXIT_USAGE;
     }
-    return cli_apply_shared(args, &error) == VARVE_OK ? command->main(args) : cli_fail(&error);
+    if (cli_guard_flags(command, args, &error) || cli_apply_shared(args, &error)) {
+        return cli_fail(&error);
+    }
+    return command->main(args);
 }
 
 int cli_execute(const cli_command *command, int argc, char **argv) {

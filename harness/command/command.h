@@ -77,11 +77,35 @@ int cli_fail(const varve_error *error);
 /* The last value given for a flag, or NULL. */
 const char *cli_value(const cli_args *args, const char *name);
 
+/* The values of a flag that may be repeated, in order; NULL past the last. */
+const char *cli_nth_value(const cli_args *args, const char *name, size_t index);
+
 /* These leave *number alone if the flag was not given. */
 varve_status cli_integer(const cli_args *args, const char *name, int64_t min, int64_t max,
                          int64_t *number, varve_error *error);
 varve_status cli_real(const cli_args *args, const char *name, double min, double max,
                       double *number, varve_error *error);
+
+/* --shard K/N, which is 1/1 if it was not given. */
+varve_status cli_shard(const cli_args *args, int32_t *shard, int32_t *shards, varve_error *error);
+
+/* ---- guard.c --------------------------------------------------------------------------------- */
+
+/* The description of a scenario that `shrink` wrote, and so may write again. */
+#define CLI_SHRUNK_DESCRIPTION "Written by varve shrink"
+
+/* Guards the operands and the flags' inputs, and checks each file that a flag names as an output.
+ */
+varve_status cli_guard_flags(const cli_command *command, const cli_args *args, varve_error *error);
+
+/* Fails if a flag names the file as an output. To guard it is to keep all other output off it too.
+ */
+varve_status cli_refuse_as_output(const cli_args *args, const char *input, varve_error *error);
+varve_status cli_guard_input(const cli_args *args, const char *input, varve_error *error);
+
+/* Guards the files that a scenario has read, which is all of them once a run has been made. */
+varve_status cli_guard_scenario(const cli_args *args, const varve_scenario *scenario,
+                                varve_error *error);
 
 /* ---- shared_flags.c -------------------------------------------------------------------------- */
 

@@ -87,25 +87,7 @@ static void show_progress(void *user, const char *task, size_t done, size_t tota
     console_progress(task, done, total);
 }
 
-/* A slip of the shell's completion must not cost anyone a scenario, a trace or a world. */
-static varve_status protect_inputs(const cli_args *args, varve_error *error) {
-    static const char *const outputs[] = {"out", "trace", "junit", "profile", "suggest"};
-    for (size_t i = 0; i < VARVE_COUNT(outputs); i++) {
-        const char *path = cli_value(args, outputs[i]);
-        bool input = os_same_file(path, cli_value(args, "world"));
-        for (size_t k = 0; k < args->operand_count; k++) {
-            input = input || os_same_file(path, args->operands[k]);
-        }
-        if (input) {
-            return varve_error_set(error, VARVE_BAD_INPUT,
-                                   "--%s would overwrite %s, which is an input", outputs[i], path);
-        }
-    }
-    return VARVE_OK;
-}
-
 varve_status cli_apply_shared(cli_args *args, varve_error *error) {
-    VARVE_TRY(protect_inputs(args, error));
     int64_t frames = -1, threads = 0;
     VARVE_TRY(cli_integer(args, "frames", 0, KEYS_MOST_FRAMES, &frames, error));
     VARVE_TRY(cli_integer(args, "threads", 1, 1024, &threads, error));

@@ -2,16 +2,21 @@
 #include "output/file.h"
 
 #include "no_memory.h"
+#include "platform/clock.h"
 #include "platform/folders.h"
+#include "platform/litter.h"
 #include "platform/process.h"
 
 #include <varve/scenario.h>
 
 #include <assert.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 
 enum { TEMPORARY_SIZE = OS_PATH_SIZE + 32 };
+
+static VARVE_LIST(os_file_facts) inputs;
 
 static varve_status fail_on(const char *path, const char *deed, varve_error *error) {
     return varve_error_set(error, VARVE_SYSTEM, "cannot %s %s: %s", deed, path, strerror(errno));
@@ -35,24 +40,38 @@ varve_status output_make_folders_for(const char *file, varve_error *error) {
 /* ---- Under a temporary name ------------------------------------------------------------------ */
 
 static const char *temporary_name(const char *path, char name[TEMPORARY_SIZE]) {
-    snprintf(name, TEMPORARY_SIZE, "%s.%ld.tmp", path, os_process_number());
+    /* Process numbers repeat among containers and among machines that share a folder. */
+    static uint64_t token;
+    token = token ? token : varve_mix(os_wall_ns(), (uint64_t)os_process_number());
+    snprintf(name, TEMPORARY_SIZE, "%s.%08" PRIx32 ".tmp", path, (uint32_t)token);
     return name;
 }
 
 static varve_status move_into_place(const char *path, varve_error *error) {
     char name[TEMPORARY_SIZE];
-    return os_replace_file(temporary_name(path, name), path) ? VARVE_OK
-                                                             : fail_on(path, "write", error);
+    if (!os_replace_file(temporary_name(path, name), path)) {
+        return fail_on(path, "write", error);
+    }
+    os_unmark_litter(name);
+    return VARVE_OK;
 }
 
 static void remove_temporary(const char *path) {
     char name[TEMPORARY_SIZE];
     os_remove_file(temporary_name(path, name));
+    os_unmark_litter(name);
 }
 
 static varve_status check_name(const char *path, varve_error *error) {
     if (path[0] == 0 || strlen(path) >= OS_PATH_SIZE) {
         return varve_error_set(error, VARVE_BAD_INPUT, "a file's name is empty or too long");
+    }
+    os_file_facts facts = os_examine(path);
+    for (size_t i = 0; facts.kind == OS_PLAIN_FILE && i < inputs.count; i++) {
+        if (inputs.items[i].volume == facts.volume && inputs.items[i].index == facts.index) {
+            return varve_error_set(error, VARVE_BAD_INPUT,
+                                   "%s is an input, and would be overwritten", path);
+        }
     }
     return VARVE_OK;
 }
@@ -61,6 +80,9 @@ static varve_status check_name(const char *path, varve_error *error) {
 static varve_status open_stream(output_file *output, const char *path, varve_error *error) {
     char temporary[TEMPORARY_SIZE];
     const char *name = output->in_place ? path : temporary_name(output->path, temporary);
+    if (!output->in_place && !output->batched) {
+        os_mark_litter(name);
+    }
     output->stream = os_open_to_write(name);
     if (output->stream == NULL) {
         VARVE_TRY(output_make_folders_for(path, error));
@@ -71,10 +93,48 @@ static varve_status open_stream(output_file *output, const char *path, varve_err
 
 /* ---- One file -------------------------------------------------------------------------------- */
 
+varve_status output_protect(varve_memory *memory, const char *path, varve_error *error) {
+    os_file_facts facts = os_examine(path);
+    return facts.kind != OS_PLAIN_FILE || VARVE_PUSH(memory, &inputs, facts) ? VARVE_OK
+                                                                             : no_memory(error);
+}
+
+varve_status output_probe(const char *path, varve_error *error) {
+    VARVE_TRY(check_name(path, error));
+    os_file_kind kind = os_examine(path).kind;
+    if (kind == OS_FOLDER) {
+        errno = EISDIR;
+        return fail_on(path, "write", error);
+    }
+    if (kind == OS_SPECIAL_FILE) {
+        return VARVE_OK; /* a pipe's reader would take the probe for the whole */
+    }
+    /* Where folders are missing, a file beside the first of them stands in. */
+    char place[OS_PATH_SIZE], name[TEMPORARY_SIZE];
+    if (!os_real_path(path, place)) {
+        snprintf(place, sizeof place, "%s", path);
+    }
+    FILE *stream;
+    while (!(stream = os_open_to_write(temporary_name(place, name)))) {
+        char *slash = strrchr(place, '/');
+        if (errno != ENOENT || slash == NULL || slash == place) {
+            return fail_on(path, "write", error);
+        }
+        *slash = 0;
+        if (os_exists(place)) {
+            errno = ENOENT;
+            return fail_on(path, "write", error);
+        }
+    }
+    fclose(stream);
+    os_remove_file(name);
+    return VARVE_OK;
+}
+
 varve_status output_open(output_file *output, const char *path, varve_error *error) {
     *output = (output_file){0};
     VARVE_TRY(check_name(path, error));
-    /* Neither a device, a pipe nor a link is to be replaced. */
+    /* Neither a device, a pipe nor a link that leads somewhere is to be replaced. */
     output->in_place = os_is_irregular(path);
     if (output->in_place || !os_real_path(path, output->path)) {
         snprintf(output->path, sizeof output->path, "%s", path);

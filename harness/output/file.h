@@ -21,6 +21,12 @@ typedef struct output_file {
     bool batched;
 } output_file;
 
+/* From now on no output may replace this file, which the program reads. */
+varve_status output_protect(varve_memory *memory, const char *path, varve_error *error);
+
+/* Finds out whether a file could be written, and leaves nothing behind. */
+varve_status output_probe(const char *path, varve_error *error);
+
 /* Open makes the missing folders. Close reports any failed write, and then keeps the old file. */
 varve_status output_open(output_file *output, const char *path, varve_error *error);
 varve_status output_close(output_file *output, varve_error *error);

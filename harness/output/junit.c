@@ -24,13 +24,12 @@ static void write_totals(FILE *stream, const char *suite, const junit_case *case
             count, totals[JUNIT_FAILED], totals[JUNIT_ERROR], totals[JUNIT_SKIPPED], seconds);
 }
 
-static void write_case(FILE *stream, const char *suite, const junit_case *test) {
+static void write_case(FILE *stream, const char *suite, const junit_case *test, size_t namesakes) {
+    char name[1024];
+    snprintf(name, sizeof name, namesakes ? "%s (%zu)" : "%s", test->name, namesakes + 1);
     fputs("    <testcase", stream);
-    write_attribute(stream, "name", test->name);
+    write_attribute(stream, "name", name);
     write_attribute(stream, "classname", test->group ? test->group : suite);
-    if (test->file) {
-        write_attribute(stream, "file", test->file);
-    }
     fprintf(stream, " time=\"%.3f\"", test->seconds);
     if (test->outcome == JUNIT_PASSED) {
         fputs("/>\n", stream);
@@ -48,6 +47,15 @@ static void write_case(FILE *stream, const char *suite, const junit_case *test) 
     fprintf(stream, "</%s>\n    </testcase>\n", elements[test->outcome]);
 }
 
+/* A group's cases stand together. */
+static size_t count_namesakes(const junit_case *cases, size_t index) {
+    size_t count = 0;
+    for (size_t i = index; i-- > 0 && cases[i].group == cases[index].group;) {
+        count += strcmp(cases[i].name, cases[index].name) == 0;
+    }
+    return count;
+}
+
 varve_status junit_write(const char *path, const char *suite, const junit_case *cases, size_t count,
                          varve_error *error) {
     output_file output;
@@ -56,7 +64,7 @@ varve_status junit_write(const char *path, const char *suite, const junit_case *
     write_totals(output.stream, suite, cases, count);
     fputs(">\n", output.stream);
     for (size_t i = 0; i < count; i++) {
-        write_case(output.stream, suite, &cases[i]);
+        write_case(output.stream, suite, &cases[i], count_namesakes(cases, i));
     }
     fputs("  </testsuite>\n</testsuites>\n", output.stream);
     return output_close(&output, error);

@@ -1,1 +1,1 @@
-harness_sources += files('statistics.c')
+harness_sources += files('shifts.c', 'statistics.c')

@@ -3,6 +3,7 @@
 
 #include "platform/disk.h"
 #include "platform/files.h"
+#include "platform/litter.h"
 #include "platform/process.h"
 
 #include <errno.h>
@@ -92,6 +93,9 @@ static void create_on_disk(trace_file *file) {
         return;
     }
     file->on_disk = taken ? NULL : first_name;
+    if (!taken) {
+        os_mark_litter(first_name);
+    }
     if (taken || os_disk_is_claimed(file->partial)) {
         trace_file_fail(file, VARVE_SYSTEM, "another run is writing this trace");
     } else {
@@ -155,6 +159,7 @@ static void rename_to(trace_file *file, const char *name) {
         return;
     }
     if (os_replace_file(file->on_disk, name)) {
+        os_unmark_litter(file->on_disk);
         file->on_disk = name;
     } else {
         file->disk.failure = errno;
@@ -193,6 +198,7 @@ void trace_file_release(trace_file *file, bool keep_partial) {
     bool keep = file->on_disk == file->path || (file->on_disk == file->partial && keep_partial);
     if (file->on_disk != NULL && !keep) {
         os_remove_file(file->on_disk);
+        os_unmark_litter(file->on_disk);
     }
     os_disk_close(&file->disk.file);
 }

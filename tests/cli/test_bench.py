@@ -4,6 +4,7 @@ times apart or made up."""
 import json
 import os
 import pathlib
+import statistics
 import subprocess
 import unittest
 import xml.etree.ElementTree as tree
@@ -38,10 +39,10 @@ class Bench(VarveTest):
         rows = [row for row in results["benchmarks"] if row["name"] == "slab/sediment.melt"]
         self.assertEqual([(row["repetition_index"], row["iterations"]) for row in rows], [(0, 5), (1, 5)])
         for row in rows:
-            self.assertEqual(row["time_unit"], "ms")
+            self.assertEqual(row["time_unit"], "ns")
             self.assertTrue(0 < row["p50"] <= row["p95"] <= row["p99"] <= row["max"] >= row["real_time"])
         best = next(row["ms"] for row in results["frames"] if row["timer"] == "sediment.melt")
-        self.assertLessEqual(sum(best) / 5, min(row["real_time"] for row in rows) + 1e-5)
+        self.assertLessEqual(sum(best) / 5 * 1e6, min(row["real_time"] for row in rows) + 10)
         self.assertLessEqual({"caches", "num_cpus", "mhz_per_cpu", "governor", "compiler"},
                              set(results["context"]))
 
@@ -49,9 +50,20 @@ class Bench(VarveTest):
     def test_google_benchmarks_compare_reads_the_results(self):
         self.bench("--out", "a.json")
         self.bench("--out", "b.json")
-        done = subprocess.run(["/usr/bin/python3", COMPARE, "--no-color", "benchmarks", "a.json", "b.json"],
-                              cwd=self.folder, capture_output=True, text=True, check=True)
-        self.assertRegex(done.stdout, r"slab/frame +[-+]\d\.\d{4} +[-+]\d\.\d{4}")
+        for flags, name in [((), "slab/frame"), (("-a",), "slab/frame_median")]:
+            done = subprocess.run(["/usr/bin/python3", COMPARE, "--no-color", *flags, "benchmarks", "a.json", "b.json"],
+                                  cwd=self.folder, capture_output=True, text=True, check=True)
+            self.assertRegex(done.stdout, name + r" +[-+]\d+\.\d{4} +[-+]\d+\.\d{4} +[1-9]\d* +[1-9]")
+
+    def test_aggregates_are_those_of_the_repetitions_and_one_row_leaves_each_name_once(self):
+        self.bench("--repeat", 4, "--out", "r.json")
+        rows = [row for row in self.read("r.json")["benchmarks"] if row["run_name"] == "slab/frame"]
+        times = [row["real_time"] for row in rows[:4]]
+        for row, method in zip(rows[4:], (statistics.mean, statistics.median, statistics.stdev), strict=True):
+            self.assertAlmostEqual(row["real_time"], method(times), delta=1)
+        self.bench("--one-row", "--out", "r.json")
+        names = [row["name"] for row in self.read("r.json")["benchmarks"]]
+        self.assertEqual((len(set(names)), names[1]), (len(names), "slab/frame"))
 
     def test_each_kind_of_budget_passes_and_fails(self):
         for loose, tight in [
@@ -118,6 +130,12 @@ class Bench(VarveTest):
         spans = [event for event in events if event["ph"] == "X"]
         frames = {span["args"]["frame"]: span for span in spans if span["name"] in ("setup", "frame")}
         self.assertEqual(sorted(frames), list(range(10)))
+        # As Tracy's importer reads them.
+        for span in spans:
+            self.assertEqual(int(span["ts"] * 1000), round(span["ts"] * 1000))
+            self.assertEqual(int(span["dur"] * 1000), round(span["dur"] * 1000))
+            self.assertEqual(int((span["ts"] + span["dur"]) * 1000), round((span["ts"] + span["dur"]) * 1000))
+        self.assertTrue(all(list(event["args"]) == [event["name"]] for event in events if event["ph"] == "C"))
         for span in spans:
             frame = frames[span["args"]["frame"]]
             self.assertTrue(frame["ts"] <= span["ts"] <= frame["ts"] + frame["dur"] - span["dur"] + 1e-6)
@@ -148,6 +166,7 @@ class Bench(VarveTest):
         results = self.read("r.json")
         for row in results["benchmarks"]:
             row["real_time"] /= 1000
+        results["context"]["host_name"] = "runner-4711"
         self.bench("--against", self.write("fast.json", results), "--out", "c.json", status=1)
         self.assertEqual(self.verdicts()["frame"], "worse")
         results["context"]["cpu"] = "Difference Engine"
@@ -155,7 +174,7 @@ class Bench(VarveTest):
         self.bench("--against", "far.json", "--work-only")
         self.bench("--against", "far.json", "--work-only", "--set", "slab.size=[2,1,1]", status=1)
         self.assertIn("nor results", self.bench("--against", "slab.json", status=2).stderr)
-        results["context"]["format_version"] = 2
+        results["context"]["format_version"] = 3
         self.assertIn("later version", self.bench("--against", self.write("new.json", results), status=2).stderr)
 
     def test_the_target_of_the_first_release_still_reads(self):

@@ -43,6 +43,12 @@ class Goldens(ToyCase):
         self.write("moss.json", toy(frames=10))
         self.assertIn("the run has 10 frames", self.toy("check", "moss.json", status=1).stdout)
 
+    def test_a_golden_that_was_cut_short_is_called_that(self):
+        self.toy("check", "moss.json", "--update", "--frames", 5)
+        said = self.toy("check", "moss.json", status=1).stdout
+        self.assertIn("the golden file is shorter", said)
+        self.assertNotIn("other bits", said)
+
     def test_a_missing_golden_fails_and_is_not_written(self):
         self.golden.unlink()
         self.assertIn("is missing", self.toy("check", "moss.json", status=1).stdout)
@@ -98,10 +104,78 @@ class Folders(ToyCase):
         self.write("s.json", toy())
         self.assertIn("--golden", self.toy("check", "s.json", "--golden", "", status=2).stderr)
 
-    def test_two_scenarios_cannot_share_a_golden(self):
-        self.write("s/a/same.json", toy())
-        self.write("s/b/same.json", toy())
-        self.assertIn("s/b/same.json", self.toy("check", "s", "--update", status=2).stderr)
+    def goldens(self):
+        folder = self.folder / "results/golden"
+        return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.golden"))
+
+    def test_two_scenarios_of_one_name_have_a_golden_each_however_they_are_checked(self):
+        self.write("s/a/idle.json", toy(rate=10))
+        self.write("s/b/idle.json", toy(rate=20))
+        self.toy("check", "s", "--update")
+        self.assertEqual(self.goldens(), ["a/idle.golden", "b/idle.golden"])
+        for path in ("s/a", "s/b/idle.json"):
+            self.toy("check", path)
+        self.write("s/b/idle.json", toy(rate=10))
+        self.toy("check", "s", "--strict", "--traces", "failed", status=1)
+        self.assertTrue((self.folder / "failed/b/idle.h5").exists())
+
+    def test_a_golden_keeps_its_name_when_a_namesake_arrives(self):
+        self.write("s/b/idle.json", toy(rate=20))
+        self.toy("check", "s", "--update")
+        self.write("s/a/idle.json", toy(rate=10))
+        self.assertIn("a/idle.golden is missing", self.toy("check", "s", status=1).stdout)
+        self.toy("check", "s", "--update")
+        self.assertEqual(self.goldens(), ["a/idle.golden", "idle.golden"])
+        self.write("s/b/idle.json", toy(rate=30))
+        self.assertIn("the scenario changed too", self.toy("check", "s", "--strict", status=1).stdout)
+
+    def test_what_is_not_a_scenario_is_passed_over_and_named(self):
+        self.write("level.json", toy())
+        self.write("walk.json", {"include": ["level.json"], "frames": 3})
+        self.write("varve.schema.json", self.varve("schema").stdout)
+        self.toy("bench", "walk.json", "--work-only", "--suggest", "desk.json", "--out", "r.json")
+        said = self.toy("check", ".", "--update").stdout
+        self.assertEqual(re.findall(r"^skip ./(.*)", said, re.MULTILINE), [
+            "desk.json: a target", "level.json: included by a scenario", "r.json: Varve's output",
+            "varve.schema.json: a schema"])
+        self.assertEqual(self.goldens(), ["walk.golden"])
+        self.toy("check", "desk.json", status=2)
+
+    def test_no_scenario_slips_through_as_something_else(self):
+        self.write("s/base.json", toy())
+        self.toy("check", "s", "--update")
+        self.write("s/more.json", {"include": ["base.json"]})
+        self.assertEqual(sorted(self.checked("s")), ["s/base.json", "s/more.json"])
+        for files in [{"typo": {"frames": 1, "threads": 2}}, {"broken": "{"},
+                      {"one": {"include": ["two.json"]}, "two": {"include": ["one.json"]}}]:
+            paths = [self.write(f"s/{name}.json", content) for name, content in files.items()]
+            self.toy("check", "s", status=2)
+            for path in paths:
+                path.unlink()
+
+    def test_an_orphan_golden_is_skipped_or_under_strict_failed(self):
+        for name in ("kept", "gone", "heavy/slow"):
+            self.write(f"s/{name}.json", toy())
+        self.toy("check", "s", "--update")
+        self.write("s/heavy/.nocheck", "")
+        self.toy("check", "s", "--strict")
+        (self.folder / "s/gone.json").unlink()
+        for flags, status, element in [((), 0, "skipped"), (("--strict",), 1, "failure")]:
+            self.assertIn("gone.golden", self.toy("check", "s", "--junit", "j.xml", *flags, status=status).stderr)
+            found = ElementTree.parse(self.folder / "j.xml").findall(f".//{element}/..")
+            self.assertEqual([case.get("name") for case in found], ["gone.golden"])
+        self.assertEqual(self.toy("check", "s/kept.json").stderr, "")
+
+    def test_shards_share_out_every_scenario_once_and_json_tells_each_outcome(self):
+        for name in "abcde":
+            self.write(f"s/{name}.json", toy())
+        self.toy("check", "s", "--update")
+        self.write("s/d.json", toy(script=[poke(7, 200)]))
+        shards = [self.toy_json("check", "s", "--strict", "--shard", f"{k}/2", status=k - 1) for k in (1, 2)]
+        self.assertEqual([[row["file"][2] for row in shard["scenarios"]] for shard in shards], [list("ace"), list("bd")])
+        self.assertEqual((shards[1]["passed"], shards[1]["failed"]), (1, 1))
+        self.assertEqual([shards[1]["scenarios"][1][key] for key in ("outcome", "frame")], ["failed", 7])
+        self.toy("check", "s", "--shard", "3/2", status=2)
 
     def test_every_outcome_reaches_junit_and_none_stops_the_rest(self):
         for fault in ("crash", "invariant"):

@@ -1,0 +1,185 @@
+/* Holds one scenario to its expectations and its golden file, or records its failure. */
+#include "cli/sitting.h"
+
+#include "check/drift.h"
+#include "check/fingerprint.h"
+#include "output/file.h"
+#include "platform/files.h"
+#include "text/text.h"
+#include "trace/writer.h"
+
+#include <errno.h>
+
+enum { MAX_GOLDEN_BYTES = 1 << 30 };
+
+typedef struct sitting {
+    const sitting_plan *plan;
+    const suite_entry *entry;
+    const char *name; /* of its golden file and its trace */
+    job_pulse *pulse;
+    FILE *report;
+    varve_memory *memory;
+    varve_scenario *scenario;
+    varve_run *run;
+    verdict verdict;
+    varve_error error;
+} sitting;
+
+static varve_status read_golden(sitting *s, const char *path, golden *old) {
+    uint8_t *bytes = NULL;
+    size_t size = 0;
+    VARVE_TRY(text_read_file(s->memory, path, MAX_GOLDEN_BYTES, &bytes, &size, &s->error));
+    varve_status status = golden_parse(s->memory, bytes, size, old, &s->error);
+    snprintf(s->error.file, sizeof s->error.file, "%s", status == VARVE_OK ? "" : path);
+    return status;
+}
+
+static void judge_expectations(sitting *s) {
+    for (size_t i = 0; varve_run_expectation(s->run, i); i++) {
+        finding found;
+        char text[FINDING_TEXT_SIZE];
+        if (finding_of_expectation(&found, s->run, i)) {
+            fprintf(s->report, "%s\n", finding_text(&found, text));
+            s->verdict.status = EXIT_FAILED;
+            s->verdict.frame = s->verdict.frame < 0 ? found.frame : s->verdict.frame;
+        }
+    }
+}
+
+static varve_status compare(sitting *s, const char *path, const golden *now) {
+    golden old;
+    int32_t frame = -1;
+    if (!os_exists(path) && errno == ENOENT) {
+        fprintf(s->report, "the golden file %s is missing: --update writes it\n", path);
+        s->verdict.status = EXIT_FAILED;
+    } else {
+        VARVE_TRY(read_golden(s, path, &old));
+        if (drift_report(s->report, &old, now, s->plan->args->frames >= 0, &frame)) {
+            s->verdict =
+                (verdict){EXIT_FAILED, frame, -1, "the bits differ from the golden file's"};
+        }
+    }
+    judge_expectations(s);
+    return VARVE_OK;
+}
+
+static varve_status update(sitting *s, const char *path, const golden *now) {
+    judge_expectations(s);
+    if (s->verdict.status != EXIT_PASSED) {
+        fputs("the golden file is not updated while an expectation fails\n", s->report);
+        return VARVE_OK;
+    }
+    golden old;
+    int32_t frame = -1;
+    bool changed =
+        read_golden(s, path, &old) != VARVE_OK || drift_report(s->report, &old, now, false, &frame);
+    /* Even with the same hashes, the fingerprint and the versions may have moved. */
+    output_file output;
+    VARVE_TRY(output_open(&output, path, &s->error));
+    golden_write(output.stream, now);
+    VARVE_TRY(output_close(&output, &s->error));
+    if (changed) {
+        fprintf(s->report, "wrote %s\n", path);
+    }
+    return VARVE_OK;
+}
+
+static varve_status examine(sitting *s) {
+    const cli_args *args = s->plan->args;
+    VARVE_TRY(cli_load(args, s->entry->path, &s->scenario, &s->error));
+    VARVE_TRY(varve_run_create(s->scenario, &args->options, args->frames, &s->run, &s->error));
+    golden now;
+    varve_status status = drift_record(s->memory, s->run, s->pulse, &now, &s->error);
+    if (status == VARVE_BROKEN) {
+        s->verdict.frame = s->verdict.last = varve_run_frame(s->run);
+        snprintf(s->verdict.cause, sizeof s->verdict.cause, "%s", s->error.message);
+    }
+    VARVE_TRY(status);
+    char path[OWNERS_PATH_SIZE];
+    owners_path(&s->plan->goldens, s->name, path);
+    return s->plan->update ? update(s, path, &now) : compare(s, path, &now);
+}
+
+static varve_status record_frames(sitting *s, const verdict *failure, trace_writer *writer) {
+    for (int32_t frame = 0; frame <= varve_run_frames(s->run); frame++) {
+        job_beat(s->pulse, frame);
+        VARVE_TRY(varve_run_step(s->run, &s->error));
+        bool wanted = frame == failure->frame || frame + 1 == failure->frame;
+        VARVE_TRY(trace_writer_frame(writer, wanted, &s->error));
+    }
+    return VARVE_OK;
+}
+
+static varve_status record(sitting *s) {
+    const sitting_plan *self = s->plan;
+    const verdict *failure = &self->verdicts[s->entry - self->scenarios.items];
+    if (failure->frame < 0) {
+        return VARVE_OK;
+    }
+    varve_options options = self->args->options;
+    options.warn = NULL;
+    VARVE_TRY(cli_load(self->args, s->entry->path, &s->scenario, &s->error));
+    /* The array that went wrong may be one that the scenario leaves out of its traces. */
+    varve_value_remove(varve_value_find(varve_scenario_document(s->scenario), "record.only"));
+    int32_t frames = failure->last >= 0 ? failure->last : self->args->frames;
+    VARVE_TRY(varve_run_create(s->scenario, &options, frames, &s->run, &s->error));
+    char path[OWNERS_PATH_SIZE];
+    snprintf(path, sizeof path, "%s/%s.h5", self->traces, s->name);
+    trace_writer *writer = NULL;
+    VARVE_TRY(output_make_folders_for(path, &s->error));
+    VARVE_TRY(trace_writer_open(path, s->run, &options, &writer, &s->error));
+    varve_status status = record_frames(s, failure, writer);
+    if (failure->cause[0] != '\0' && status == VARVE_OK) {
+        trace_writer_note_failure(writer, failure->frame, failure->cause);
+    }
+    if (status != VARVE_OK) {
+        trace_writer_note_failure(writer, varve_run_frame(s->run), s->error.message);
+        trace_writer_abandon(writer);
+        return status;
+    }
+    VARVE_TRY(trace_writer_close(writer, &s->error));
+    fprintf(s->report, "Recorded %s, with the state of frame %d", path, failure->frame);
+    return VARVE_OK;
+}
+
+static void sit(const sitting_plan *self, size_t index, job_pulse *pulse, FILE *out,
+                varve_status (*task)(sitting *)) {
+    sitting s = {.plan = self,
+                 .entry = &self->scenarios.items[index],
+                 .name = self->names.items[index],
+                 .pulse = pulse,
+                 .report = out,
+                 .memory = self->args->memory,
+                 .verdict = {EXIT_PASSED, -1, -1, ""}};
+    if (task(&s) != VARVE_OK) {
+        finding found;
+        finding_of_error(&found, s.verdict.frame, &s.error);
+        char text[FINDING_TEXT_SIZE];
+        fputs(finding_text(&found, text), out);
+        s.verdict.status = cli_finding_status(&found);
+    }
+    fputc('\0', out);
+    fwrite(&s.verdict, sizeof s.verdict, 1, out);
+    varve_run_destroy(s.run);
+    varve_scenario_destroy(s.scenario);
+}
+
+void sitting_examine(const sitting_plan *plan, size_t index, job_pulse *pulse, FILE *out) {
+    sit(plan, index, pulse, out, examine);
+}
+
+void sitting_record(const sitting_plan *plan, size_t index, job_pulse *pulse, FILE *out) {
+    sit(plan, index, pulse, out, record);
+}
+
+bool sitting_was_written_from(void *plan, const char *path, const suite_entry *entry) {
+    const cli_args *args = ((const sitting_plan *)plan)->args;
+    sitting s = {.memory = varve_memory_child(args->memory)};
+    golden old;
+    bool same = s.memory && read_golden(&s, path, &old) == VARVE_OK &&
+                cli_load_valid(args, entry->path, &s.scenario, &s.error) == VARVE_OK &&
+                fingerprint_for_golden(s.scenario) == old.scenario;
+    varve_scenario_destroy(s.scenario);
+    varve_memory_destroy(s.memory);
+    return same;
+}
