@@ -38,6 +38,7 @@ typedef struct blood_burst {
 
 typedef struct blood_removal {
     varve_id id;
+    bool forget;
 } blood_removal;
 
 typedef struct blood_splat {
@@ -102,7 +103,9 @@ typedef struct blood_state {
     blood_surfaces surfaces;
     VARVE_LIST(blood_emitter) emitters;
     VARVE_LIST(blood_flow) flows; /* one for each emitter */
+    hash_map emitter_places;      /* by id */
     uint64_t unnamed_emitters;    /* so far */
+    bool emitters_have_gaps;      /* in this frame */
     uint64_t bursts;              /* in this frame */
 
     blood_frame frame;
@@ -130,7 +133,11 @@ void blood_publish(const void *state, varve_publisher *publisher);
 /* emitters.c */
 varve_status blood_add_emitter(blood_state *blood, const blood_emitter *emitter);
 bool blood_remove_emitter(blood_state *blood, varve_id id);
-void blood_run_emitters(blood_state *blood);
+blood_emitter *blood_find_emitter(const blood_state *blood, varve_id id);
+/* Closes the gaps that removals left, which keeps the order of the rest. */
+varve_status blood_pack_emitters(blood_state *blood);
+varve_status blood_index_emitters(blood_state *blood);
+varve_status blood_run_emitters(blood_state *blood);
 void blood_run_burst(blood_state *blood, const blood_burst *burst);
 
 /* wake.c */

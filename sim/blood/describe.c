@@ -90,6 +90,7 @@ static const varve_table burst_table = {VARVE_TABLE(blood_burst, burst_fields)};
 static const varve_field removal_fields[] = {
     {VARVE_FIELD(blood_removal, id), .refers = "blood.emitter blood.surface", .required = true,
      .help = "An emitter or a surface"},
+    {VARVE_FORGET(blood_removal)},
 };
 static const varve_table removal_table = {VARVE_TABLE(blood_removal, removal_fields)};
 
@@ -106,14 +107,9 @@ static varve_status apply_add(void *state, const varve_call *call) {
 
 static varve_status apply_emitter(void *state, const varve_call *call) {
     blood_state *blood = state;
-    varve_id id = ((const blood_emitter *)call->args)->id;
-    for (size_t i = 0; i < blood->emitters.count; i++) {
-        if (blood->emitters.items[i].id == id) {
-            return varve_patch(blood->context, &blood_emitter_table, &blood->emitters.items[i],
-                               call);
-        }
-    }
-    return varve_refuse(blood->context, NULL, "there is no such emitter");
+    blood_emitter *emitter = blood_find_emitter(blood, ((const blood_emitter *)call->args)->id);
+    return emitter ? varve_patch(blood->context, &blood_emitter_table, emitter, call)
+                   : varve_refuse(blood->context, NULL, "there is no such emitter");
 }
 
 static varve_status apply_add_surface(void *state, const varve_call *call) {

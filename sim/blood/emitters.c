@@ -1,10 +1,21 @@
 /* Emitters and bursts. They only emit: a drop knows nothing of where it came from. */
 #include "blood/flight.h"
 
-#include <string.h>
+/* The rate of an emitter that is gone, until the list is packed. */
+#define GAP (-1.0)
+
+static varve_status index_emitter(blood_state *blood, size_t place) {
+    varve_id id = blood->emitters.items[place].id;
+    return !id || hash_map_put(blood->context->memory, &blood->emitter_places, id, place)
+               ? VARVE_OK
+               : VARVE_NO_MEMORY;
+}
 
 varve_status blood_add_emitter(blood_state *blood, const blood_emitter *emitter) {
     varve_context *context = blood->context;
+    if (blood->emitters.count == BLOOD_MAX_EMITTERS) {
+        VARVE_TRY(blood_pack_emitters(blood));
+    }
     size_t count = blood->emitters.count;
     if (count == BLOOD_MAX_EMITTERS) {
         return varve_refuse(context, NULL, "blood may have %d emitters at once",
@@ -21,22 +32,52 @@ varve_status blood_add_emitter(blood_state *blood, const blood_emitter *emitter)
         .stream = emitter->id ? stream : varve_mix(stream, blood->unnamed_emitters++),
     };
     blood->emitters.count = blood->flows.count = count + 1;
-    return VARVE_OK;
+    return index_emitter(blood, count);
+}
+
+blood_emitter *blood_find_emitter(const blood_state *blood, varve_id id) {
+    size_t place = hash_map_find(&blood->emitter_places, id);
+    return place != HASH_MAP_ABSENT ? &blood->emitters.items[place] : NULL;
+}
+
+static void leave_gap(blood_state *blood, blood_emitter *emitter) {
+    varve_record_free(&blood_emitter_table, emitter);
+    *emitter = (blood_emitter){.rate = GAP};
+    blood->emitters_have_gaps = true;
 }
 
 bool blood_remove_emitter(blood_state *blood, varve_id id) {
+    blood_emitter *emitter = blood_find_emitter(blood, id);
+    if (emitter) {
+        hash_map_remove(&blood->emitter_places, id);
+        leave_gap(blood, emitter);
+    }
+    return emitter != NULL;
+}
+
+varve_status blood_index_emitters(blood_state *blood) {
+    hash_map_clear(&blood->emitter_places);
     for (size_t i = 0; i < blood->emitters.count; i++) {
-        blood_emitter *emitter = &blood->emitters.items[i];
-        if (emitter->id == id) {
-            size_t after = blood->emitters.count - i - 1;
-            varve_record_free(&blood_emitter_table, emitter);
-            memmove(emitter, emitter + 1, after * sizeof(*emitter));
-            memmove(&blood->flows.items[i], &blood->flows.items[i + 1], after * sizeof(blood_flow));
-            blood->flows.count = --blood->emitters.count;
-            return true;
+        VARVE_TRY(index_emitter(blood, i));
+    }
+    return VARVE_OK;
+}
+
+varve_status blood_pack_emitters(blood_state *blood) {
+    if (!blood->emitters_have_gaps) {
+        return VARVE_OK;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < blood->emitters.count; i++) {
+        if (blood->emitters.items[i].rate != GAP) {
+            blood->emitters.items[kept] = blood->emitters.items[i];
+            blood->flows.items[kept] = blood->flows.items[i];
+            VARVE_TRY(index_emitter(blood, kept++));
         }
     }
-    return false;
+    blood->emitters.count = blood->flows.count = kept;
+    blood->emitters_have_gaps = false;
+    return VARVE_OK;
 }
 
 static void emit(blood_state *blood, blood_spray spray) {
@@ -82,19 +123,16 @@ static bool run_emitter(blood_state *blood, const blood_emitter *emitter, blood_
     return true;
 }
 
-void blood_run_emitters(blood_state *blood) {
-    size_t kept = 0;
+varve_status blood_run_emitters(blood_state *blood) {
     for (size_t i = 0; i < blood->emitters.count; i++) {
         blood_emitter *emitter = &blood->emitters.items[i];
         /* No command could ever remove a spent emitter that has no id. */
-        if (run_emitter(blood, emitter, &blood->flows.items[i]) || emitter->id) {
-            blood->emitters.items[kept] = *emitter;
-            blood->flows.items[kept++] = blood->flows.items[i];
-        } else {
-            varve_record_free(&blood_emitter_table, emitter);
+        if (emitter->rate != GAP && !run_emitter(blood, emitter, &blood->flows.items[i]) &&
+            !emitter->id) {
+            leave_gap(blood, emitter);
         }
     }
-    blood->emitters.count = blood->flows.count = kept;
+    return blood_pack_emitters(blood);
 }
 
 void blood_run_burst(blood_state *blood, const blood_burst *burst) {

@@ -82,6 +82,7 @@ static void end_frame(blood_state *blood) {
 varve_status blood_start(void *state) {
     blood_state *blood = state;
     VARVE_TRY(blood_surfaces_refresh(&blood->surfaces, blood->context));
+    VARVE_TRY(blood_pack_emitters(blood));
     end_frame(blood);
     return VARVE_OK;
 }
@@ -113,8 +114,9 @@ varve_status blood_step(void *state) {
 
     varve_timer_start(context, BLOOD_TIME_EMIT);
     expire(blood);
-    blood_run_emitters(blood);
+    varve_status emitted = blood_run_emitters(blood);
     varve_timer_stop(context, BLOOD_TIME_EMIT);
+    VARVE_TRY(emitted);
 
     /* Every drop sees the same counts, so the order of the drops cannot matter. */
     if (context->kernel == VARVE_KERNEL_REFERENCE) {
@@ -172,6 +174,7 @@ varve_status blood_rebuild(void *state) {
     blood_cells_rebuild(&blood->cells);
     blood->pool.stamp = blood->cells.stamp = blood->context->stamp;
     blood->surfaces.stale = true;
+    VARVE_TRY(blood_index_emitters(blood));
     VARVE_TRY(blood_start(blood));
     return blood_check(blood); /* what was loaded may be forged */
 }

@@ -1,7 +1,10 @@
 /* Keeps the list of surfaces, and cuts them into segments. */
 #include "blood/blood.h"
 
-#include <string.h>
+static varve_status index_surface(blood_surfaces *surfaces, varve_memory *memory, size_t place) {
+    varve_id id = surfaces->list.items[place].id;
+    return !id || hash_map_put(memory, &surfaces->places, id, place) ? VARVE_OK : VARVE_NO_MEMORY;
+}
 
 static blood_box bounds_of(const blood_surface *surface) {
     blood_box box = blood_no_box();
@@ -32,22 +35,40 @@ varve_status blood_surfaces_add(blood_surfaces *surfaces, varve_context *context
     surfaces->point_count += added->points.count;
     surfaces->stale = true;
     *changed = bounds_of(added);
-    return VARVE_OK;
+    return index_surface(surfaces, context->memory, surfaces->list.count - 1);
 }
 
 bool blood_surfaces_remove(blood_surfaces *surfaces, varve_id id, blood_box *changed) {
+    size_t place = hash_map_find(&surfaces->places, id);
+    if (place == HASH_MAP_ABSENT) {
+        return false;
+    }
+    blood_surface *surface = &surfaces->list.items[place];
+    *changed = bounds_of(surface);
+    surfaces->point_count -= surface->points.count;
+    surfaces->stale = true;
+    hash_map_remove(&surfaces->places, id);
+    varve_record_free(&blood_surface_table, surface);
+    *surface = (blood_surface){0};
+    return true;
+}
+
+/* Closes the gaps that removals left, which keeps the order of the rest. */
+static varve_status pack_and_index(blood_surfaces *surfaces, varve_memory *memory) {
+    size_t kept = 0;
+    hash_map_clear(&surfaces->places);
+    surfaces->point_count = 0;
     for (size_t i = 0; i < surfaces->list.count; i++) {
-        blood_surface *surface = &surfaces->list.items[i];
-        if (surface->id == id) {
-            *changed = bounds_of(surface);
-            surfaces->point_count -= surface->points.count;
-            surfaces->stale = true;
-            varve_record_free(&blood_surface_table, surface);
-            memmove(surface, surface + 1, (--surfaces->list.count - i) * sizeof(*surface));
-            return true;
+        if (surfaces->list.items[i].points.count > 0) {
+            surfaces->point_count += surfaces->list.items[i].points.count;
+            surfaces->list.items[kept++] = surfaces->list.items[i];
         }
     }
-    return false;
+    surfaces->list.count = kept;
+    for (size_t i = 0; i < kept; i++) {
+        VARVE_TRY(index_surface(surfaces, memory, i));
+    }
+    return VARVE_OK;
 }
 
 /* The normal points up, or if the segment is upright, to its left: into an anticlockwise loop. */
@@ -76,10 +97,7 @@ varve_status blood_surfaces_refresh(blood_surfaces *surfaces, varve_context *con
     if (!surfaces->stale) {
         return VARVE_OK;
     }
-    surfaces->point_count = 0;
-    for (size_t i = 0; i < surfaces->list.count; i++) {
-        surfaces->point_count += surfaces->list.items[i].points.count;
-    }
+    VARVE_TRY(pack_and_index(surfaces, context->memory));
     if (!VARVE_RESERVE(context->memory, &surfaces->lines, surfaces->point_count) ||
         !VARVE_RESERVE(context->memory, &surfaces->segments, surfaces->point_count)) {
         return VARVE_NO_MEMORY;

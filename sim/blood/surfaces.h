@@ -3,6 +3,7 @@
 #define VARVE_BLOOD_SURFACES_H
 
 #include "blood/plane.h"
+#include "containers/hash_map.h"
 
 enum { BLOOD_MAX_POINTS = 1000000 };
 
@@ -58,7 +59,8 @@ typedef struct blood_line {
 } blood_line;
 
 typedef struct blood_surfaces {
-    VARVE_LIST(blood_surface) list;
+    VARVE_LIST(blood_surface) list; /* while `stale`, with gaps, which have no points */
+    hash_map places;                /* by id */
     size_t point_count;
 
     /* Derived, unless `stale`. */

@@ -78,6 +78,12 @@ varve_status sediment_chunk_make(varve_context *context, sediment_chunk *chunk) 
     return sediment_growth_create(context, chunk);
 }
 
+void sediment_chunk_destroy(sediment_chunk *chunk) {
+    varve_memory_destroy(chunk->memory);
+    varve_record_free(&sediment_chunk_table, &chunk->def);
+    varve_free(chunk);
+}
+
 varve_status sediment_chunk_derive(sediment_state *state, sediment_chunk *chunk) {
     if (state->context->kernel != VARVE_KERNEL_REFERENCE) {
         VARVE_TRY(sediment_surface_build(chunk));

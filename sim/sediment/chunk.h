@@ -58,6 +58,19 @@ typedef struct sediment_block_set {
     bool *member; /* for every block */
 } sediment_block_set;
 
+/* A light as one chunk sees it. */
+typedef struct sediment_lamp {
+    int64_t at[3];   /* grid coordinates, in fixed point */
+    varve_vec3 grid; /* the same in voxels */
+    varve_vec3 aim;  /* a unit vector along the chunk's axes */
+    double range;
+    double cosine, sine; /* of half of the cone */
+    bool spot;
+    uint16_t loss; /* the fill that it takes in a frame */
+    varve_vec3 world;
+    varve_id light;
+} sediment_lamp;
+
 typedef struct sediment_chunk {
     /* These outlive an edit, and are authoritative. */
     sediment_chunk_def def;
@@ -107,6 +120,8 @@ typedef struct sediment_chunk {
     /* For views: when the chunk was made, and when a grid or a block of it last changed. */
     uint64_t made_stamp, fill_stamp, frozen_stamp;
     uint64_t *fill_stamps, *frozen_stamps;
+
+    VARVE_LIST(sediment_lamp) lamps; /* the lights that reach it in this frame */
 
     struct sediment_surface *surface; /* what the tuned melt keeps */
     struct sediment_growth *growth;   /* NULL if it does not regrow */

@@ -24,6 +24,8 @@ static const varve_command_type commands[] = {
      .help = "Adds a light"},
     {VARVE_COMMAND("add_query"), .table = &sediment_query_table, .apply = sediment_apply_add_query,
      .help = "Adds a query"},
+    {VARVE_COMMAND("remove"), .table = &sediment_removal_table, .removes = true,
+     .apply = sediment_apply_remove, .help = "Removes a chunk, a web, a light or a query"},
 };
 
 static const varve_field fill_changed_fields[] = {
@@ -125,6 +127,9 @@ static const varve_quantity counters[] = {
                                      .help =
                                          "Those that were also cast against the world's solids"},
     [SEDIMENT_COUNTER_CHANGES] = {VARVE_QUANTITY("changes"), .help = "Voxels whose fill changed"},
+    [SEDIMENT_COUNTER_BOX_TESTS] =
+        {VARVE_QUANTITY("box_tests"),
+         .help = "Boxes tested to find the chunks and movers near something"},
 };
 
 const varve_subsystem varve_sediment_subsystem = {

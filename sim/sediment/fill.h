@@ -18,6 +18,9 @@ static inline uint16_t sediment_fill_per_frame(const varve_context *context, dou
 /* Drops all that the chunk had, and sculpts it from its `def` and `ground`. */
 varve_status sediment_chunk_make(varve_context *context, sediment_chunk *chunk);
 
+/* Frees the chunk and all that it holds. */
+void sediment_chunk_destroy(sediment_chunk *chunk);
+
 /* Works out afresh what melting and the outputs keep, from the chunk's grids and bitsets. */
 varve_status sediment_chunk_derive(sediment_state *state, sediment_chunk *chunk);
 

@@ -1,6 +1,7 @@
 /* Freezing and thawing. Only sculpted voxels freeze, since nothing else could regrow. */
 #include "sediment/fill.h"
 #include "sediment/regrow.h"
+#include "sediment/search.h"
 
 typedef struct burst {
     varve_context *context;
@@ -53,8 +54,10 @@ static void set_box(void *user, ibox box) {
 
 varve_status sediment_set_frozen(sediment_state *state, varve_vec3 centre, double radius,
                                  bool frozen) {
-    for (size_t i = 0; i < state->chunks.count; i++) {
-        sediment_chunk *chunk = state->chunks.items[i];
+    sediment_found found;
+    sediment_search_chunks(state, varve_bounds_grow((varve_bounds){centre, centre}, radius),
+                           &found);
+    for (sediment_chunk *chunk; (chunk = sediment_take_chunk(state, &found));) {
         if (!frozen && chunk->frozen_count == 0) {
             continue;
         }

@@ -136,6 +136,15 @@ static const varve_field sphere_fields[] = {
 
 const varve_table sediment_sphere_table = {VARVE_TABLE(sediment_sphere, sphere_fields)};
 
+static const varve_field removal_fields[] = {
+    {VARVE_FIELD(sediment_removal, id), .required = true,
+     .refers = SEDIMENT_CHUNK_KINDS " sediment.light sediment.query",
+     .help = "A chunk, a web, a light or a query"},
+    {VARVE_FORGET(sediment_removal)},
+};
+
+const varve_table sediment_removal_table = {VARVE_TABLE(sediment_removal, removal_fields)};
+
 static const varve_field params_fields[] = {
     {VARVE_LIST_FIELD(sediment_params, chunks), .table = &sediment_chunk_table,
      .max_count = SEDIMENT_MAX_CHUNKS, .help = "Sculpted boxes of voxels"},

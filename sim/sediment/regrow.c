@@ -4,6 +4,7 @@
 
 #include "sediment/fill.h"
 #include "sediment/melt/lamp.h"
+#include "sediment/search.h"
 
 static void set_alarm(sediment_growth *growth, uint32_t block, int64_t frame) {
     if (frame < growth->alarms[block]) {
@@ -95,15 +96,11 @@ static bool find_due_in(sediment_chunk *chunk, int32_t frame, sediment_due *due)
  * every frame in which light may reach it. */
 static void wake_in_light(const sediment_state *state, sediment_chunk *chunk) {
     const int32_t *alarms = chunk->growth->alarms;
-    for (size_t i = 0; i < state->lights.count; i++) {
-        sediment_lamp lamp;
-        if (!sediment_lamp_of(state->context, &state->lights.items[i], chunk, &lamp)) {
-            continue;
-        }
+    for (size_t i = 0; i < chunk->lamps.count; i++) {
         for (uint32_t block = 0; block < chunk->block_count; block++) {
             if (alarms[block] != INT32_MAX && alarms[block] > state->context->frame &&
-                sediment_reach_of(&lamp, chunk, sediment_block_box(chunk, block)) !=
-                    SEDIMENT_NONE) {
+                sediment_reach_of(&chunk->lamps.items[i], chunk,
+                                  sediment_block_box(chunk, block)) != SEDIMENT_NONE) {
                 sediment_growth_wake(chunk, block);
             }
         }
@@ -173,16 +170,13 @@ static void keep_out_of_actor(const sediment_chunk *chunk, const varve_convex *a
     }
 }
 
-static void keep_out_of_actors(const varve_context *context, sediment_chunk *chunk) {
-    for (size_t m = 0; m < varve_mover_count(context); m++) {
-        const varve_mover *mover = varve_mover_at(context, m);
+static void keep_out_of_actors(const sediment_state *state, sediment_chunk *chunk) {
+    bvh_search search = sediment_search_movers(state, chunk->bounds);
+    for (const varve_mover *mover; (mover = sediment_next_mover(state, &search));) {
         if (!mover->actor) {
             continue;
         }
         varve_bounds bounds = varve_convex_bounds(&mover->shape);
-        if (!varve_bounds_touch(bounds, chunk->bounds)) {
-            continue;
-        }
         for (size_t i = 0; i < chunk->growth->due.count; i++) {
             sediment_due *due = &chunk->growth->due.items[i];
             ibox box = sediment_block_box(chunk, due->block);
@@ -259,7 +253,7 @@ varve_status sediment_regrow(const sediment_state *state, sediment_chunk *chunk)
         VARVE_TRY(postpone_lit(chunk, &growth->due.items[i], context->frame));
     }
     if (growth->due.count > 0) {
-        keep_out_of_actors(context, chunk);
+        keep_out_of_actors(state, chunk);
     }
     for (size_t i = 0; i < growth->due.count; i++) {
         VARVE_TRY(grow_block(context, chunk, &growth->due.items[i]));

@@ -2,6 +2,8 @@
 #ifndef SEDIMENT_SEDIMENT_H
 #define SEDIMENT_SEDIMENT_H
 
+#include "containers/hash_map.h"
+#include "geometry/bvh.h"
 #include "sediment/chunk.h"
 
 enum {
@@ -48,6 +50,7 @@ enum {
     SEDIMENT_COUNTER_RAYS,
     SEDIMENT_COUNTER_WORLD_RAYS,
     SEDIMENT_COUNTER_CHANGES,
+    SEDIMENT_COUNTER_BOX_TESTS,
 };
 
 #define SEDIMENT_CHUNK_KINDS "sediment.chunk sediment.web"
@@ -84,11 +87,22 @@ typedef struct sediment_params {
     VARVE_LIST(sediment_query_def) queries;
 } sediment_params;
 
+/* The movers that matter to melting and regrowth in this frame. */
+typedef struct sediment_movers {
+    VARVE_LIST(size_t) numbers; /* for varve_mover_at */
+    VARVE_LIST(varve_bounds) boxes;
+    bvh tree;
+    bool in_tree;
+} sediment_movers;
+
 typedef struct sediment_state {
     varve_context *context;
     const sediment_params *params;
-    VARVE_LIST(sediment_chunk *) chunks; /* webs too, in the order that they were added */
+    VARVE_LIST(sediment_chunk *) chunks; /* webs too; the last takes a removed one's place */
     VARVE_LIST(sediment_light) lights;
+    bvh tree;        /* of the chunks */
+    hash_map places; /* from an id to its place among the chunks, the lights or the queries */
+    sediment_movers movers;
     struct sediment_melter *melter;
     struct sediment_outputs *outputs; /* the derived side's own: queries, effects and scratch */
 } sediment_state;
@@ -102,9 +116,14 @@ typedef struct sediment_sphere {
     bool on_ground;
 } sediment_sphere;
 
+typedef struct sediment_removal {
+    varve_id id;
+    bool forget;
+} sediment_removal;
+
 extern const varve_subsystem varve_sediment_subsystem;
 extern const varve_table sediment_params_table, sediment_chunk_table, sediment_web_table;
-extern const varve_table sediment_light_table, sediment_sphere_table;
+extern const varve_table sediment_light_table, sediment_sphere_table, sediment_removal_table;
 
 /* ---- The descriptor's callbacks (commands.c, step.c, state.c) -------------------------------- */
 
@@ -116,6 +135,7 @@ varve_status sediment_apply_edit(void *self, const varve_call *call);
 varve_status sediment_apply_light(void *self, const varve_call *call);
 varve_status sediment_apply_freeze(void *self, const varve_call *call);
 varve_status sediment_apply_thaw(void *self, const varve_call *call);
+varve_status sediment_apply_remove(void *self, const varve_call *call);
 varve_status sediment_start(void *self);
 varve_status sediment_step(void *self);
 void sediment_visit(void *self, varve_visitor *visitor);
@@ -141,6 +161,12 @@ extern const varve_solids sediment_solids;
 /* The commands that add a query and that patch one. Both take sediment_query_table. */
 varve_status sediment_apply_add_query(void *state, const varve_call *call);
 varve_status sediment_apply_query(void *self, const varve_call *call);
+
+/* Takes out the query at a place. */
+varve_status sediment_queries_remove(sediment_state *state, size_t place);
+
+/* Has the queries near a chunk that was made, or is about to go, counted again. */
+void sediment_queries_doubt(sediment_state *state, const sediment_chunk *chunk);
 
 /* Once, before any chunk is made: sets up `outputs` and the queries of the parameters. */
 varve_status sediment_outputs_create(sediment_state *state);

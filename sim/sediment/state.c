@@ -1,6 +1,7 @@
 /* Sediment's authoritative state: how it is hashed, saved, loaded, shown and checked. */
 #include "sediment/fill.h"
 #include "sediment/regrow.h"
+#include "sediment/search.h"
 
 #include <string.h>
 
@@ -69,11 +70,9 @@ static varve_status visit_chunk(varve_context *context, sediment_chunk *chunk,
 }
 
 static void forget_all(sediment_state *state) {
+    bvh_free(&state->tree);
     while (state->chunks.count > 0) {
-        sediment_chunk *chunk = state->chunks.items[--state->chunks.count];
-        varve_memory_destroy(chunk->memory);
-        varve_record_free(&sediment_chunk_table, &chunk->def);
-        varve_free(chunk);
+        sediment_chunk_destroy(state->chunks.items[--state->chunks.count]);
     }
     while (state->lights.count > 0) {
         varve_record_free(&sediment_light_table, &state->lights.items[--state->lights.count].def);
@@ -161,6 +160,7 @@ varve_status sediment_rebuild(void *self) {
         sediment_growth_rebuild(chunk);
         VARVE_TRY(sediment_chunk_derive(state, chunk));
     }
+    VARVE_TRY(sediment_index_rebuild(state));
     return sediment_outputs_rebuild(state);
 }
 

@@ -1,7 +1,9 @@
 /* A frame of sediment. */
 #include "sediment/fill.h"
+#include "sediment/melt/lamp.h"
 #include "sediment/melt/melt.h"
 #include "sediment/regrow.h"
+#include "sediment/search.h"
 
 static void move_lights(sediment_state *state) {
     for (size_t i = 0; i < state->lights.count; i++) {
@@ -11,6 +13,20 @@ static void move_lights(sediment_state *state) {
             light->direction = direction;
         }
     }
+}
+
+/* Which lights reach each chunk, and which movers may shade it or stand where it grows. */
+static varve_status find_neighbours(sediment_state *state) {
+    size_t searches = 0;
+    varve_timer_start(state->context, SEDIMENT_TIMER_MELT);
+    varve_status status = sediment_find_lamps(state, &searches);
+    for (size_t i = 0; i < state->chunks.count; i++) {
+        const sediment_growth *growth = state->chunks.items[i]->growth;
+        searches += growth && growth->first_alarm != INT32_MAX;
+    }
+    status = status == VARVE_OK ? sediment_index_movers(state, searches) : status;
+    varve_timer_stop(state->context, SEDIMENT_TIMER_MELT);
+    return status;
 }
 
 typedef varve_status growth_phase(const sediment_state *state, sediment_chunk *chunk);
@@ -75,6 +91,7 @@ varve_status sediment_start(void *self) {
 varve_status sediment_step(void *self) {
     sediment_state *state = self;
     move_lights(state);
+    VARVE_TRY(find_neighbours(state));
     VARVE_TRY(run_growth(state, sediment_growth_find_due));
     VARVE_TRY(melt(state));
     VARVE_TRY(run_growth(state, sediment_regrow));

@@ -1,4 +1,4 @@
-foreach name : ['kernels', 'light', 'rays', 'regrowth', 'sculpt']
+foreach name : ['entities', 'kernels', 'light', 'rays', 'regrowth', 'sculpt']
   unit_tests += {'sediment_' + name: files('test_' + name + '.c')}
 endforeach
 subdir('derived')

@@ -8,6 +8,7 @@ varve_status sediment_outputs_create(sediment_state *state) {
     if (!state->outputs) {
         return VARVE_NO_MEMORY;
     }
+    state->outputs->remade = bounds_empty();
     for (size_t i = 0; i < state->params->queries.count; i++) {
         VARVE_TRY(sediment_queries_add(state, &state->params->queries.items[i]));
     }
@@ -75,11 +76,10 @@ static varve_status run_phase(sediment_state *state, size_t timer, phase *update
 static varve_status find_touched(sediment_state *state) {
     sediment_outputs *outputs = state->outputs;
     outputs->touched.count = 0;
-    outputs->remade = false;
     for (size_t i = 0; i < state->chunks.count; i++) {
         sediment_chunk *chunk = state->chunks.items[i];
         if (chunk->remade) {
-            outputs->remade = true;
+            sediment_queries_doubt(state, chunk);
             set_collider_metrics(state->context, chunk);
         }
         VARVE_TRY(sediment_find_touches(chunk));

@@ -194,7 +194,7 @@ typedef struct sediment_derived {
 typedef struct sediment_outputs {
     VARVE_LIST(sediment_query) queries;
     VARVE_LIST(sediment_chunk *) touched; /* the chunks that have touches */
-    bool remade;                          /* some chunk was, in this frame */
+    varve_bounds remade; /* around the chunks that were made or removed in this frame */
 } sediment_outputs;
 
 #endif

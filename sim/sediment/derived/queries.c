@@ -2,6 +2,9 @@
  * octree gives the first count, and the voxels that fill or empty keep it up to date. */
 #include "platform/bits.h"
 #include "sediment/derived/derived.h"
+#include "sediment/search.h"
+
+#include <assert.h>
 
 /* In metres. A centre on the surface counts, whichever way it is rounded. */
 #define ALLOWANCE 1e-9
@@ -52,8 +55,23 @@ varve_status sediment_queries_add(sediment_state *state, const sediment_query_de
     }
     sediment_query query = {.def = *def};
     settle(state->context, &query);
-    return VARVE_PUSH(state->context->memory, &outputs->queries, query) ? VARVE_OK
-                                                                        : VARVE_NO_MEMORY;
+    return VARVE_PUSH(state->context->memory, &outputs->queries, query)
+               ? sediment_index_id(state, def->id, outputs->queries.count - 1)
+               : VARVE_NO_MEMORY;
+}
+
+varve_status sediment_queries_remove(sediment_state *state, size_t place) {
+    sediment_outputs *outputs = state->outputs;
+    assert(place < outputs->queries.count);
+    sediment_query *query = &outputs->queries.items[place];
+    varve_set_metric(state->context, query->def.id, SEDIMENT_METRIC_FILLED, 0);
+    *query = outputs->queries.items[--outputs->queries.count];
+    return place < outputs->queries.count ? sediment_index_id(state, query->def.id, place)
+                                          : VARVE_OK;
+}
+
+void sediment_queries_doubt(sediment_state *state, const sediment_chunk *chunk) {
+    state->outputs->remade = varve_bounds_union(state->outputs->remade, chunk->bounds);
 }
 
 varve_status sediment_apply_add_query(void *state, const varve_call *call) {
@@ -62,12 +80,11 @@ varve_status sediment_apply_add_query(void *state, const varve_call *call) {
 
 varve_status sediment_apply_query(void *self, const varve_call *call) {
     sediment_state *state = self;
-    for (size_t i = 0; i < state->outputs->queries.count; i++) {
-        sediment_query *query = &state->outputs->queries.items[i];
-        if (query->def.id == ((const sediment_query_def *)call->args)->id) {
-            VARVE_TRY(varve_patch(state->context, &sediment_query_table, &query->def, call));
-            settle(state->context, query);
-        }
+    size_t at = hash_map_find(&state->places, ((const sediment_query_def *)call->args)->id);
+    if (at < state->outputs->queries.count) {
+        sediment_query *query = &state->outputs->queries.items[at];
+        VARVE_TRY(varve_patch(state->context, &sediment_query_table, &query->def, call));
+        settle(state->context, query);
     }
     return VARVE_OK;
 }
@@ -110,8 +127,9 @@ static int64_t count_node(const sediment_query *query, const sediment_chunk *chu
 
 static int64_t count_afresh(const sediment_state *state, const sediment_query *query) {
     int64_t count = 0;
-    for (size_t i = 0; i < state->chunks.count; i++) {
-        const sediment_chunk *chunk = state->chunks.items[i];
+    sediment_found found;
+    sediment_find_chunks(state, query->bounds, UINT32_MAX, &found);
+    for (const sediment_chunk *chunk; (chunk = sediment_take_chunk(state, &found));) {
         if (varve_bounds_touch(chunk->bounds, query->bounds)) {
             sediment_node root = sediment_octree_root(chunk);
             count += count_node(query, chunk, &root, chunk->derived->octree.root);
@@ -138,7 +156,7 @@ static int64_t count_flips(const sediment_query *query, const sediment_chunk *ch
 }
 
 static int64_t count_gained(const sediment_query *query, const sediment_chunk *chunk) {
-    if (!varve_bounds_touch(chunk->bounds, query->bounds)) {
+    if (chunk->derived->touches.count == 0 || !varve_bounds_touch(chunk->bounds, query->bounds)) {
         return 0;
     }
     ibox reached = sediment_box_near(chunk, query->bounds);
@@ -156,12 +174,16 @@ static int64_t count_gained(const sediment_query *query, const sediment_chunk *c
 
 static int64_t count_now(const sediment_state *state, const sediment_query *query) {
     const sediment_outputs *outputs = state->outputs;
-    if (query->moved || outputs->remade) {
+    if (query->moved || varve_bounds_touch(outputs->remade, query->bounds)) {
         return count_afresh(state, query);
     }
     int64_t count = query->filled;
-    for (size_t i = 0; i < outputs->touched.count; i++) {
-        count += count_gained(query, outputs->touched.items[i]);
+    if (outputs->touched.count > 0) {
+        sediment_found found;
+        sediment_search_chunks(state, query->bounds, &found);
+        for (const sediment_chunk *chunk; (chunk = sediment_take_chunk(state, &found));) {
+            count += count_gained(query, chunk);
+        }
     }
     return count;
 }
@@ -181,6 +203,7 @@ void sediment_queries_update(sediment_state *state) {
         query->counted = true;
         query->moved = false;
     }
+    state->outputs->remade = bounds_empty();
 }
 
 void sediment_queries_rebuild(sediment_state *state) {

@@ -1,8 +1,9 @@
 /* Sediment as a solid of the world. Rays meet the voxels; what moves meets the colliders; and the
  * voxels, merged into boxes where they fill one exactly, are what holds. */
 #include "sediment/derived/derived.h"
+#include "sediment/search.h"
 
-enum { RAYS_A_TASK = 1024, RAYS_A_RUN = 16, NEAR_ENOUGH_LEVEL = 2 };
+enum { RAYS_A_TASK = 1024, RAYS_A_RUN = 16, MOST_TESTS_OF_A_RUN = 64, NEAR_ENOUGH_LEVEL = 2 };
 
 typedef struct cast_job {
     const sediment_state *state;
@@ -24,7 +25,7 @@ static bool is_there(const sediment_chunk *chunk) {
 
 /* The voxels that may touch some bounds. */
 static bool find_box(const sediment_chunk *chunk, varve_bounds bounds, ibox *box) {
-    varve_bounds own = varve_bounds_grow(chunk->bounds, 1e-6);
+    varve_bounds own = varve_bounds_grow(chunk->bounds, SEDIMENT_TREE_MARGIN);
     if (!is_there(chunk) || !varve_bounds_touch(own, bounds)) {
         return false;
     }
@@ -38,24 +39,31 @@ static varve_bounds way_of(const varve_ray *ray) {
     return varve_bounds_between(ray->from, varve_add(ray->from, ray->along));
 }
 
-/* One box around a few consecutive rays rules out most chunks for all of them. */
-static void cast_run(const cast_job *job, size_t first, size_t end) {
+/* One box around a few consecutive rays rules out most chunks for all of them, unless they are
+ * scattered: then each searches alone. Returns how many boxes were tested. */
+static uint32_t cast_run(const cast_job *job, size_t first, size_t end) {
     varve_bounds all = {{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
     for (size_t i = first; i < end; i++) {
         all = varve_bounds_union(way_of(&job->rays[i]), all);
     }
-    for (size_t c = 0; c < job->state->chunks.count; c++) {
-        const sediment_chunk *chunk = job->state->chunks.items[c];
-        varve_bounds bounds = varve_bounds_grow(chunk->bounds, 1e-6);
-        if (!is_there(chunk) || !varve_bounds_touch(bounds, all)) {
-            continue;
-        }
+    sediment_found found;
+    uint32_t tests = sediment_find_chunks(
+        job->state, all, end - first > 1 ? MOST_TESTS_OF_A_RUN : UINT32_MAX, &found);
+    if (tests > MOST_TESTS_OF_A_RUN && end - first > 1) {
         for (size_t i = first; i < end; i++) {
+            tests += cast_run(job, i, i + 1);
+        }
+        return tests;
+    }
+    for (const sediment_chunk *chunk; (chunk = sediment_take_chunk(job->state, &found));) {
+        varve_bounds bounds = varve_bounds_grow(chunk->bounds, SEDIMENT_TREE_MARGIN);
+        for (size_t i = first; i < end && is_there(chunk); i++) {
             if (varve_bounds_touch(bounds, way_of(&job->rays[i]))) {
                 sediment_cast_ray(chunk, &job->rays[i], &job->hits[i]);
             }
         }
     }
+    return tests;
 }
 
 static void cast_some(void *user, size_t index, uint32_t worker) {
@@ -63,9 +71,11 @@ static void cast_some(void *user, size_t index, uint32_t worker) {
     const cast_job *job = user;
     size_t first = index * RAYS_A_TASK;
     size_t end = job->count - first < RAYS_A_TASK ? job->count : first + RAYS_A_TASK;
+    uint64_t tests = 0;
     for (size_t i = first; i < end; i += RAYS_A_RUN) {
-        cast_run(job, i, end - i < RAYS_A_RUN ? end : i + RAYS_A_RUN);
+        tests += cast_run(job, i, end - i < RAYS_A_RUN ? end : i + RAYS_A_RUN);
     }
+    varve_count(job->state->context, SEDIMENT_COUNTER_BOX_TESTS, tests);
 }
 
 static void cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hits, size_t count) {
@@ -110,8 +120,9 @@ static bool gather_node(const gathering *job, const sediment_node *node, int lev
 static bool gather(void *self, uint32_t mask, varve_bounds bounds, varve_part_sink *sink,
                    void *user) {
     const sediment_state *state = self;
-    for (size_t i = 0; i < state->chunks.count; i++) {
-        sediment_chunk *chunk = state->chunks.items[i];
+    sediment_found found;
+    sediment_search_chunks(state, bounds, &found);
+    for (sediment_chunk *chunk; (chunk = sediment_take_chunk(state, &found));) {
         gathering job = {.chunk = chunk, .sink = sink, .user = user};
         if (!find_box(chunk, bounds, &job.box)) {
             continue;
@@ -144,8 +155,9 @@ static bool node_near(const sediment_chunk *chunk, const sediment_node *node, in
 
 static bool any_near(void *self, uint32_t mask, varve_bounds bounds) {
     const sediment_state *state = self;
-    for (size_t i = 0; i < state->chunks.count; i++) {
-        const sediment_chunk *chunk = state->chunks.items[i];
+    sediment_found found;
+    sediment_search_chunks(state, bounds, &found);
+    for (const sediment_chunk *chunk; (chunk = sediment_take_chunk(state, &found));) {
         ibox box;
         if (!find_box(chunk, bounds, &box)) {
             continue;

@@ -2,16 +2,23 @@
 #include "sediment/melt/lamp.h"
 
 #include "sediment/fill.h"
+#include "sediment/search.h"
 
 /* A centre at exactly the range, or on the cone, is lit whichever way its decimals were rounded. */
 #define ALLOWANCE 1e-12
 
+static bool melts(const sediment_light_def *def) {
+    return def->on && def->melts && def->rate != 0;
+}
+
+static varve_bounds bounds_of(const sediment_light *light) {
+    return varve_bounds_grow((varve_bounds){light->position, light->position}, light->def.range);
+}
+
 bool sediment_lamp_of(const varve_context *context, const sediment_light *light,
                       const sediment_chunk *chunk, sediment_lamp *lamp) {
     const sediment_light_def *def = &light->def;
-    varve_bounds sphere =
-        varve_bounds_grow((varve_bounds){light->position, light->position}, def->range);
-    if (!def->on || !def->melts || def->rate == 0 || !varve_bounds_touch(sphere, chunk->bounds)) {
+    if (!melts(def) || !varve_bounds_touch(bounds_of(light), chunk->bounds)) {
         return false;
     }
     varve_vec3 grid = sediment_to_grid(chunk, light->position);
@@ -30,6 +37,7 @@ bool sediment_lamp_of(const varve_context *context, const sediment_light *light,
         .spot = def->kind == SEDIMENT_SPOT,
         .loss = sediment_fill_per_frame(context, def->rate),
         .world = light->position,
+        .light = def->id,
     };
     if (lamp->spot) {
         lamp->aim = varve_unrotate(&chunk->axes, varve_normalize(light->direction));
@@ -37,6 +45,31 @@ bool sediment_lamp_of(const varve_context *context, const sediment_light *light,
         lamp->sine = varve_sin_degrees(def->angle / 2);
     }
     return sediment_reach_of(lamp, chunk, (ibox){.high = chunk->count}) != SEDIMENT_NONE;
+}
+
+varve_status sediment_find_lamps(const sediment_state *state, size_t *count) {
+    for (size_t i = 0; i < state->chunks.count; i++) {
+        state->chunks.items[i]->lamps.count = 0;
+    }
+    for (size_t i = 0; i < state->lights.count; i++) {
+        const sediment_light *light = &state->lights.items[i];
+        if (!melts(&light->def)) {
+            continue;
+        }
+        sediment_found found;
+        sediment_search_chunks(state, bounds_of(light), &found);
+        for (sediment_chunk *chunk; (chunk = sediment_take_chunk(state, &found));) {
+            sediment_lamp lamp;
+            if (!sediment_lamp_of(state->context, light, chunk, &lamp)) {
+                continue;
+            }
+            if (!VARVE_PUSH(chunk->memory, &chunk->lamps, lamp)) {
+                return VARVE_NO_MEMORY;
+            }
+            ++*count;
+        }
+    }
+    return VARVE_OK;
 }
 
 /* The signed distance from the cone, across cos(a) - along sin(a), of a point at an offset from the

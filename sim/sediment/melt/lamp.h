@@ -8,20 +8,12 @@
 /* Fixed-point units to a voxel, and to half of one. */
 enum { SEDIMENT_UNIT = 64, SEDIMENT_HALF_UNIT = 32 };
 
-typedef struct sediment_lamp {
-    int64_t at[3];   /* grid coordinates, in fixed point */
-    varve_vec3 grid; /* the same in voxels */
-    varve_vec3 aim;  /* a unit vector along the chunk's axes */
-    double range;
-    double cosine, sine; /* of half of the cone */
-    bool spot;
-    uint16_t loss; /* the fill that it takes in a frame */
-    varve_vec3 world;
-} sediment_lamp;
-
 /* False if the light melts nothing, or cannot reach the chunk. */
 bool sediment_lamp_of(const varve_context *context, const sediment_light *light,
                       const sediment_chunk *chunk, sediment_lamp *lamp);
+
+/* Sets every chunk's `lamps`, and counts them all. */
+varve_status sediment_find_lamps(const sediment_state *state, size_t *count);
 
 /* How many of a box's voxels a lamp reaches. SOME is also the answer when it is hard to tell. */
 typedef enum sediment_reach { SEDIMENT_NONE, SEDIMENT_SOME, SEDIMENT_ALL } sediment_reach;

@@ -115,8 +115,7 @@ static varve_status plan_sight(const sediment_state *state, const planner *p,
     }
     sight->lamp = *lamp;
     sight->growths = chunk->surface->growths;
-    varve_bounds rays = sediment_ray_bounds(lamp, chunk, (ibox){.high = chunk->count});
-    VARVE_TRY(sediment_shade_find(state, chunk, rays, &sight->shade));
+    VARVE_TRY(sediment_shade_find(state, chunk, lamp, &sight->shade));
     sight->keeps = steady || sight->shade.obstacles.count > 0;
     return add_patches(p, (ibox){.high = chunk->blocks});
 }
@@ -136,28 +135,48 @@ static varve_status add_jobs(varve_memory *memory, sediment_chunk *chunk, sedime
     return VARVE_OK;
 }
 
+/* Brings a light's sight to a place in the list, from further on if it had one there. */
+static varve_status place_sight(sediment_chunk *chunk, size_t place, varve_id light) {
+    sediment_surface *surface = chunk->surface;
+    size_t at = place;
+    while (at < surface->sights.count && surface->sights.items[at].lamp.light != light) {
+        at++;
+    }
+    if (at == surface->sights.count && !VARVE_RESIZE(chunk->memory, &surface->sights, at + 1)) {
+        return VARVE_NO_MEMORY;
+    }
+    if (at != place) {
+        sediment_sight swapped = surface->sights.items[place];
+        surface->sights.items[place] = surface->sights.items[at];
+        surface->sights.items[at] = swapped;
+    }
+    return VARVE_OK;
+}
+
+static void free_sight(sediment_sight *sight) {
+    varve_list_free(&sight->shade.obstacles);
+    varve_list_free(&sight->patches);
+    varve_list_free(&sight->clear);
+    varve_free(sight->patch_index);
+}
+
 varve_status sediment_plan_jobs(const sediment_state *state, sediment_chunk *chunk,
                                 sediment_jobs *jobs) {
     sediment_surface *surface = chunk->surface;
-    if (surface->sights.count != state->lights.count &&
-        !VARVE_RESIZE(chunk->memory, &surface->sights, state->lights.count)) {
-        return VARVE_NO_MEMORY;
-    }
-    bool any = false, world = false;
-    for (size_t i = 0; i < state->lights.count; i++) {
+    bool world = false;
+    for (size_t i = 0; i < chunk->lamps.count; i++) {
+        VARVE_TRY(place_sight(chunk, i, chunk->lamps.items[i].light));
         planner p = {state->context, chunk, &surface->sights.items[i]};
-        sediment_lamp lamp;
-        p.sight->shining = sediment_lamp_of(state->context, &state->lights.items[i], chunk, &lamp);
-        if (p.sight->shining) {
-            VARVE_TRY(plan_sight(state, &p, &lamp));
-            any = true;
-            world = world || p.sight->shade.world;
-        }
+        VARVE_TRY(plan_sight(state, &p, &chunk->lamps.items[i]));
+        world = world || p.sight->shade.world;
     }
-    for (size_t i = 0; any && i < state->lights.count; i++) {
+    while (surface->sights.count > chunk->lamps.count) {
+        free_sight(&surface->sights.items[--surface->sights.count]);
+    }
+    for (size_t i = 0; i < surface->sights.count; i++) {
         sediment_sight *sight = &surface->sights.items[i];
         /* A job that waits for the world to shade one lamp waits with the faces of all. */
-        sight->keeps = sight->shining && (sight->keeps || world);
+        sight->keeps = sight->keeps || world;
         if (sight->keeps) {
             if (!VARVE_RESERVE(chunk->memory, &sight->clear, sight->patches.count)) {
                 return VARVE_NO_MEMORY;
@@ -165,5 +184,5 @@ varve_status sediment_plan_jobs(const sediment_state *state, sediment_chunk *chu
             sight->clear.count = sight->patches.count;
         }
     }
-    return any ? add_jobs(state->context->memory, chunk, jobs) : VARVE_OK;
+    return chunk->lamps.count > 0 ? add_jobs(state->context->memory, chunk, jobs) : VARVE_OK;
 }

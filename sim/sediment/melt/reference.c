@@ -93,8 +93,7 @@ static varve_status plan_chunk(const sediment_state *state, pass *p) {
         if (!sediment_lamp_of(p->context, &state->lights.items[i], chunk, &s.lamp)) {
             continue;
         }
-        varve_bounds rays = sediment_ray_bounds(&s.lamp, chunk, (ibox){.high = chunk->count});
-        VARVE_TRY(sediment_shade_find(state, chunk, rays, &s.shade));
+        VARVE_TRY(sediment_shade_find(state, chunk, &s.lamp, &s.shade));
         if (!VARVE_PUSH(chunk->memory, &p->sources, s)) {
             return VARVE_NO_MEMORY;
         }

@@ -2,6 +2,7 @@
 #include "sediment/melt/shade.h"
 
 #include "sediment/derived/derived.h"
+#include "sediment/search.h"
 
 #include <string.h>
 
@@ -52,29 +53,38 @@ bool sediment_obstacle_is_near(const sediment_shade *shade, const sediment_lamp 
     return false;
 }
 
+/* Shaft culling: every ray to the lamp stays within half the chunk's size of the one from its
+ * centre. */
 varve_status sediment_shade_find(const sediment_state *state, const sediment_chunk *chunk,
-                                 varve_bounds bounds, sediment_shade *shade) {
-    size_t chunks = state->chunks.count, movers = varve_mover_count(state->context);
+                                 const sediment_lamp *lamp, sediment_shade *shade) {
+    varve_bounds bounds = sediment_ray_bounds(lamp, chunk, (ibox){.high = chunk->count});
+    varve_vec3 centre = bounds_centre(chunk->bounds), size = bounds_extent(chunk->bounds);
+    varve_ray shaft = {centre, varve_sub(lamp->world, centre)};
+    double margin =
+        varve_max(size.x, varve_max(size.y, size.z)) * (0.5 + 4 * RAY_BIAS) + SEDIMENT_TREE_MARGIN;
     shade->obstacles.count = 0;
     shade->world = sediment_world_is_near(state->context, bounds);
-    for (size_t i = 0; i < chunks + movers; i++) {
-        sediment_obstacle obstacle = {0};
-        if (i < chunks) {
-            obstacle.chunk = state->chunks.items[i];
-            obstacle.bounds = obstacle.chunk->bounds;
-            if (obstacle.chunk == chunk || obstacle.chunk->filled_count == 0) {
-                continue;
-            }
-        } else {
-            const varve_mover *mover = varve_mover_at(state->context, i - chunks);
-            if (!mover->blocks_light) {
-                continue;
-            }
-            obstacle.mover = &mover->shape;
-            obstacle.bounds = varve_convex_bounds(obstacle.mover);
+
+    bvh_search search = bvh_search_ray(&state->tree, 0, &shaft, margin);
+    uint64_t tests = 0;
+    for (uint32_t place; bvh_search_next(&search, &place); tests++) {
+        const sediment_chunk *other = state->chunks.items[place];
+        if (other != chunk && other->filled_count > 0 &&
+            varve_bounds_touch(other->bounds, bounds) &&
+            !VARVE_PUSH(chunk->memory, &shade->obstacles,
+                        (sediment_obstacle){.bounds = other->bounds, .chunk = other})) {
+            return VARVE_NO_MEMORY;
         }
-        if (varve_bounds_touch(obstacle.bounds, bounds) &&
-            !VARVE_PUSH(chunk->memory, &shade->obstacles, obstacle)) {
+    }
+    varve_count(state->context, SEDIMENT_COUNTER_BOX_TESTS, tests);
+
+    search = sediment_search_movers(state, bounds);
+    search.ray = &shaft;
+    search.margin = margin;
+    search.limit = 1;
+    for (const varve_mover *mover; (mover = sediment_next_mover(state, &search));) {
+        sediment_obstacle obstacle = {varve_convex_bounds(&mover->shape), NULL, &mover->shape};
+        if (mover->blocks_light && !VARVE_PUSH(chunk->memory, &shade->obstacles, obstacle)) {
             return VARVE_NO_MEMORY;
         }
     }

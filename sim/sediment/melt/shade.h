@@ -19,9 +19,10 @@ typedef struct sediment_shade {
 /* Holds every ray from a box of voxels to a lamp. */
 varve_bounds sediment_ray_bounds(const sediment_lamp *lamp, const sediment_chunk *chunk, ibox box);
 
-/* Finds what is within such bounds. The list grows in the chunk's pool. */
+/* Finds, in no set order, what may stand between a chunk and a lamp. The list grows in the chunk's
+ * pool. */
 varve_status sediment_shade_find(const sediment_state *state, const sediment_chunk *chunk,
-                                 varve_bounds bounds, sediment_shade *shade);
+                                 const sediment_lamp *lamp, sediment_shade *shade);
 
 bool sediment_world_is_near(varve_context *context, varve_bounds bounds);
 bool sediment_obstacle_is_near(const sediment_shade *shade, const sediment_lamp *lamp,

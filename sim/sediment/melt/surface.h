@@ -45,7 +45,6 @@ typedef struct sediment_faces {
 
 /* One light on the chunk. */
 typedef struct sediment_sight {
-    bool shining; /* in this frame */
     sediment_lamp lamp;
     uint64_t growths;
     sediment_shade shade;
@@ -62,7 +61,7 @@ typedef struct sediment_surface {
     sediment_slabs slabs[3];
     uint64_t changes;                  /* goes up whenever a voxel is emptied or filled */
     uint64_t growths;                  /* whenever one is filled */
-    VARVE_LIST(sediment_sight) sights; /* one for each light */
+    VARVE_LIST(sediment_sight) sights; /* one for each of the chunk's lamps */
     uint64_t *wanted;                  /* a bit for each block, while a frame's work is listed */
 } sediment_surface;
 
@@ -74,9 +73,7 @@ void sediment_surface_flip(sediment_surface *surface, varve_ivec3 corner, const 
 
 /* NULL unless the light shines on the block in this frame. */
 static inline sediment_lit_patch *sediment_patch_of(const sediment_sight *sight, uint32_t block) {
-    return sight->shining && sight->patch_index[block]
-               ? &sight->patches.items[sight->patch_index[block] - 1]
-               : NULL;
+    return sight->patch_index[block] ? &sight->patches.items[sight->patch_index[block] - 1] : NULL;
 }
 
 static inline sediment_faces *sediment_clear_faces(const sediment_sight *sight, uint32_t block) {
