@@ -1,5 +1,6 @@
 /* The HDF5 file driver that goes through a trace_disk. What it makes is an ordinary file. */
 #include "trace/disk.h"
+#include "trace/heaps.h"
 
 #include <errno.h>
 #include <string.h>
@@ -58,30 +59,13 @@ static herr_t set_end(H5FD_t *file, H5FD_mem_t type, haddr_t end) {
     return 0;
 }
 
-static uint64_t number_at(const uint8_t *bytes, size_t size) {
-    uint64_t number = 0;
-    memcpy(&number, bytes, size);
-    return number;
-}
-
-/* Texts lie in heaps that have no checksum, and HDF5 loops for ever or crashes on a damaged one. In
- * a sound heap the objects are numbered upward, and the free space, numbered 0, is all the rest. */
 static bool heap_is_sound(trace_disk *disk, uint64_t address, uint64_t size) {
-    enum { HEADER = 16 };
-    uint8_t *heap =
-        size >= HEADER && size <= disk->size ? varve_alloc(disk->memory, size, 1) : NULL;
+    uint8_t *heap = size <= disk->size ? varve_alloc(disk->memory, (size_t)size, 1) : NULL;
     if (heap == NULL) {
         return false;
     }
-    trace_disk_read(disk, address, size, heap);
-    bool sound = true;
-    for (uint64_t at = HEADER, last = 0; sound && at + HEADER <= size;) {
-        uint64_t number = number_at(heap + at, 2);
-        uint64_t length = number_at(heap + at + 8, 8);
-        sound = number == 0 ? length == size - at : number > last && length <= size - at - HEADER;
-        at += HEADER + (length + 7) / 8 * 8;
-        last = number;
-    }
+    trace_disk_read(disk, address, (size_t)size, heap);
+    bool sound = trace_heap_is_sound(heap, (size_t)size);
     varve_free(heap);
     return sound;
 }
@@ -95,8 +79,8 @@ static herr_t read_bytes(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t 
     if (((const driver_file *)file)->writes) {
         return 0;
     }
-    bool is_heap = size >= 16 && memcmp(bytes, "GCOL\1\0\0\0", 8) == 0;
-    if (is_heap && !heap_is_sound(disk, address, number_at((uint8_t *)bytes + 8, 8))) {
+    uint64_t heap_size = trace_heap_size(bytes, size);
+    if (heap_size > 0 && !heap_is_sound(disk, address, heap_size)) {
         disk->failure = EIO;
     }
     return disk->failure == 0 ? 0 : -1;
@@ -106,7 +90,14 @@ static herr_t write_bytes(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t
                           size_t size, const void *bytes) {
     (void)type;
     (void)transfer;
-    trace_disk_write(disk_of(file), address, size, bytes);
+    trace_disk *disk = disk_of(file);
+    uint8_t *heap =
+        trace_heap_size(bytes, size) == size ? varve_alloc(disk->memory, size, 1) : NULL;
+    if (heap != NULL) {
+        trace_heap_seal(memcpy(heap, bytes, size), size);
+    }
+    trace_disk_write(disk, address, size, heap != NULL ? heap : bytes);
+    varve_free(heap);
     return 0;
 }
 

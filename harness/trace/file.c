@@ -113,8 +113,6 @@ static hid_t creation_list(trace_file *file, hid_t of_class) {
 
 static void create_hdf5(trace_file *file) {
     hid_t creation = creation_list(file, H5P_FILE_CREATE);
-    /* Most datasets have few chunks, so their indexes get small nodes. */
-    trace_file_check(file, H5Pset_istore_k(creation, 8));
     /* HDF5 would remember every gap of a few bytes, for as long as the run lasts. */
     trace_file_check(file,
                      H5Pset_file_space_strategy(creation, H5F_FSPACE_STRATEGY_AGGR, false, 1));
@@ -126,9 +124,9 @@ static void create_hdf5(trace_file *file) {
     if (trace_file_check(file, trace_disk_attach(&file->disk, access)) >= 0) {
         file->id = trace_file_check(file, H5Fcreate(file->path, H5F_ACC_TRUNC, creation, access));
     }
-    /* The 1.8 format has checksums and small groups. From the start, it would put the time in the
-     * superblock's extension; and a later one would have readers refuse the file after a kill. */
-    trace_file_check(file, H5Fset_libver_bounds(file->id, H5F_LIBVER_V18, H5F_LIBVER_V110));
+    /* The 1.10 format has checksums on its headers and its indexes of chunks. From the start, it
+     * would give a superblock that has readers refuse the file after a kill. */
+    trace_file_check(file, H5Fset_libver_bounds(file->id, H5F_LIBVER_V110, H5F_LIBVER_V110));
     trace_file_close(file, access);
     trace_file_close(file, creation);
 }
@@ -215,6 +213,9 @@ hid_t trace_file_chunked(trace_file *file, int rank, const hsize_t chunk[], bool
     if (deflate) {
         trace_file_check(file, H5Pset_shuffle(list));
         trace_file_check(file, H5Pset_deflate(list, 1));
+    } else {
+        /* Deflate has a checksum of its own, Adler-32. */
+        trace_file_check(file, H5Pset_fletcher32(list));
     }
     return list;
 }

@@ -4,6 +4,7 @@ harness_sources += files(
   'driver.c',
   'file.c',
   'format.c',
+  'heaps.c',
   'inputs.c',
   'reader.c',
   'rows.c',

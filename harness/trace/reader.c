@@ -10,6 +10,7 @@
 
 static varve_status open_file(trace_reader *reader, varve_error *error) {
     const char *path = reader->summary.path;
+    reader->facts = os_examine(path);
     int failure = os_disk_open(&reader->disk.file, path, &reader->disk.size);
     if (failure != 0) {
         return varve_error_set(error, VARVE_BAD_INPUT, "cannot open the trace: %s",
@@ -211,8 +212,8 @@ static varve_status read_summary(trace_reader *reader, varve_error *error) {
     return unread == NULL ? VARVE_OK : trace_source_damaged(reader, unread, error);
 }
 
-varve_status trace_reader_open(const char *path, trace_reader **reader, varve_error *error) {
-    *reader = NULL;
+static varve_status open_once(const char *path, trace_reader **reader, bool *live,
+                              varve_error *error) {
     varve_memory *memory = varve_memory_create(NULL);
     trace_reader *made = memory != NULL ? varve_alloc(memory, 1, sizeof(*made)) : NULL;
     const char *copy = made != NULL ? varve_alloc_text(memory, path) : NULL;
@@ -223,6 +224,8 @@ varve_status trace_reader_open(const char *path, trace_reader **reader, varve_er
     *made = (trace_reader){.memory = memory, .disk.memory = memory, .summary.path = copy};
     varve_status status = read_summary(made, error);
     if (status != VARVE_OK) {
+        *live = trace_source_is_live(made);
+        status = *live ? trace_source_damaged(made, "it", error) : status;
         if (error != NULL) {
             snprintf(error->file, sizeof(error->file), "%s", path);
         }
@@ -231,6 +234,20 @@ varve_status trace_reader_open(const char *path, trace_reader **reader, varve_er
     }
     *reader = made;
     return VARVE_OK;
+}
+
+/* A commit may fall in the middle of opening. It changes nothing up to the last commit's frames, so
+ * what is read with no error is right. */
+varve_status trace_reader_open(const char *path, trace_reader **reader, varve_error *error) {
+    enum { MOST_TRIES = 50 };
+    *reader = NULL;
+    varve_status status = VARVE_SYSTEM;
+    bool live = true;
+    for (int tries = 0; live && tries < MOST_TRIES; tries++) {
+        live = false;
+        status = open_once(path, reader, &live, error);
+    }
+    return status;
 }
 
 void trace_reader_close(trace_reader *reader) {

@@ -4,16 +4,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool trace_source_is_live(const trace_reader *reader) {
+    os_file_facts now = os_examine(reader->summary.path);
+    return reader->facts.kind == OS_PLAIN_FILE &&
+           (now.size != reader->facts.size || now.modified_ns != reader->facts.modified_ns ||
+            os_disk_is_claimed(reader->summary.path));
+}
+
 varve_status trace_source_damaged(const trace_reader *reader, const char *what,
                                   varve_error *error) {
     if (varve_memory_failed(reader->memory)) {
         return varve_error_set(error, VARVE_NO_MEMORY, "out of memory while reading a trace");
     }
-    varve_error_set(error, VARVE_BAD_INPUT, "the trace is damaged: cannot read %s", what);
+    varve_status status =
+        trace_source_is_live(reader)
+            ? varve_error_set(
+                  error, VARVE_SYSTEM,
+                  "a run is writing this trace, and changed %s as it was read: try again", what)
+            : varve_error_set(error, VARVE_BAD_INPUT, "the trace is damaged: cannot read %s", what);
     if (error != NULL) {
         snprintf(error->file, sizeof(error->file), "%s", reader->summary.path);
     }
-    return VARVE_BAD_INPUT;
+    return status;
 }
 
 typedef struct listing {

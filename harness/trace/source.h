@@ -2,6 +2,7 @@
 #ifndef HARNESS_TRACE_SOURCE_H
 #define HARNESS_TRACE_SOURCE_H
 
+#include "platform/files.h"
 #include "trace/disk.h"
 #include "trace/format.h"
 #include "trace/reader.h"
@@ -9,12 +10,16 @@
 struct trace_reader {
     varve_memory *memory;
     trace_disk disk;
+    os_file_facts facts; /* just before it was opened */
     hid_t file;
     trace_summary summary;
     VARVE_LIST(const char *) asset_links;
 };
 
-/* Refuses the trace for what cannot be read in it, unless the cause is a lack of memory. */
+/* Whether a run is writing the file, or has since it was opened. */
+bool trace_source_is_live(const trace_reader *reader);
+
+/* Refuses the trace for what cannot be read in it, unless the cause is that or a lack of memory. */
 varve_status trace_source_damaged(const trace_reader *reader, const char *what, varve_error *error);
 
 /* The names of a group's hard links, sorted. Others could lead out of the file. */

@@ -158,6 +158,12 @@ class Endings(TraceTest):
             last = (self.folder / "long.h5.partial").rename(self.folder / "last.h5")
         self.assertIn("partial", self.varve("inspect", last).stdout)
 
+    def test_a_trace_that_is_being_written_is_never_called_damaged(self):
+        self.start_endless_run()
+        for _ in range(rounds(20)):
+            done = self.varve("inspect", "long.h5.partial", status=None)
+            self.assertTrue(done.returncode == 0 or "a run is writing" in done.stderr, done.stderr)
+
     def test_ctrl_c_closes_it_cleanly(self):
         process = self.start_endless_run()
         process.send_signal(signal.SIGINT)
