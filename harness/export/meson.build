@@ -1,6 +1,7 @@
 harness_sources += files(
   'csv.c',
   'framing.c',
+  'fronds.c',
   'geometry.c',
   'heavy.c',
   'job.c',

@@ -1,6 +1,7 @@
 /* Draws a frame from the camera and from the sun, and shades what the camera saw. */
 #include "export/picture.h"
 
+#include "export/fronds.h"
 #include "no_memory.h"
 
 #include <varve/varve.h>
@@ -35,9 +36,14 @@ varve_status export_draw(varve_memory *memory, const trace_state *state,
                          const export_filter *filter, export_canvas *canvases, size_t count,
                          varve_error *error) {
     canvas_set set = {canvases, count};
+    double sample = 1 / (canvases->scale * canvases->camera.distance);
     for (size_t i = 0; i < state->view_count; i++) {
-        if (export_draws(filter, &state->views[i])) {
-            VARVE_TRY(export_pieces(memory, state, &state->views[i], draw_on_each, &set, error));
+        const varve_view *view = &state->views[i];
+        if (export_draws(filter, view)) {
+            VARVE_TRY(export_has_fronds(state, view)
+                          ? export_fronds(memory, state, view, canvases->camera.eye, sample,
+                                          draw_on_each, &set, error)
+                          : export_pieces(memory, state, view, draw_on_each, &set, error));
         }
     }
     return VARVE_OK;

@@ -97,17 +97,24 @@ static void write_assets(trace_file *file, const varve_scenario *scenario) {
     }
 }
 
-/* A save that was cut short leaves the file torn until a world opens it and undoes the save. If
+/* SQLite keeps its other files beside the target of a link. */
+static bool has_beside(const char *path, const char *suffix) {
+    char real[OS_PATH_SIZE], name[OS_PATH_SIZE + 16];
+    snprintf(name, sizeof name, "%s%s", os_real_path(path, real) ? real : path, suffix);
+    return os_exists(name);
+}
+
+/* With a journal or a write-ahead log, the file alone is not whole until a world has opened it. If
  * that fails here, it fails the run itself at frame 0. */
 static void mend_world_file(const varve_run *run, const varve_options *options) {
-    char journal[4096];
-    snprintf(journal, sizeof journal, "%s-journal", options->store);
+    if (!has_beside(options->store, "-journal") && !has_beside(options->store, "-wal")) {
+        return;
+    }
     varve_options reading = *options;
     reading.store_writable = false;
     reading.warn = NULL;
     varve_run *opener = NULL;
-    if (os_exists(journal) &&
-        varve_run_create(varve_run_scenario(run), &reading, 0, &opener, NULL) == VARVE_OK) {
+    if (varve_run_create(varve_run_scenario(run), &reading, 0, &opener, NULL) == VARVE_OK) {
         varve_run_step(opener, NULL);
     }
     varve_run_destroy(opener);

@@ -253,11 +253,13 @@ static varve_status apply_add_probe(void *state, const varve_call *call) {
 
 typedef struct remove_args {
     varve_id id;
+    bool forget;
 } remove_args;
 
 static const varve_field remove_fields[] = {
     {VARVE_FIELD(remove_args, id), .required = true, .refers = "terrain.viewer terrain.probe",
      .help = "The viewer or the probe"},
+    {VARVE_FORGET(remove_args)},
 };
 
 static const varve_table remove_table = {VARVE_TABLE(remove_args, remove_fields)};

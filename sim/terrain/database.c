@@ -88,7 +88,7 @@ static int connect_to(terrain_database *database, const char *name, int flags) {
         sqlite3_db_config(database->connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
         sqlite3_limit(database->connection, SQLITE_LIMIT_LENGTH, MAX_ROW_BYTES);
         sqlite3_extended_result_codes(database->connection, 1);
-        code = execute(database, "PRAGMA cell_size_check = ON; PRAGMA locking_mode = EXCLUSIVE");
+        code = execute(database, "PRAGMA cell_size_check = ON");
     }
     return code;
 }
@@ -96,14 +96,17 @@ static int connect_to(terrain_database *database, const char *name, int flags) {
 /* In this locking mode a lock, once taken, is kept. */
 static int lock_to_write(terrain_database *database, const char *name) {
     int code = connect_to(database, name, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-    return code != SQLITE_OK ? code
-                             : execute(database, "PRAGMA page_size = 1024; PRAGMA synchronous = "
-                                                 "FULL; BEGIN EXCLUSIVE; ROLLBACK");
+    return code != SQLITE_OK
+               ? code
+               : execute(database, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA page_size = 1024; "
+                                   "PRAGMA synchronous = FULL; BEGIN EXCLUSIVE; ROLLBACK");
 }
 
+/* The lock lasts as long as the transaction, which is never ended. */
 static int lock_to_read(terrain_database *database, const char *name, int flags) {
     int code = connect_to(database, name, flags);
-    return code != SQLITE_OK ? code : execute(database, "SELECT count(*) FROM sqlite_master");
+    return code != SQLITE_OK ? code
+                             : execute(database, "BEGIN; SELECT count(*) FROM sqlite_master");
 }
 
 static varve_status ask(const terrain_database *database, const char *sql, int64_t *answer) {
@@ -137,6 +140,48 @@ static varve_status identify(terrain_database *database) {
     return VARVE_OK;
 }
 
+/* A write that is undone shows now, and not after the last frame, whether a save can be made: it
+ * needs the file, and a journal in its folder. Another program may have left it in WAL mode. */
+static varve_status open_to_write(terrain_database *database, const char *name) {
+    int code = lock_to_write(database, name);
+    if (code == SQLITE_OK) {
+        VARVE_TRY(identify(database));
+        code = execute(
+            database,
+            "PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE; PRAGMA user_version = 0; ROLLBACK");
+    }
+    bool kept_out =
+        database->connection != NULL && sqlite3_db_readonly(database->connection, "main") == 1;
+    if (code != SQLITE_OK &&
+        (kept_out || (code & 255) == SQLITE_READONLY || (code & 255) == SQLITE_CANTOPEN)) {
+        return varve_fail(database->context, VARVE_BAD_INPUT, "cannot write the world file %s: %s",
+                          database->path,
+                          kept_out ? "it is read-only"
+                                   : "its folder is missing or cannot be written");
+    }
+    return outcome(database, code);
+}
+
+static varve_status open_to_read(terrain_database *database, const char *name) {
+    int code = lock_to_read(database, name, SQLITE_OPEN_READONLY);
+    if (code == SQLITE_READONLY_ROLLBACK) {
+        /* A save was cut short, and nobody can read the last whole one until that is undone. */
+        code = lock_to_read(database, name, SQLITE_OPEN_READWRITE);
+        code = code == SQLITE_OK ? lock_to_read(database, name, SQLITE_OPEN_READONLY) : code;
+    }
+    VARVE_TRY(outcome(database, code));
+    VARVE_TRY(identify(database));
+    int64_t logged;
+    VARVE_TRY(ask(database, "SELECT journal_mode = 'wal' FROM pragma_journal_mode", &logged));
+    if (!logged) {
+        return VARVE_OK;
+    }
+    /* Only a connection that may write folds the log into the file, and removes it on closing. */
+    VARVE_TRY(outcome(database, connect_to(database, name, SQLITE_OPEN_READWRITE)));
+    execute(database, "PRAGMA wal_checkpoint(TRUNCATE)");
+    return outcome(database, lock_to_read(database, name, SQLITE_OPEN_READWRITE));
+}
+
 varve_status terrain_database_open(terrain_database *database, varve_context *context) {
     *database = (terrain_database){.context = context, .path = context->store};
     file_facts facts;
@@ -157,16 +202,10 @@ varve_status terrain_database_open(terrain_database *database, varve_context *co
         return VARVE_NO_MEMORY;
     }
     snprintf(name, size, "%s%s", file_path_is_absolute(database->path) ? "" : "./", database->path);
-    int code = context->store_writable ? lock_to_write(database, name)
-                                       : lock_to_read(database, name, SQLITE_OPEN_READONLY);
-    if (code == SQLITE_READONLY_ROLLBACK) {
-        /* A save was cut short, and nobody can read the last whole one until that is undone. */
-        code = lock_to_read(database, name, SQLITE_OPEN_READWRITE);
-        code = code == SQLITE_OK ? lock_to_read(database, name, SQLITE_OPEN_READONLY) : code;
-    }
+    varve_status status =
+        context->store_writable ? open_to_write(database, name) : open_to_read(database, name);
     varve_free(name);
-    VARVE_TRY(outcome(database, code));
-    return identify(database);
+    return status;
 }
 
 varve_status terrain_database_open_temporary(terrain_database *database, varve_context *context) {

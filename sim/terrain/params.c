@@ -85,7 +85,8 @@ static const varve_field params_fields[] = {
      .help = "The height of flat ground, of the middle of the hills, or of a heightmap's black"},
     {VARVE_FIELD(terrain_params, relief), .unit = "m", .initial = 128, .min = 0,
      .max = TERRAIN_MAX_HEIGHT,
-     .help = "The height from a heightmap's black to its white, or from valleys to hilltops"},
+     .help = "A heightmap's rise over 2^depth samples, so white is just below it; or from valleys "
+             "to hilltops"},
     {VARVE_FIELD(terrain_params, heightmap), .asset = VARVE_ASSET_IMAGE,
      .help = "A grey PNG for the heightmap generator, with pixel (column, row) at (x, z)"},
     {VARVE_FIELD(terrain_params, cache_chunks), .unit = "chunks", .initial = 1024, .min = 1,

@@ -24,7 +24,9 @@ static const char *const kinds[] = {"skinned", "rigid", NULL};
     {VARVE_FIELD_AS("height", record, path height), .unit = "m", .initial = 1, .min = 0.01,        \
      .max = 100, .help = "The length of a stem"},                                                  \
     {VARVE_FIELD_AS("stems", record, path stems), .initial = 6, .min = 1,                          \
-     .max = VEGETATION_MOST_STEMS, .help = "How many stems a plant has"},                          \
+     .max = VARVE_MAX_STEMS, .help = "How many stems a plant has"},                                \
+    {VARVE_FIELD_AS("arch", record, path arch), .unit = "deg", .initial = -1, .min = 0,            \
+     .max = 120, .help = "The lean of its outermost upper bone at rest; at 60 it is a fern"},      \
     {VARVE_FIELD_AS("trigger", record, path trigger), .unit = "m", .initial_vector = {2, 2, 2},    \
      .min = 0.01, .max = 1000,                                                                     \
      .help = "The edges of the box, centred on a plant's root, that wakes it"},                    \
@@ -93,6 +95,8 @@ static const varve_field params_fields[] = {
     TIMING_FIELDS(vegetation_params, , 1, 2, 5, ""),
     {VARVE_FIELD(vegetation_params, max_dynamic), .initial = 10000, .min = 1, .max = 100000,
      .help = "How many plants may be dynamic at once; others wait for room"},
+    {VARVE_FIELD(vegetation_params, pushed_by_bodies),
+     .help = "Whether bodies wake and push plants, as actors do"},
 };
 
 const varve_table vegetation_params_table = {VARVE_TABLE(vegetation_params, params_fields),

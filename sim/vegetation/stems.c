@@ -1,4 +1,4 @@
-/* The poses of a plant, and how its bones move. A bone is a direction, so it cannot change its
+/* The dynamic form: how a plant's bones move. A bone is a direction, so it cannot change its
  * length. It is kept as an offset from the static form's, so the two forms share the wind. */
 #include "vegetation/vegetation.h"
 
@@ -15,14 +15,8 @@ enum { PUSH_PASSES = 3 };
 #define THICKNESS 0.01
 #define FOOT 0.1
 
-/* The lowest y of a bone's direction. No wind leans one so far, so none is ever opposite its rest.
- */
-#define FLATTEST 0.05
-
-#define GOLDEN_ANGLE 137.50776405003785
-#define GUST_LENGTH 12.0
-
-static const varve_vec3 up = {0, 1, 0};
+/* How strongly an arched stem slides off a limb to its own side, against the limb's normal. */
+#define PARTING 1.5
 
 typedef vegetation_bones bones;
 
@@ -38,24 +32,9 @@ static double squared_distance(varve_vec3 a, varve_vec3 b) {
     return varve_dot(varve_sub(a, b), varve_sub(a, b));
 }
 
-/* Gusts travel downwind as a wave. */
 static varve_vec3 gust_at(const vegetation_state *vegetation, varve_vec3 root) {
-    const vegetation_wind *wind = &vegetation->wind;
-    varve_vec3 way = varve_normalize(wind->direction);
-    way.y = 0;
-    double turns = vegetation->context->time * wind->frequency - varve_dot(root, way) / GUST_LENGTH;
-    return varve_scale(way, wind->strength *
-                                (0.6 + 0.4 * varve_sin_degrees(360 * (turns - floor(turns)))));
-}
-
-/* Stems lie on Vogel's sunflower spiral. The outermost leans 5 degrees in its lower bone and 9 in
- * its upper. */
-static bones still_bones(const vegetation_def *def, double yaw, int32_t stem) {
-    double turn = yaw + GOLDEN_ANGLE * stem;
-    double share = sqrt((stem + 1.0) / def->stems);
-    varve_vec3 out = {share * varve_cos_degrees(turn), 0, -share * varve_sin_degrees(turn)};
-    return (bones){varve_normalize(varve_advance(up, out, 0.09)),
-                   varve_normalize(varve_advance(up, out, 0.16))};
+    varve_wind wind = vegetation_wind_now(vegetation);
+    return vegetation_gust(&wind, root);
 }
 
 varve_status vegetation_derive_plant(const vegetation_state *vegetation, vegetation_plant *plant) {
@@ -64,66 +43,58 @@ varve_status vegetation_derive_plant(const vegetation_state *vegetation, vegetat
         return VARVE_NO_MEMORY;
     }
     plant->root = vegetation_root(stand, (size_t)plant->index);
-    double yaw = vegetation_yaw(vegetation->context, stand, (size_t)plant->index);
+    plant->yaw = vegetation_yaw(vegetation->context, stand, (size_t)plant->index);
+    varve_plant form = {.stems = stand->def.stems, .arch = stand->def.arch, .yaw = plant->yaw};
     for (int32_t i = 0; i < stand->def.stems; i++) {
-        plant->still.items[i] = still_bones(&stand->def, yaw, i);
+        plant->still.items[i] = vegetation_still_bones(&form, i);
     }
     return VARVE_OK;
 }
 
-static bones blown_bones(bones still, varve_vec3 gust) {
-    return (bones){varve_normalize(varve_advance(still.lower, gust, 0.7)),
-                   varve_normalize(varve_advance(still.upper, gust, 1.3))};
-}
-
-/* The shortest turn that takes `up` to `tilt`, applied to a direction. By Rodrigues' formula, with
- * k = up x tilt, that is v + k x v + k x (k x v) / (1 + up . tilt). */
-static varve_vec3 tilted(varve_vec3 direction, varve_vec3 tilt) {
-    varve_vec3 axis = varve_cross(up, tilt);
-    varve_vec3 swing = varve_cross(axis, direction);
-    return varve_advance(varve_add(direction, swing), varve_cross(axis, swing), 1 / (1 + tilt.y));
-}
-
-static bones tilted_bones(bones still, varve_vec3 tilt) {
-    return (bones){tilted(still.lower, tilt), tilted(still.upper, tilt)};
-}
-
+/* A bone of a plant with no arch, or the stalk of a rigid one. */
 static varve_vec3 deflected(varve_vec3 direction, varve_vec3 offset) {
     if (is_zero(offset)) {
         return direction;
     }
     varve_vec3 sum = varve_add(direction, offset);
-    sum.y = varve_max(sum.y, FLATTEST * varve_max(sqrt(sum.x * sum.x + sum.z * sum.z), 1));
+    sum.y =
+        varve_max(sum.y, VEGETATION_FLATTEST * varve_max(sqrt(sum.x * sum.x + sum.z * sum.z), 1));
     return varve_normalize(sum);
 }
 
-/* The upper bone is carried by the lower. */
-static bones deflected_bones(bones blown, const vegetation_spring springs[2]) {
-    return (bones){deflected(blown.lower, springs[0].offset),
-                   deflected(blown.upper, varve_add(springs[0].offset, springs[1].offset))};
+static varve_vec3 deflected_above(varve_vec3 direction, varve_vec3 offset, double floor) {
+    varve_vec3 sum = varve_add(direction, offset);
+    bool moved = !is_zero(offset) && varve_dot(sum, sum) > 1e-12;
+    return vegetation_held_above(moved ? varve_normalize(sum) : direction, floor);
 }
 
-static vegetation_stem stem_of(varve_vec3 root, bones pose, double height) {
-    varve_vec3 middle = varve_advance(root, pose.lower, height / 2);
-    return (vegetation_stem){root, middle, varve_advance(middle, pose.upper, height / 2)};
+/* The upper bone is carried by the lower. */
+static inline bones deflected_bones(bones blown, const vegetation_spring springs[2], bool arched) {
+    varve_vec3 carried = varve_add(springs[0].offset, springs[1].offset);
+    if (!arched) {
+        return (bones){deflected(blown.lower, springs[0].offset), deflected(blown.upper, carried)};
+    }
+    varve_vec3 lower = deflected_above(blown.lower, springs[0].offset, VEGETATION_FLATTEST);
+    return (bones){lower, deflected_above(blown.upper, carried, vegetation_droop_limit(lower))};
 }
 
 /* Writes the dynamic form, and returns how far its farthest joint is from the static form's. */
 double vegetation_pose(const vegetation_state *vegetation, const vegetation_plant *plant,
-                       vegetation_stem *stems) {
+                       varve_stem *stems) {
     const vegetation_def *def = vegetation_def_of(vegetation, plant);
     const vegetation_spring *springs = plant->springs.items;
-    bool rigid = def->kind == VEGETATION_RIGID;
+    bool rigid = def->kind == VEGETATION_RIGID, arched = vegetation_is_arched(def);
     varve_vec3 gust = gust_at(vegetation, plant->root);
-    varve_vec3 tilt = varve_normalize(varve_add(up, gust));
+    varve_vec3 tilt = varve_normalize(varve_add(VEGETATION_UP, gust));
     double farthest = 0;
     for (int32_t i = 0; i < def->stems; i++) {
         bones still = plant->still.items[i];
-        bones blown = rigid ? tilted_bones(still, tilt) : blown_bones(still, gust);
-        bones bent = rigid ? tilted_bones(still, deflected(tilt, springs[0].offset))
-                           : deflected_bones(blown, &springs[2 * i]);
-        vegetation_stem fixed = stem_of(plant->root, blown, def->height);
-        stems[i] = stem_of(plant->root, bent, def->height);
+        bones blown = rigid ? vegetation_tilted_bones(still, tilt)
+                            : vegetation_blown_bones(still, gust, arched);
+        bones bent = rigid ? vegetation_tilted_bones(still, deflected(tilt, springs[0].offset))
+                           : deflected_bones(blown, &springs[2 * i], arched);
+        varve_stem fixed = vegetation_stem_of(plant->root, blown, def->height);
+        stems[i] = vegetation_stem_of(plant->root, bent, def->height);
         farthest = varve_max(farthest, squared_distance(stems[i].middle, fixed.middle));
         farthest = varve_max(farthest, squared_distance(stems[i].tip, fixed.tip));
     }
@@ -173,6 +144,7 @@ static void relax(vegetation_plant *plant, vegetation_swing swing) {
 typedef struct nearby {
     const varve_convex *limbs[128];
     varve_bounds boxes[128];
+    const varve_mover *owners[128];
     size_t count;
 } nearby;
 
@@ -182,10 +154,13 @@ static void find_limbs(const vegetation_plant *plant, double height, nearby *wit
     within->count = 0;
     for (size_t i = 0; i < plant->inside.count; i++) {
         const varve_mover *actor = plant->inside.items[i];
-        for (size_t j = 0; j < actor->limb_count && within->count < VARVE_COUNT(within->limbs);
-             j++) {
-            within->limbs[within->count] = &actor->limbs[j];
-            within->boxes[within->count] = varve_convex_bounds(&actor->limbs[j]);
+        /* A body is its own one limb. */
+        const varve_convex *limbs = actor->actor ? actor->limbs : &actor->shape;
+        size_t count = actor->actor ? actor->limb_count : 1;
+        for (size_t j = 0; j < count && within->count < VARVE_COUNT(within->limbs); j++) {
+            within->limbs[within->count] = &limbs[j];
+            within->owners[within->count] = actor;
+            within->boxes[within->count] = varve_convex_bounds(&limbs[j]);
             within->count += varve_bounds_touch(within->boxes[within->count], reach);
         }
     }
@@ -196,7 +171,21 @@ typedef struct lever {
     varve_vec3 pivot, direction;
     double from, to; /* along the direction */
     double thickness;
+    bool arched;
+    varve_vec3 outward; /* the level way that an arched stem leans at rest */
+    double floor;       /* the lowest y of its direction */
 } lever;
+
+/* Along the limb's normal alone, every stem would be herded ahead of a walker into one rod. So an
+ * arched one leaves toward the side of the walker's path that it grows on, as a bow wave parts. */
+static varve_vec3 way_out(const lever *arm, varve_vec3 normal, const varve_mover *mover) {
+    varve_vec3 side = varve_normalize(varve_cross(VEGETATION_UP, mover->velocity));
+    varve_vec3 home = varve_advance(arm->pivot, arm->outward, arm->to / 2);
+    side = varve_scale(side, varve_dot(side, varve_sub(home, mover->shape.centre)) < 0 ? -1 : 1);
+    varve_vec3 wish = varve_add(side, arm->outward);
+    varve_vec3 slide = varve_advance(wish, normal, -varve_dot(wish, normal));
+    return varve_advance(normal, slide, PARTING / varve_max(varve_length(slide), 1));
+}
 
 /* The change of direction that takes a lever out of the limb that it is deepest in. */
 static varve_vec3 push_on(const lever *arm, const nearby *within) {
@@ -204,21 +193,30 @@ static varve_vec3 push_on(const lever *arm, const nearby *within) {
     varve_vec3 end = varve_advance(arm->pivot, arm->direction, arm->to);
     varve_bounds box = varve_bounds_grow(varve_bounds_between(start, end), arm->thickness);
     varve_gap deepest = {0};
+    const varve_mover *mover = NULL;
     for (size_t i = 0; i < within->count; i++) {
         if (varve_bounds_touch(box, within->boxes[i])) {
             varve_convex bone = {.kind = VARVE_CAPSULE,
                                  .centre = varve_lerp(start, end, 0.5),
                                  .half.y = (arm->to - arm->from) / 2,
                                  .radius = arm->thickness,
-                                 .axes = {tilted(varve_v3(1, 0, 0), arm->direction), arm->direction,
-                                          tilted(varve_v3(0, 0, 1), arm->direction)}};
+                                 .axes = {vegetation_tilted(varve_v3(1, 0, 0), arm->direction),
+                                          arm->direction,
+                                          vegetation_tilted(varve_v3(0, 0, 1), arm->direction)}};
             varve_gap gap = varve_convex_gap(&bone, within->limbs[i]);
-            deepest = gap.distance < deepest.distance ? gap : deepest;
+            if (gap.distance < deepest.distance) {
+                deepest = gap;
+                mover = within->owners[i];
+            }
         }
+    }
+    if (mover == NULL) {
+        return varve_v3(0, 0, 0);
     }
     double leverage = varve_clamp(varve_dot(varve_sub(deepest.point, arm->pivot), arm->direction),
                                   arm->to / 3, arm->to);
-    return varve_scale(deepest.normal, varve_min(-deepest.distance / leverage, 0.5));
+    varve_vec3 way = arm->arched ? way_out(arm, deepest.normal, mover) : deepest.normal;
+    return varve_scale(way, varve_min(-deepest.distance / leverage, 0.5));
 }
 
 /* A push moves a bone and stops it springing back, but gives it no speed: nothing is flung, not
@@ -239,37 +237,50 @@ static bool turn_aside(lever *arm, const nearby *within) {
         if (is_zero(push)) {
             break;
         }
-        arm->direction = deflected(arm->direction, push);
+        arm->direction = arm->arched ? deflected_above(arm->direction, push, arm->floor)
+                                     : deflected(arm->direction, push);
     }
     return pass > 0;
 }
 
 static void push_skinned(const vegetation_def *def, vegetation_plant *plant, varve_vec3 gust,
                          const nearby *within) {
-    double length = def->height / 2;
+    lever arm = {.from = FOOT * def->height,
+                 .to = def->height / 2,
+                 .thickness = THICKNESS * def->height,
+                 .arched = vegetation_is_arched(def)};
     for (int32_t i = 0; i < def->stems; i++) {
         vegetation_spring *springs = &plant->springs.items[2 * i];
-        bones blown = blown_bones(plant->still.items[i], gust);
-        lever lower = {plant->root, deflected(blown.lower, springs[0].offset), FOOT * def->height,
-                       length, THICKNESS * def->height};
-        if (turn_aside(&lower, within)) {
-            give_way(&springs[0], blown.lower, varve_v3(0, 0, 0), lower.direction);
+        bones blown = vegetation_blown_bones(plant->still.items[i], gust, arm.arched);
+        bones bent = deflected_bones(blown, springs, arm.arched);
+        arm.outward = arm.arched ? vegetation_outward(plant->yaw, i) : arm.outward;
+        arm.pivot = plant->root;
+        arm.direction = bent.lower;
+        arm.floor = VEGETATION_FLATTEST;
+        if (turn_aside(&arm, within)) {
+            give_way(&springs[0], blown.lower, varve_v3(0, 0, 0), arm.direction);
+            bent = deflected_bones(blown, springs, arm.arched);
         }
-        lever upper = {varve_advance(plant->root, lower.direction, length),
-                       deflected_bones(blown, springs).upper, lower.from, length, lower.thickness};
-        if (turn_aside(&upper, within)) {
-            give_way(&springs[1], blown.upper, springs[0].offset, upper.direction);
+        arm.pivot = varve_advance(plant->root, arm.direction, arm.to);
+        arm.floor = vegetation_droop_limit(arm.direction);
+        arm.direction = bent.upper;
+        if (turn_aside(&arm, within)) {
+            give_way(&springs[1], blown.upper, springs[0].offset, arm.direction);
         }
     }
 }
 
-/* To the limbs a rigid plant is one stalk, as thick as its stems are spread half way up. */
+/* To the limbs a rigid plant is one stalk, as thick as stems with no arch are spread half way up.
+ */
 static void push_rigid(const vegetation_def *def, vegetation_plant *plant, varve_vec3 gust,
                        const nearby *within) {
-    varve_vec3 tilt = varve_normalize(varve_add(up, gust));
+    varve_vec3 tilt = varve_normalize(varve_add(VEGETATION_UP, gust));
     double thickness = (0.045 + THICKNESS) * def->height;
-    lever stalk = {plant->root, deflected(tilt, plant->springs.items[0].offset),
-                   2 * FOOT * def->height, def->height - thickness, thickness};
+    lever stalk = {.pivot = plant->root,
+                   .direction = deflected(tilt, plant->springs.items[0].offset),
+                   .from = 2 * FOOT * def->height,
+                   .to = def->height - thickness,
+                   .thickness = thickness};
     if (turn_aside(&stalk, within)) {
         give_way(&plant->springs.items[0], tilt, varve_v3(0, 0, 0), stalk.direction);
     }

@@ -13,6 +13,7 @@ typedef struct search {
     const varve_mover *actor;
     varve_bounds box;
     uint64_t tested;
+    size_t next; /* the place after that of the last plant found */
 } search;
 
 static void announce(vegetation_state *vegetation, size_t event, const vegetation_plant *plant,
@@ -33,7 +34,7 @@ void vegetation_free_plant(vegetation_plant *plant) {
 
 /* Measures the jump between a plant's two forms as one takes the other's place. */
 static void note_switch(vegetation_state *vegetation, const vegetation_plant *plant) {
-    vegetation_stem stems[VEGETATION_MOST_STEMS];
+    varve_stem stems[VARVE_MAX_STEMS];
     vegetation->max_pop = varve_max(vegetation->max_pop, vegetation_pose(vegetation, plant, stems));
 }
 
@@ -50,6 +51,33 @@ static uint64_t key_of_dynamic(const void *item) {
 static size_t place_of(const vegetation_state *vegetation, int32_t stand, int32_t index) {
     return search_lower_bound(vegetation->dynamic.items, vegetation->dynamic.count, sizeof(void *),
                               key_of_dynamic, plant_key(stand, index));
+}
+
+/* An actor finds plants in order, so most come right after the last. */
+static size_t find_dynamic(search *query, int32_t stand, int32_t index) {
+    const vegetation_state *vegetation = query->vegetation;
+    size_t place = query->next;
+    if (place >= vegetation->dynamic.count ||
+        key_of_dynamic(&vegetation->dynamic.items[place]) != plant_key(stand, index)) {
+        place = place_of(vegetation, stand, index);
+    }
+    query->next = place + 1;
+    return place;
+}
+
+/* Frees a stand's dynamic plants, and returns whether it had any. */
+bool vegetation_drop_dynamic(vegetation_state *vegetation, int32_t stand) {
+    size_t first = place_of(vegetation, stand, 0), end = place_of(vegetation, stand + 1, 0);
+    if (first == end) {
+        return false;
+    }
+    vegetation_plant **plants = vegetation->dynamic.items;
+    for (size_t i = first; i < end; i++) {
+        vegetation_free_plant(plants[i]);
+    }
+    memmove(plants + first, plants + end, (vegetation->dynamic.count - end) * sizeof(void *));
+    vegetation->dynamic.count -= end - first;
+    return true;
 }
 
 static varve_status wake(const search *query, int32_t stand, int32_t index, size_t place) {
@@ -104,7 +132,7 @@ static varve_status test_trigger(void *user, uint32_t stand_place, uint32_t plan
         return VARVE_OK;
     }
     int32_t stand = (int32_t)stand_place, index = (int32_t)plant_index;
-    size_t place = place_of(vegetation, stand, index);
+    size_t place = find_dynamic(query, stand, index);
     if (place == vegetation->dynamic.count || vegetation->dynamic.items[place]->stand != stand ||
         vegetation->dynamic.items[place]->index != index) {
         if (vegetation->dynamic.count >= (size_t)vegetation->params->max_dynamic) {
@@ -176,7 +204,7 @@ varve_status vegetation_take_notices(vegetation_state *vegetation) {
     size_t movers = varve_mover_count(context);
     for (size_t i = 0; i < movers; i++) {
         query.actor = varve_mover_at(context, i);
-        if (query.actor->actor) {
+        if (query.actor->actor || vegetation->params->pushed_by_bodies) {
             query.box = varve_bounds_grow(varve_convex_bounds(&query.actor->shape), TOUCH);
             VARVE_TRY(vegetation_search(vegetation, query.box, test_trigger, &query));
         }

@@ -101,7 +101,6 @@ static void set_metrics(vegetation_state *vegetation) {
 
 static varve_status start(void *state) {
     vegetation_state *vegetation = state;
-    VARVE_TRY(vegetation_index(vegetation));
     VARVE_TRY(vegetation_take_notices(vegetation));
     VARVE_TRY(pose_plants(vegetation, false));
     set_metrics(vegetation);
@@ -111,7 +110,6 @@ static varve_status start(void *state) {
 static varve_status step(void *state) {
     vegetation_state *vegetation = state;
     varve_context *context = vegetation->context;
-    VARVE_TRY(vegetation_index(vegetation));
     clear_metrics(vegetation);
 
     varve_timer_start(context, TRIGGERS_TIMER);
@@ -143,8 +141,7 @@ static varve_status rebuild(void *state) {
             stand->hash = vegetation_hash_stand(vegetation->context, stand);
         }
     }
-    vegetation->stale = true;
-    VARVE_TRY(vegetation_index(vegetation));
+    VARVE_TRY(vegetation_index_rebuild(vegetation));
     for (size_t i = 0; i < vegetation->dynamic.count; i++) {
         VARVE_TRY(vegetation_derive_plant(vegetation, vegetation->dynamic.items[i]));
     }
@@ -183,33 +180,24 @@ static bool check_added_field(const void *params, const void *args, varve_compla
 
 typedef struct remove_args {
     varve_id id;
+    bool forget;
 } remove_args;
 
 static varve_status remove_stand(void *state, const varve_call *call) {
     vegetation_state *vegetation = state;
     const remove_args *args = call->args;
-    size_t kept = 0;
-    for (size_t i = 0; i < vegetation->dynamic.count; i++) {
-        vegetation_plant *plant = vegetation->dynamic.items[i];
-        if (vegetation_def_of(vegetation, plant)->id == args->id) {
-            vegetation_free_plant(plant);
-        } else {
-            vegetation->dynamic.items[kept++] = plant;
+    size_t place = hash_map_find(&vegetation->by_id, args->id);
+    if (place == HASH_MAP_ABSENT) {
+        return VARVE_OK;
+    }
+    if (vegetation_drop_dynamic(vegetation, (int32_t)place)) {
+        /* What is removed keeps the last values of its metrics. */
+        for (size_t i = 0; i < vegetation->labels.count; i++) {
+            vegetation_label *label = &vegetation->labels.items[i];
+            label->id = label->id == args->id ? 0 : label->id;
         }
     }
-    vegetation->dynamic.count = kept;
-    /* What is removed keeps the last values of its metrics. */
-    for (size_t i = 0; i < vegetation->labels.count; i++) {
-        vegetation_label *label = &vegetation->labels.items[i];
-        label->id = label->id == args->id ? 0 : label->id;
-    }
-    for (uint32_t place = 0; place < vegetation->stands.count; place++) {
-        const vegetation_stand *stand = &vegetation->stands.items[place];
-        if (!stand->removed && stand->def.id == args->id) {
-            return vegetation_remove_stand(vegetation, place);
-        }
-    }
-    return VARVE_OK;
+    return vegetation_remove_stand(vegetation, (uint32_t)place);
 }
 
 static varve_status change_wind(void *state, const varve_call *call) {
@@ -220,6 +208,7 @@ static varve_status change_wind(void *state, const varve_call *call) {
 static const varve_field remove_fields[] = {
     {VARVE_FIELD(remove_args, id), .refers = VEGETATION_KINDS, .required = true,
      .help = "The plant or the field"},
+    {VARVE_FORGET(remove_args)},
 };
 
 static const varve_table remove_table = {VARVE_TABLE(remove_args, remove_fields)};
@@ -238,7 +227,8 @@ static const varve_command_type commands[] = {
 static const varve_field notice_fields[] = {
     {VARVE_FIELD(vegetation_notice, index), .help = "Which of a field's plants; 0 for a named one"},
     {VARVE_FIELD(vegetation_notice, position), .unit = "m", .help = "The plant's root"},
-    {VARVE_FIELD(vegetation_notice, actor), .refers = "physics.actor", .help = "The actor"},
+    {VARVE_FIELD(vegetation_notice, actor), .refers = VARVE_MOVER_KINDS,
+     .help = "The actor, or the body"},
 };
 
 static const varve_table notice_table = {VARVE_TABLE(vegetation_notice, notice_fields)};
@@ -278,6 +268,9 @@ static const varve_quantity counters[] = {
     [VEGETATION_TESTED_COUNTER] = {VARVE_QUANTITY("tested"),
                                    .help = "Triggers tested against an actor"},
     [VEGETATION_STEMS_COUNTER] = {VARVE_QUANTITY("stems"), .help = "Stems stepped"},
+    [VEGETATION_INDEXED_COUNTER] = {VARVE_QUANTITY("indexed"),
+                                    .help =
+                                        "Named plants and fields put into the index or taken out"},
 };
 
 const varve_subsystem varve_vegetation_subsystem = {

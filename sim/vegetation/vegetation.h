@@ -4,11 +4,12 @@
 
 #include "containers/hash_map.h"
 #include "containers/sort.h"
+#include "vegetation/pose.h"
 
 #include <varve/subsystem.h>
 
 enum {
-    VEGETATION_MOST_STEMS = 64,
+    VEGETATION_SCALES = 32,
     VEGETATION_MOST_STANDS = 2000000,
     VEGETATION_MOST_PLANTS = 20000000,
     VEGETATION_MOST_ADDED = 100000, /* in a field that a command adds */
@@ -18,7 +19,7 @@ enum {
 
 enum { VEGETATION_SKINNED, VEGETATION_RIGID };
 enum { VEGETATION_WOKE_EVENT, VEGETATION_SLEPT_EVENT, VEGETATION_LOST_EXIT_EVENT };
-enum { VEGETATION_TESTED_COUNTER, VEGETATION_STEMS_COUNTER };
+enum { VEGETATION_TESTED_COUNTER, VEGETATION_STEMS_COUNTER, VEGETATION_INDEXED_COUNTER };
 
 /* ---- What scenarios write ------------------------------------------------------------------- */
 
@@ -37,8 +38,12 @@ typedef struct vegetation_def {
     double height;
     varve_vec3 trigger;
     vegetation_timing timing;
-
+    double arch; /* negative if it was not given */
 } vegetation_def;
+
+static inline bool vegetation_is_arched(const vegetation_def *def) {
+    return def->arch >= 0;
+}
 
 typedef struct vegetation_area {
     varve_vec2 size;
@@ -62,6 +67,7 @@ typedef struct vegetation_params {
     vegetation_wind wind;
     vegetation_timing timing;
     int32_t max_dynamic;
+    bool pushed_by_bodies;
 } vegetation_params;
 
 typedef struct vegetation_notice {
@@ -99,7 +105,7 @@ typedef struct vegetation_stand {
     vegetation_scatter *scatter;
     uint64_t hash;
     uint64_t stamp;
-    uint32_t next; /* in its cell of the index */
+    uint32_t next, previous; /* in its cell of the index */
 } vegetation_stand;
 
 /* A bone, as how far its direction is from the one that the wind alone gives it. */
@@ -112,12 +118,7 @@ typedef struct vegetation_swing {
     double offset_kept, offset_per_rate, rate_per_offset, rate_kept;
 } vegetation_swing;
 
-/* The directions of a stem's two bones. */
-typedef struct vegetation_bones {
-    varve_vec3 lower, upper;
-} vegetation_bones;
-
-/* An actor that has entered a trigger, and whose exit has not been noticed. */
+/* An actor or a body that has entered a trigger, and whose exit has not been noticed. */
 typedef struct vegetation_visitor {
     varve_id actor;
     uint64_t lost; /* 1 if it has in fact left */
@@ -132,20 +133,19 @@ typedef struct vegetation_plant {
 
     /* Derived. */
     varve_vec3 root;
+    double yaw;
     VARVE_LIST(vegetation_bones) still; /* its stems in still air */
     double bend;
     size_t first_stem;                      /* in `joints` */
     VARVE_LIST(const varve_mover *) inside; /* good for one step */
 } vegetation_plant;
 
-typedef struct vegetation_stem {
-    varve_vec3 root, middle, tip;
-} vegetation_stem;
-
 /* A row of the `dynamic` array. */
 typedef struct vegetation_label {
     uint64_t id, index, stems;
 } vegetation_label;
+
+typedef VARVE_LIST(uint32_t) vegetation_places;
 
 typedef struct vegetation_state {
     varve_context *context;
@@ -163,14 +163,15 @@ typedef struct vegetation_state {
     size_t plant_count;
 
     /* Derived from the stands. */
-    bool stale;
     uint64_t stamp, hash;
-    uint64_t scales; /* bit n: the index has a stand in cells of 2^n metres */
+    uint32_t at_scale[VEGETATION_SCALES];
+    uint32_t scales; /* bit n: the index has a stand in cells of 2^n metres */
     hash_map cells;  /* to the first stand in each */
-    VARVE_LIST(uint32_t) named, fields;
+    hash_map by_id;
+    vegetation_places named, fields; /* in order */
 
     VARVE_LIST(vegetation_plant *) dynamic; /* by stand, then by index */
-    VARVE_LIST(vegetation_stem) joints;
+    VARVE_LIST(varve_stem) joints;
     VARVE_LIST(vegetation_label) labels;
     VARVE_LIST(sort_item) found;
 } vegetation_state;
@@ -178,6 +179,12 @@ typedef struct vegetation_state {
 static inline const vegetation_def *vegetation_def_of(const vegetation_state *vegetation,
                                                       const vegetation_plant *plant) {
     return &vegetation->stands.items[plant->stand].def;
+}
+
+static inline varve_wind vegetation_wind_now(const vegetation_state *vegetation) {
+    const vegetation_wind *wind = &vegetation->wind;
+    return (varve_wind){wind->direction, wind->strength, wind->frequency,
+                        vegetation->context->time};
 }
 
 /* fields.c */
@@ -197,30 +204,36 @@ uint64_t vegetation_hash_stand(const varve_context *context, const vegetation_st
 varve_status vegetation_add_stand(vegetation_state *vegetation, const vegetation_def *def,
                                   const vegetation_area *area);
 varve_status vegetation_remove_stand(vegetation_state *vegetation, uint32_t stand);
-varve_status vegetation_index(vegetation_state *vegetation);
+
+/* index.c */
+varve_status vegetation_index_add(vegetation_state *vegetation, uint32_t place);
+void vegetation_index_remove(vegetation_state *vegetation, uint32_t place);
+varve_status vegetation_index_rebuild(vegetation_state *vegetation);
 varve_status vegetation_search(vegetation_state *vegetation, varve_bounds box,
                                vegetation_plant_sink *sink, void *user);
 
 /* triggers.c */
-
 void vegetation_free_plant(vegetation_plant *plant);
 varve_status vegetation_take_notices(vegetation_state *vegetation);
+bool vegetation_drop_dynamic(vegetation_state *vegetation, int32_t stand);
 void vegetation_settle(vegetation_state *vegetation);
 
 /* stems.c */
 size_t vegetation_spring_count(const vegetation_def *def);
 varve_status vegetation_derive_plant(const vegetation_state *vegetation, vegetation_plant *plant);
 double vegetation_pose(const vegetation_state *vegetation, const vegetation_plant *plant,
-                       vegetation_stem *stems);
+                       varve_stem *stems);
 vegetation_swing vegetation_swing_over(double dt);
 void vegetation_bend(const vegetation_state *vegetation, vegetation_plant *plant);
 bool vegetation_at_rest(const vegetation_state *vegetation, const vegetation_plant *plant);
 
-/* state.c */
-enum { VEGETATION_ARRAY_COUNT = 4 };
+/* views.c */
+enum { VEGETATION_ARRAY_COUNT = 7 };
 extern const varve_array vegetation_arrays[VEGETATION_ARRAY_COUNT];
-void vegetation_visit(void *state, varve_visitor *visitor);
 void vegetation_publish(const void *state, varve_publisher *publisher);
+
+/* state.c */
+void vegetation_visit(void *state, varve_visitor *visitor);
 varve_status vegetation_check(const void *state);
 
 #endif

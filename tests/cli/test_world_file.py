@@ -8,6 +8,7 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 import time
 
 from support import ROOT, VARVE, VarveTest, rounds
@@ -70,7 +71,7 @@ class WorldFileTest(VarveTest):
 
     def await_saving(self, process):
         journal = self.folder / "world.db-journal"
-        while not journal.exists():
+        while not (journal.exists() and self.world.exists() and self.world.stat().st_size):
             self.assertIsNone(process.poll())
             time.sleep(0.001)
 
@@ -166,6 +167,50 @@ class WorldFileTest(VarveTest):
         self.assertIn("world.db", done.stderr)
         self.assertIn("File too large", done.stderr)
         self.assertEqual(self.marks(), {101})
+
+    def test_a_trace_through_a_link_holds_no_unfinished_save(self):
+        self.mark(101)
+        tear = ("import os, sqlite3, sys; d = sqlite3.connect(sys.argv[1], isolation_level=None);"
+                "d.executescript('PRAGMA cache_size = 1; BEGIN; DELETE FROM regions;"
+                "UPDATE page_groups SET bytes = zeroblob(900000)'); os._exit(0)")
+        sound = self.world.read_bytes()
+        subprocess.run([sys.executable, "-c", tear, self.world], check=True)
+        self.assertNotEqual(self.world.read_bytes(), sound)
+        (self.folder / "link.db").symlink_to(self.world)
+        self.varve("run", self.reading, "--world", "link.db", "--trace", "after.h5")
+        self.varve("replay", "after.h5")
+
+    def test_a_world_in_wal_mode_opens_with_all_that_its_log_holds(self):
+        self.mark(101)
+        self.sql("PRAGMA journal_mode = WAL")
+        before = self.world.read_bytes()
+        self.varve("verify", self.reading, "--world", self.world)
+        self.assertEqual(self.world.read_bytes(), before)
+        self.assertEqual(list(self.folder.glob("world.db-*")), [])
+        self.sql("ALTER TABLE regions RENAME TO away")
+        logged = ("import os, sqlite3, sys; d = sqlite3.connect(sys.argv[1]);"
+                  "d.execute('ALTER TABLE away RENAME TO regions'); os._exit(0)")
+        subprocess.run([sys.executable, "-c", logged, self.world], check=True)
+        self.varve("run", self.reading, "--world", self.world, "--trace", "after.h5")
+        self.varve("replay", "after.h5")
+        self.assertEqual(self.marks(), {101})
+        self.assertEqual(self.sql("PRAGMA journal_mode"), [("delete",)])
+
+    def test_a_world_that_cannot_be_saved_is_refused_at_once(self):
+        self.mark(101)
+        endless = self.write("endless.json", {"frames": 10_000_000, "terrain": {}})
+        # Permissions do not hold the superuser back.
+        user = {"user": 65534} if os.geteuid() == 0 else {}
+        self.addCleanup(self.folder.chmod, 0o755)
+        for file, folder, words in [(0o444, 0o777, "it is read-only"), (0o666, 0o555, "its folder")]:
+            self.world.chmod(file)
+            self.folder.chmod(folder)
+            try:
+                done = self.varve("run", endless, "--world", self.world, status=2, **user)
+            except PermissionError:
+                self.skipTest("another user cannot run this build")
+            self.assertIn("cannot write the world file", done.stderr)
+            self.assertIn(words, done.stderr)
 
     def test_a_second_process_is_turned_away(self):
         scenario = marking([101])

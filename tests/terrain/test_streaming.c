@@ -46,6 +46,21 @@ static void a_chunk_that_two_viewers_show_counts_once_and_outlasts_either(void *
     test_end(run);
 }
 
+static void the_viewer_after_the_last_is_skipped_until_there_is_room(void **state) {
+    (void)state;
+    varve_run *run = test_run(NULL, FLAT "'viewers': [{'id': 'v0', 'radius': 0}]}}");
+    for (int i = 1; i < 70; i++) {
+        test_command(run, "terrain.add_viewer", "{'id': 'v%d', 'radius': 0}", i);
+    }
+    rig_step(run);
+    assert_int_equal(test_event_total(run, "terrain.shown"), 64);
+    test_command(run, "terrain.remove", "{'id': 'v0'}");
+    test_command(run, "terrain.add_viewer", "{'id': 'v69', 'radius': 0}");
+    rig_step(run);
+    assert_near(test_metric(run, "v69.chunks"), 1, 0);
+    test_end(run);
+}
+
 /* ---- Meshes --------------------------------------------------------------------------------- */
 
 typedef struct unpicking {
@@ -272,6 +287,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_viewer_keeps_what_is_in_range_and_starts_its_shells_again),
         cmocka_unit_test(a_chunk_that_two_viewers_show_counts_once_and_outlasts_either),
+        cmocka_unit_test(the_viewer_after_the_last_is_skipped_until_there_is_room),
         cmocka_unit_test(quads_cover_each_open_face_once_and_face_the_air_with_any_kernel_or_cache),
         cmocka_unit_test(rings_tile_the_ground_out_to_twice_as_far_each_and_follow_edits),
         cmocka_unit_test(memory_stays_flat_over_a_hundred_kilometres),

@@ -1,1 +1,5 @@
-unit_tests += {'vegetation': files('test_plants.c'), 'vegetation_fields': files('test_fields.c')}
+unit_tests += {
+  'vegetation': files('test_plants.c'),
+  'vegetation_ferns': files('test_ferns.c'),
+  'vegetation_fields': files('test_fields.c'),
+}

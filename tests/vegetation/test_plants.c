@@ -11,7 +11,7 @@ static varve_run *meadow(const char *actors, const char *vegetation) {
                     actors, vegetation);
 }
 
-static const vegetation_stem *joints_of(const varve_run *run, size_t *count) {
+static const varve_stem *joints_of(const varve_run *run, size_t *count) {
     varve_view view = test_view(run, "vegetation", "joints");
     *count = view.shape[0];
     return view.data;
@@ -85,7 +85,7 @@ static void an_untouched_plant_has_the_documented_static_pose(void **state) {
     float yaw;
     assert_true(varve_view_read(&view, NULL, NULL, &yaw));
     size_t count;
-    const vegetation_stem *stems = joints_of(run, &count);
+    const varve_stem *stems = joints_of(run, &count);
     assert_int_equal(count, 6);
     for (size_t i = 0; i < count; i++) {
         assert_true(varve_normalize(varve_sub(stems[i].tip, stems[i].middle)).y >
@@ -118,9 +118,9 @@ static void limbs_and_not_the_capsule_push_the_stems_clear(void **state) {
     test_run_to(run, 90);
     assert_true(test_metric(run, "fern.bend") > 0.1);
     size_t count;
-    const vegetation_stem *stems = joints_of(run, &count);
+    const varve_stem *stems = joints_of(run, &count);
     for (size_t i = 0; i < count * 11; i++) {
-        const vegetation_stem *stem = &stems[i % count];
+        const varve_stem *stem = &stems[i % count];
         size_t tenths = i / count;
         varve_vec3 point = varve_lerp(stem->middle, stem->tip, (double)tenths / 10);
         assert_true(varve_length(varve_sub(point, varve_v3(0.1, 0.7, 0))) > 0.195);
@@ -141,7 +141,7 @@ static double travel_of_tips(double sway) {
     for (int32_t frame = 120; frame <= 240; frame++) {
         test_run_to(run, frame);
         size_t count;
-        const vegetation_stem *stems = joints_of(run, &count);
+        const varve_stem *stems = joints_of(run, &count);
         for (size_t i = 0; i < count; i++) {
             travel += frame > 120 ? varve_length(varve_sub(stems[i].tip, tips[i])) : 0;
             tips[i] = stems[i].tip;
@@ -164,7 +164,7 @@ static void a_rigid_plant_tilts_without_changing_its_shape(void **state) {
         meadow("{'id': 'hero', 'position': [-1, 0.9, 0.1], 'velocity': [1, 0, 0]}",
                "'plants': [{'id': 'bush', 'kind': 'rigid'}], 'wind': {'strength': 0.3}");
     size_t count;
-    const vegetation_stem *stems = joints_of(run, &count);
+    const varve_stem *stems = joints_of(run, &count);
     double across = varve_length(varve_sub(stems[0].tip, stems[4].middle)), bend = 0;
     for (int32_t frame = 1; frame <= 100; frame++) {
         test_run_to(run, frame);
@@ -219,7 +219,7 @@ static void bones_keep_their_length_and_every_plant_sleeps_again(void **state) {
             disturb(run, varve_mix((uint64_t)round, (uint64_t)frame));
             test_run_to(run, frame);
             size_t count;
-            const vegetation_stem *stems = joints_of(run, &count);
+            const varve_stem *stems = joints_of(run, &count);
             for (size_t i = 0; i < count; i++) {
                 assert_near(varve_length(varve_sub(stems[i].middle, stems[i].root)), height / 2,
                             1e-9);
