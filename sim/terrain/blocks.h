@@ -246,6 +246,7 @@ varve_status terrain_cache_check(const terrain_blocks *blocks);
 varve_status terrain_paint(terrain_blocks *blocks, ibox box, uint16_t type);
 varve_status terrain_bake(terrain_blocks *blocks, ibox box);
 
-varve_status terrain_save(terrain_blocks *blocks);
+/* With `compact`, every group is packed afresh. */
+varve_status terrain_save(terrain_blocks *blocks, bool compact);
 
 #endif

@@ -129,11 +129,22 @@ static varve_status apply_bake(void *self, const varve_call *call) {
     return status;
 }
 
+typedef struct save_args {
+    bool compact;
+} save_args;
+
+static const varve_field save_fields[] = {
+    {VARVE_FIELD(save_args, compact),
+     .help = "Whether to pack the whole world afresh, and shrink its file"},
+};
+
+static const varve_table save_table = {VARVE_TABLE(save_args, save_fields)};
+
 static varve_status apply_save(void *self, const varve_call *call) {
-    (void)call;
+    const save_args *args = call->args;
     terrain_state *state = self;
     varve_timer_start(state->context, TERRAIN_TIMER_STORE);
-    varve_status status = terrain_save(&state->blocks);
+    varve_status status = terrain_save(&state->blocks, args->compact);
     varve_timer_stop(state->context, TERRAIN_TIMER_STORE);
     return status;
 }
@@ -284,7 +295,7 @@ const varve_command_type terrain_commands[TERRAIN_COMMANDS] = {
      .help = "Takes away the first solid block on a line of sight, if one is within reach"},
     {VARVE_COMMAND("place"), .table = &place_table, .apply = apply_place,
      .help = "Puts a block against the face that a line of sight meets, if one is within reach"},
-    {VARVE_COMMAND("save"), .apply = apply_save,
+    {VARVE_COMMAND("save"), .table = &save_table, .apply = apply_save,
      .help = "Packs the edits, and writes them to the world file if there is one to write"},
     {VARVE_COMMAND("bake"), .table = &bake_table, .check = check_bake, .apply = apply_bake,
      .help = "Stores the chunks of a box whole, so that reading them runs no generator"},

@@ -7,7 +7,7 @@
 #include <sqlite3.h>
 #include <stdio.h>
 
-enum { APPLICATION_ID = 0x56525645 /* "VRVE" */, FORMAT_VERSION = 1, MAX_ROW_BYTES = 16 << 20 };
+enum { APPLICATION_ID = 0x56525645 /* "VRVE" */, FORMAT_VERSION = 2, MAX_ROW_BYTES = 16 << 20 };
 
 typedef enum query { GET, NEXT, PUT, DROP } query;
 
@@ -98,7 +98,7 @@ static int lock_to_write(terrain_database *database, const char *name) {
     int code = connect_to(database, name, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     return code != SQLITE_OK
                ? code
-               : execute(database, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA page_size = 1024; "
+               : execute(database, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA page_size = 512; "
                                    "PRAGMA synchronous = FULL; BEGIN EXCLUSIVE; ROLLBACK");
 }
 
@@ -132,9 +132,9 @@ static varve_status identify(terrain_database *database) {
     if (application != APPLICATION_ID) {
         return no_world(database);
     }
-    if (version != FORMAT_VERSION) {
+    if (version < 1 || version > FORMAT_VERSION) {
         return varve_fail(database->context, VARVE_BAD_INPUT,
-                          "the world file %s has format %lld, and this Varve reads format %d",
+                          "the world file %s has format %lld, and this Varve reads formats 1 to %d",
                           database->path, (long long)version, FORMAT_VERSION);
     }
     return VARVE_OK;
@@ -232,12 +232,10 @@ void terrain_database_close(terrain_database *database) {
 
 varve_status terrain_database_begin(terrain_database *database) {
     VARVE_TRY(outcome(database, execute(database, "BEGIN EXCLUSIVE")));
-    if (!database->blank) {
-        return VARVE_OK;
-    }
-    for (terrain_table table = 0; table < TERRAIN_TABLE_LOOSE; table++) {
+    for (terrain_table table = 0; table < TERRAIN_TABLE_LOOSE && database->blank; table++) {
         VARVE_TRY(create_table(database, table));
     }
+    /* Every row of format 1 is one of format 2, so this is all that an upgrade takes. */
     char sql[96];
     snprintf(sql, sizeof sql, "PRAGMA application_id = %d; PRAGMA user_version = %d",
              APPLICATION_ID, FORMAT_VERSION);
@@ -248,6 +246,10 @@ varve_status terrain_database_commit(terrain_database *database) {
     VARVE_TRY(outcome(database, execute(database, "COMMIT")));
     database->blank = false;
     return VARVE_OK;
+}
+
+varve_status terrain_database_vacuum(terrain_database *database) {
+    return outcome(database, execute(database, "PRAGMA page_size = 512; VACUUM"));
 }
 
 /* ---- Rows ----------------------------------------------------------------------------------- */

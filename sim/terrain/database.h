@@ -34,6 +34,9 @@ void terrain_database_close(terrain_database *database);
 varve_status terrain_database_begin(terrain_database *database);
 varve_status terrain_database_commit(terrain_database *database);
 
+/* Rewrites a world file with no free space. This too happens wholly or not at all. */
+varve_status terrain_database_vacuum(terrain_database *database);
+
 /* Replaces `bytes` with those of a row, or with none if it is missing. */
 varve_status terrain_database_get(terrain_database *database, terrain_table table, uint32_t key,
                                   terrain_bytes *bytes);

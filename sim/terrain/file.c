@@ -15,7 +15,7 @@ static varve_status damaged(const terrain_store *store, varve_status status, con
 
 static varve_status read_row(terrain_store *store, terrain_table table, uint32_t key, size_t most) {
     VARVE_TRY(terrain_database_get(&store->file, table, key, &store->row));
-    return terrain_store_inflate(store, &store->row, most, &store->plain);
+    return terrain_store_inflate(store, terrain_cursor_on(&store->row), most, &store->plain);
 }
 
 static varve_status compare_settings(terrain_store *store) {
@@ -121,10 +121,10 @@ static varve_status write_world(terrain_store *store, uint64_t hash) {
 }
 
 /* A failure here fails the world for good, and closing the file then undoes the save. */
-varve_status terrain_file_save(terrain_store *store) {
+varve_status terrain_file_save(terrain_store *store, bool compact) {
     uint64_t hash = terrain_edits_hash(store->edits);
     if (store->file.connection == NULL || !store->context->store_writable ||
-        (hash == store->saved_hash && !store->file.blank)) {
+        (hash == store->saved_hash && !store->file.blank && !compact)) {
         return VARVE_OK;
     }
     VARVE_TRY(terrain_database_begin(&store->file));
@@ -139,5 +139,5 @@ varve_status terrain_file_save(terrain_store *store) {
     VARVE_TRY(terrain_store_forget(store));
     store->superseded = false;
     store->saved_hash = hash;
-    return VARVE_OK;
+    return compact ? terrain_database_vacuum(&store->file) : VARVE_OK;
 }

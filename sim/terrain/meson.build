@@ -8,6 +8,8 @@ sim_sources += files(
   'edits.c',
   'file.c',
   'generator.c',
+  'group.c',
+  'heights.c',
   'hills.c',
   'mesher.c',
   'meshes.c',

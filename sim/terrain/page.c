@@ -15,20 +15,12 @@ enum {
     FIRST_COUNT = 2,
 };
 
-/* A column with its end blocks repeated, so that 32 blocks from any level are a column too. */
-typedef struct profile {
-    uint16_t strip[3 * TERRAIN_SIDE];
-    uint32_t solid[2 * TERRAIN_SIDE + 1];
-    uint32_t edges;
-    int32_t low, high; /* levels beyond these give the same columns as these do */
-} profile;
-
 /* Bit y is set where block y differs from the one below it. The block before the column is read. */
 static uint32_t edges_of(const uint16_t *column) {
     return lanes_differ_u16x32(column, column - 1) & ~1U;
 }
 
-static void make_profile(profile *made, const uint16_t *column) {
+static void make_profile(terrain_profile *made, const uint16_t *column) {
     for (int32_t i = 0; i < 3 * TERRAIN_SIDE; i++) {
         made->strip[i] = column[terrain_clamp(i - TERRAIN_SIDE, 0, TERRAIN_SIDE - 1)];
     }
@@ -38,7 +30,7 @@ static void make_profile(profile *made, const uint16_t *column) {
 }
 
 /* The level that puts an edge of the profile where the column has its highest. */
-static int32_t level_of(const profile *layers, const uint16_t *column, uint32_t edges) {
+static int32_t level_of(const terrain_profile *layers, const uint16_t *column, uint32_t edges) {
     if (edges != 0) {
         int32_t y = bits_highest32(edges);
         for (uint32_t left = layers->edges; left != 0; left &= left - 1) {
@@ -52,7 +44,7 @@ static int32_t level_of(const profile *layers, const uint16_t *column, uint32_t 
 }
 
 /* LOCO-I's median edge detector: left + behind - diagonal, kept between left and behind. */
-static int32_t predict_level(const profile *layers, const uint8_t *levels, size_t column) {
+static int32_t predict_level(const terrain_profile *layers, const uint8_t *levels, size_t column) {
     if (column < TERRAIN_SIDE) {
         return column == 0 ? layers->low : levels[column - 1];
     }
@@ -74,7 +66,8 @@ static uint64_t shape_of(const uint16_t *column, uint32_t edges) {
     return shape;
 }
 
-static size_t count_fits(const terrain_chunk *chunk, const uint32_t *edges, const profile *layers) {
+static size_t count_fits(const terrain_chunk *chunk, const uint32_t *edges,
+                         const terrain_profile *layers) {
     size_t fits = 0;
     for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
         const uint16_t *column = chunk->blocks[i];
@@ -86,7 +79,8 @@ static size_t count_fits(const terrain_chunk *chunk, const uint32_t *edges, cons
 
 /* A Boyer-Moore majority vote finds the commonest shape of each number of edges; the one that fits
  * most wins. */
-static void choose_profile(const terrain_chunk *chunk, const uint32_t *edges, profile *best) {
+static void choose_profile(const terrain_chunk *chunk, const uint32_t *edges,
+                           terrain_profile *best) {
     struct {
         const uint16_t *column;
         uint64_t shape;
@@ -110,7 +104,7 @@ static void choose_profile(const terrain_chunk *chunk, const uint32_t *edges, pr
     size_t most = 0;
     for (size_t count = 0; count <= MAX_EDGES; count++) {
         if (votes[count].column != NULL) {
-            profile tried;
+            terrain_profile tried;
             make_profile(&tried, votes[count].column);
             size_t fits = count_fits(chunk, edges, &tried);
             if (fits > most) {
@@ -121,7 +115,7 @@ static void choose_profile(const terrain_chunk *chunk, const uint32_t *edges, pr
     }
 }
 
-static uint8_t *put_profile(uint8_t *at, const profile *layers) {
+static uint8_t *put_profile(uint8_t *at, const terrain_profile *layers) {
     at = terrain_put_number(at, layers->edges);
     for (uint32_t starts = layers->edges | 1; starts != 0; starts &= starts - 1) {
         at = terrain_put_number(at, layers->strip[TERRAIN_SIDE + bits_lowest32(starts)]);
@@ -130,7 +124,7 @@ static uint8_t *put_profile(uint8_t *at, const profile *layers) {
 }
 
 /* Errors are zigzag coded. Two share a byte, as the compressor cannot spend under a bit on one. */
-static uint8_t *put_levels(uint8_t *at, const profile *layers, const uint8_t *levels) {
+static uint8_t *put_levels(uint8_t *at, const terrain_profile *layers, const uint8_t *levels) {
     uint8_t *errors = memset(at, 0, TERRAIN_COLUMNS / 2);
     at += TERRAIN_COLUMNS / 2;
     for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
@@ -162,25 +156,13 @@ static uint8_t *put_patches(uint8_t *at, const uint16_t *column, uint32_t edges,
     return at;
 }
 
-size_t terrain_page_encode(const terrain_chunk *chunk, uint8_t *out) {
-    uint32_t edges[TERRAIN_COLUMNS], wrong[TERRAIN_COLUMNS];
-    uint8_t levels[TERRAIN_COLUMNS];
-    profile layers;
-    make_profile(&layers, chunk->blocks[0]);
-    edges[0] = layers.edges;
-    for (size_t i = 1; i < TERRAIN_COLUMNS; i++) {
-        edges[i] = edges_of((const uint16_t *)chunk->blocks + i * TERRAIN_SIDE);
-    }
-    choose_profile(chunk, edges, &layers);
+/* Stops soon after the page that starts at `out` has grown too large. */
+static uint8_t *put_all_patches(uint8_t *at, const uint8_t *out, const terrain_chunk *chunk,
+                                const uint32_t *edges, const terrain_profile *layers,
+                                const uint8_t *levels) {
+    uint32_t wrong[TERRAIN_COLUMNS];
     for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
-        levels[i] = (uint8_t)level_of(&layers, chunk->blocks[i], edges[i]);
-        wrong[i] = lanes_differ_u16x32(chunk->blocks[i], layers.strip + levels[i]);
-    }
-
-    out[0] = TERRAIN_CODEC_COLUMNS;
-    uint8_t *at = put_profile(out + 1, &layers);
-    if (layers.edges != 0) {
-        at = put_levels(at, &layers, levels);
+        wrong[i] = lanes_differ_u16x32(chunk->blocks[i], layers->strip + levels[i]);
     }
     for (size_t i = 0, next = 0; i < TERRAIN_COLUMNS && at - out < TERRAIN_MAX_PAGE; i++) {
         if (wrong[i] == 0) {
@@ -196,6 +178,63 @@ size_t terrain_page_encode(const terrain_chunk *chunk, uint8_t *out) {
             at = put_patches(at, chunk->blocks[i], edges[i], wrong[i]);
         }
     }
+    return at;
+}
+
+static void find_edges(const terrain_chunk *chunk, uint32_t *edges) {
+    uint16_t first[TERRAIN_SIDE + 1] = {0};
+    edges[0] = edges_of(memcpy(first + 1, chunk->blocks[0], sizeof chunk->blocks[0]));
+    for (size_t i = 1; i < TERRAIN_COLUMNS; i++) {
+        edges[i] = edges_of((const uint16_t *)chunk->blocks + i * TERRAIN_SIDE);
+    }
+}
+
+static void find_levels(const terrain_chunk *chunk, const uint32_t *edges,
+                        const terrain_profile *layers, uint8_t *levels) {
+    for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
+        levels[i] = (uint8_t)level_of(layers, chunk->blocks[i], edges[i]);
+    }
+}
+
+void terrain_page_levels(const terrain_chunk *chunk, const terrain_profile *profile,
+                         uint8_t *levels) {
+    uint32_t edges[TERRAIN_COLUMNS];
+    find_edges(chunk, edges);
+    find_levels(chunk, edges, profile, levels);
+}
+
+size_t terrain_page_encode_tied(const terrain_chunk *chunk, const terrain_profile *profile,
+                                const uint8_t *levels, uint8_t *out) {
+    uint32_t edges[TERRAIN_COLUMNS];
+    find_edges(chunk, edges);
+    out[0] = TERRAIN_CODEC_TIED;
+    uint8_t *at =
+        put_all_patches(put_profile(out + 1, profile), out, chunk, edges, profile, levels);
+    return at - out < TERRAIN_MAX_PAGE - TERRAIN_MAX_LEVEL_BYTES ? (size_t)(at - out) : SIZE_MAX;
+}
+
+size_t terrain_page_untie(const uint8_t *bytes, size_t size, const terrain_profile *profile,
+                          const uint8_t *levels, uint8_t *out) {
+    memcpy(out, bytes, profile->end);
+    out[0] = TERRAIN_CODEC_COLUMNS;
+    uint8_t *at = put_levels(out + profile->end, profile, levels);
+    memcpy(at, bytes + profile->end, size - profile->end);
+    return (size_t)(at - out) + size - profile->end;
+}
+
+size_t terrain_page_encode(const terrain_chunk *chunk, uint8_t *out) {
+    uint32_t edges[TERRAIN_COLUMNS];
+    uint8_t levels[TERRAIN_COLUMNS];
+    terrain_profile layers;
+    find_edges(chunk, edges);
+    choose_profile(chunk, edges, &layers);
+    find_levels(chunk, edges, &layers, levels);
+    out[0] = TERRAIN_CODEC_COLUMNS;
+    uint8_t *at = put_profile(out + 1, &layers);
+    if (layers.edges != 0) {
+        at = put_levels(at, &layers, levels);
+    }
+    at = put_all_patches(at, out, chunk, edges, &layers, levels);
     if (at - out < TERRAIN_MAX_PAGE) {
         return (size_t)(at - out);
     }
@@ -206,7 +245,7 @@ size_t terrain_page_encode(const terrain_chunk *chunk, uint8_t *out) {
 
 /* ---- Decoding ------------------------------------------------------------------------------- */
 
-static void take_profile(terrain_cursor *cursor, profile *layers) {
+static void take_profile(terrain_cursor *cursor, terrain_profile *layers) {
     uint32_t starts = terrain_take_number(cursor, UINT32_MAX) | 1;
     uint16_t column[TERRAIN_SIDE];
     for (int y = 0; y < TERRAIN_SIDE; y++) {
@@ -214,12 +253,19 @@ static void take_profile(terrain_cursor *cursor, profile *layers) {
             starts >> y & 1 ? (uint16_t)terrain_take_number(cursor, UINT16_MAX) : column[y - 1];
     }
     make_profile(layers, column);
-    for (int32_t level = layers->low; level <= layers->high; level++) {
-        layers->solid[level] = lanes_nonzero_u16x32(layers->strip + level);
-    }
 }
 
-static bool take_levels(terrain_cursor *cursor, const profile *layers, uint8_t *levels) {
+bool terrain_page_profile(const uint8_t *bytes, size_t size, terrain_profile *profile) {
+    if (size == 0 || (bytes[0] != TERRAIN_CODEC_COLUMNS && bytes[0] != TERRAIN_CODEC_TIED)) {
+        return false;
+    }
+    terrain_cursor cursor = {bytes + 1, size - 1, false};
+    take_profile(&cursor, profile);
+    profile->end = size - cursor.left;
+    return !cursor.failed;
+}
+
+static bool take_levels(terrain_cursor *cursor, const terrain_profile *layers, uint8_t *levels) {
     const uint8_t *errors = terrain_take(cursor, TERRAIN_COLUMNS / 2);
     for (size_t i = 0; i < TERRAIN_COLUMNS && !cursor->failed; i++) {
         int32_t code = errors[i / 2] >> (i % 2 * 4) & 15;
@@ -263,15 +309,19 @@ static bool take_patches(terrain_cursor *cursor, terrain_chunk *chunk, uint32_t 
 }
 
 static bool decode_columns(terrain_cursor *cursor, terrain_chunk *chunk) {
-    profile layers;
+    terrain_profile layers;
     uint8_t levels[TERRAIN_COLUMNS] = {0};
     take_profile(cursor, &layers);
     if (cursor->failed || (layers.edges != 0 && !take_levels(cursor, &layers, levels))) {
         return false;
     }
+    uint32_t solid[2 * TERRAIN_SIDE + 1];
+    for (int32_t level = layers.low; level <= layers.high; level++) {
+        solid[level] = lanes_nonzero_u16x32(layers.strip + level);
+    }
     for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
         memcpy(chunk->blocks[i], layers.strip + levels[i], sizeof chunk->blocks[i]);
-        chunk->solid[i] = layers.solid[levels[i]];
+        chunk->solid[i] = solid[levels[i]];
     }
     uint32_t patched[TERRAIN_COLUMNS] = {0};
     for (size_t column = 0; cursor->left > 0; column++) {

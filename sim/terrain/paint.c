@@ -194,7 +194,15 @@ varve_status terrain_bake(terrain_blocks *blocks, ibox box) {
     return pack(blocks);
 }
 
-varve_status terrain_save(terrain_blocks *blocks) {
+varve_status terrain_save(terrain_blocks *blocks, bool compact) {
+    for (size_t i = 0; compact && i < blocks->edits.regions.count; i++) {
+        const terrain_region *region = &blocks->edits.regions.items[i];
+        for (size_t k = 0; k < region->runs.count; k++) {
+            const terrain_run *run = &region->runs.items[k];
+            VARVE_TRY(run->type == TERRAIN_MIXED ? terrain_store_touch(blocks->store, run->first)
+                                                 : VARVE_OK);
+        }
+    }
     VARVE_TRY(pack(blocks));
-    return terrain_file_save(blocks->store);
+    return terrain_file_save(blocks->store, compact);
 }

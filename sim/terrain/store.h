@@ -6,8 +6,9 @@
 
 #include "terrain/database.h"
 #include "terrain/edits.h"
+#include "terrain/group.h"
 
-enum { TERRAIN_GROUP_PAGES = 64, TERRAIN_OPEN_GROUPS = 8, TERRAIN_SETTINGS_BYTES = 320 };
+enum { TERRAIN_OPEN_GROUPS = 8, TERRAIN_OPEN_FIELDS = 96, TERRAIN_SETTINGS_BYTES = 1024 };
 
 /* The bits of a chunk's key that tell it from the others of its group of 4 by 4 by 4. */
 #define TERRAIN_GROUP_BITS 0x0c63U
@@ -22,14 +23,22 @@ typedef struct terrain_group {
 typedef struct terrain_open_group {
     uint32_t key;
     uint64_t epoch; /* 0 if it holds nothing */
-    terrain_bytes bytes;
-    uint32_t starts[TERRAIN_GROUP_PAGES + 1];
+    terrain_bytes bytes, coded_heights;
+    uint64_t heights_hash;
+    terrain_pages pages;
 } terrain_open_group;
+
+/* Heights take ten times as long to decode as the rest of a group, so more of them are kept. */
+typedef struct terrain_open_field {
+    uint64_t hash; /* of their code */
+    terrain_heights *heights;
+} terrain_open_field;
 
 /* What one user of the store has unpacked lately. Observers have their own. */
 typedef struct terrain_reader {
     terrain_open_group groups[TERRAIN_OPEN_GROUPS];
-    size_t turn;
+    terrain_open_field fields[TERRAIN_OPEN_FIELDS];
+    size_t turn, field_turn;
     terrain_bytes row;
     terrain_bytes pages; /* those fetched since the user last emptied it */
 } terrain_reader;
@@ -45,7 +54,8 @@ typedef struct terrain_store {
     char settings[TERRAIN_SETTINGS_BYTES];
     struct ZSTD_CCtx_s *compressor;
     struct ZSTD_DCtx_s *decompressor;
-    terrain_bytes plain, row;
+    terrain_bytes plain, row, other_row;
+    terrain_tying *tying;
 } terrain_store;
 
 void terrain_store_init(terrain_store *store, varve_context *context, terrain_edits *edits);
@@ -76,14 +86,15 @@ varve_status terrain_store_deflate(terrain_store *store, terrain_database *datab
                                    terrain_table table, uint32_t key);
 
 /* VARVE_BAD_INPUT, with nothing reported, if `row` is not sound or holds more than `most` bytes. */
-varve_status terrain_store_inflate(terrain_store *store, const terrain_bytes *row, size_t most,
+varve_status terrain_store_inflate(terrain_store *store, terrain_cursor row, size_t most,
                                    terrain_bytes *plain);
 
 /* Opens the context's world file, if it has one, and reads its index. store->settings must be set.
  */
 varve_status terrain_file_load(terrain_store *store, ibox face);
 
-/* Brings a writable world file up to date with a packed store. */
-varve_status terrain_file_save(terrain_store *store);
+/* Brings a writable world file up to date with a packed store. With `compact` it also gives back
+ * all the space that it does not use. */
+varve_status terrain_file_save(terrain_store *store, bool compact);
 
 #endif

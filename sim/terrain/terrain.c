@@ -93,7 +93,7 @@ static varve_status check(const void *self) {
 static varve_status finish(void *self) {
     terrain_state *state = self;
     bool kept = state->context->store != NULL && state->context->store_writable;
-    return kept ? terrain_save(&state->blocks) : VARVE_OK;
+    return kept ? terrain_save(&state->blocks, false) : VARVE_OK;
 }
 
 static void destroy(void *self) {

@@ -1,6 +1,7 @@
 """World files: saving, reopening, and everything that can go wrong with one."""
 
 import contextlib
+import json
 import os
 import random
 import resource
@@ -89,6 +90,42 @@ class WorldFileTest(VarveTest):
         shutil.copy(FIRST_FORMAT / "world.db", self.world)
         self.varve("run", FIRST_FORMAT / "read.json", "--world", self.world)
 
+    def upgrading(self, saves):
+        """The released world's scenario, which also bakes ground far away and compacts the file."""
+        scenario = json.loads((FIRST_FORMAT / "read.json").read_text())
+        return self.write("upgrade.json", scenario | {"frames": saves, "script": [
+            {"frame": 1, "do": "terrain.bake", "min": [512, 960, 0], "max": [767, 1087, 255]},
+            {"frame": 1, "every": 1, "do": "terrain.save", "compact": True}]})
+
+    def test_the_first_save_upgrades_a_world_and_nothing_else_does(self):
+        shutil.copy(FIRST_FORMAT / "world.db", self.world)
+        self.varve("run", FIRST_FORMAT / "read.json", "--world", self.world)
+        self.assertEqual(self.world.read_bytes(), (FIRST_FORMAT / "world.db").read_bytes())
+        self.varve("run", self.upgrading(1), "--world", self.world)
+        self.assertEqual(self.sql("PRAGMA user_version") + self.sql("PRAGMA page_size"), [(2,), (512,)])
+        self.varve("run", FIRST_FORMAT / "read.json", "--world", self.world)
+
+    def test_a_kill_during_an_upgrade_loses_nothing(self):
+        scenario = self.upgrading(100_000)
+        chance = random.Random(3)
+        for _ in range(rounds(8)):
+            (self.folder / "world.db-journal").unlink(missing_ok=True)
+            shutil.copy(FIRST_FORMAT / "world.db", self.world)
+            copied = self.world.stat().st_mtime_ns
+            process = self.start(scenario)
+            while self.world.stat().st_mtime_ns == copied:
+                self.assertIsNone(process.poll())
+            time.sleep(chance.choice([0, chance.uniform(0, 0.01)]))
+            process.kill()
+            process.wait()
+            self.varve("run", FIRST_FORMAT / "read.json", "--world", self.world)
+            self.assertEqual(self.sql("PRAGMA integrity_check"), [("ok",)])
+
+    def test_a_world_of_the_second_format_still_opens(self):
+        folder = ROOT / "tests/compat/world-2"
+        shutil.copy(folder / "world.db", self.world)
+        self.varve("run", folder / "read.json", "--world", self.world)
+
     def test_only_run_writes(self):
         self.mark(101)
         saved = self.world.read_bytes()
@@ -113,8 +150,8 @@ class WorldFileTest(VarveTest):
 
     def test_a_later_format_is_refused(self):
         self.mark(101)
-        self.sql("PRAGMA user_version = 2")
-        self.assert_refused(2, "has format 2")
+        self.sql("PRAGMA user_version = 3")
+        self.assert_refused(2, "has format 3")
 
     def test_a_name_means_a_file_whatever_sqlite_makes_of_it(self):
         for name in [":memory:", "file:w?mode=memory"]:

@@ -1,8 +1,9 @@
-/* Any bytes as a terrain page, and as a region's index. What decodes must survive a round trip. */
+/* Any bytes as a terrain page, as a group's heights and a page tied to them, and as a region's
+ * index. What decodes must survive a round trip. */
 #include "fuzz.h"
 
 #include "terrain/edits.h"
-#include "terrain/page.h"
+#include "terrain/group.h"
 
 #include <stdlib.h>
 
@@ -14,6 +15,18 @@ static void try_page(const uint8_t *data, size_t size) {
          memcmp(&first, &second, sizeof first) != 0)) {
         abort();
     }
+}
+
+static void try_tied(const uint8_t *data, size_t size) {
+    static terrain_heights heights;
+    varve_memory *memory = varve_memory_create(NULL);
+    terrain_bytes page = {0};
+    terrain_heights_decode(&heights, data + size / 2, size - size / 2);
+    if (terrain_group_untie(memory, &heights, (uint32_t)size % TERRAIN_GROUP_PAGES, data, size / 2,
+                            &page) == VARVE_OK) {
+        try_page(page.items, page.count);
+    }
+    varve_memory_destroy(memory);
 }
 
 static void try_index(const uint8_t *data, size_t size) {
@@ -37,6 +50,7 @@ static void try_index(const uint8_t *data, size_t size) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     try_page(data, size);
+    try_tied(data, size);
     try_index(data, size);
     return 0;
 }
