@@ -7,4 +7,6 @@ sim_sources += files(
   'convex_gap.c',
   'convex_nearest.c',
   'maths.c',
+  'triangle_tree_build.c',
+  'triangle_tree_search.c',
 )

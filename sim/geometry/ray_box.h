@@ -66,4 +66,12 @@ static inline bool ray_box_crosses(const varve_bounds *box, varve_vec3 from, var
            varve_min(varve_min(leave.x, leave.y), varve_min(leave.z, limit));
 }
 
+/* The same for a box that moves: a ray from the origin against the two boxes' Minkowski difference.
+ */
+static inline bool ray_box_sweeps(const varve_bounds *moving, varve_vec3 inverse,
+                                  const varve_bounds *box) {
+    varve_bounds shifts = {varve_sub(box->low, moving->high), varve_sub(box->high, moving->low)};
+    return ray_box_crosses(&shifts, varve_v3(0, 0, 0), inverse, 1);
+}
+
 #endif

@@ -3,4 +3,5 @@ unit_tests += {
   'convex': files('test_convex.c'),
   'ibox': files('test_ibox.c'),
   'maths': files('test_maths.c'),
+  'triangle_tree': files('test_triangle_tree.c'),
 }
