@@ -2,7 +2,7 @@
 #include "physics/actors/actors.h"
 #include "physics/physics.h"
 
-enum { SOLIDS, SOLID_ID, MOVERS, MOVER_ID, STATE, VELOCITY, LIMBS };
+enum { SOLIDS, SOLID_ID, MOVERS, MOVER_ID, STATE, VELOCITY, LIMBS, INSTANCES, INSTANCES_MESH };
 
 static const uint32_t state_colours[] = {0xd98e32, 0x9a7b54, 0x8a5fbf, 0xb03a3a, 0x3f7fbf};
 
@@ -23,6 +23,11 @@ const varve_array physics_arrays[PHYSICS_ARRAY_COUNT] = {
                   .help = "Each mover's velocity"},
     [LIMBS] = {VARVE_ARRAY("limbs", VARVE_F64, VARVE_SHAPES), .unit = "m", .derived = true,
                .help = "An actor's limbs in the world, as shapes"},
+    [INSTANCES] = {VARVE_ARRAY("instances", VARVE_F64, VARVE_PLAIN), .colour = 0xb3b1aa,
+                   .help =
+                       "The origin, rotation and scale of each mesh solid; a part for each mesh"},
+    [INSTANCES_MESH] = {VARVE_ARRAY("instances_mesh", VARVE_F64, VARVE_PLAIN), .self_hashed = true,
+                        .help = "The corners of a mesh's triangles, as its file has them"},
 };
 
 /* The first members of `count` structs that lie `stride` bytes apart. */
@@ -56,6 +61,8 @@ void physics_publish(const void *state, varve_publisher *publisher) {
     for (size_t i = 0; i < VARVE_COUNT(views); i++) {
         varve_publish(publisher, &views[i]);
     }
+    physics_publish_meshes(physics, &physics_arrays[INSTANCES], &physics_arrays[INSTANCES_MESH],
+                           publisher);
     for (size_t i = 0; i < physics->movers.count; i++) {
         const physics_actor *actor = physics->movers.items[i].actor;
         if (actor != NULL) {

@@ -17,6 +17,7 @@ typedef struct teleport_args {
 
 typedef struct remove_args {
     varve_id id;
+    bool forget;
 } remove_args;
 
 varve_status physics_disturb_around(physics_state *physics, const physics_mover *mover) {
@@ -117,6 +118,7 @@ static const varve_field teleport_fields[] = {
 static const varve_field remove_fields[] = {
     PHYSICS_TARGET(remove_args, VARVE_MOVER_KINDS " physics.solid",
                    "The body, the actor or the solid"),
+    {VARVE_FORGET(remove_args)},
 };
 
 static const varve_table push_table = {VARVE_TABLE(push_args, push_fields)};
@@ -127,7 +129,7 @@ const varve_command_type physics_commands[PHYSICS_COMMAND_COUNT] = {
     {VARVE_COMMAND("push"), .table = &push_table, .apply = push,
      .help = "Adds to a velocity; a body that is held ignores it"},
     {VARVE_COMMAND("walk"), .table = &physics_walk_table, .apply = physics_apply_walk,
-     .help = "Sets the velocity that an actor walks at"},
+     .help = "Sets the velocity that an actor walks at, and ends its route"},
     {VARVE_COMMAND("teleport"), .table = &teleport_table, .apply = teleport,
      .help = "Puts a body or an actor somewhere else, at the same velocity"},
     {VARVE_COMMAND("pose"), .table = &physics_pose_table, .apply = physics_apply_pose,
@@ -139,4 +141,6 @@ const varve_command_type physics_commands[PHYSICS_COMMAND_COUNT] = {
      .help = "Adds a solid"},
     {VARVE_COMMAND("remove"), .table = &remove_table, .apply = remove_entity, .removes = true,
      .help = "Takes a body, an actor or a solid out of the world"},
+    {VARVE_COMMAND("walk_to"), .table = &physics_walk_to_table, .apply = physics_apply_walk_to,
+     .help = "Gives an actor a new route, of one point"},
 };

@@ -81,6 +81,7 @@ static uint32_t mask_of(const physics_mover *mover) {
 }
 
 typedef struct tracer {
+    physics_state *physics;
     varve_context *context;
     uint32_t mask;
     const varve_convex *shape;
@@ -89,13 +90,16 @@ typedef struct tracer {
     double slop;
     bool leaving; /* what the shape is already in does not count */
     physics_hit hit;
+    uint64_t parts;
 } tracer;
 
 static bool trace_part(void *user, const varve_part *part) {
     tracer *trace = user;
     physics_hit hit = {.id = part->id};
+    trace->parts++;
     if (physics_meet(trace->shape, trace->slop, trace->along, &part->shape, &hit) &&
-        hit.t < trace->hit.t &&
+        (hit.t < trace->hit.t || (hit.t == trace->hit.t &&
+                                  physics_solid_precedes(trace->physics, hit.id, trace->hit.id))) &&
         !(trace->leaving && varve_convex_gap(trace->shape, &part->shape).distance < -trace->slop)) {
         trace->hit = hit;
     }
@@ -119,9 +123,12 @@ static void trace_others(tracer *trace, double from, double to) {
     }
 }
 
-static void trace_solids(tracer *trace, const physics_state *physics) {
+static void trace_solids(tracer *trace, physics_state *physics) {
     physics_gather_along(physics, trace->box, trace->along, trace_part, trace);
     trace_others(trace, 0, 1);
+    if (trace->parts > 0) {
+        varve_count(trace->context, PHYSICS_PARTS_COUNTER, trace->parts);
+    }
 }
 
 static void trace_movers(tracer *trace, const physics_state *physics, const physics_mover *self) {
@@ -140,9 +147,10 @@ static void trace_movers(tracer *trace, const physics_state *physics, const phys
     }
 }
 
-static tracer tracer_of(const physics_state *physics, const physics_mover *mover,
+static tracer tracer_of(physics_state *physics, const physics_mover *mover,
                         const varve_convex *shape, varve_vec3 along) {
-    return (tracer){.context = physics->context,
+    return (tracer){.physics = physics,
+                    .context = physics->context,
                     .mask = mask_of(mover),
                     .shape = shape,
                     .box = varve_bounds_grow(varve_convex_bounds(shape), -mover->slop / 2),
@@ -174,6 +182,9 @@ varve_status physics_gather_nearby(physics_state *physics, const physics_mover *
                       collect_part, physics)) {
         return VARVE_NO_MEMORY;
     }
+    if (physics->nearby.count > 0) {
+        varve_count(physics->context, PHYSICS_PARTS_COUNTER, physics->nearby.count);
+    }
     for (size_t i = 0; i < physics->nearby.count; i++) {
         physics_nearby *solid = &physics->nearby.items[i];
         solid->gap = varve_convex_gap(&mover->shape, &solid->part.shape);
@@ -201,43 +212,74 @@ static bool way_by_normals(const physics_state *physics, double slop, varve_vec3
     return false;
 }
 
-/* False if the direction leads on through a wall that the mover is only partly in. */
+/* Whether a direction leads on through a wall that the mover is only partly in. */
+static bool leads_through(const physics_state *physics, const physics_mover *mover,
+                          varve_vec3 direction) {
+    for (size_t i = 0; i < physics->nearby.count; i++) {
+        const physics_nearby *solid = &physics->nearby.items[i];
+        if (solid->gap.distance < -mover->slop && solid->part.buried == 0 &&
+            varve_dot(solid->gap.normal, direction) < -0.1) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool way_by_axis(const physics_state *physics, const physics_mover *mover, varve_vec3 axis,
                         varve_vec3 *way) {
     double length = 0;
     for (size_t i = 0; i < physics->nearby.count; i++) {
         const physics_nearby *solid = &physics->nearby.items[i];
-        if (solid->gap.distance >= -mover->slop) {
-            continue;
+        if (solid->gap.distance < -mover->slop) {
+            length = varve_max(length, -distance_along(&mover->shape, &solid->part.shape, axis));
         }
-        if (varve_dot(solid->gap.normal, axis) < -0.1 && solid->part.buried == 0) {
-            return false;
-        }
-        length = varve_max(length, -distance_along(&mover->shape, &solid->part.shape, axis));
     }
     *way = varve_scale(axis, length);
-    return length <= 1 + varve_length(varve_sub(mover->box.high, mover->box.low));
+    return !leads_through(physics, mover, axis) &&
+           length <= 1 + varve_length(varve_sub(mover->box.high, mover->box.low));
 }
 
-static bool is_open(const physics_state *physics, const physics_mover *mover, varve_vec3 way) {
-    tracer trace = tracer_of(physics, mover, &mover->shape, way);
-    trace.leaving = true;
-    trace_solids(&trace, physics);
-    if (trace.hit.t <= 1 || physics_share_in_world(mover->shape.centre, way) < 1) {
-        return false;
-    }
+static bool is_open(physics_state *physics, const physics_mover *mover, varve_vec3 way) {
     /* Terrain cuts its parts to the query, so the far side of one need not be in the open. */
     varve_convex there = mover->shape;
     there.centre = varve_add(there.centre, way);
     bool buried;
     varve_overlap(physics->context, mask_of(mover), &there, 3 * mover->slop, &buried, 1);
-    return !buried;
+    if (buried || physics_share_in_world(mover->shape.centre, way) < 1) {
+        return false;
+    }
+    tracer trace = tracer_of(physics, mover, &mover->shape, way);
+    trace.leaving = true;
+    trace_solids(&trace, physics);
+    return trace.hit.t > 1;
+}
+
+/* The last resort. In a corner of terrain no one axis leads out, and the parts, which are cut to
+ * the query, have no normals to trust. So this tries steps towards each edge and corner of a cube,
+ * as far as the mover is wide. */
+static bool way_by_search(physics_state *physics, const physics_mover *mover, varve_vec3 *way) {
+    enum { STEPS = 16 };
+    double step = 2 * physics_inner_radius(&mover->shape) / STEPS;
+    for (int steps = 1; steps <= STEPS; steps++) {
+        for (int i = 0; i < 27; i++) {
+            /* Level ways come first, and then those that rise. */
+            varve_ivec3 signs = {i % 3 - 1, (i / 9 + 1) % 3 - 1, i / 3 % 3 - 1};
+            varve_vec3 direction = varve_v3(signs.x, signs.y, signs.z);
+            *way = varve_scale(direction, steps * step);
+            if (!leads_through(physics, mover, varve_normalize(direction)) &&
+                is_open(physics, mover, *way)) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 varve_status physics_escape(physics_state *physics, physics_mover *mover) {
     static const varve_vec3 axes[] = {{0, 1, 0}, {1, 0, 0},  {-1, 0, 0},
                                       {0, 0, 1}, {0, 0, -1}, {0, -1, 0}};
     VARVE_TRY(physics_gather_nearby(physics, mover, 0));
+    physics_settle_sheet_ties(physics, mover);
     varve_vec3 best;
     bool found = way_by_normals(physics, 2 * mover->slop, &best) &&
                  (varve_length(best) == 0 || is_open(physics, mover, best));
@@ -249,6 +291,7 @@ varve_status physics_escape(physics_state *physics, physics_mover *mover) {
             found = true;
         }
     }
+    found = found || way_by_search(physics, mover, &best);
     mover->status = found ? PHYSICS_AWAKE : PHYSICS_STUCK;
     if (found) {
         physics_place(mover, varve_add(mover->shape.centre, best));

@@ -4,7 +4,7 @@
 
 #include <varve/subsystem.h>
 
-enum { PHYSICS_COLLISION_EVENT, PHYSICS_HELD_EVENT, PHYSICS_RELEASED_EVENT };
+enum { PHYSICS_COLLISION_EVENT, PHYSICS_HELD_EVENT, PHYSICS_RELEASED_EVENT, PHYSICS_ARRIVED_EVENT };
 enum {
     PHYSICS_X_METRIC,
     PHYSICS_Y_METRIC,
@@ -14,7 +14,13 @@ enum {
     PHYSICS_GROUNDED_METRIC,
     PHYSICS_AWAKE_METRIC,
 };
-enum { PHYSICS_STEPPED_COUNTER, PHYSICS_PAIRS_COUNTER, PHYSICS_CONTACTS_COUNTER };
+enum {
+    PHYSICS_STEPPED_COUNTER,
+    PHYSICS_PAIRS_COUNTER,
+    PHYSICS_CONTACTS_COUNTER,
+    PHYSICS_PARTS_COUNTER,
+    PHYSICS_INDEXED_COUNTER
+};
 
 typedef struct physics_collision {
     varve_id other;
@@ -28,7 +34,7 @@ typedef struct physics_outline {
     double radius;
 } physics_outline;
 
-enum { PHYSICS_ARRAY_COUNT = 7 };
+enum { PHYSICS_ARRAY_COUNT = 9 };
 extern const varve_array physics_arrays[PHYSICS_ARRAY_COUNT];
 void physics_publish(const void *state, varve_publisher *publisher);
 

@@ -138,6 +138,8 @@ static const varve_event_type events[] = {
                             .help = "Sediment took hold of a body"},
     [PHYSICS_RELEASED_EVENT] = {VARVE_EVENT("released"), .table = &hold_table,
                                 .help = "A body came free of the sediment"},
+    [PHYSICS_ARRIVED_EVENT] = {VARVE_EVENT("arrived"), .table = &physics_arrival_table,
+                               .help = "An actor reached a point of its route"},
 };
 
 static const varve_quantity metrics[] = {
@@ -171,13 +173,17 @@ static const varve_quantity counters[] = {
     [PHYSICS_PAIRS_COUNTER] = {VARVE_QUANTITY("pairs"),
                                .help = "Pairs of movers within reach but not in contact"},
     [PHYSICS_CONTACTS_COUNTER] = {VARVE_QUANTITY("contacts"), .help = "Contacts solved"},
+    [PHYSICS_PARTS_COUNTER] = {VARVE_QUANTITY("parts"),
+                               .help = "Shapes and triangles of solids that movers were tested on"},
+    [PHYSICS_INDEXED_COUNTER] = {VARVE_QUANTITY("indexed"),
+                                 .help = "Solids put into their tree, singly or by building it"},
 };
 
 const varve_subsystem varve_physics_subsystem = {
     VARVE_SUBSYSTEM("physics"),
     .help = "Fixed solids, bodies that move without spinning, and actors that walk",
     .stage = VARVE_MOVE,
-    .behaviour = 1,
+    .behaviour = 2,
     .params = &physics_params_table,
     VARVE_COMMANDS(physics_commands),
     VARVE_EVENTS(events),

@@ -17,7 +17,12 @@ uint64_t physics_hash_def(const physics_mover *mover) {
     const double keys[] = {mover->mass,          mover->restitution, mover->friction,
                            blocks_light,         actor->step_height, actor->sway,
                            actor->sway_frequency};
-    return varve_hash(keys, sizeof keys, mover->id);
+    uint64_t hash = varve_hash(keys, sizeof keys, mover->id);
+    if (actor->route.count > 0) {
+        hash = varve_hash(&actor->speed, sizeof actor->speed, hash);
+        hash = varve_hash(actor->route.items, actor->route.count * sizeof(varve_vec3), hash);
+    }
+    return hash;
 }
 
 uint64_t physics_hash_mover(const physics_mover *mover) {
@@ -27,7 +32,7 @@ uint64_t physics_hash_mover(const physics_mover *mover) {
         actor->drift,
         mover->rest_position,
         {mover->rest_time, mover->jammed, mover->placed + 2 * actor->grounded}};
-    uint64_t hash = varve_hash(motion, sizeof motion, mover->def_hash);
+    uint64_t hash = varve_hash(motion, sizeof motion, mover->def_hash + (uint64_t)actor->waypoint);
     size_t bytes = mover->contacts.count * sizeof(physics_cached_contact);
     return bytes == 0 ? hash : varve_hash(mover->contacts.items, bytes, hash);
 }
@@ -67,6 +72,8 @@ static const varve_field motion_fields[] = {
     {VARVE_FIELD_AS("drift", saved_motion, actor.drift), PHYSICS_VELOCITY,
      .help = "What gravity and pushes add to that"},
     {VARVE_FIELD_AS("pace", saved_motion, actor.pace), .help = "How fast an actor really went"},
+    {VARVE_FIELD_AS("waypoint", saved_motion, actor.waypoint), .max = PHYSICS_MOST_WAYPOINTS,
+     .help = "The point of its route that it heads for"},
 };
 
 static const varve_table motion_table = {VARVE_TABLE(saved_motion, motion_fields)};

@@ -7,6 +7,7 @@ executable('peer_box2d', 'box2d.cpp', dependencies: [varve_static, cpp.find_libr
 executable('peer_hdf5', 'hdf5.c', dependencies: harness_dep)
 
 executable('peer_embree', 'embree.c', dependencies: [harness_dep, cc.find_library('embree3')])
+executable('peer_levels', 'levels.c', dependencies: [harness_dep, cc.find_library('embree3')])
 
 executable('peer_openvdb', 'openvdb.cpp', 'landscape.c',
   override_options: ['cpp_std=gnu++17'],

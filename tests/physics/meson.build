@@ -1,6 +1,8 @@
 unit_tests += {
   'physics_actors': files('test_actors.c'),
   'physics_bodies': files('test_bodies.c'),
+  'physics_instances': files('test_instances.c'),
+  'physics_meshes': files('test_meshes.c'),
   'physics_solids': files('test_solids.c'),
   'physics_walls': files('test_walls.c'),
 }

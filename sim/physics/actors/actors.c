@@ -14,6 +14,7 @@ varve_status physics_add_actor(physics_state *physics, const physics_actor_def *
     actor->walk = varve_v3(def->velocity.x, 0, def->velocity.z);
     actor->drift.y = def->velocity.y;
     actor->pace = def->velocity;
+    physics_steer(mover);
     return physics_derive_mover(physics, mover);
 }
 

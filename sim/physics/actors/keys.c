@@ -16,6 +16,10 @@ static bool check_actor(const void *record, varve_complaint *complaint) {
         return varve_complain(complaint, &actor->height,
                               "an actor's height must be at least twice its radius");
     }
+    if (actor->route.count > 0 && (actor->velocity.x != 0 || actor->velocity.z != 0)) {
+        return varve_complain(complaint, &actor->velocity,
+                              "give a route or a velocity, not both; speed sets a route's pace");
+    }
     return true;
 }
 
@@ -50,6 +54,11 @@ static const varve_field actor_fields[] = {
      .help = "How far the top of it sways to either side; lower limbs sway less"},
     {VARVE_FIELD(physics_actor_def, sway_frequency), .unit = "Hz", .initial = 0.5, .min = 0,
      .max = 100, .help = "How often it sways"},
+    {VARVE_LIST_FIELD(physics_actor_def, route), VARVE_POSITION,
+     .max_count = PHYSICS_MOST_WAYPOINTS,
+     .help = "Points to walk to in turn, in place of a velocity; y is ignored"},
+    {VARVE_FIELD(physics_actor_def, speed), PHYSICS_ROUTE_SPEED, .initial = 1.5,
+     .help = "How fast it walks a route"},
 };
 
 const varve_table physics_actor_table = {VARVE_TABLE(physics_actor_def, actor_fields),

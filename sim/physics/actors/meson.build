@@ -3,5 +3,6 @@ sim_sources += files(
   'commands.c',
   'keys.c',
   'limbs.c',
+  'route.c',
   'walk.c',
 )

@@ -23,6 +23,8 @@ typedef struct stride {
     varve_convex shape;
     physics_hit walls[MOST_SLIDES];
     size_t wall_count;
+    physics_hit met[MOST_SLIDES]; /* the walls and the ramps */
+    size_t met_count;
     double climbed; /* how far above its feet it has walked on a ramp */
 } stride;
 
@@ -64,6 +66,7 @@ static void slide(stride *move, varve_vec3 wanted) {
         if (hit.t > 1) {
             return;
         }
+        move->met[move->met_count++] = hit;
         if (hit.normal.y >= WALKABLE && !is_pushable(&hit)) {
             along.y = -varve_dot(along, hit.normal) / hit.normal.y;
             move->climbed = varve_max(move->climbed, hit.point.y - move->mover->box.low.y);
@@ -80,6 +83,21 @@ static void slide(stride *move, varve_vec3 wanted) {
     }
 }
 
+/* Feels for a surface to stand on, with a small sphere that goes down from a point. */
+static bool feel_for_ground(const stride *move, varve_vec3 from, double depth,
+                            physics_hit *ground) {
+    varve_convex toe = move->shape;
+    toe.centre = from;
+    toe.half.y = 0;
+    toe.radius = 10 * move->mover->slop;
+    return physics_trace(move->physics, move->mover, &toe, varve_v3(0, -depth, 0), ground) &&
+           ground->t > 0 && ground->normal.y >= WALKABLE;
+}
+
+static varve_vec3 beyond(const physics_hit *hit, double distance) {
+    return varve_advance(hit->point, varve_normalize(level(hit->normal)), -distance);
+}
+
 /* On the edge of a step the capsule's own normal is steep, so the surface just beyond the edge is
  * what decides. */
 static bool gives_footing(const stride *move, const physics_hit *hit) {
@@ -90,26 +108,22 @@ static bool gives_footing(const stride *move, const physics_hit *hit) {
         return hit->normal.y >= WALKABLE;
     }
     double unit = 10 * move->mover->slop;
-    varve_vec3 beyond = varve_advance(hit->point, varve_normalize(level(hit->normal)), -3 * unit);
-    varve_convex toe = move->shape;
-    toe.centre = varve_add(beyond, varve_v3(0, 10 * unit, 0));
-    toe.half.y = 0;
-    toe.radius = unit;
+    varve_vec3 above = varve_add(beyond(hit, 3 * unit), varve_v3(0, 10 * unit, 0));
     physics_hit ground;
-    return physics_trace(move->physics, move->mover, &toe, varve_v3(0, -20 * unit, 0), &ground) &&
-           ground.t > 0 && ground.normal.y >= WALKABLE;
+    return feel_for_ground(move, above, 20 * unit, &ground);
 }
 
-/* Tries the same walk from a step higher, and takes it if it gets farther and ends on its feet. */
-static void climb(stride *move, varve_vec3 wanted) {
+/* Tries the same walk from `rise` higher, and takes it if it gets farther by more than `margin` and
+ * ends on its feet. Returns whether it was taken with nothing in its way. */
+static bool step_up(stride *move, const stride *flat, varve_vec3 wanted, double rise,
+                    double margin) {
     const physics_mover *mover = move->mover;
-    const physics_actor *actor = mover->actor;
     stride over = {move->physics, move->mover, mover->shape, .wall_count = 0};
     physics_hit hit;
-    double highest = actor->def.step_height + 2 * mover->slop;
-    travel(&over, varve_v3(0, actor->def.step_height, 0), &hit);
+    double highest = mover->actor->def.step_height + 2 * mover->slop;
+    travel(&over, varve_v3(0, rise, 0), &hit);
     /* The first stride onto a step has to get well beyond the slop to find a hold on its edge. */
-    double least = move->walls[0].normal.y < 0.1 ? 10 * mover->slop : 0;
+    double least = flat->walls[0].normal.y < 0.1 ? 10 * mover->slop : 0;
     slide(&over, varve_scale(wanted, varve_max(least / varve_length(wanted), 1)));
     travel(&over, varve_v3(0, mover->shape.centre.y - over.shape.centre.y, 0), &hit);
     double gain =
@@ -117,8 +131,54 @@ static void climb(stride *move, varve_vec3 wanted) {
     bool passed_over = hit.t > 1;
     bool stands = gives_footing(&over, &hit) && !is_pushable(&hit) &&
                   hit.point.y - mover->box.low.y <= highest;
-    if (gain > 1e-9 && over.climbed <= highest && (passed_over || stands)) {
+    if (gain > margin && over.climbed <= highest && (passed_over || stands)) {
         *move = over;
+        return over.wall_count == 0;
+    }
+    return false;
+}
+
+/* Whether the capsule, from where it has got to and with its feet at some height, can bring its
+ * middle over the edge that it has met. If not, what lies there is a niche and no way through. */
+static bool fits_over(const stride *flat, const physics_hit *edge, double height) {
+    stride over = {flat->physics, flat->mover, flat->shape, .wall_count = 0};
+    over.shape.centre.y = height + (flat->mover->shape.centre.y - flat->mover->box.low.y);
+    varve_vec3 inward = varve_scale(varve_normalize(level(edge->normal)), -1);
+    double way = varve_max(varve_dot(varve_sub(edge->point, over.shape.centre), inward), 0);
+    slide(&over, varve_scale(inward, way + over.shape.radius));
+    return varve_dot(varve_sub(over.shape.centre, edge->point), inward) >= 0;
+}
+
+/* Steps up by just the height of each floor that is found some way past an edge. The probes are
+ * half the actor's height apart, so one starts in every opening that it fits. */
+static bool step_into_opening(stride *move, const stride *flat, varve_vec3 wanted,
+                              const physics_hit *edge, double past) {
+    const physics_actor_def *def = &move->mover->actor->def;
+    double feet = move->mover->box.low.y, slop = move->mover->slop, span = def->height / 2;
+    varve_vec3 spot = beyond(edge, past);
+    for (int probe = 0; probe * span <= def->step_height; probe++) {
+        spot.y = feet + varve_min((probe + 1) * span, def->step_height) + 20 * slop;
+        physics_hit floor;
+        if (feel_for_ground(move, spot, spot.y - feet - probe * span, &floor) &&
+            floor.point.y > feet && fits_over(flat, edge, floor.point.y) &&
+            step_up(move, flat, wanted, floor.point.y - feet, slop / 100)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A whole step up clears most things. Under a lintel that is too high, so then it looks for the top
+ * of what it has met: just past the edge, and farther in, in case the edge is bevelled. */
+static void climb(stride *move, varve_vec3 wanted) {
+    const physics_mover *mover = move->mover;
+    const stride flat = *move;
+    bool through = step_up(move, &flat, wanted, mover->actor->def.step_height, 1e-9);
+    for (size_t i = 0; i < flat.met_count && !through; i++) {
+        const physics_hit *edge = &flat.met[i];
+        through = edge->normal.y > -BAREST && !is_pushable(edge) &&
+                  (step_into_opening(move, &flat, wanted, edge, 30 * mover->slop) ||
+                   step_into_opening(move, &flat, wanted, edge, mover->shape.radius));
     }
 }
 
@@ -147,17 +207,20 @@ static bool keep_footing(stride *move, double drop, physics_hit *hit) {
     return false;
 }
 
-static varve_status fall(stride *move, double walked) {
+/* What it rose by counts too, or the top of a ramp would launch it. */
+static double greatest_drop(const stride *move, double walked) {
     const physics_mover *mover = move->mover;
-    physics_actor *actor = mover->actor;
+    return 4 * mover->slop + varve_min(walked * STEEPEST, mover->actor->def.step_height) +
+           varve_max(move->shape.centre.y - mover->shape.centre.y, 0);
+}
+
+static varve_status fall(stride *move, double walked) {
+    physics_actor *actor = move->mover->actor;
     const varve_context *context = move->physics->context;
     double speed = actor->drift.y + context->gravity.y * context->dt;
     varve_vec3 along = {0, (actor->drift.y + speed) / 2 * context->dt, 0};
     physics_hit hit;
-    /* What it rose by counts too, or the top of a ramp would launch it. */
-    double drop = 4 * mover->slop + varve_min(walked * STEEPEST, actor->def.step_height) +
-                  varve_max(move->shape.centre.y - mover->shape.centre.y, 0);
-    if (along.y <= 0 && actor->grounded && keep_footing(move, drop, &hit)) {
+    if (along.y <= 0 && actor->grounded && keep_footing(move, greatest_drop(move, walked), &hit)) {
         actor->drift.y = 0;
         return note_hit(move, &hit, varve_v3(0, 0, 0));
     }
@@ -195,33 +258,73 @@ static void skid(const varve_context *context, physics_actor *actor) {
     actor->drift = varve_mul(actor->drift, varve_v3(share, 1, share));
 }
 
+/* The level part of a move, for some seconds of the frame. `walked` is how far it meant to go. */
+static varve_status advance(stride *move, double seconds, double *walked) {
+    const physics_actor *actor = move->mover->actor;
+    varve_vec3 velocity = level(varve_add(actor->walk, actor->drift));
+    varve_vec3 wanted = varve_scale(velocity, seconds);
+    slide(move, wanted);
+    if (move->wall_count > 0 && actor->grounded && !is_pushable(&move->walls[0])) {
+        climb(move, wanted);
+    }
+    for (size_t i = 0; i < move->wall_count; i++) {
+        VARVE_TRY(note_hit(move, &move->walls[i], velocity));
+    }
+    *walked = varve_length(wanted);
+    return VARVE_OK;
+}
+
+/* A frame has a leg for each waypoint that is reached in it, so that corners cost no time. */
+static varve_status walk_legs(stride *move, double *walked) {
+    physics_mover *mover = move->mover;
+    double left = move->physics->context->dt;
+    for (;;) {
+        double needed = physics_steer(mover);
+        VARVE_TRY(advance(move, varve_min(needed, left), walked));
+        if (needed >= left) {
+            return VARVE_OK;
+        }
+        physics_hit ground;
+        if (mover->actor->grounded && mover->actor->drift.y <= 0) {
+            keep_footing(move, greatest_drop(move, *walked), &ground);
+        }
+        physics_place(mover, move->shape.centre);
+        *move = (stride){move->physics, mover, mover->shape, .wall_count = 0};
+        left -= needed;
+        if (!physics_arrive(move->physics, mover)) {
+            return VARVE_OK;
+        }
+    }
+}
+
+static bool is_in_something(const physics_state *physics, const physics_mover *mover) {
+    bool inside;
+    varve_overlap(physics->context, VARVE_BLOCKS_MOTION | VARVE_OTHERS, &mover->shape,
+                  3 * mover->slop, &inside, 1);
+    return inside || physics_sunk_in_solids(physics, &mover->shape, 3 * mover->slop);
+}
+
 static varve_status move_actor(physics_state *physics, physics_mover *mover) {
     physics_actor *actor = mover->actor;
     const varve_context *context = physics->context;
-    varve_vec3 velocity = level(varve_add(actor->walk, actor->drift));
-    varve_vec3 wanted = varve_scale(velocity, context->dt);
+    varve_vec3 start = mover->shape.centre;
     stride move = {physics, mover, mover->shape, .wall_count = 0};
     physics_hit ground;
-    varve_overlap(physics->context, VARVE_BLOCKS_MOTION, &mover->shape, 3 * mover->slop,
-                  &actor->exact, 1);
+    double walked;
+    actor->exact = is_in_something(physics, mover);
     if (!actor->grounded && actor->drift.y == 0) {
         actor->grounded = keep_footing(&move, 4 * mover->slop, &ground);
     }
-    slide(&move, wanted);
-    if (move.wall_count > 0 && actor->grounded && !is_pushable(&move.walls[0])) {
-        climb(&move, wanted);
-    }
-    for (size_t i = 0; i < move.wall_count; i++) {
-        VARVE_TRY(note_hit(&move, &move.walls[i], velocity));
-    }
-    VARVE_TRY(fall(&move, varve_length(wanted)));
+    VARVE_TRY(walk_legs(&move, &walked));
+    VARVE_TRY(fall(&move, walked));
     if (actor->grounded) {
         skid(context, actor);
     }
     actor->drift = physics_limit_speed(actor->drift);
-    actor->pace =
-        varve_scale(varve_sub(move.shape.centre, mover->shape.centre), context->tick_rate);
+    actor->pace = varve_scale(varve_sub(move.shape.centre, start), context->tick_rate);
     physics_place(mover, move.shape.centre);
+    physics_arrive(physics, mover);
+    physics_steer(mover); /* for the bodies that it will push */
     physics_refit(physics, mover);
     return VARVE_OK;
 }

@@ -57,6 +57,7 @@ static bool is_hidden(const physics_state *physics, const physics_nearby *back, 
 static varve_status collide_with_solids(sliding_solver *solver, sliding_body *body) {
     physics_state *physics = solver->physics;
     VARVE_TRY(physics_gather_nearby(physics, body->mover, body->margin));
+    VARVE_TRY(physics_drop_hidden_triangles(physics, body->mover));
     physics_nearby *nearby = physics->nearby.items;
     size_t count = physics->nearby.count;
     for (size_t i = 0; i < count; i++) {

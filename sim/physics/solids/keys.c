@@ -3,7 +3,25 @@
 
 static bool check_solid(const void *record, varve_complaint *complaint) {
     const physics_solid_def *solid = record;
-    return varve_shape_check(&solid->shape, complaint);
+    const varve_shape *shape = &solid->shape;
+    if (solid->mesh == NULL && solid->node != NULL) {
+        return varve_complain(complaint, &solid->node, "a node needs a mesh to be found in");
+    }
+    if (solid->mesh == NULL) {
+        return solid->scale == 1
+                   ? varve_shape_check(shape, complaint)
+                   : varve_complain(complaint, &solid->scale, "only a mesh takes a scale");
+    }
+    if (shape->kind != VARVE_BOX || shape->size.x > 0 || shape->radius > 0 || shape->height > 0) {
+        return varve_complain(complaint, &solid->mesh,
+                              "give a mesh, or a shape and its size, not both; scale sizes a mesh");
+    }
+    if (solid->mesh->triangle_count > TRIANGLE_TREE_MOST) {
+        return varve_complain(complaint, &solid->mesh,
+                              "the mesh has %zu triangles; the limit is %d",
+                              solid->mesh->triangle_count, TRIANGLE_TREE_MOST);
+    }
+    return true;
 }
 
 static const varve_field solid_fields[] = {
@@ -11,6 +29,11 @@ static const varve_field solid_fields[] = {
      .help = "The solid's name"},
     VARVE_SHAPE_FIELDS(physics_solid_def, shape),
     {VARVE_FIELD(physics_solid_def, on_ground), VARVE_ON_GROUND},
+    {VARVE_FIELD(physics_solid_def, mesh), .asset = VARVE_ASSET_MESH,
+     .help = "An OBJ, STL, glTF or GLB file, in place of a shape; its origin goes at position"},
+    {VARVE_FIELD(physics_solid_def, node), VARVE_NODE},
+    {VARVE_FIELD(physics_solid_def, scale), .initial = 1, .min = 1e-6, .max = 1e6,
+     .help = "Multiplies the mesh"},
 };
 
 const varve_table physics_solid_table = {VARVE_TABLE(physics_solid_def, solid_fields),

@@ -2,6 +2,14 @@
 #include "geometry/ray_box.h"
 #include "physics/physics.h"
 
+/* A mesh is searched only as far as hit->t. */
+static bool cast_solid(const physics_solid *solid, const varve_ray *ray, varve_hit *hit) {
+    if (solid->mesh != NULL) {
+        return physics_cast_instance(solid, ray, hit);
+    }
+    return varve_convex_cast(&solid->shape, ray->from, ray->along, &hit->t, &hit->normal);
+}
+
 static void cast_one(const physics_state *physics, const varve_ray *ray, varve_hit *hit) {
     const bvh_node *nodes = physics->solids.tree.nodes.items;
     varve_vec3 inverse = ray_box_inverse(ray->along);
@@ -24,9 +32,8 @@ static void cast_one(const physics_state *physics, const varve_ray *ray, varve_h
             stack[depth++] = first ? node->child : second;
             continue;
         }
-        varve_hit found = {.id = physics->solids.defs.items[node->first].id};
-        if (varve_convex_cast(&physics->solids.list.items[node->first].shape, ray->from, ray->along,
-                              &found.t, &found.normal) &&
+        varve_hit found = {.t = hit->t, .id = physics->solids.defs.items[node->first].id};
+        if (cast_solid(&physics->solids.list.items[node->first], ray, &found) &&
             (found.t < hit->t || (ours && found.t == hit->t && found.id < hit->id))) {
             *hit = found;
             ours = true;
@@ -45,56 +52,128 @@ static void cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hi
     }
 }
 
-static varve_part part_of(const physics_state *physics, uint32_t item) {
-    return (varve_part){.shape = physics->solids.list.items[item].shape,
-                        .id = physics->solids.defs.items[item].id};
+static bool offer_parts(const physics_solid_set *solids, uint32_t item, varve_bounds box,
+                        varve_vec3 along, varve_part_sink *sink, void *user) {
+    const physics_solid *solid = &solids->list.items[item];
+    varve_id id = solids->defs.items[item].id;
+    if (solid->mesh != NULL) {
+        return physics_gather_instance(solid, id, box, along, sink, user);
+    }
+    return sink(user, &(varve_part){.shape = solid->shape, .id = id});
 }
 
-void physics_gather_along(const physics_state *physics, varve_bounds box, varve_vec3 along,
-                          varve_part_sink *sink, void *user) {
-    const bvh *tree = &physics->solids.tree;
-    varve_vec3 inverse = ray_box_inverse(along);
-    for (uint32_t at = 0; at < tree->nodes.count;) {
-        const bvh_node *node = &tree->nodes.items[at];
-        varve_bounds shifts = {varve_sub(node->box.low, box.high),
-                               varve_sub(node->box.high, box.low)};
-        bool met = ray_box_crosses(&shifts, varve_v3(0, 0, 0), inverse, 1);
-        if (met && bvh_is_leaf(node)) {
-            varve_part part = part_of(physics, node->first);
-            sink(user, &part);
-        }
-        at = met && !bvh_is_leaf(node) ? node->child : node->after;
+/* A query's box may be of any size, so it is first cut down to the solid's. */
+static bool offer_parts_in(const physics_solid_set *solids, uint32_t item, varve_bounds box,
+                           varve_part_sink *sink, void *user) {
+    const varve_bounds *own = &solids->boxes.items[item];
+    box = (varve_bounds){varve_highest(box.low, own->low), varve_lowest(box.high, own->high)};
+    return offer_parts(solids, item, box, varve_v3(0, 0, 0), sink, user);
+}
+
+/* Solids are listed before any is offered, since putting two in order may rebuild the tree. */
+static void note_found(physics_state *physics, uint32_t item) {
+    if (!VARVE_PUSH(physics->context->memory, &physics->solids.found, (sort_item){.value = item})) {
+        varve_fail(physics->context, VARVE_NO_MEMORY, "out of memory");
     }
 }
 
-bool physics_sunk_in_solids(const physics_state *physics, const varve_convex *shape, double depth) {
-    varve_bounds box = varve_convex_bounds(shape);
+void physics_gather_along(physics_state *physics, varve_bounds box, varve_vec3 along,
+                          varve_part_sink *sink, void *user) {
+    physics_solid_set *solids = &physics->solids;
+    size_t first = solids->found.count;
+    varve_vec3 inverse = ray_box_inverse(along);
+    for (uint32_t at = 0; at < solids->tree.nodes.count;) {
+        const bvh_node *node = &solids->tree.nodes.items[at];
+        bool met = ray_box_sweeps(&box, inverse, &node->box);
+        if (met && bvh_is_leaf(node)) {
+            note_found(physics, node->first);
+        }
+        at = met && !bvh_is_leaf(node) ? node->child : node->after;
+    }
+    for (size_t i = first; i < solids->found.count; i++) {
+        offer_parts(solids, solids->found.items[i].value, box, along, sink, user);
+    }
+    solids->found.count = first;
+}
+
+bool physics_solid_precedes(physics_state *physics, varve_id a, varve_id b) {
+    size_t first = hash_map_find(&physics->solids.index_of_id, a);
+    size_t second = hash_map_find(&physics->solids.index_of_id, b);
+    return first != HASH_MAP_ABSENT && second != HASH_MAP_ABSENT && first != second &&
+           physics_solid_rank(physics, (uint32_t)first) <
+               physics_solid_rank(physics, (uint32_t)second);
+}
+
+static bool gather(void *self, uint32_t mask, varve_bounds box, varve_part_sink *sink, void *user) {
+    physics_state *physics = self;
+    physics_solid_set *solids = &physics->solids;
+    if ((mask & PHYSICS_SOLID_MASK) == 0) {
+        return true;
+    }
+    physics_index_solids(physics);
+    size_t first = solids->found.count;
     uint32_t cursor = 0;
     uint32_t item;
-    while ((item = bvh_next(&physics->solids.tree, &box, &cursor)) != BVH_NONE) {
-        if (varve_convex_gap(shape, &physics->solids.list.items[item].shape).distance < -depth) {
+    while ((item = bvh_next(&solids->tree, &box, &cursor)) != BVH_NONE) {
+        note_found(physics, item);
+    }
+    size_t end = solids->found.count;
+    if (end - first > 1) {
+        for (size_t i = first; i < end; i++) {
+            solids->found.items[i].key = physics_solid_rank(physics, solids->found.items[i].value);
+        }
+        sort_items(solids->found.items + first, end - first);
+    }
+    bool going = true;
+    for (size_t i = first; i < end && going; i++) {
+        going = offer_parts_in(solids, solids->found.items[i].value, box, sink, user);
+    }
+    solids->found.count = first;
+    return going;
+}
+
+/* Whether the sink stops at any part in a box, which no order can change. */
+static bool any_part(const physics_solid_set *solids, varve_bounds box, varve_part_sink *sink,
+                     void *user) {
+    uint32_t cursor = 0;
+    uint32_t item;
+    while ((item = bvh_next(&solids->tree, &box, &cursor)) != BVH_NONE) {
+        if (!offer_parts_in(solids, item, box, sink, user)) {
             return true;
         }
     }
     return false;
 }
 
-static bool gather(void *self, uint32_t mask, varve_bounds box, varve_part_sink *sink, void *user) {
-    physics_state *physics = self;
-    if ((mask & PHYSICS_SOLID_MASK) == 0) {
-        return true;
-    }
-    physics_index_solids(physics);
-    uint32_t cursor = 0;
-    uint32_t item;
-    while ((item = bvh_next(&physics->solids.tree, &box, &cursor)) != BVH_NONE) {
-        varve_part part = part_of(physics, item);
-        if (!sink(user, &part)) {
-            return false;
-        }
-    }
-    return true;
+static bool stop_if_touching(void *box, const varve_part *part) {
+    return !varve_bounds_touch(*(const varve_bounds *)box, varve_convex_bounds(&part->shape));
 }
 
-const varve_solids physics_solids = {
-    .size = sizeof(varve_solids), .mask = PHYSICS_SOLID_MASK, .cast = cast, .gather = gather};
+static bool is_near(void *self, uint32_t mask, varve_bounds box) {
+    physics_state *physics = self;
+    physics_index_solids(physics);
+    return (mask & PHYSICS_SOLID_MASK) != 0 &&
+           any_part(&physics->solids, box, stop_if_touching, &box);
+}
+
+typedef struct overlap {
+    const varve_convex *shape;
+    double depth;
+} overlap;
+
+static bool stop_if_deep(void *user, const varve_part *part) {
+    const overlap *query = user;
+    return !(varve_convex_gap(query->shape, &part->shape).distance < -query->depth);
+}
+
+bool physics_sunk_in_solids(const physics_state *physics, const varve_convex *shape, double depth) {
+    /* What is that deep in the shape is also within its bounds by about as much. */
+    varve_bounds box = varve_bounds_grow(varve_convex_bounds(shape), -depth / 2);
+    return any_part(&physics->solids, box, stop_if_deep, &(overlap){shape, depth});
+}
+
+const varve_solids physics_solids = {.size = sizeof(varve_solids),
+                                     .mask = PHYSICS_SOLID_MASK,
+                                     .cast = cast,
+                                     .gather = gather,
+                                     .near = is_near};

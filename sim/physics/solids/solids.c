@@ -1,78 +1,153 @@
 /* Adds and removes the solids, and keeps their tree. */
 #include "physics/physics.h"
 
-static physics_solid solid_of(const physics_solid_def *def) {
-    varve_convex shape = varve_convex_of(&def->shape);
-    return (physics_solid){shape, {shape.centre, def->shape.rotation, shape.half, shape.radius}};
+physics_solid *physics_find_solid(const physics_state *physics, varve_id id) {
+    size_t item = hash_map_find(&physics->solids.index_of_id, id);
+    return item == HASH_MAP_ABSENT ? NULL : &physics->solids.list.items[item];
 }
 
-/* The padding covers the rounding of a ray's test against the box. */
-static varve_bounds box_of(const physics_solid *solid) {
-    return varve_bounds_grow(varve_convex_bounds(&solid->shape), 1e-7);
+static void build_tree(physics_state *physics) {
+    physics_solid_set *solids = &physics->solids;
+    varve_count(physics->context, PHYSICS_INDEXED_COUNTER, solids->list.count);
+    bvh_rebuild(&solids->tree, BVH_EDITABLE,
+                (bvh_source){.boxes = solids->boxes.items, .count = solids->list.count});
+    solids->tree_built = true;
+    solids->tree_edited = false;
 }
 
-/* The order in which the tree is walked reaches the results, so it is built afresh and not edited.
- * Commands only mark it, so that many in one frame cost one build. */
+/* The solids that a world starts with are built into the tree at once, which makes a better one. */
 void physics_index_solids(physics_state *physics) {
-    if (physics->solids.tree_stale) {
-        bvh_rebuild(&physics->solids.tree, BVH_EDITABLE,
-                    (bvh_source){.boxes = physics->solids.boxes.items,
-                                 .count = physics->solids.list.count});
-        physics->solids.tree_stale = false;
+    if (!physics->solids.tree_built) {
+        build_tree(physics);
     }
 }
 
-static void note_change(physics_state *physics) {
-    physics->solids.tree_stale = true;
-    physics->solids.stamp = physics->context->stamp;
+uint64_t physics_solid_rank(physics_state *physics, uint32_t item) {
+    physics_solid_set *solids = &physics->solids;
+    if (solids->by_id || solids->meshes.list.count > 0) {
+        return solids->defs.items[item].id;
+    }
+    if (solids->tree_edited) {
+        build_tree(physics);
+    }
+    return solids->tree.leaves.items[item];
+}
+
+static bool make_room(physics_solid_set *solids, varve_memory *memory, size_t count) {
+    return bvh_reserve(&solids->tree, memory, BVH_EDITABLE, count) &&
+           hash_map_reserve(memory, &solids->index_of_id, count) &&
+           VARVE_RESERVE(memory, &solids->found, count) &&
+           VARVE_RESERVE(memory, &solids->defs, count) &&
+           VARVE_RESERVE(memory, &solids->boxes, count) &&
+           VARVE_RESERVE(memory, &solids->list, count);
+}
+
+/* Derives the next solid from its keys, where there is room for it. */
+static void derive_next(physics_state *physics, physics_mesh *mesh) {
+    physics_solid_set *solids = &physics->solids;
+    uint32_t item = (uint32_t)solids->list.count++;
+    const physics_solid_def *def = &solids->defs.items[item];
+    physics_solid *solid = &solids->list.items[item];
+    varve_convex shape = varve_convex_of(&def->shape);
+    *solid =
+        (physics_solid){.shape = shape,
+                        .outline = {shape.centre, def->shape.rotation, shape.half, shape.radius},
+                        .mesh = mesh,
+                        .scale = def->scale};
+    varve_bounds box = mesh != NULL ? physics_instance_bounds(solid) : varve_convex_bounds(&shape);
+    solids->boxes.items[solids->boxes.count++] = varve_bounds_grow(box, PHYSICS_SOLID_PADDING);
+    hash_map_put(physics->context->memory, &solids->index_of_id, def->id, item);
+    if (mesh != NULL) {
+        physics_link_instance(physics, mesh, item);
+    }
+    if (solids->tree_built) {
+        bvh_insert(&solids->tree, item, solids->boxes.items[item]);
+        solids->tree_edited = true;
+        varve_count(physics->context, PHYSICS_INDEXED_COUNTER, 1);
+    }
+    solids->stamp = physics->context->stamp;
 }
 
 varve_status physics_add_solid(physics_state *physics, const physics_solid_def *def) {
-    varve_memory *memory = physics->context->memory;
+    physics_solid_set *solids = &physics->solids;
     physics_solid_def placed = *def;
     placed.shape.position = physics_locate(physics, def->shape.position, def->on_ground);
     placed.on_ground = false;
-    physics_solid solid = solid_of(&placed);
-    if (!bvh_reserve(&physics->solids.tree, memory, BVH_EDITABLE, physics->solids.list.count + 1) ||
-        !VARVE_PUSH(memory, &physics->solids.defs, placed) ||
-        !VARVE_PUSH(memory, &physics->solids.boxes, box_of(&solid)) ||
-        !VARVE_PUSH(memory, &physics->solids.list, solid)) {
+    placed.node = NULL;
+    if (!make_room(solids, physics->context->memory, solids->list.count + 1)) {
         return VARVE_NO_MEMORY;
     }
-    note_change(physics);
+    physics_mesh *mesh = NULL;
+    if (def->mesh != NULL) {
+        VARVE_TRY(physics_require_mesh(physics, def, &mesh));
+    }
+    solids->defs.items[solids->defs.count++] = placed;
+    derive_next(physics, mesh);
     return VARVE_OK;
 }
 
-void physics_remove_solid(physics_state *physics, varve_id id) {
-    for (size_t i = 0; i < physics->solids.list.count; i++) {
-        if (physics->solids.defs.items[i].id == id) {
-            varve_changed(physics->context, (varve_change){physics->solids.boxes.items[i],
-                                                           PHYSICS_SOLID_MASK, false});
-            physics->solids.defs.items[i] =
-                physics->solids.defs.items[--physics->solids.defs.count];
-            physics->solids.boxes.items[i] =
-                physics->solids.boxes.items[--physics->solids.boxes.count];
-            physics->solids.list.items[i] =
-                physics->solids.list.items[--physics->solids.list.count];
-            note_change(physics);
-            return;
-        }
+/* Moves the last solid into the place of one that has gone. */
+static void fill_gap(physics_state *physics, uint32_t item, uint32_t last) {
+    physics_solid_set *solids = &physics->solids;
+    solids->defs.items[item] = solids->defs.items[last];
+    solids->boxes.items[item] = solids->boxes.items[last];
+    solids->list.items[item] = solids->list.items[last];
+    hash_map_put(physics->context->memory, &solids->index_of_id, solids->defs.items[item].id, item);
+    bvh_renumber(&solids->tree, last, item);
+    physics_mesh *mesh = solids->list.items[item].mesh;
+    if (mesh != NULL) {
+        physics_unlink_instance(physics, mesh, last);
+        physics_link_instance(physics, mesh, item);
     }
 }
 
+void physics_remove_solid(physics_state *physics, varve_id id) {
+    physics_solid_set *solids = &physics->solids;
+    const physics_solid *solid = physics_find_solid(physics, id);
+    if (solid == NULL) {
+        return;
+    }
+    uint32_t item = (uint32_t)(solid - solids->list.items), last = (uint32_t)solids->list.count - 1;
+    varve_changed(physics->context,
+                  (varve_change){solids->boxes.items[item], PHYSICS_SOLID_MASK, false});
+    if (solid->mesh != NULL) {
+        physics_unlink_instance(physics, solid->mesh, item);
+        physics_release_mesh(physics, solid->mesh);
+    }
+    physics_index_solids(physics);
+    bvh_remove(&solids->tree, item);
+    hash_map_remove(&solids->index_of_id, id);
+    if (item != last) {
+        fill_gap(physics, item, last);
+    }
+    solids->defs.count = solids->boxes.count = solids->list.count = last;
+    solids->tree_edited = true;
+    solids->stamp = physics->context->stamp;
+}
+
+/* A mesh's tree is kept if it is still wanted, since it is never changed once it is built. */
 varve_status physics_derive_solids(physics_state *physics) {
-    varve_memory *memory = physics->context->memory;
-    size_t count = physics->solids.defs.count;
-    if (!bvh_reserve(&physics->solids.tree, memory, BVH_EDITABLE, count) ||
-        !VARVE_RESIZE(memory, &physics->solids.boxes, count) ||
-        !VARVE_RESIZE(memory, &physics->solids.list, count)) {
+    physics_solid_set *solids = &physics->solids;
+    solids->list.count = solids->boxes.count = 0;
+    solids->tree_built = false;
+    solids->stamp = physics->context->stamp;
+    hash_map_clear(&solids->index_of_id);
+    for (size_t i = 0; i < solids->meshes.list.count; i++) {
+        solids->meshes.list.items[i]->instances.count = 0;
+    }
+    if (!make_room(solids, physics->context->memory, solids->defs.count)) {
         return VARVE_NO_MEMORY;
     }
-    for (size_t i = 0; i < count; i++) {
-        physics->solids.list.items[i] = solid_of(&physics->solids.defs.items[i]);
-        physics->solids.boxes.items[i] = box_of(&physics->solids.list.items[i]);
+    for (size_t i = 0; i < solids->defs.count; i++) {
+        physics_mesh *mesh = NULL;
+        if (solids->defs.items[i].mesh != NULL) {
+            VARVE_TRY(physics_require_mesh(physics, &solids->defs.items[i], &mesh));
+        }
+        derive_next(physics, mesh);
     }
-    note_change(physics);
+    for (size_t i = solids->meshes.list.count; i-- > 0;) {
+        physics_release_mesh(physics, solids->meshes.list.items[i]);
+    }
     physics_index_solids(physics);
     return VARVE_OK;
 }
@@ -84,8 +159,9 @@ varve_status physics_apply_add_solid(void *state, const varve_call *call) {
                             PHYSICS_MOST_SOLIDS);
     }
     VARVE_TRY(physics_add_solid(physics, call->args));
+    const physics_solid *solid = &physics->solids.list.items[physics->solids.list.count - 1];
     varve_bounds box =
-        varve_convex_bounds(&physics->solids.list.items[physics->solids.list.count - 1].shape);
+        solid->mesh != NULL ? physics_instance_bounds(solid) : varve_convex_bounds(&solid->shape);
     varve_changed(physics->context, (varve_change){box, PHYSICS_SOLID_MASK, true});
     return VARVE_OK;
 }
