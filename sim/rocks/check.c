@@ -7,14 +7,12 @@ static varve_status broken(const rocks_state *rocks, const rocks_formation *f, c
                       varve_name(rocks->context, f->def->id), what, index, fault);
 }
 
-/* The terms of an edge and of its reverse cancel, and no others do but by a chance in 2^64. */
 static bool is_closed(const rocks_mesh *mesh) {
     uint64_t sum = 0;
     for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
         uint32_t from = mesh->triangles[i / 3].corner[i % 3];
         uint32_t to = mesh->triangles[i / 3].corner[(i + 1) % 3];
-        uint64_t term = varve_mix(0, rocks_edge_key(from, to));
-        sum += from < to ? term : -term;
+        sum += rocks_edge_term((rocks_edge){from, to});
     }
     return sum == 0;
 }

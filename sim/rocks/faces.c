@@ -11,6 +11,7 @@ typedef struct joiner {
     rocks_indices corners; /* sets: those round one vertex of the solid */
     uint32_t *vertex_of;   /* for each set, and then for the middle of each doubled edge, + 1 */
     uint32_t *face_of;     /* for each triangle, + 1 */
+    const rocks_tagging *tagging;
     rocks_solid *solid;
 } joiner;
 
@@ -61,12 +62,7 @@ static void pair_wedges(joiner *j, sort_item *fins, size_t count, uint32_t *wait
 static bool pair_edges(joiner *j) {
     rocks_keys keys = {0};
     rocks_indices waiting = {0};
-    ROCKS_NEED(ROCKS_SIZE(j->memory, &keys, j->edges.count));
-    for (uint32_t i = 0; i < keys.count; i++) {
-        rocks_edge edge = j->edges.items[i];
-        keys.items[i] = (sort_item){rocks_edge_key(edge.from, edge.to), i};
-    }
-    sort_items(keys.items, keys.count);
+    ROCKS_NEED(rocks_sort_edges(j->memory, &j->edges, &keys));
     for (size_t i = 0, end; i < keys.count; i = end) {
         end = sort_run_end(keys.items, keys.count, i);
         if (end == i + 2) {
@@ -105,6 +101,7 @@ static bool add_edge(joiner *j, uint32_t edge) {
     return VARVE_PUSH(j->memory, &solid->edges, (rocks_edge){from, to});
 }
 
+/* Whether a triangle may join the face of a plane and its tag. */
 static bool lies_in(const joiner *j, uint32_t triangle, const rocks_plane *plane) {
     varve_vec3 corners[3];
     rocks_corners(&j->mesh, triangle, corners);
@@ -113,13 +110,16 @@ static bool lies_in(const joiner *j, uint32_t triangle, const rocks_plane *plane
             return false;
         }
     }
-    return varve_dot(rocks_normal(corners), plane->normal) > 0;
+    return varve_dot(rocks_normal(corners), plane->normal) > 0 &&
+           (!j->tagging ||
+            j->tagging->alike(j->tagging->user, plane->tag, j->tagging->tags[triangle], corners));
 }
 
 static bool grow_face(joiner *j, uint32_t seed, double tolerance, rocks_indices *members) {
     varve_vec3 corners[3];
     rocks_corners(&j->mesh, seed, corners);
-    rocks_plane plane = rocks_plane_at(corners[0], rocks_normal(corners), tolerance, ROCKS_SURFACE);
+    int32_t tag = j->tagging ? j->tagging->tags[seed] : ROCKS_SURFACE;
+    rocks_plane plane = rocks_plane_at(corners[0], rocks_normal(corners), tolerance, tag);
     members->count = 0;
     members->items[members->count++] = seed;
     j->face_of[seed] = seed + 1;
@@ -135,13 +135,13 @@ static bool grow_face(joiner *j, uint32_t seed, double tolerance, rocks_indices 
             ROCKS_NEED(add_edge(j, edge));
         }
     }
-    return rocks_end_face(j->memory, j->solid, ROCKS_SURFACE);
+    return rocks_end_face(j->memory, j->solid, tag);
 }
 
 bool rocks_solid_of(varve_memory *memory, const rocks_draft *draft, double scale,
-                    rocks_solid *solid) {
+                    const rocks_tagging *tagging, rocks_solid *solid) {
     size_t count = draft->triangles.count;
-    joiner j = {.memory = memory, .mesh = rocks_mesh_of(draft), .solid = solid};
+    joiner j = {.memory = memory, .mesh = rocks_mesh_of(draft), .tagging = tagging, .solid = solid};
     j.twin = varve_alloc(memory, 3 * count, sizeof *j.twin);
     j.doubled = varve_alloc(memory, 3 * count, sizeof *j.doubled);
     j.vertex_of = varve_alloc(memory, 6 * count, sizeof *j.vertex_of);

@@ -4,11 +4,6 @@
 
 #include "containers/hash_map.h"
 
-/* All but the last are fractions of the mesh's diagonal. */
-#define SLIVER 4e-3     /* the mean thickness below which a closed mesh is suspect */
-#define SMALL_HOLE 0.15 /* the widest that is plugged whatever its shape */
-#define FLAT 0.02       /* how far a flat opening may stray from its plane, for its width */
-
 static bool same_point(varve_vec3 a, varve_vec3 b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
@@ -121,10 +116,6 @@ static bool drop_copies(varve_memory *memory, rocks_triangles *triangles) {
     return true;
 }
 
-static void turn_over(rocks_triangle *triangle) {
-    *triangle = (rocks_triangle){{triangle->corner[0], triangle->corner[2], triangle->corner[1]}};
-}
-
 /* Member 2 * i of the sets is triangle i as it is, and the next is the same turned over. Those that
  * agree across an edge are joined, and of each pair of sets the larger keeps its way. */
 static bool orient(varve_memory *memory, rocks_draft *draft, size_t *turned) {
@@ -134,12 +125,8 @@ static bool orient(varve_memory *memory, rocks_draft *draft, size_t *turned) {
     rocks_indices sets = {0};
     double *areas = varve_alloc(memory, 2 * triangles->count, sizeof *areas);
     ROCKS_NEED(areas && rocks_add_outline(memory, &edges, triangles->items, triangles->count) &&
-               ROCKS_SIZE(memory, &keys, edges.count) &&
+               rocks_sort_edges(memory, &edges, &keys) &&
                rocks_identity(memory, &sets, 2 * triangles->count));
-    for (uint32_t i = 0; i < keys.count; i++) {
-        keys.items[i] = (sort_item){rocks_edge_key(edges.items[i].from, edges.items[i].to), i};
-    }
-    sort_items(keys.items, keys.count);
     for (size_t i = 0, end; i < keys.count; i = end) {
         end = sort_run_end(keys.items, keys.count, i);
         if (end == i + 2) {
@@ -160,106 +147,9 @@ static bool orient(varve_memory *memory, rocks_draft *draft, size_t *turned) {
         uint32_t own = union_find_root(sets.items, 2 * i);
         uint32_t other = union_find_root(sets.items, 2 * i + 1);
         if (areas[other] > areas[own] || (areas[other] == areas[own] && other < own)) {
-            turn_over(&triangles->items[i]);
+            rocks_turn_over(&triangles->items[i]);
             ++*turned;
         }
-    }
-    return true;
-}
-
-typedef struct opening {
-    const uint32_t *vertices;
-    size_t count;
-    varve_vec3 middle, normal;
-    double width;
-    bool plugged;
-} opening;
-
-static opening opening_of(const rocks_loops *loops, size_t loop, const varve_vec3 *points) {
-    uint32_t start = loop ? loops->ends.items[loop - 1] : 0;
-    opening o = {.vertices = loops->vertices.items + start,
-                 .count = loops->ends.items[loop] - start};
-    varve_bounds box = bounds_empty();
-    for (size_t i = 0, last = o.count - 1; i < o.count; last = i++) {
-        varve_vec3 fan[3] = {points[o.vertices[0]], points[o.vertices[last]],
-                             points[o.vertices[i]]};
-        o.normal = varve_add(o.normal, rocks_normal(fan));
-        o.middle = varve_advance(o.middle, fan[2], 1 / (double)o.count);
-        box = bounds_include(box, fan[2]);
-    }
-    o.normal = varve_normalize(o.normal);
-    o.width = varve_length(bounds_extent(box));
-    return o;
-}
-
-static bool lies_in(const opening *o, const opening *plane, const varve_vec3 *points) {
-    for (size_t i = 0; i < o->count; i++) {
-        double height = varve_dot(varve_sub(points[o->vertices[i]], plane->middle), plane->normal);
-        if (fabs(height) > FLAT * plane->width) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* Adds the reverse of a loop to the face that is being made. */
-static bool plug(varve_memory *memory, rocks_solid *solid, const rocks_loops *loops, size_t loop) {
-    uint32_t end = loops->ends.items[loop];
-    for (uint32_t i = loop ? loops->ends.items[loop - 1] : 0, last = end - 1; i < end; last = i++) {
-        rocks_edge edge = {loops->vertices.items[i], loops->vertices.items[last]};
-        ROCKS_NEED(VARVE_PUSH(memory, &solid->edges, edge));
-    }
-    return true;
-}
-
-/* The open base of a ring has a second rim inside the first, running the other way. Both belong to
- * one face. */
-static bool plug_islands(varve_memory *memory, rocks_solid *solid, const rocks_loops *loops,
-                         opening *openings, const opening *outer) {
-    for (size_t i = 0; i < loops->ends.count; i++) {
-        opening *o = &openings[i];
-        if (!o->plugged && varve_dot(o->normal, outer->normal) < -0.99 &&
-            lies_in(o, outer, solid->vertices.items)) {
-            ROCKS_NEED(plug(memory, solid, loops, i));
-            o->plugged = true;
-        }
-    }
-    return true;
-}
-
-static bool plug_openings(varve_memory *memory, rocks_solid *solid, double scale,
-                          rocks_repairs *repairs) {
-    enum { MOST_WITH_ISLANDS = 256 };
-    const varve_vec3 *points = solid->vertices.items;
-    rocks_edges open = {0};
-    rocks_loops loops = {0};
-    rocks_keys widest = {0};
-    ROCKS_NEED(rocks_open_edges(memory, &solid->edges, &open) &&
-               rocks_trace_loops(memory, &loops, open.items, open.count, solid->vertices.count));
-    opening *openings = varve_alloc(memory, loops.ends.count, sizeof *openings);
-    ROCKS_NEED(openings && ROCKS_SIZE(memory, &widest, loops.ends.count));
-    for (uint32_t i = 0; i < widest.count; i++) {
-        openings[i] = opening_of(&loops, i, points);
-        widest.items[i] = (sort_item){sort_key_of(-openings[i].width), i};
-    }
-    sort_items(widest.items, widest.count);
-    for (size_t i = 0; i < widest.count; i++) {
-        opening *o = &openings[widest.items[i].value];
-        if (o->plugged) {
-            continue;
-        }
-        bool flat = lies_in(o, o, points);
-        if (!flat && o->width > SMALL_HOLE * scale) {
-            repairs->left_open += o->count;
-            repairs->left_open_at = points[o->vertices[0]];
-            continue;
-        }
-        o->plugged = true;
-        ROCKS_NEED(plug(memory, solid, &loops, widest.items[i].value));
-        if (flat && i < MOST_WITH_ISLANDS) {
-            ROCKS_NEED(plug_islands(memory, solid, &loops, openings, o));
-        }
-        ROCKS_NEED(rocks_end_face(memory, solid, ROCKS_SURFACE));
     }
     return true;
 }
@@ -276,7 +166,7 @@ static bool close_within(varve_memory *memory, rocks_draft *draft, double scale,
     }
     rocks_solid solid;
     return solid_of_triangles(memory, draft, &solid) && rocks_stitch_gaps(memory, &solid, gap) &&
-           plug_openings(memory, &solid, scale, repairs) &&
+           rocks_plug_openings(memory, &solid, scale, repairs) &&
            rocks_draft_of(memory, &solid, ROCKS_ON_PLANE * scale, draft);
 }
 
@@ -285,8 +175,9 @@ static rocks_measures measure(const rocks_draft *draft) {
     return rocks_measure(&mesh);
 }
 
-/* Draws shut the narrowest cracks that will do. Those that are left too wide keep the mesh open, or
- * have each loose patch capped as a sliver of its own. If none will do, the first try stands. */
+/* Draws shut the narrowest cracks that will do. Those that are left too wide show as uneven
+ * openings, or have each loose patch capped as a sliver of its own. If none will do, the first try
+ * stands. */
 static bool close_mesh(varve_memory *memory, rocks_draft *draft, double scale,
                        rocks_repairs *repairs) {
     static const double cracks[] = {1e-3, 5e-3, 2e-2};
@@ -301,7 +192,8 @@ static bool close_mesh(varve_memory *memory, rocks_draft *draft, double scale,
         }
         ROCKS_NEED(close_within(memory, &tried, scale, cracks[i], &made));
         rocks_measures whole = measure(&tried);
-        sound = made.left_open == 0 && 2 * fabs(whole.volume) > SLIVER * scale * whole.area;
+        sound =
+            made.uneven_edges == 0 && 2 * fabs(whole.volume) > ROCKS_SLIVER * scale * whole.area;
         if (sound || i == 0) {
             *draft = tried;
             *repairs = made;
@@ -310,23 +202,119 @@ static bool close_mesh(varve_memory *memory, rocks_draft *draft, double scale,
     return true;
 }
 
+static bool append_triangle(varve_memory *memory, rocks_draft *to, const rocks_draft *from,
+                            size_t triangle) {
+    uint32_t first = (uint32_t)to->vertices.count;
+    for (int k = 0; k < 3; k++) {
+        varve_vec3 corner = from->vertices.items[from->triangles.items[triangle].corner[k]];
+        ROCKS_NEED(VARVE_PUSH(memory, &to->vertices, corner));
+    }
+    return VARVE_PUSH(memory, &to->triangles, (rocks_triangle){{first, first + 1, first + 2}});
+}
+
+/* Whether one side of a two-sided part is a solid: closed, or if nothing else touches the part,
+ * nearly so. Walls inside a rock and leaves outside it are neither. */
+static bool make_solid(varve_memory *memory, rocks_draft *part, bool alone, bool *solid) {
+    rocks_repairs repairs = {0};
+    size_t open;
+    ROCKS_NEED(weld_exactly(memory, part) && orient(memory, part, &repairs.turned) &&
+               count_open(memory, &part->triangles, &open));
+    double size =
+        varve_length(bounds_extent(bounds_of_points(part->vertices.items, part->vertices.count)));
+    double area = measure(part).area;
+    ROCKS_NEED(open == 0 || !alone || close_mesh(memory, part, size, &repairs));
+    rocks_measures whole = measure(part);
+    *solid = (open == 0 || (alone && whole.area < 1.6 * area)) &&
+             2 * fabs(whole.volume) > (open ? 0.05 : ROCKS_SPLINTER) * size * whole.area;
+    for (size_t i = 0; whole.volume < 0 && i < part->triangles.count; i++) {
+        rocks_turn_over(&part->triangles.items[i]);
+    }
+    return true;
+}
+
+/* Lists the two-sided triangles by the connected part that they are of, and marks the parts, by
+ * their lowest vertex, that other triangles touch. */
+static bool group_two_sided(varve_memory *memory, const rocks_draft *draft, const uint8_t *sides,
+                            rocks_keys *order, bool *touched) {
+    rocks_indices sets = {0};
+    ROCKS_NEED(rocks_identity(memory, &sets, draft->vertices.count));
+    const rocks_triangle *triangles = draft->triangles.items;
+    for (size_t i = 0; i < 3 * draft->triangles.count; i++) {
+        if (sides[i / 3]) {
+            union_find_join(sets.items, triangles[i / 3].corner[0], triangles[i / 3].corner[i % 3]);
+        }
+    }
+    for (uint32_t i = 0; i < 3 * draft->triangles.count; i++) {
+        uint32_t root = union_find_root(sets.items, triangles[i / 3].corner[i % 3]);
+        touched[root] |= !sides[i / 3];
+        ROCKS_NEED(!sides[i / 3] || i % 3 || VARVE_PUSH(memory, order, (sort_item){root, i / 3}));
+    }
+    sort_items(order->items, order->count);
+    return true;
+}
+
+/* Gives each solid part that has a back for every face one side, which faces outward. */
+static bool drop_backs(varve_memory *memory, rocks_draft *draft) {
+    enum { REPLACED = ROCKS_BACK + 1 };
+    uint8_t *sides = varve_alloc(memory, draft->triangles.count, 1);
+    bool *touched = varve_alloc(memory, draft->vertices.count, sizeof *touched);
+    varve_memory *scratch = varve_memory_child(memory);
+    rocks_keys order = {0};
+    ROCKS_NEED(sides && touched && scratch && rocks_find_two_sided(scratch, draft, sides) &&
+               group_two_sided(memory, draft, sides, &order, touched));
+    varve_memory_destroy(scratch);
+    rocks_draft whole = {0};
+    for (size_t i = 0, end; i < order.count; i = end) {
+        end = sort_run_end(order.items, order.count, i);
+        rocks_draft part = {0};
+        bool solid = false;
+        ROCKS_NEED(scratch = varve_memory_child(memory));
+        for (size_t k = i; k < end; k++) {
+            uint32_t triangle = order.items[k].value;
+            ROCKS_NEED(sides[triangle] == ROCKS_BACK ||
+                       append_triangle(scratch, &part, draft, triangle));
+        }
+        ROCKS_NEED(make_solid(scratch, &part, !touched[order.items[i].key], &solid));
+        for (size_t k = 0; solid && k < part.triangles.count; k++) {
+            ROCKS_NEED(append_triangle(memory, &whole, &part, k));
+        }
+        for (size_t k = i; solid && k < end; k++) {
+            sides[order.items[k].value] = REPLACED;
+        }
+        varve_memory_destroy(scratch);
+    }
+    if (whole.triangles.count == 0) {
+        return true;
+    }
+    for (size_t i = 0; i < draft->triangles.count; i++) {
+        ROCKS_NEED(sides[i] == REPLACED || append_triangle(memory, &whole, draft, i));
+    }
+    *draft = whole;
+    return weld_exactly(memory, draft);
+}
+
 bool rocks_mend(varve_memory *memory, rocks_draft *draft, double scale, rocks_repairs *repairs) {
     *repairs = (rocks_repairs){0};
     ROCKS_NEED(weld_exactly(memory, draft) &&
                count_open(memory, &draft->triangles, &repairs->open_edges));
     rocks_measures whole = measure(draft);
+    rocks_triangles single = {0};
     if (repairs->open_edges == 0 && fabs(whole.volume) <= ROCKS_NOTHING * scale * whole.area) {
-        /* Two-sided: each triangle has a copy that faces the other way. */
-        rocks_triangles single = {0};
         ROCKS_NEED(without_copies(memory, &draft->triangles, &single));
-        draft->triangles = single;
+    }
+    if (single.count > 0 && 2 * single.count <= draft->triangles.count) {
+        draft->triangles = single; /* every triangle had a copy that faced the other way */
         ROCKS_NEED(close_mesh(memory, draft, scale, repairs));
-    } else if (repairs->open_edges > 0) {
-        ROCKS_NEED(close_mesh(memory, draft, scale, repairs));
+    } else {
+        ROCKS_NEED(drop_backs(memory, draft) &&
+                   (repairs->open_edges == 0 || close_mesh(memory, draft, scale, repairs)));
     }
     repairs->inside_out = measure(draft).volume < 0;
     for (size_t i = 0; repairs->inside_out && i < draft->triangles.count; i++) {
-        turn_over(&draft->triangles.items[i]);
+        rocks_turn_over(&draft->triangles.items[i]);
     }
+    varve_memory *scratch = varve_memory_child(memory);
+    ROCKS_NEED(scratch && rocks_turn_mirrored(scratch, draft, scale, &repairs->mirrored));
+    varve_memory_destroy(scratch);
     return true;
 }

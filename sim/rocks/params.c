@@ -48,6 +48,8 @@ static const varve_field formation_fields[] = {
     {VARVE_FIELD(rocks_formation_def, tool), .choices = tools, .initial = ROCKS_UNSAID,
      .help = "The only tool that damages it; by default either does"},
     {VARVE_FIELD(rocks_formation_def, node), VARVE_NODE},
+    {VARVE_FIELD(rocks_formation_def, looks),
+     .help = "Whether shards and pieces get UVs, normals and materials, as arrays"},
 };
 
 static double count_sites(const rocks_formation_def *def) {

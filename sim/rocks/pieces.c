@@ -20,7 +20,7 @@ typedef struct job {
 } job;
 
 static int32_t inherited(int32_t tag) {
-    return tag == ROCKS_SURFACE ? tag : ROCKS_EARLIER_CUT;
+    return rocks_is_surface(tag) ? tag : ROCKS_EARLIER_CUT;
 }
 
 static bool solid_of_shard(varve_memory *memory, workspace *b, const rocks_lump *shard) {

@@ -200,7 +200,7 @@ const varve_subsystem varve_rocks_subsystem = {
     VARVE_SUBSYSTEM("rocks"),
     .help = "Meshes cut into shards that crack, burst, collapse and reveal resources",
     .stage = VARVE_SHAPE,
-    .behaviour = 1,
+    .behaviour = 2,
     .params = &rocks_params_table,
     VARVE_COMMANDS(commands),
     VARVE_EVENTS(events),

@@ -3,6 +3,7 @@
 #define ROCKS_ROCKS_H
 
 #include "rocks/cut.h"
+#include "rocks/mend.h"
 
 enum {
     ROCKS_MOST_TRIANGLES = 2000000,
@@ -40,6 +41,7 @@ typedef struct rocks_formation_def {
     double spawn_spacing;
     double health;
     int32_t tool;
+    bool looks;
 } rocks_formation_def;
 
 typedef struct rocks_resource_def {
@@ -171,6 +173,9 @@ typedef struct rocks_formation {
 
     /* Fixed by the parameters. */
     varve_vec3 origin;
+    varve_axes axes;
+    varve_vec3 middle; /* of the scaled and turned mesh, which is moved to the origin */
+    bool box;          /* it fills its bounds, and has no looks to keep */
     varve_bounds bounds;
     double scale; /* its diagonal */
     double volume;
@@ -229,8 +234,6 @@ typedef struct rocks_quarry {
     const rocks_params *params;
     rocks_formation *formation;
     varve_memory *scratch;
-    varve_axes axes;
-    varve_vec3 middle; /* of the scaled and turned mesh, which is moved to the origin */
     rocks_mesh mesh;
     rocks_solid solid;
     rocks_cloud cloud;
@@ -251,7 +254,21 @@ bool rocks_parallel(rocks_quarry *quarry, const char *what, size_t count, varve_
 varve_status rocks_shape_stone(rocks_quarry *quarry);
 
 /* A point in the mesh's coordinates, in the formation's. */
-varve_vec3 rocks_place(const rocks_quarry *quarry, varve_vec3 point);
+varve_vec3 rocks_place(const rocks_formation *f, varve_vec3 point);
+
+/* looks.c */
+enum { ROCKS_NO_MATERIAL = -1, ROCKS_CUT_MATERIAL = -2 };
+
+/* How one corner of a triangle is drawn. */
+typedef struct rocks_look {
+    varve_vec3 uv, normal;
+    int32_t material;
+    bool has_uv; /* from the file */
+} rocks_look;
+
+bool rocks_tag_surface(const rocks_quarry *quarry, rocks_tagging *tagging);
+void rocks_looks_of(const rocks_formation *f, const rocks_lump *lump, uint32_t triangle,
+                    rocks_look looks[3]);
 
 /* sites.c */
 varve_status rocks_place_sites(rocks_quarry *quarry);
@@ -303,7 +320,7 @@ void rocks_detach_unsupported(rocks_state *rocks, rocks_formation *f);
 varve_status rocks_fall(rocks_state *rocks, rocks_formation *f);
 
 /* views.c */
-enum { ROCKS_ARRAY_COUNT = 29 };
+enum { ROCKS_ARRAY_COUNT = 35 };
 extern const varve_array rocks_arrays[ROCKS_ARRAY_COUNT];
 void rocks_publish(const void *state, varve_publisher *publisher);
 

@@ -96,7 +96,7 @@ static bool describe(rocks_quarry *q) {
 varve_status rocks_cut_shards(rocks_quarry *quarry) {
     const rocks_formation *f = quarry->formation;
     VARVE_TRY(rocks_place_sites(quarry));
-    bool box = rocks_fills_bounds(f->volume, f->bounds);
+    bool box = f->box;
     rocks_cell start = {0};
     job j = {quarry, .stock = {&start, box ? NULL : &quarry->solid, false}};
     bool cut = rocks_cell_of_box(quarry->scratch, &start,

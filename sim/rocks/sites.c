@@ -79,7 +79,7 @@ varve_status rocks_place_sites(rocks_quarry *quarry) {
     rocks_points *sites = &quarry->cloud.sites;
     uint64_t stream = varve_stream(quarry->context, def->id, "sites");
     for (size_t i = 0; i < def->sites.count; i++) {
-        varve_vec3 site = rocks_place(quarry, def->sites.items[i]);
+        varve_vec3 site = rocks_place(f, def->sites.items[i]);
         if (varve_length(site) > FARTHEST_SITE * f->scale) {
             return varve_refuse(quarry->context, &def->sites.items[i],
                                 "this site is over %d times the rock's size away from it; sites "

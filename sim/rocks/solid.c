@@ -23,6 +23,15 @@ bool rocks_add_outline(varve_memory *memory, rocks_edges *edges, const rocks_tri
     return true;
 }
 
+bool rocks_sort_edges(varve_memory *memory, const rocks_edges *edges, rocks_keys *keys) {
+    ROCKS_NEED(ROCKS_SIZE(memory, keys, edges->count));
+    for (uint32_t i = 0; i < keys->count; i++) {
+        keys->items[i] = (sort_item){rocks_edge_key(edges->items[i].from, edges->items[i].to), i};
+    }
+    sort_items(keys->items, keys->count);
+    return true;
+}
+
 bool rocks_cancel_edges(varve_memory *memory, rocks_edges *edges, size_t start,
                         rocks_keys *scratch) {
     ROCKS_NEED(ROCKS_SIZE(memory, scratch, edges->count - start));

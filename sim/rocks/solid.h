@@ -17,14 +17,25 @@
 /* The same for what may be no more than the rounding in a file. */
 #define ROCKS_SPLINTER 1e-6
 
-/* What made a face. A tag from 0 is the site beyond it. */
-enum { ROCKS_SURFACE = -1, ROCKS_EARLIER_CUT = -2 };
+/* What made a face. A tag from 0 is the site beyond it, and ROCKS_SOURCE - n is surface that looks
+ * like the file's triangle n. */
+enum { ROCKS_SURFACE = -1, ROCKS_EARLIER_CUT = -2, ROCKS_SOURCE = -3 };
+
+static inline bool rocks_is_surface(int32_t tag) {
+    return tag == ROCKS_SURFACE || tag <= ROCKS_SOURCE;
+}
 
 typedef struct rocks_edge {
     uint32_t from, to;
 } rocks_edge;
 
 typedef VARVE_LIST(rocks_edge) rocks_edges;
+
+/* The terms of an edge and of its reverse cancel, and no others do but by a chance in 2^64. */
+static inline uint64_t rocks_edge_term(rocks_edge edge) {
+    uint64_t term = varve_mix(0, rocks_edge_key(edge.from, edge.to));
+    return edge.from < edge.to ? term : -term;
+}
 
 typedef struct rocks_face {
     uint32_t end; /* its edges, or its triangles, run from the last face's end to here */
@@ -81,6 +92,9 @@ bool rocks_end_face(varve_memory *memory, rocks_solid *solid, int32_t tag);
 
 bool rocks_add_outline(varve_memory *memory, rocks_edges *edges, const rocks_triangle *triangles,
                        size_t count);
+
+/* The edges' numbers, with those between the same two vertices together. */
+bool rocks_sort_edges(varve_memory *memory, const rocks_edges *edges, rocks_keys *keys);
 
 /* Of the edges from `start`, takes out each that has its reverse there, and the reverse. */
 bool rocks_cancel_edges(varve_memory *memory, rocks_edges *edges, size_t start,

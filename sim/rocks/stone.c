@@ -1,5 +1,4 @@
 /* A formation's uncut stone: a box, a boulder or a mended mesh, about the origin. */
-#include "rocks/mend.h"
 #include "rocks/rocks.h"
 
 /* Of a formation's diagonal, in metres. */
@@ -89,9 +88,8 @@ static bool copy_mesh(varve_memory *memory, const varve_asset *mesh, rocks_draft
     return true;
 }
 
-varve_vec3 rocks_place(const rocks_quarry *quarry, varve_vec3 point) {
-    point = varve_rotate(&quarry->axes, varve_scale(point, quarry->formation->def->scale));
-    return varve_sub(point, quarry->middle);
+varve_vec3 rocks_place(const rocks_formation *f, varve_vec3 point) {
+    return varve_sub(varve_rotate(&f->axes, varve_scale(point, f->def->scale)), f->middle);
 }
 
 static const void *source_key(const rocks_formation_def *def) {
@@ -110,9 +108,9 @@ static varve_status centre(rocks_quarry *q, rocks_draft *draft) {
     }
     varve_vec3 *points = draft->vertices.items;
     bool in_world = true;
-    q->axes = varve_rotation(def->rotation);
+    f->axes = varve_rotation(def->rotation);
     for (size_t i = 0; i < draft->vertices.count; i++) {
-        points[i] = rocks_place(q, points[i]);
+        points[i] = rocks_place(f, points[i]);
         in_world &= varve_length(points[i]) <= 2 * VARVE_WORLD_EXTENT;
     }
     if (!in_world) {
@@ -126,18 +124,19 @@ static varve_status centre(rocks_quarry *q, rocks_draft *draft) {
                             "%s is %g m across at this scale; it must be from %g to %g m",
                             source_name(def), f->scale, SMALLEST, LARGEST);
     }
-    q->middle = bounds_centre(box);
+    f->middle = bounds_centre(box);
     for (size_t i = 0; i < draft->vertices.count; i++) {
-        points[i] = varve_sub(points[i], q->middle);
+        points[i] = varve_sub(points[i], f->middle);
     }
-    f->origin = varve_add(def->position, q->middle);
+    f->origin = varve_add(def->position, f->middle);
     if (def->on_ground) {
         f->origin.y += varve_ground(q->context, def->position.x, def->position.z);
     }
     return VARVE_OK;
 }
 
-static void tell_of_repairs(const rocks_quarry *q, const rocks_repairs *repairs) {
+static void tell_of_repairs(const rocks_quarry *q, const rocks_repairs *repairs, double area) {
+    const rocks_formation *f = q->formation;
     const char *id = varve_name(q->context, q->formation->def->id);
     const char *name = source_name(q->formation->def);
     if (repairs->open_edges > 0) {
@@ -150,13 +149,27 @@ static void tell_of_repairs(const rocks_quarry *q, const rocks_repairs *repairs)
                    "been turned",
                    id, repairs->turned, name);
     }
-    if (repairs->hollow > 0) {
-        varve_warn(q->context,
-                   "%s: %zu triangles of %s are inside out and hold no rock; if they are a "
-                   "mirrored part, flip them",
-                   id, repairs->hollow, name);
+    if (repairs->uneven_edges > 0) {
+        varve_vec3 at = varve_unrotate(&f->axes, varve_add(repairs->uneven_at, f->middle));
+        at = varve_scale(at, 1 / f->def->scale);
+        varve_warn(
+            q->context,
+            "%s: %zu of them ran round uneven openings, one at [%g, %g, %g], so the shape of "
+            "those caps is a guess",
+            id, repairs->uneven_edges, at.x, at.y, at.z);
     }
-    if (repairs->inside_out) {
+    if (repairs->lost > 1e-3 * area) {
+        varve_warn(q->context,
+                   "%s: %.3g m^2 of %s, %.2g%% of its surface, holds no rock and has been left "
+                   "out; a mesh in physics.solids keeps every triangle",
+                   id, repairs->lost, name, 100 * repairs->lost / (area + repairs->lost));
+    }
+    if (repairs->mirrored > 0) {
+        varve_warn(q->context,
+                   "%s: %s had parts that were inside out, as mirrored ones are, and they have "
+                   "been turned",
+                   id, name);
+    } else if (repairs->inside_out) {
         varve_warn(q->context, "%s: %s was inside out, and has been turned", id, name);
     }
 }
@@ -167,14 +180,6 @@ static varve_status mend(rocks_quarry *q, rocks_draft *draft) {
     rocks_repairs repairs;
     if (!rocks_mend(q->scratch, draft, f->scale, &repairs)) {
         return VARVE_NO_MEMORY;
-    }
-    if (repairs.left_open > 0) {
-        varve_vec3 at = varve_unrotate(&q->axes, varve_add(repairs.left_open_at, q->middle));
-        at = varve_scale(at, 1 / def->scale);
-        return varve_refuse(q->context, source_key(def),
-                            "%s cannot be closed: it has %zu open edges round openings that are "
-                            "neither small nor flat, one of them at [%g, %g, %g]",
-                            source_name(def), repairs.left_open, at.x, at.y, at.z);
     }
     if (def->mesh && !rocks_unite(q->scratch, draft, f->scale, &repairs)) {
         return VARVE_NO_MEMORY;
@@ -188,14 +193,15 @@ static varve_status mend(rocks_quarry *q, rocks_draft *draft) {
     }
     q->mesh = rocks_mesh_of(draft);
     rocks_measures measures = rocks_measure(&q->mesh);
-    if (!(measures.volume > 1e-7 * f->scale * measures.area / 2)) {
+    double thinnest = repairs.uneven_edges > 0 ? ROCKS_SLIVER : 1e-7;
+    if (!(measures.volume > thinnest * f->scale * measures.area / 2)) {
         return varve_refuse(q->context, source_key(def),
                             "%s is flat or too thin: with its %zu open edges closed, it holds no "
-                            "volume",
+                            "volume; to use it as it is, make it a mesh in physics.solids",
                             source_name(def), repairs.open_edges);
     }
     f->volume = measures.volume;
-    tell_of_repairs(q, &repairs);
+    tell_of_repairs(q, &repairs, measures.area);
     return VARVE_OK;
 }
 
@@ -209,10 +215,16 @@ varve_status rocks_shape_stone(rocks_quarry *quarry) {
     }
     VARVE_TRY(centre(quarry, &draft));
     VARVE_TRY(mend(quarry, &draft));
-    if (!rocks_solid_of(quarry->scratch, &draft, f->scale, &quarry->solid) ||
+    rocks_tagging tagging = {0};
+    bool tagged = def->looks && def->mesh &&
+                  (def->mesh->uv_count || def->mesh->normal_count || def->mesh->material_count);
+    if ((tagged && !rocks_tag_surface(quarry, &tagging)) ||
+        !rocks_solid_of(quarry->scratch, &draft, f->scale, tagged ? &tagging : NULL,
+                        &quarry->solid) ||
         !rocks_mesh_index(quarry->scratch, &quarry->mesh)) {
         return VARVE_NO_MEMORY;
     }
     f->bounds = bounds_of_points(quarry->solid.vertices.items, quarry->solid.vertices.count);
+    f->box = !tagged && rocks_fills_bounds(f->volume, f->bounds);
     return VARVE_OK;
 }

@@ -26,7 +26,7 @@ typedef struct uniter {
     double seam; /* wide enough to close the hairlines between faces that were once flush */
     int64_t work_left;
     bool changed;
-    size_t hollow; /* triangles that bound nothing but space of a negative winding number */
+    double lost;
     rocks_solid result;
 
     /* The triangle at hand. */
@@ -34,7 +34,6 @@ typedef struct uniter {
     varve_vec3 corners[3];
     varve_vec3 normal; /* of length 1 */
     VARVE_LIST(fragment) fragments;
-    size_t negative; /* how many of them face such space */
     rocks_points points;
     VARVE_LIST(double) heights;
 } uniter;
@@ -154,6 +153,15 @@ static varve_vec3 point_within(const uniter *u, fragment f) {
     return varve_advance(corners[0], sum, 1 / total);
 }
 
+static double area_of(const uniter *u, fragment f) {
+    const varve_vec3 *corners = u->points.items + f.first;
+    double area = 0;
+    for (uint32_t i = 2; i < f.count; i++) {
+        area += varve_length(rocks_normal((varve_vec3[]){corners[0], corners[i - 1], corners[i]}));
+    }
+    return area / 2;
+}
+
 /* Of triangles that lie on one another and face the same way, the first one counts. */
 static bool is_outermost(uniter *u, fragment f) {
     varve_vec3 point = point_within(u, f);
@@ -180,7 +188,9 @@ static bool is_outermost(uniter *u, fragment f) {
             }
         }
     }
-    u->negative += in_front < 0 && in_front + step <= 0;
+    if (in_front <= 0 && in_front + step <= 0) {
+        u->lost += area_of(u, f) / (step == 0 ? 2 : 1); /* a fin has two sides */
+    }
     return in_front <= 0 && in_front + step > 0;
 }
 
@@ -205,12 +215,11 @@ static bool add_triangle(uniter *u) {
     }
     u->normal = varve_normalize(normal);
     ROCKS_NEED(split_triangle(u));
-    size_t kept = u->negative = 0;
+    size_t kept = 0;
     for (size_t i = 0; i < u->fragments.count && u->work_left > 0; i++) {
         u->fragments.items[kept] = u->fragments.items[i];
         kept += is_outermost(u, u->fragments.items[i]);
     }
-    u->hollow += u->negative == u->fragments.count;
     if (kept == u->fragments.count) {
         ROCKS_NEED(rocks_add_outline(u->memory, &u->result.edges, &u->mesh.triangles[u->index], 1));
     } else {
@@ -266,7 +275,7 @@ static bool seal(varve_memory *memory, rocks_draft *draft, rocks_solid *solid, d
 }
 
 /* Leaves *draft alone if nothing has to change, and sets *plugged to infinity if it gives up. */
-static bool try_uniting(uniter u, rocks_draft *draft, double *plugged, size_t *hollow) {
+static bool try_uniting(uniter u, rocks_draft *draft, double *plugged, double *lost) {
     u.work_left = WORK_AT_LEAST + WORK_A_TRIANGLE * (int64_t)u.mesh.triangle_count;
     ROCKS_NEED(ROCKS_SIZE(u.memory, &u.result.vertices, u.mesh.vertex_count));
     for (size_t i = 0; i < u.mesh.vertex_count; i++) {
@@ -279,7 +288,7 @@ static bool try_uniting(uniter u, rocks_draft *draft, double *plugged, size_t *h
             return true;
         }
     }
-    *hollow = u.hollow;
+    *lost = u.lost;
     return !u.changed || seal(u.memory, draft, &u.result, u.seam, plugged);
 }
 
@@ -295,7 +304,7 @@ bool rocks_unite(varve_memory *memory, rocks_draft *draft, double scale, rocks_r
         rocks_draft united = given;
         double plugged;
         u.tolerance = tolerances[i] * scale;
-        ROCKS_NEED(try_uniting(u, &united, &plugged, &repairs->hollow));
+        ROCKS_NEED(try_uniting(u, &united, &plugged, &repairs->lost));
         if (plugged == INFINITY) {
             break;
         }

@@ -15,18 +15,24 @@ enum {
     SHARD_DROP,
     SHARD_SITE,
     SHARD_ANCHORED,
-    SHARD_VOLUME, /* this and the next five are followed by the same six for pieces */
+    SHARD_VOLUME, /* this and the next eight are followed by the same nine for pieces */
     SHARD_CENTRE,
     SHARD_VERTICES,
     SHARD_TRIANGLES,
     SHARD_TRIANGLE_OWNER,
     SHARD_TRIANGLE_CUT,
+    SHARD_TRIANGLE_UV,
+    SHARD_TRIANGLE_NORMAL,
+    SHARD_TRIANGLE_MATERIAL,
     PIECE_VOLUME,
     PIECE_CENTRE,
     PIECE_VERTICES,
     PIECE_TRIANGLES,
     PIECE_TRIANGLE_OWNER,
     PIECE_TRIANGLE_CUT,
+    PIECE_TRIANGLE_UV,
+    PIECE_TRIANGLE_NORMAL,
+    PIECE_TRIANGLE_MATERIAL,
     PIECE_SHARD,
     PIECE_CRACK,
     LINK_SHARDS,
@@ -46,6 +52,7 @@ _Static_assert((int)ARRAY_COUNT == (int)ROCKS_ARRAY_COUNT, "rocks.h must count t
 
 /* What is drawn follows from arrays that are hashed, and is far larger than they are. */
 #define DRAWN .derived = true, .self_hashed = true
+#define LOOKS(key, element) VARVE_ARRAY(key, element, VARVE_PLAIN), DRAWN
 
 const varve_array rocks_arrays[] = {
     [MESH] = {VARVE_ARRAY("mesh", VARVE_F64, VARVE_POLYGONS), DRAWN, .unit = "m",
@@ -74,6 +81,14 @@ const varve_array rocks_arrays[] = {
                               .help = "The shard of each of shard_triangles"},
     [SHARD_TRIANGLE_CUT] = {FIXED("shard_triangle_cut", VARVE_U8),
                             .help = "1 for a triangle of a cut face, 0 for the rock's surface"},
+    [SHARD_TRIANGLE_UV] =
+        {LOOKS("shard_triangle_uv", VARVE_F64),
+         .help = "With looks: u and v at each corner of shard_triangles; on cuts, in metres"},
+    [SHARD_TRIANGLE_NORMAL] = {LOOKS("shard_triangle_normal", VARVE_F64),
+                               .help = "With looks: the normal at each corner of shard_triangles"},
+    [SHARD_TRIANGLE_MATERIAL] =
+        {LOOKS("shard_triangle_material", VARVE_I32),
+         .help = "With looks: an index of the mesh's materials, -1 for none, or -2 on a cut"},
     [PIECE_VOLUME] = {FIXED("piece_volume", VARVE_F64), .unit = "m^3",
                       .help = "The volume of each piece"},
     [PIECE_CENTRE] = {FIXED("piece_centre", VARVE_F64), .unit = "m",
@@ -86,6 +101,12 @@ const varve_array rocks_arrays[] = {
                               .help = "The piece of each of piece_triangles"},
     [PIECE_TRIANGLE_CUT] = {FIXED("piece_triangle_cut", VARVE_U8),
                             .help = "As shard_triangle_cut, for piece_triangles"},
+    [PIECE_TRIANGLE_UV] = {LOOKS("piece_triangle_uv", VARVE_F64),
+                           .help = "As shard_triangle_uv, for piece_triangles"},
+    [PIECE_TRIANGLE_NORMAL] = {LOOKS("piece_triangle_normal", VARVE_F64),
+                               .help = "As shard_triangle_normal, for piece_triangles"},
+    [PIECE_TRIANGLE_MATERIAL] = {LOOKS("piece_triangle_material", VARVE_I32),
+                                 .help = "As shard_triangle_material, for piece_triangles"},
     [PIECE_SHARD] = {FIXED("piece_shard", VARVE_U32), .help = "The shard of each piece"},
     [PIECE_CRACK] = {VARVE_ARRAY("piece_crack", VARVE_F64, VARVE_PLAIN), DRAWN,
                      .help = "How far the crack round each piece has opened, from 0 to 1"},
@@ -109,7 +130,8 @@ const varve_array rocks_arrays[] = {
 
 typedef union row {
     varve_vec3 points[3];
-    double number;
+    double number, numbers[6];
+    int32_t material;
     uint32_t indices[3];
     uint8_t flag;
 } row;
@@ -163,6 +185,22 @@ static void mesh_row(cursor *at, size_t index, row *out) {
     }
 }
 
+static void looks_row(const rocks_formation *f, const rocks_lump *lump, uint32_t triangle,
+                      ptrdiff_t array, row *out) {
+    rocks_look looks[3];
+    rocks_looks_of(f, lump, triangle, looks);
+    for (size_t k = 0; k < 3; k++) {
+        if (array == SHARD_TRIANGLE_UV) {
+            out->numbers[2 * k] = looks[k].uv.x;
+            out->numbers[2 * k + 1] = looks[k].uv.y;
+        } else if (array == SHARD_TRIANGLE_NORMAL) {
+            out->points[k] = looks[k].normal;
+        } else {
+            out->material = looks[k].material;
+        }
+    }
+}
+
 /* `array` is one of the shards', whichever the table is. */
 static void table_row(cursor *at, const rocks_lump_table *table, ptrdiff_t array, size_t index,
                       row *out) {
@@ -178,8 +216,10 @@ static void table_row(cursor *at, const rocks_lump_table *table, ptrdiff_t array
         }
     } else if (array == SHARD_TRIANGLE_OWNER) {
         out->indices[0] = (uint32_t)at->lump;
+    } else if (array == SHARD_TRIANGLE_CUT) {
+        out->flag = !rocks_is_surface(lump->facets[rocks_facet_of(lump, own)].tag);
     } else {
-        out->flag = lump->facets[rocks_facet_of(lump, own)].tag != ROCKS_SURFACE;
+        looks_row(at->f, lump, own, array, out);
     }
 }
 
@@ -245,7 +285,7 @@ static void publish_rows(varve_publisher *publisher, varve_view view, size_t arr
 
 /* `first` is SHARD_VOLUME or PIECE_VOLUME. */
 static void publish_table(varve_publisher *to, varve_view view, const rocks_lump_table *table,
-                          size_t first) {
+                          size_t first, bool looks) {
     size_t shift = first - SHARD_VOLUME;
     size_t triangles = table->first_triangle[table->count];
     publish_rows(to, view, shift + SHARD_VOLUME, table->count, 1,
@@ -256,6 +296,11 @@ static void publish_table(varve_publisher *to, varve_view view, const rocks_lump
     publish_rows(to, view, shift + SHARD_TRIANGLES, triangles, 3, MADE);
     publish_rows(to, view, shift + SHARD_TRIANGLE_OWNER, triangles, 1, MADE);
     publish_rows(to, view, shift + SHARD_TRIANGLE_CUT, triangles, 1, MADE);
+    if (looks) {
+        publish_rows(to, view, shift + SHARD_TRIANGLE_UV, triangles, 6, MADE);
+        publish_rows(to, view, shift + SHARD_TRIANGLE_NORMAL, triangles, 9, MADE);
+        publish_rows(to, view, shift + SHARD_TRIANGLE_MATERIAL, triangles, 1, MADE);
+    }
 }
 
 static void publish_formation(varve_publisher *to, const rocks_state *rocks, size_t index) {
@@ -276,8 +321,8 @@ static void publish_formation(varve_publisher *to, const rocks_state *rocks, siz
     view.stamp = f->cut_stamp;
     publish_rows(to, view, SHARD_SITE, shards, 1, MEMBER(f->info, rocks_shard, site));
     publish_rows(to, view, SHARD_ANCHORED, shards, 1, MEMBER(f->info, rocks_shard, anchored));
-    publish_table(to, view, &f->shards, SHARD_VOLUME);
-    publish_table(to, view, &f->pieces, PIECE_VOLUME);
+    publish_table(to, view, &f->shards, SHARD_VOLUME, f->def->looks);
+    publish_table(to, view, &f->pieces, PIECE_VOLUME, f->def->looks);
     publish_rows(to, view, PIECE_SHARD, f->pieces.count, 1, WHOLE(f->piece_shard));
     publish_rows(to, view, LINK_SHARDS, f->links.count, 2,
                  MEMBER(f->links.items, rocks_link, shards));

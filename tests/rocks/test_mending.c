@@ -103,12 +103,47 @@ static void triangles_that_face_the_wrong_way_are_turned(void **state) {
     expect_mended(m, 8, 1e-12, "inside out");
 }
 
-static void a_shell_that_is_inside_out_and_apart_is_left_out_with_a_warning(void **state) {
+static void a_mirrored_shell_is_rock_unless_it_is_a_cavity(void **state) {
     (void)state;
     model *m = cube(ALL_SIDES);
     model_box(m, V(3, 0, 0), V(4, 1, 1), ALL_SIDES);
     model_reverse(m, 12);
-    expect_mended(m, 8, 1e-12, "12 triangles of model.obj are inside out");
+    expect_mended(m, 9, 1e-12, "as mirrored ones are");
+    static const struct {
+        varve_vec3 low, high;
+        double volume;
+    } parts[] = {{{3, 0, 0}, {5, 2, 2}, 16},
+                 {{3, 0, 0}, {6, 3, 3}, 35},
+
+                 {{1, 1, 1}, {3, 3, 3}, 15},
+                 {{0.5, 0.5, 0.5}, {1.5, 1.5, 1.5}, 7}};
+    for (size_t i = 0; i < VARVE_COUNT(parts); i++) {
+        model_box(cube(ALL_SIDES), parts[i].low, parts[i].high, ALL_SIDES);
+        model_reverse(m, 12);
+        expect_mended(m, parts[i].volume, 1e-9, parts[i].volume == 7 ? NULL : "mirrored");
+    }
+}
+
+static void a_part_with_a_back_for_every_face_is_rock(void **state) {
+    (void)state;
+    for (int form = 0; form < 8; form++) {
+        bool other_diagonal = form & 1, open = form & 2, alone = form & 4;
+        model *m = alone ? model_new() : cube(ALL_SIDES);
+        size_t first = m->count;
+        model_box(m, V(3, 0, 0), V(4, 1, 1), open ? ALL_SIDES & ~BASE : ALL_SIDES);
+        for (size_t i = first, end = m->count; i < end; i += 2) {
+            const varve_vec3 *p = m->facets[i].p, last = m->facets[i + 1].p[2];
+            if (other_diagonal) {
+                model_quad(m, last, p[2], p[1], p[0]);
+            } else {
+                model_quad(m, p[0], last, p[2], p[1]);
+            }
+        }
+        varve_run *run;
+        assert_ok(model_try(m, 1, &run, "'shards': 5, 'pieces': [0, 0]"));
+        assert_near(test_metric(run, "rock.volume"), alone ? 1 : 9, 1e-12);
+        test_end(run);
+    }
 }
 
 static void copies_of_triangles_count_once(void **state) {
@@ -127,7 +162,7 @@ static void walls_inside_and_fins_outside_are_dropped(void **state) {
     model *m = cube(ALL_SIDES);
     model_box(m, V(0, 2, 0), V(2, 3, 2), ALL_SIDES & ~BASE);
     model_quad(m, V(2, 0, 0), V(4, 0, 0), V(4, 2, 0), V(2, 2, 0));
-    expect_mended(m, 12, 1e-12, "open edges");
+    expect_mended(m, 12, 1e-12, "4 m^2 of model.obj, 11% of its surface, holds no rock");
 }
 
 /* Exporters round to about six digits, so faces that were flush are all but so. */
@@ -154,12 +189,23 @@ static void shells_that_were_flush_before_rounding_count_once(void **state) {
     assert_in_range(blemished, 0, 1 + test_rounds(8) / 15);
 }
 
-static void what_cannot_be_closed_is_refused_with_its_open_edges(void **state) {
+/* A prism whose rim zigzags 0.2 above and below y = 0, as the base of a scan might. */
+static void an_uneven_opening_is_capped_at_its_mean_height(void **state) {
+    (void)state;
+    model *m = model_new();
+    for (int i = 0; i < 12; i++) {
+        double y = i % 2 ? 0.2 : -0.2;
+        varve_vec3 a = V(varve_sin_degrees(30 * i), y, varve_cos_degrees(30 * i));
+        varve_vec3 b = V(varve_sin_degrees(30 * i + 30), -y, varve_cos_degrees(30 * i + 30));
+        model_quad(m, a, b, V(b.x, 1, b.z), V(a.x, 1, a.z));
+    }
+    expect_mended(m, 3, 1e-9, "12 of them ran round uneven openings");
+}
+
+static void what_has_no_volume_is_refused_with_a_pointer_to_mesh_solids(void **state) {
     (void)state;
     varve_run *run;
-    assert_refused(model_try(cube(ALL_SIDES & ~BASE & ~1U), 0, &run, "'shards': 2"),
-                   "model.obj cannot be closed: it has 6 open edges");
-    assert_refused(model_try(cube(BASE), 0, &run, "'shards': 2"), "its 4 open edges closed");
+    assert_refused(model_try(cube(BASE), 0, &run, "'shards': 2"), "a mesh in physics.solids");
 }
 
 /* Whatever comes of a jumble, it is closed and it adds up. */
@@ -202,11 +248,13 @@ int main(void) {
         cmocka_unit_test(a_vertex_in_the_middle_of_an_edge_is_stitched_in),
         cmocka_unit_test(a_small_hole_is_plugged_though_it_is_not_flat),
         cmocka_unit_test(triangles_that_face_the_wrong_way_are_turned),
-        cmocka_unit_test(a_shell_that_is_inside_out_and_apart_is_left_out_with_a_warning),
+        cmocka_unit_test(a_mirrored_shell_is_rock_unless_it_is_a_cavity),
         cmocka_unit_test(copies_of_triangles_count_once),
         cmocka_unit_test(walls_inside_and_fins_outside_are_dropped),
         cmocka_unit_test(shells_that_were_flush_before_rounding_count_once),
-        cmocka_unit_test(what_cannot_be_closed_is_refused_with_its_open_edges),
+        cmocka_unit_test(a_part_with_a_back_for_every_face_is_rock),
+        cmocka_unit_test(an_uneven_opening_is_capped_at_its_mean_height),
+        cmocka_unit_test(what_has_no_volume_is_refused_with_a_pointer_to_mesh_solids),
         cmocka_unit_test(a_jumble_of_triangles_is_cut_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
