@@ -6,6 +6,8 @@ project('varve', 'c',
 cc = meson.get_compiler('c')
 # The folder of sim/platform and of harness/platform that is built.
 system = host_machine.system() == 'windows' ? 'windows' : 'posix'
+library_type = host_machine.system() == 'emscripten' ? 'static_library' : 'both_libraries'
+library_version = library_type == 'both_libraries' ? {'version': meson.project_version()} : {}
 
 # The same bits everywhere: no fused multiply-add, and one meaning for char. A host's
 # c_args come after a project's, so each library gives these again, which puts them last.
@@ -18,6 +20,9 @@ add_project_arguments(exact_args, '-D_GNU_SOURCE', '-Wconversion', '-Wshadow', '
   '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2', '-Wno-format-nonliteral',
   cc.get_supported_arguments('-Wno-format-truncation'),
   language: 'c')
+if system == 'windows'
+  add_project_arguments('-DWIN32_LEAN_AND_MEAN', '-D_WIN32_WINNT=0x0A00', language: 'c')
+endif
 if get_option('b_sanitize').contains('undefined')
   checks = ['-fsanitize=float-cast-overflow', '-fno-sanitize-recover=all']
   add_project_arguments(checks, language: 'c')
@@ -27,14 +32,25 @@ if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
 endif
 
+# As much stack as Linux gives, which input that is nested to the limit needs.
+stack_link_args = system == 'windows' ? ['-Wl,--stack,8388608'] : []
+
 subdir('sim')
 if get_option('harness')
   subdir('harness')
-  varve = executable('varve', varve_main,
-    dependencies: harness_dep,
-    link_whole: libvarve.get_static_lib(),
-    export_dynamic: true,
-    install: true)
+  if not meson.is_subproject()
+    subdir('tests/player')
+  endif
+endif
+if get_option('harness') and get_option('program')
+  # Elsewhere the program holds libvarve whole, so it can be copied anywhere and plugins find every
+  # symbol in it. A DLL must name the file that it takes each symbol from.
+  if system == 'windows'
+    linking = {'link_with': libvarve, 'link_args': stack_link_args}
+  else
+    linking = {'link_whole': libvarve.get_static_lib(), 'export_dynamic': true}
+  endif
+  varve = executable('varve', varve_main, dependencies: program_dep, kwargs: linking, install: true)
   install_subdir('scenarios', install_dir: get_option('datadir') / 'varve')
   if not meson.is_cross_build()
     foreach format, place : {

@@ -1,10 +1,9 @@
 sim_public = include_directories('include')
 sim_private = include_directories('.')
-sim_deps = [
-  cc.find_library('m'),
-  dependency('threads'),
-  dependency('libxxhash'),
-]
+sim_deps = [cc.find_library('m', required: false), dependency('libxxhash')]
+if system == 'posix' and host_machine.system() != 'emscripten'
+  sim_deps += dependency('threads')
+endif
 
 # A folder adds its files to these lists. Those of an instruction set are built only for the
 # processors that may have it, and are called only once the processor has been asked.
@@ -26,6 +25,10 @@ subdir('vegetation')
 
 # gcc's vectoriser fuses products wherever FMA is enabled, whatever -ffp-contract says.
 avx2_args = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt', '-fno-tree-vectorize']
+if system == 'windows'
+  # Some builds of mingw's gcc put vectors in stack slots that are not aligned for them.
+  avx2_args += cc.get_supported_arguments('-Wa,-muse-unaligned-vector-move')
+endif
 avx512_args = avx2_args + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl']
 wide_kernels = []
 if host_machine.cpu_family() == 'x86_64'
@@ -42,21 +45,26 @@ elif host_machine.cpu_family() == 'aarch64'
   sim_sources += sim_neon
 endif
 
-libvarve = both_libraries('varve', sim_sources,
+libvarve = build_target('varve', sim_sources,
+  target_type: library_type,
   objects: wide_kernels,
-  c_args: exact_args + ['-DVARVE_VERSION="@0@"'.format(meson.project_version()), '-fno-semantic-interposition'],
+  c_args: exact_args + ['-DVARVE_VERSION="@0@"'.format(meson.project_version())] +
+    cc.get_supported_arguments('-fno-semantic-interposition'),
   include_directories: [sim_public, sim_private],
   dependencies: sim_deps,
   gnu_symbol_visibility: 'hidden',
-  version: meson.project_version(),
+  kwargs: library_version,
   install: true)
 install_subdir('include/varve', install_dir: get_option('includedir'))
 
-varve_static = declare_dependency(link_with: libvarve.get_static_lib(),
+varve_static = declare_dependency(
+  link_with: library_type == 'both_libraries' ? libvarve.get_static_lib() : libvarve,
   include_directories: sim_public, dependencies: sim_deps)
 varve_dep = declare_dependency(link_with: libvarve, include_directories: sim_public,
   compile_args: '-ffp-contract=off', dependencies: sim_deps[0])
 meson.override_dependency('varve', varve_dep)
+# A plugin takes the library's symbols from the program that loads it, except on Windows.
+plugin_links = system == 'windows' ? [libvarve] : []
 
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(libvarve,

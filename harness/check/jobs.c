@@ -9,6 +9,7 @@
 
 #include <assert.h>
 #include <stdatomic.h>
+#include <string.h>
 
 enum { WATCH_MS = 50, READ_SIZE = 16384 };
 
@@ -17,7 +18,16 @@ struct job_pulse {
     _Atomic uint64_t beats;
     int32_t frame;
     char stage[96];
+    const void *notes; /* the child's */
 };
+
+/* What a child is told. A spawned one may have its code at another address, so `work` is counted
+ * from jobs_run. */
+typedef struct job_orders {
+    size_t index;
+    uintptr_t work;
+    uint64_t notes[];
+} job_orders;
 
 typedef struct child {
     size_t index;
@@ -37,7 +47,7 @@ typedef struct pool {
     os_workers *workers;
     job_result **waiting; /* by index: finished before their turn */
     size_t launched, delivered;
-    size_t starting; /* the slot that is being launched */
+    job_orders *orders;
 } pool;
 
 void job_beat(job_pulse *pulse, int32_t frame) {
@@ -51,6 +61,10 @@ void job_stage(job_pulse *pulse, const char *stage) {
     if (pulse) {
         snprintf(pulse->stage, sizeof pulse->stage, "%s", stage);
     }
+}
+
+const void *job_notes(const job_pulse *pulse) {
+    return pulse->notes;
 }
 
 void jobs_share(size_t count, uint32_t *width, uint32_t *threads) {
@@ -69,16 +83,19 @@ static job_pulse *pulse_of(const pool *self, size_t slot) {
     return os_worker_shared(self->workers, slot);
 }
 
-static void work_in_child(void *user, FILE *out) {
-    const pool *self = user;
-    self->plan->work(self->plan->user, self->launched, pulse_of(self, self->starting), out);
+static void work_in_child(void *user, const void *bytes, void *shared, FILE *out) {
+    const job_orders *orders = bytes;
+    job_pulse *pulse = shared;
+    pulse->notes = orders->notes;
+    ((job_work *)((uintptr_t)jobs_run + orders->work))(user, orders->index, pulse, out);
 }
 
 static varve_status launch(pool *self, size_t slot, varve_error *error) {
     job_beat(pulse_of(self, slot), -1);
     job_stage(pulse_of(self, slot), "");
-    self->starting = slot;
-    VARVE_TRY(os_worker_start(self->workers, slot, work_in_child, self, error));
+    self->orders->index = self->launched;
+    VARVE_TRY(os_worker_start(self->workers, slot, work_in_child, self->plan->user, self->orders,
+                              sizeof *self->orders + self->plan->notes_size, error));
     double now = os_seconds();
     self->children[slot] = (child){.index = self->launched++, .started = now, .watched = now};
     return VARVE_OK;
@@ -160,6 +177,10 @@ static varve_status deliver(pool *self, varve_error *error) {
 
 static varve_status supervise(pool *self, varve_error *error) {
     const job_plan *plan = self->plan;
+    self->orders->work = (uintptr_t)plan->work - (uintptr_t)jobs_run;
+    if (plan->notes_size > 0) {
+        memcpy(self->orders->notes, plan->notes, plan->notes_size);
+    }
     while (self->delivered < plan->count) {
         for (size_t slot = 0; slot < plan->width && self->launched < plan->count; slot++) {
             if (!os_worker_is_busy(self->workers, slot)) {
@@ -183,10 +204,12 @@ static varve_status supervise(pool *self, varve_error *error) {
 
 varve_status jobs_run(const job_plan *plan, varve_error *error) {
     assert(plan->width > 0);
+    os_worker_take_over(work_in_child, plan->user);
     pool self = {.plan = plan, .memory = varve_memory_create(NULL)};
     if (self.memory) {
         self.children = varve_alloc(self.memory, plan->width, sizeof *self.children);
         self.workers = os_workers_create(self.memory, plan->width, sizeof(job_pulse));
+        self.orders = varve_alloc(self.memory, 1, sizeof *self.orders + plan->notes_size);
         self.waiting = varve_alloc(self.memory, plan->count, sizeof(job_result *));
     }
     bool ready = self.workers && !varve_memory_failed(self.memory);

@@ -1,5 +1,9 @@
 /* Runs work in child processes, side by side, so that a crash or a hang is a result like any other.
- * A world's threads do not survive a fork: the caller must never have stepped a world. */
+ * A world's threads do not survive a fork: the caller must never have stepped a world.
+ *
+ * On Windows a child runs the command again, as far as its first jobs_run. So a command has no
+ * effects before that, gives one `user` to all its plans, and puts in `notes` whatever its children
+ * read that has changed since. */
 #ifndef HARNESS_JOBS_H
 #define HARNESS_JOBS_H
 
@@ -11,6 +15,9 @@
 typedef struct job_pulse job_pulse;
 void job_beat(job_pulse *pulse, int32_t frame);
 void job_stage(job_pulse *pulse, const char *stage);
+
+/* A copy of the plan's notes. */
+const void *job_notes(const job_pulse *pulse);
 
 typedef struct job_result {
     finding death; /* a crash, a hang or none */
@@ -26,15 +33,19 @@ static inline const finding *job_finding(const job_result *result) {
     return result->death.kind != FINDING_NONE ? &result->death : result->bytes;
 }
 
+/* In the child. It must write something to `out`. */
+typedef void job_work(void *user, size_t index, job_pulse *pulse, FILE *out);
+
 typedef struct job_plan {
     size_t count;
     uint32_t width; /* how many at once */
     double timeout; /* the seconds of processor time, or of idleness, allowed between two beats */
     void *user;
-    /* In the child. It must write something to `out`. */
-    void (*work)(void *user, size_t index, job_pulse *pulse, FILE *out);
+    job_work *work;
     /* In the parent, in the order of the indices. A failure ends the remaining jobs. */
     varve_status (*done)(void *user, size_t index, const job_result *result, varve_error *error);
+    const void *notes; /* plain bytes, with no pointers */
+    size_t notes_size;
 } job_plan;
 
 varve_status jobs_run(const job_plan *plan, varve_error *error);

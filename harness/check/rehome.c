@@ -21,7 +21,8 @@ static void route_between(const char *from, const char *to, char route[ROUTE_SIZ
     for (size_t i = 0; from[i] && from[i] == to[i]; i++) {
         shared = from[i] == '/' ? i + 1 : shared;
     }
-    for (const char *c = from + shared; *c; c++) {
+    /* Folders on two drives share nothing, and no relative path joins them. */
+    for (const char *c = from + shared; shared > 0 && *c; c++) {
         if (*c == '/') {
             length += (size_t)snprintf(route + length, ROUTE_SIZE - length, "../");
         }
@@ -43,7 +44,7 @@ static bool names_a_file(const varve_scenario *scenario, const char *text) {
 
 static void reroute(const varve_scenario *scenario, varve_value *value, const char *route) {
     const char *text = varve_value_text(value);
-    if (text && text[0] != '/' && names_a_file(scenario, text)) {
+    if (text && !os_is_absolute(text) && names_a_file(scenario, text)) {
         char moved[ROUTE_SIZE + OS_PATH_SIZE];
         snprintf(moved, sizeof moved, "%s%s", route, text);
         varve_set_text(value, "", moved);

@@ -3,6 +3,8 @@
  * nothing here needs to know what refers to what. */
 #include "check/shrink.h"
 
+#include "no_memory.h"
+
 #include <string.h>
 
 /* Removes `count` siblings from `first` on or, if that is NULL, ends the run at `frames`. */
@@ -11,6 +13,19 @@ typedef struct cut {
     size_t count;
     int32_t frames; /* -1 for no cut at all */
 } cut;
+
+/* A cut that another process can follow: `place` counts the document's values in preorder. */
+typedef struct placed_cut {
+    size_t place, count;
+    int32_t frames;
+} placed_cut;
+
+/* A child's notes: all the cuts that have been made, and then the one to try. */
+typedef struct attempt {
+    bool verify, without_script;
+    size_t cut_count;
+    placed_cut cuts[];
+} attempt;
 
 typedef struct shrinker {
     shrink_plan plan;
@@ -22,14 +37,11 @@ typedef struct shrinker {
     /* Almost any expectation can be made to fail by emptying the world. So where the script is
      * what makes it fail, that has to stay so. */
     bool script_to_blame;
-    size_t cuts;
+    varve_memory *memory;
+    VARVE_LIST(placed_cut) made;
     varve_status status;
     varve_error *error;
-
-    /* The run in hand. */
-    cut trying;
-    bool without_script;
-    finding seen;
+    finding seen; /* in the last run */
 } shrinker;
 
 static const cut NO_CUT = {.frames = -1};
@@ -51,13 +63,44 @@ static void make_cut(shrinker *self, cut c) {
     }
 }
 
+/* Walks in preorder, with `place` counting, until it comes to `wanted` or to `last`. */
+static varve_value *walk(varve_value *value, const varve_value *wanted, size_t last,
+                         size_t *place) {
+    varve_value *found = value == wanted || *place == last ? value : NULL;
+    for (varve_value *item = varve_value_first(value); item && !found;
+         item = varve_value_next(item)) {
+        ++*place;
+        found = walk(item, wanted, last, place);
+    }
+    return found;
+}
+
+static placed_cut place_cut(const shrinker *self, cut c) {
+    placed_cut placed = {0, c.count, c.frames};
+    walk(self->document, c.first, c.count ? SIZE_MAX : 0, &placed.place);
+    return placed;
+}
+
+static void keep_cut(shrinker *self, cut c) {
+    if (!VARVE_PUSH(self->memory, &self->made, place_cut(self, c))) {
+        self->status = no_memory(self->error);
+    }
+    make_cut(self, c);
+}
+
+/* A forked child has its parent's cuts already, and a spawned one has none. */
 static void work(void *user, size_t index, job_pulse *pulse, FILE *out) {
     (void)index;
     shrinker *self = user;
-    make_cut(self, self->trying);
-    if (self->without_script) {
+    const attempt *asked = job_notes(pulse);
+    for (size_t i = self->made.count; i < asked->cut_count; i++) {
+        placed_cut c = asked->cuts[i];
+        make_cut(self, (cut){walk(self->document, NULL, c.place, &(size_t){0}), c.count, c.frames});
+    }
+    if (asked->without_script) {
         varve_value_remove(varve_value_find(self->document, "script"));
     }
+    self->plan.trial.verify = asked->verify;
     trial_run(&self->plan.trial, self->scenario, pulse, out);
 }
 
@@ -73,11 +116,20 @@ static bool run(shrinker *self, cut c, bool without_script) {
     if (self->status != VARVE_OK || (self->plan.stop && self->plan.stop())) {
         return false;
     }
-    self->trying = c;
-    self->without_script = without_script;
+    size_t count = self->made.count, size = sizeof(attempt) + (count + 1) * sizeof(placed_cut);
+    attempt *notes = varve_alloc(self->memory, 1, size);
+    if (notes == NULL) {
+        self->status = no_memory(self->error);
+        return false;
+    }
+    *notes = (attempt){self->plan.trial.verify, without_script, count + 1};
+    for (size_t i = 0; i <= count; i++) {
+        notes->cuts[i] = i < count ? self->made.items[i] : place_cut(self, c);
+    }
     self->result->runs++;
-    job_plan job = {1, 1, self->plan.timeout, self, work, done};
+    job_plan job = {1, 1, self->plan.timeout, self, work, done, notes, size};
     self->status = jobs_run(&job, self->error);
+    varve_free(notes);
     return self->status == VARVE_OK && !(self->plan.stop && self->plan.stop());
 }
 
@@ -95,9 +147,8 @@ static bool try_cut(shrinker *self, cut c) {
     if (self->script_to_blame && (!run(self, c, true) || fails_alike(self))) {
         return false;
     }
-    make_cut(self, c);
+    keep_cut(self, c);
     self->result->found = found;
-    self->cuts++;
     return true;
 }
 
@@ -161,7 +212,7 @@ static void keep_the_failed_expectation(shrinker *self) {
     size_t index = 0;
     for (varve_value *entry = varve_value_first(expect); entry; entry = varve_value_next(entry)) {
         if (index++ != found->entry || found->kind != FINDING_EXPECTATION) {
-            varve_value_remove(entry);
+            keep_cut(self, (cut){entry, 1, -1});
         }
     }
 }
@@ -200,9 +251,12 @@ varve_status shrink_scenario(const shrink_plan *plan, varve_scenario *scenario,
     self.frames = varve_run_frames(whole);
     varve_run_destroy(whole);
 
+    self.memory = varve_memory_create(NULL);
+    self.status = self.memory ? VARVE_OK : no_memory(error);
     diagnose(&self);
-    for (size_t before = SIZE_MAX; result->found.kind != FINDING_NONE && before != self.cuts;) {
-        before = self.cuts;
+    for (size_t before = SIZE_MAX;
+         result->found.kind != FINDING_NONE && before != self.made.count;) {
+        before = self.made.count;
         if (result->found.frame >= 0 && result->found.frame < self.frames) {
             try_cut(&self, (cut){.frames = result->found.frame});
         }
@@ -210,6 +264,7 @@ varve_status shrink_scenario(const shrink_plan *plan, varve_scenario *scenario,
         cut_sections(&self);
         cut_frames(&self);
     }
+    varve_memory_destroy(self.memory);
     VARVE_TRY(self.status);
     return varve_value_status(self.document, error);
 }

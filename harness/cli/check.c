@@ -241,6 +241,8 @@ static varve_status check(checker *self, varve_error *error) {
     }
     jobs.work = record_job;
     jobs.done = recorded;
+    jobs.notes = self->plan.verdicts;
+    jobs.notes_size = jobs.count * sizeof *self->plan.verdicts;
     return self->plan.traces && passed < jobs.count ? jobs_run(&jobs, error) : VARVE_OK;
 }
 

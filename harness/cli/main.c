@@ -52,6 +52,10 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    if (!os_start_program(&argc, &argv)) {
+        console_note("out of memory");
+        return EXIT_SYSTEM;
+    }
     os_survive_size_limit();
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {

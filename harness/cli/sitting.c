@@ -1,8 +1,9 @@
 /* Holds one scenario to its expectations and its golden file, or records its failure. */
 #include "cli/sitting.h"
 
-#include "check/drift.h"
-#include "check/fingerprint.h"
+#include "golden/fingerprint.h"
+#include "golden/golden.h"
+#include "no_memory.h"
 #include "output/file.h"
 #include "platform/files.h"
 #include "text/text.h"
@@ -21,17 +22,24 @@ typedef struct sitting {
     varve_memory *memory;
     varve_scenario *scenario;
     varve_run *run;
+    varve_golden *old, *now;
     verdict verdict;
     varve_error error;
 } sitting;
 
-static varve_status read_golden(sitting *s, const char *path, golden *old) {
+static varve_status read_golden(sitting *s, const char *path) {
     uint8_t *bytes = NULL;
     size_t size = 0;
     VARVE_TRY(text_read_file(s->memory, path, MAX_GOLDEN_BYTES, &bytes, &size, &s->error));
-    varve_status status = golden_parse(s->memory, bytes, size, old, &s->error);
-    snprintf(s->error.file, sizeof s->error.file, "%s", status == VARVE_OK ? "" : path);
-    return status;
+    return varve_golden_parse(bytes, size, path, &s->old, &s->error);
+}
+
+/* Reports any difference between the two goldens. */
+static bool report_drift(sitting *s, bool cut_short, int32_t *frame) {
+    char *report;
+    bool changed = !varve_golden_agrees(s->old, s->now, cut_short, s->memory, &report, frame);
+    fputs(report ? report : "", s->report);
+    return changed;
 }
 
 static void judge_expectations(sitting *s) {
@@ -46,15 +54,14 @@ static void judge_expectations(sitting *s) {
     }
 }
 
-static varve_status compare(sitting *s, const char *path, const golden *now) {
-    golden old;
+static varve_status compare(sitting *s, const char *path) {
     int32_t frame = -1;
     if (!os_exists(path) && errno == ENOENT) {
         fprintf(s->report, "the golden file %s is missing: --update writes it\n", path);
         s->verdict.status = EXIT_FAILED;
     } else {
-        VARVE_TRY(read_golden(s, path, &old));
-        if (drift_report(s->report, &old, now, s->plan->args->frames >= 0, &frame)) {
+        VARVE_TRY(read_golden(s, path));
+        if (report_drift(s, s->plan->args->frames >= 0, &frame)) {
             s->verdict =
                 (verdict){EXIT_FAILED, frame, -1, "the bits differ from the golden file's"};
         }
@@ -63,20 +70,22 @@ static varve_status compare(sitting *s, const char *path, const golden *now) {
     return VARVE_OK;
 }
 
-static varve_status update(sitting *s, const char *path, const golden *now) {
+static varve_status update(sitting *s, const char *path) {
     judge_expectations(s);
     if (s->verdict.status != EXIT_PASSED) {
         fputs("the golden file is not updated while an expectation fails\n", s->report);
         return VARVE_OK;
     }
-    golden old;
     int32_t frame = -1;
-    bool changed =
-        read_golden(s, path, &old) != VARVE_OK || drift_report(s->report, &old, now, false, &frame);
+    bool changed = read_golden(s, path) != VARVE_OK || report_drift(s, false, &frame);
     /* Even with the same hashes, the fingerprint and the versions may have moved. */
+    const char *text = varve_golden_text(s->memory, s->now);
+    if (text == NULL) {
+        return no_memory(&s->error);
+    }
     output_file output;
     VARVE_TRY(output_open(&output, path, &s->error));
-    golden_write(output.stream, now);
+    fputs(text, output.stream);
     VARVE_TRY(output_close(&output, &s->error));
     if (changed) {
         fprintf(s->report, "wrote %s\n", path);
@@ -84,12 +93,15 @@ static varve_status update(sitting *s, const char *path, const golden *now) {
     return VARVE_OK;
 }
 
+static void beat(void *pulse, int32_t frame) {
+    job_beat(pulse, frame);
+}
+
 static varve_status examine(sitting *s) {
     const cli_args *args = s->plan->args;
     VARVE_TRY(cli_load(args, s->entry->path, &s->scenario, &s->error));
     VARVE_TRY(varve_run_create(s->scenario, &args->options, args->frames, &s->run, &s->error));
-    golden now;
-    varve_status status = drift_record(s->memory, s->run, s->pulse, &now, &s->error);
+    varve_status status = golden_record(s->run, beat, s->pulse, &s->now, &s->error);
     if (status == VARVE_BROKEN) {
         s->verdict.frame = s->verdict.last = varve_run_frame(s->run);
         snprintf(s->verdict.cause, sizeof s->verdict.cause, "%s", s->error.message);
@@ -97,7 +109,7 @@ static varve_status examine(sitting *s) {
     VARVE_TRY(status);
     char path[OWNERS_PATH_SIZE];
     owners_path(&s->plan->goldens, s->name, path);
-    return s->plan->update ? update(s, path, &now) : compare(s, path, &now);
+    return s->plan->update ? update(s, path) : compare(s, path);
 }
 
 static varve_status record_frames(sitting *s, const verdict *failure, trace_writer *writer) {
@@ -112,7 +124,8 @@ static varve_status record_frames(sitting *s, const verdict *failure, trace_writ
 
 static varve_status record(sitting *s) {
     const sitting_plan *self = s->plan;
-    const verdict *failure = &self->verdicts[s->entry - self->scenarios.items];
+    const verdict *failure =
+        (const verdict *)job_notes(s->pulse) + (s->entry - self->scenarios.items);
     if (failure->frame < 0) {
         return VARVE_OK;
     }
@@ -160,6 +173,8 @@ static void sit(const sitting_plan *self, size_t index, job_pulse *pulse, FILE *
     }
     fputc('\0', out);
     fwrite(&s.verdict, sizeof s.verdict, 1, out);
+    varve_golden_destroy(s.old);
+    varve_golden_destroy(s.now);
     varve_run_destroy(s.run);
     varve_scenario_destroy(s.scenario);
 }
@@ -175,10 +190,10 @@ void sitting_record(const sitting_plan *plan, size_t index, job_pulse *pulse, FI
 bool sitting_was_written_from(void *plan, const char *path, const suite_entry *entry) {
     const cli_args *args = ((const sitting_plan *)plan)->args;
     sitting s = {.memory = varve_memory_child(args->memory)};
-    golden old;
-    bool same = s.memory && read_golden(&s, path, &old) == VARVE_OK &&
+    bool same = s.memory && read_golden(&s, path) == VARVE_OK &&
                 cli_load_valid(args, entry->path, &s.scenario, &s.error) == VARVE_OK &&
-                fingerprint_for_golden(s.scenario) == old.scenario;
+                fingerprint_for_golden(s.scenario) == s.old->scenario;
+    varve_golden_destroy(s.old);
     varve_scenario_destroy(s.scenario);
     varve_memory_destroy(s.memory);
     return same;

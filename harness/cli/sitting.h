@@ -24,7 +24,7 @@ typedef struct sitting_plan {
     verdict *verdicts;  /* the same, once they have been examined */
 } sitting_plan;
 
-/* Each writes its report, a zero and a verdict. */
+/* Each writes its report, a zero and a verdict. To record, the job's notes are `verdicts`. */
 void sitting_examine(const sitting_plan *plan, size_t index, job_pulse *pulse, FILE *out);
 void sitting_record(const sitting_plan *plan, size_t index, job_pulse *pulse, FILE *out);
 

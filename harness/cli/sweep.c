@@ -1,7 +1,7 @@
 /* varve sweep: runs a scenario with many seeds, and keeps every failure as a scenario. */
 #include "check/chaos.h"
-#include "check/fingerprint.h"
 #include "cli/hunt.h"
+#include "golden/fingerprint.h"
 #include "no_memory.h"
 #include "output/console.h"
 #include "output/escape.h"
@@ -200,7 +200,8 @@ static varve_status sweep(sweeper *self, varve_error *error) {
     plan.count = self->results.runs.count;
     uint32_t threads = self->args->options.threads;
     jobs_share(plan.count, &plan.width, &threads);
-    VARVE_TRY(jobs_run(&(job_plan){1, 1, plan.timeout, self, set_up, heed_refusal}, error));
+    VARVE_TRY(
+        jobs_run(&(job_plan){1, 1, plan.timeout, self, set_up, heed_refusal, NULL, 0}, error));
     return jobs_run(&plan, error);
 }
 

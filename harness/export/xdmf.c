@@ -214,7 +214,7 @@ static varve_status add_step(collection *out, const trace_state *state, const va
         return no_memory(error);
     }
     bool written = write_step(&out->heavy, xml, state, parts, count);
-    bool kept = fclose(xml) == 0;
+    bool kept = os_close_gathered(&gathered, xml);
     if (kept && written) {
         series *of_array = find_series(out, parts);
         const step added = {state->frame, varve_alloc_text(out->job->memory, gathered.text)};

@@ -36,6 +36,13 @@ static inline bool os_is_irregular(const char *path) {
     return kind != OS_MISSING && kind != OS_PLAIN_FILE;
 }
 
+/* Whether a file starts with these few bytes. */
+bool os_starts_with(const char *path, const char *magic);
+
+/* How much of a path names its folder, the last slash included. Windows has backslashes too. */
+size_t os_folder_length(const char *path);
+bool os_is_absolute(const char *path);
+
 /* Whether two paths, either of which may be NULL, lead to one file. */
 bool os_same_file(const char *one, const char *other);
 
@@ -71,5 +78,6 @@ typedef struct os_gathered {
 } os_gathered;
 
 FILE *os_open_to_gather(os_gathered *gathered);
+bool os_close_gathered(os_gathered *gathered, FILE *stream);
 
 #endif

@@ -29,6 +29,9 @@ typedef struct os_machine {
 
 void os_describe_machine(os_machine *machine);
 
+/* The part of that which each system does in its own way. */
+void os_describe_system(os_machine *machine);
+
 /* How many processors this process may use, within varve_default_threads(); at least 1. */
 uint32_t os_usable_processors(void);
 bool os_may_use_processor(size_t processor);

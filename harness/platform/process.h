@@ -10,6 +10,10 @@ typedef struct os_ending {
     int status;        /* its exit status, if it did */
 } os_ending;
 
+/* The first call of main. It makes the words UTF-8, with slashes in paths and wildcards expanded,
+ * where a shell has not. False if memory has run out. */
+bool os_start_program(int *argc, char ***argv);
+
 /* No other living process has this number. */
 long os_process_number(void);
 

@@ -1,5 +1,8 @@
 /* Copies of this process that each do one piece of work, and may crash or hang doing it. Each has a
- * slot, a stream to its parent and a little memory that both can see. None outlives the parent. */
+ * slot, a stream to its parent and a little memory that both can see. None outlives the parent.
+ *
+ * Where there is no fork, a copy is made by running the same command line again, in silence, as far
+ * as its first call of os_worker_take_over. What has changed since must be in its orders. */
 #ifndef HARNESS_PLATFORM_WORKERS_H
 #define HARNESS_PLATFORM_WORKERS_H
 
@@ -16,9 +19,14 @@ void os_workers_destroy(os_workers *workers);
 /* A slot's `shared_size` bytes, which start as zeros and outlast its workers. */
 void *os_worker_shared(const os_workers *workers, size_t slot);
 
-/* The slot must be free. */
-varve_status os_worker_start(os_workers *workers, size_t slot, void (*work)(void *user, FILE *out),
-                             void *user, varve_error *error);
+typedef void os_work(void *user, const void *orders, void *shared, FILE *out);
+
+/* Call it before starting any worker. In a copy that is being made, it does the work and exits. */
+void os_worker_take_over(os_work *work, void *user);
+
+/* The slot must be free. `orders` are `size` plain bytes. */
+varve_status os_worker_start(os_workers *workers, size_t slot, os_work *work, void *user,
+                             const void *orders, size_t size, varve_error *error);
 bool os_worker_is_busy(const os_workers *workers, size_t slot);
 
 /* Waits until some worker has news, which is more bytes or their end, or until the time is up. */

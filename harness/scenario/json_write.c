@@ -5,32 +5,14 @@
 #include <string.h>
 
 #include "scenario/scenario.h"
+#include "text/buffer.h"
 #include "text/text.h"
 
 enum { INLINE_MEMBERS = 8 };
 
-typedef struct writer {
-    varve_memory *memory;
-    VARVE_LIST(char) text;
-    bool failed;
-} writer;
-
-static void put_bytes(writer *out, const char *bytes, size_t size) {
-    if (!VARVE_RESERVE(out->memory, &out->text, out->text.count + size + 1)) {
-        out->failed = true;
-        return;
-    }
-    memcpy(out->text.items + out->text.count, bytes, size);
-    out->text.count += size;
-}
-
-static void put(writer *out, const char *text) {
-    put_bytes(out, text, strlen(text));
-}
-
 /* Text from a command line or a file's name need not be UTF-8, but JSON must be. */
-static void put_string(writer *out, const char *text) {
-    put(out, "\"");
+static void put_string(text_buffer *out, const char *text) {
+    text_put(out, "\"");
     while (*text) {
         char character[8], c = *text;
         text += text_character(text, character);
@@ -39,9 +21,9 @@ static void put_string(writer *out, const char *text) {
         } else if ((uint8_t)c < ' ' || c == 0x7f) {
             snprintf(character, sizeof character, "\\u%04x", (unsigned)c);
         }
-        put(out, character);
+        text_put(out, character);
     }
-    put(out, "\"");
+    text_put(out, "\"");
 }
 
 static bool is_parent(const varve_value *value) {
@@ -63,19 +45,19 @@ static bool fits_on_a_line(const varve_value *value) {
     return true;
 }
 
-static void put_break(writer *out, int depth) {
-    put(out, "\n");
+static void put_break(text_buffer *out, int depth) {
+    text_put(out, "\n");
     for (int i = 0; i < depth; i++) {
-        put(out, "  ");
+        text_put(out, "  ");
     }
 }
 
-static void put_value(writer *out, const varve_value *value, bool indented, int depth);
+static void put_value(text_buffer *out, const varve_value *value, bool indented, int depth);
 
-static void put_parent(writer *out, const varve_value *value, bool indented, int depth) {
+static void put_parent(text_buffer *out, const varve_value *value, bool indented, int depth) {
     bool object = varve_value_kind(value) == VARVE_OBJECT;
     indented = indented && varve_value_count(value) > 0 && (depth == 0 || !fits_on_a_line(value));
-    put(out, object ? "{" : "[");
+    text_put(out, object ? "{" : "[");
     for (const varve_value *child = varve_value_first(value); child;
          child = varve_value_next(child)) {
         if (indented) {
@@ -83,34 +65,34 @@ static void put_parent(writer *out, const varve_value *value, bool indented, int
         }
         if (object) {
             put_string(out, varve_value_key(child));
-            put(out, ": ");
+            text_put(out, ": ");
         }
         put_value(out, child, indented, depth + 1);
-        put(out, !varve_value_next(child) ? "" : indented ? "," : ", ");
+        text_put(out, !varve_value_next(child) ? "" : indented ? "," : ", ");
     }
     if (indented) {
         put_break(out, depth);
     }
-    put(out, object ? "}" : "]");
+    text_put(out, object ? "}" : "]");
 }
 
-static void put_value(writer *out, const varve_value *value, bool indented, int depth) {
+static void put_value(text_buffer *out, const varve_value *value, bool indented, int depth) {
     char digits[TEXT_NUMBER_SIZE];
     if (is_parent(value)) {
         put_parent(out, value, indented, depth);
     } else if (varve_value_kind(value) == VARVE_STRING) {
         put_string(out, varve_value_text(value));
     } else if (varve_value_kind(value) == VARVE_FLAG) {
-        put(out, varve_value_flag(value) ? "true" : "false");
+        text_put(out, varve_value_flag(value) ? "true" : "false");
     } else if (varve_value_kind(value) == VARVE_NUMBER && isfinite(varve_value_number(value))) {
-        put(out, text_from_number(varve_value_number(value), digits));
+        text_put(out, text_from_number(varve_value_number(value), digits));
     } else {
-        put(out, "null");
+        text_put(out, "null");
     }
 }
 
 char *varve_json_text(varve_memory *memory, const varve_value *value, bool indented) {
-    writer out = {.memory = memory, .failed = varve_value_status(value, NULL) != VARVE_OK};
+    text_buffer out = {.memory = memory, .failed = varve_value_status(value, NULL) != VARVE_OK};
     fenv_t host = scenario_enter_plain_maths();
     put_value(&out, value, indented, 0);
     fesetenv(&host);

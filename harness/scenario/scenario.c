@@ -142,8 +142,7 @@ bool varve_scenario_file(const varve_scenario *scenario, size_t index, const cha
 }
 
 char *scenario_locate(varve_memory *memory, const char *path, const char *name) {
-    const char *slash = strrchr(path, '/');
-    size_t folder = slash && name[0] != '/' ? (size_t)(slash + 1 - path) : 0;
+    size_t folder = os_is_absolute(name) ? 0 : os_folder_length(path);
     size_t size = folder + strlen(name) + 1;
     char *located = varve_alloc(memory, size, 1);
     if (located == NULL) {

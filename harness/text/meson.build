@@ -1,1 +1,1 @@
-scenario_sources += files('text.c')
+scenario_sources += files('buffer.c', 'text.c')

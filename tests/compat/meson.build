@@ -2,7 +2,7 @@
 release_1 = include_directories('release-1/include', is_system: true)
 
 dock_plugin = shared_module('old-dock', 'release-1/plugin/dock.c', name_prefix: '',
-  include_directories: release_1)
+  include_directories: release_1, link_with: plugin_links)
 
 # The same program twice: compiled again today, and as it was compiled then.
 foreach name, against : {

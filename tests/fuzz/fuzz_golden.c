@@ -1,27 +1,23 @@
 /* Golden files: whatever parses must write back as a file that parses, and agrees with it. */
-#include "check/drift.h"
 #include "fuzz.h"
 
+#include <varve/golden.h>
+
 #include <stdlib.h>
+#include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     varve_memory *memory = varve_memory_create(NULL);
-    golden first, second;
-    varve_error error;
-    if (golden_parse(memory, data, size, &first, &error) == VARVE_OK) {
-        char *text = NULL;
-        size_t length = 0;
-        FILE *stream = open_memstream(&text, &length);
-        golden_write(stream, &first);
-        fflush(stream);
-        int32_t frame = 0;
-        if (golden_parse(memory, (const uint8_t *)text, length, &second, &error) != VARVE_OK ||
-            drift_report(stream, &first, &second, false, &frame)) {
+    varve_golden *first, *second = NULL;
+    if (varve_golden_parse(data, size, "first", &first, NULL) == VARVE_OK) {
+        char *text = varve_golden_text(memory, first), *report;
+        if (varve_golden_parse(text, strlen(text), "second", &second, NULL) != VARVE_OK ||
+            !varve_golden_agrees(first, second, false, memory, &report, &(int32_t){0})) {
             abort();
         }
-        fclose(stream);
-        free(text);
     }
+    varve_golden_destroy(first);
+    varve_golden_destroy(second);
     varve_memory_destroy(memory);
     return 0;
 }

@@ -1,4 +1,4 @@
-# The program that loads the plugin supplies the library's symbols.
-toy_plugin = shared_module('toy-cells', 'toy.c', name_prefix: '', include_directories: sim_public)
+toy_plugin = shared_module('toy-cells', 'toy.c', name_prefix: '', include_directories: sim_public,
+  link_with: plugin_links)
 toy_dep = declare_dependency(include_directories: '.',
   link_with: static_library('toy', 'toy.c', include_directories: sim_public))

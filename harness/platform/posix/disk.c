@@ -1,4 +1,4 @@
-/* Files by address, on Linux. */
+/* Files by address, on POSIX. */
 #include "platform/disk.h"
 
 #include <assert.h>
@@ -88,11 +88,18 @@ int os_disk_write(os_disk_file file, uint64_t address, size_t size, const void *
 }
 
 int os_disk_reserve(os_disk_file file, uint64_t address, uint64_t size) {
+#ifdef __APPLE__
+    (void)address;
+    fstore_t room = {
+        .fst_flags = F_ALLOCATEALL, .fst_posmode = F_PEOFPOSMODE, .fst_length = (off_t)size};
+    return fcntl(descriptor_of(file), F_PREALLOCATE, &room) == 0 || errno == ENOTSUP ? 0 : errno;
+#else
     int failure;
     do {
         failure = posix_fallocate(descriptor_of(file), (off_t)address, (off_t)size);
     } while (failure == EINTR);
     return failure;
+#endif
 }
 
 int os_disk_resize(os_disk_file file, uint64_t size) {
@@ -100,14 +107,23 @@ int os_disk_resize(os_disk_file file, uint64_t size) {
 }
 
 int os_disk_flush(os_disk_file file) {
+#ifdef __APPLE__
+    return fcntl(descriptor_of(file), F_FULLFSYNC) == 0 || fsync(descriptor_of(file)) == 0 ? 0
+                                                                                           : errno;
+#else
     return fdatasync(descriptor_of(file)) == 0 ? 0 : errno;
+#endif
 }
 
 /* No signal mask holds off SIGKILL, but a child in a session of its own outlives it. vfork makes
  * one in microseconds, whatever the size of the world. */
 __attribute__((noinline)) static pid_t write_in_child(int (*write)(const void *user),
                                                       const void *user) {
+#ifdef __APPLE__
+    pid_t child = fork();
+#else
     pid_t child = vfork();
+#endif
     if (child == 0) {
         setsid();
         _exit(write(user));

@@ -9,6 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
 _Static_assert(OS_PATH_SIZE >= PATH_MAX, "realpath writes up to PATH_MAX bytes");
 
 os_file_facts os_examine(const char *path) {
@@ -28,14 +32,13 @@ os_file_facts os_examine(const char *path) {
     };
 }
 
-bool os_same_file(const char *one, const char *other) {
-    if (one == NULL || other == NULL) {
-        return false;
-    }
-    os_file_facts first = os_examine(one), second = os_examine(other);
-    return strcmp(one, other) == 0 ||
-           (first.kind != OS_MISSING && second.kind != OS_MISSING &&
-            first.volume == second.volume && first.index == second.index);
+size_t os_folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash + 1 - path) : 0;
+}
+
+bool os_is_absolute(const char *path) {
+    return path[0] == '/';
 }
 
 bool os_real_path(const char *path, char real[OS_PATH_SIZE]) {
@@ -82,4 +85,9 @@ void os_remove_file(const char *path) {
 FILE *os_open_to_gather(os_gathered *gathered) {
     *gathered = (os_gathered){0};
     return open_memstream(&gathered->text, &gathered->size);
+}
+
+bool os_close_gathered(os_gathered *gathered, FILE *stream) {
+    (void)gathered;
+    return fclose(stream) == 0;
 }

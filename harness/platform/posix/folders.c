@@ -3,7 +3,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -17,19 +16,6 @@ bool os_make_folders(const char *folder, char failed[OS_PATH_SIZE]) {
             return false;
         }
         *slash = '/';
-    }
-    return true;
-}
-
-bool os_folder_of(const char *file, char folder[OS_PATH_SIZE + 1]) {
-    char copy[OS_PATH_SIZE];
-    snprintf(copy, sizeof copy, "%s", file);
-    if (!os_real_path(dirname(copy), folder)) {
-        return false;
-    }
-    size_t length = strlen(folder);
-    if (length > 1) {
-        memcpy(folder + length, "/", 2);
     }
     return true;
 }

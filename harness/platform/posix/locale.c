@@ -2,6 +2,9 @@
 #include "platform/locale.h"
 
 #include <locale.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 os_locale os_enter_plain_locale(void) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);

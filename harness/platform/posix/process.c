@@ -1,4 +1,4 @@
-/* Processes, on Linux. */
+/* Processes, on POSIX. */
 #include "platform/process.h"
 
 #include "platform/posix/await.h"
@@ -11,14 +11,31 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#define PROGRAM_MAGIC "\xcf\xfa\xed\xfe"
+extern char **environ;
+#else
+#define PROGRAM_MAGIC "\177ELF"
+#endif
+
+bool os_start_program(int *argc, char ***argv) {
+    (void)argc, (void)argv;
+    return true;
+}
+
 long os_process_number(void) {
     return (long)getpid();
 }
 
 bool os_own_program(char path[OS_PATH_SIZE]) {
+#ifdef __APPLE__
+    return _NSGetExecutablePath(path, &(uint32_t){OS_PATH_SIZE}) == 0;
+#else
     ssize_t length = readlink("/proc/self/exe", path, OS_PATH_SIZE - 1);
     path[length > 0 ? length : 0] = 0;
     return length > 0;
+#endif
 }
 
 void os_survive_size_limit(void) {
@@ -26,13 +43,7 @@ void os_survive_size_limit(void) {
 }
 
 bool os_is_program(const char *path) {
-    char start[4] = "";
-    FILE *file = os_open_to_read(path);
-    bool read = file && fread(start, 1, sizeof start, file) == sizeof start;
-    if (file) {
-        fclose(file);
-    }
-    return read && (memcmp(start, "\177ELF", 4) == 0 || memcmp(start, "#!", 2) == 0);
+    return os_starts_with(path, PROGRAM_MAGIC) || os_starts_with(path, "#!");
 }
 
 bool os_may_run(const char *path) {

@@ -1,4 +1,4 @@
-/* Workers as forked children, on Linux. It never calls exec, which a program under qemu-user
+/* Workers as forked children, on POSIX. It never calls exec, which a program under qemu-user
  * cannot. */
 #include "platform/workers.h"
 
@@ -11,13 +11,20 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#include <libproc.h>
+#include <mach/mach_time.h>
+#include <pthread.h>
+#else
+#include <sys/prctl.h>
+
 /* Null unless the program is built with a leak sanitizer. */
 extern void __lsan_do_leak_check(void) __attribute__((weak));
+#endif
 
 struct os_workers {
     size_t slots, shared_size;
@@ -65,9 +72,57 @@ void *os_worker_shared(const os_workers *workers, size_t slot) {
     return workers->shared + slot * workers->shared_size;
 }
 
-static _Noreturn void be_child(pid_t parent, int descriptor, void (*work)(void *user, FILE *out),
-                               void *user) {
+#ifdef __APPLE__
+static void *await_orphaning(void *parent) {
+    while (getppid() == (pid_t)(intptr_t)parent) {
+        sleep(1);
+    }
+    _exit(EXIT_FAILURE);
+}
+
+static void end_with(pid_t parent) {
+    pthread_create(&(pthread_t){0}, NULL, await_orphaning, (void *)(intptr_t)parent);
+}
+
+static void check_for_leaks(void) {
+}
+
+double os_worker_seconds(const os_workers *workers, size_t slot) {
+    struct proc_taskinfo task = {0};
+    mach_timebase_info_data_t tick;
+    mach_timebase_info(&tick);
+    proc_pidinfo(workers->children[slot], PROC_PIDTASKINFO, 0, &task, sizeof task);
+    return (double)(task.pti_total_user + task.pti_total_system) * tick.numer / tick.denom * 1e-9;
+}
+#else
+static void end_with(pid_t parent) {
+    (void)parent;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+static void check_for_leaks(void) {
+    if (__lsan_do_leak_check) {
+        __lsan_do_leak_check();
+    }
+}
+
+double os_worker_seconds(const os_workers *workers, size_t slot) {
+    clockid_t clock;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(workers->children[slot], &clock) == 0) {
+        clock_gettime(clock, &used);
+    }
+    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+}
+#endif
+
+void os_worker_take_over(os_work *work, void *user) {
+    (void)work, (void)user;
+}
+
+static _Noreturn void be_child(pid_t parent, int descriptor, os_work *work, void *user,
+                               const void *orders, void *shared) {
+    end_with(parent);
     signal(SIGINT, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
     /* A sweep or a shrink may crash thousands of times, and each crash can be had again. */
@@ -76,19 +131,18 @@ static _Noreturn void be_child(pid_t parent, int descriptor, void (*work)(void *
     if (!out || getppid() != parent) {
         _exit(EXIT_FAILURE);
     }
-    work(user, out);
+    work(user, orders, shared, out);
     bool written = fflush(out) == 0;
     fflush(NULL);
-    if (__lsan_do_leak_check) {
-        __lsan_do_leak_check();
-    }
+    check_for_leaks();
     /* The libraries' exit handlers would cost as much as a small run. The pipe stays open to the
      * last, so the parent never waits on a child that still runs. */
     _exit(written ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
-varve_status os_worker_start(os_workers *workers, size_t slot, void (*work)(void *user, FILE *out),
-                             void *user, varve_error *error) {
+varve_status os_worker_start(os_workers *workers, size_t slot, os_work *work, void *user,
+                             const void *orders, size_t size, varve_error *error) {
+    (void)size;
     assert(!os_worker_is_busy(workers, slot));
     int ends[2];
     if (pipe(ends) != 0) {
@@ -99,7 +153,7 @@ varve_status os_worker_start(os_workers *workers, size_t slot, void (*work)(void
     pid_t child = fork();
     if (child == 0) {
         close(ends[0]);
-        be_child(parent, ends[1], work, user);
+        be_child(parent, ends[1], work, user, orders, os_worker_shared(workers, slot));
     }
     int cause = errno;
     close(ends[1]);
@@ -133,15 +187,6 @@ bool os_worker_read(os_workers *workers, size_t slot, void *bytes, size_t capaci
     ssize_t got = read(workers->pipes[slot].fd, bytes, capacity);
     *size = got > 0 ? (size_t)got : 0;
     return got > 0 || (got < 0 && errno == EINTR);
-}
-
-double os_worker_seconds(const os_workers *workers, size_t slot) {
-    clockid_t clock;
-    struct timespec used = {0};
-    if (clock_getcpuclockid(workers->children[slot], &clock) == 0) {
-        clock_gettime(clock, &used);
-    }
-    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
 }
 
 void os_worker_kill(os_workers *workers, size_t slot) {

@@ -1,7 +1,8 @@
 /* Writes and parses golden files. */
-#include "check/golden.h"
+#include "golden/golden.h"
 
 #include "no_memory.h"
+#include "text/buffer.h"
 #include "text/text.h"
 
 #include <inttypes.h>
@@ -14,55 +15,51 @@ enum { FRAMES_A_LINE = 20, DIGEST_LETTERS = GOLDEN_DIGEST_BITS / 6, MAX_WORDS = 
 
 static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
-bool golden_mark_frame(varve_memory *memory, golden_track *track, int32_t frame, uint32_t digest) {
-    size_t count = track->marks.count;
-    return (count > 0 && track->marks.items[count - 1].digest == digest) ||
-           VARVE_PUSH(memory, &track->marks, (golden_mark){frame, digest});
-}
-
 /* ---- Writing -------------------------------------------------------------------------------- */
 
-static void write_digest(FILE *stream, uint32_t digest) {
+static void write_digest(text_buffer *out, uint32_t digest) {
     for (int i = DIGEST_LETTERS - 1; i >= 0; i--) {
-        fputc(letters[(digest >> (6 * i)) & 63], stream);
+        text_put_bytes(out, &letters[(digest >> (6 * i)) & 63], 1);
     }
 }
 
-static void write_track(FILE *stream, const golden_track *track) {
-    fprintf(stream, "\nsubsystem %s behaviour %" PRIu32 " chain %016" PRIx64, track->name,
-            track->behaviour, track->chain);
+static void write_track(text_buffer *out, const golden_track *track) {
+    text_print(out, "\nsubsystem %s behaviour %" PRIu32 " chain %016" PRIx64, track->name,
+               track->behaviour, track->chain);
     const golden_mark *marks = track->marks.items;
     for (size_t i = 0; i < track->marks.count; i++) {
         if (i == 0 || marks[i].frame / FRAMES_A_LINE != marks[i - 1].frame / FRAMES_A_LINE) {
-            fprintf(stream, "\n%" PRId32 " ", marks[i].frame);
+            text_print(out, "\n%" PRId32 " ", marks[i].frame);
         } else {
             for (int32_t frame = marks[i - 1].frame + 1; frame < marks[i].frame; frame++) {
-                write_digest(stream, marks[i - 1].digest);
+                write_digest(out, marks[i - 1].digest);
             }
         }
-        write_digest(stream, marks[i].digest);
+        write_digest(out, marks[i].digest);
     }
-    fputc('\n', stream);
+    text_put(out, "\n");
 }
 
-void golden_write(FILE *stream, const golden *record) {
-    fprintf(stream, "varve-golden %d\nscenario %016" PRIx64 "\nframes %" PRId32 "\n", GOLDEN_FORMAT,
-            record->scenario, record->frames);
-    fprintf(stream, "hash %016" PRIx64 "\n\n", record->hash);
-    for (size_t i = 0; i < record->totals.count; i++) {
-        const golden_total *total = &record->totals.items[i];
+char *varve_golden_text(varve_memory *memory, const varve_golden *golden) {
+    text_buffer *out = &(text_buffer){.memory = memory};
+    text_print(out, "varve-golden %d\nscenario %016" PRIx64 "\nframes %" PRId32 "\n", GOLDEN_FORMAT,
+               golden->scenario, golden->frames);
+    text_print(out, "hash %016" PRIx64 "\n\n", golden->hash);
+    for (size_t i = 0; i < golden->totals.count; i++) {
+        const golden_total *total = &golden->totals.items[i];
         char number[TEXT_NUMBER_SIZE];
         double value = total->value;
         const char *text = isfinite(value) ? text_from_number(value, number)
                            : isnan(value)  ? "nan"
                            : value > 0     ? "inf"
                                            : "-inf";
-        fprintf(stream, "%s %s %s\n", total->event ? "event" : "metric", total->name, text);
+        text_print(out, "%s %s %s\n", total->event ? "event" : "metric", total->name, text);
     }
-    for (size_t i = 0; i < record->tracks.count; i++) {
-        write_track(stream, &record->tracks.items[i]);
+    for (size_t i = 0; i < golden->tracks.count; i++) {
+        write_track(out, &golden->tracks.items[i]);
     }
-    fputs("\nend\n", stream);
+    text_put(out, "\nend\n");
+    return text_finish(out);
 }
 
 /* ---- Parsing -------------------------------------------------------------------------------- */
@@ -132,7 +129,7 @@ static bool read_hash(const char *word, uint64_t *hash) {
     return strspn(word, "0123456789abcdef") == 16 && !word[16];
 }
 
-static varve_status parse_head(parser *p, golden *record) {
+static varve_status parse_head(parser *p, varve_golden *record) {
     int32_t format = 0;
     next_line(p);
     if (!line_is(p, "varve-golden", 2) || !read_count(p->words[1], &format) || format < 1) {
@@ -185,7 +182,7 @@ static varve_status refuse_repeats(parser *p) {
     return VARVE_OK;
 }
 
-static varve_status parse_total(parser *p, golden *record) {
+static varve_status parse_total(parser *p, varve_golden *record) {
     const char *end = NULL;
     golden_total total = {.event = line_is(p, "event", 3),
                           .name = p->words[1],
@@ -226,7 +223,7 @@ static varve_status parse_digests(parser *p, int32_t last, int32_t *frame, golde
     return VARVE_OK;
 }
 
-static varve_status parse_track(parser *p, golden *record) {
+static varve_status parse_track(parser *p, varve_golden *record) {
     golden_track track = {.name = p->words[1]};
     int32_t behaviour = 0, frame = 0;
     if (strcmp(p->words[2], "behaviour") != 0 || !read_count(p->words[3], &behaviour) ||
@@ -242,7 +239,7 @@ static varve_status parse_track(parser *p, golden *record) {
     return VARVE_PUSH(p->memory, &record->tracks, track) ? VARVE_OK : VARVE_NO_MEMORY;
 }
 
-static varve_status parse_all(parser *p, golden *record) {
+static varve_status parse_all(parser *p, varve_golden *record) {
     VARVE_TRY(parse_head(p, record));
     while (line_is(p, "metric", 3) || line_is(p, "event", 3)) {
         VARVE_TRY(parse_total(p, record));
@@ -258,12 +255,16 @@ static varve_status parse_all(parser *p, golden *record) {
     return p->word_count == 0 ? VARVE_OK : refuse(p, "nothing after \"end\"");
 }
 
-varve_status golden_parse(varve_memory *memory, const uint8_t *bytes, size_t size, golden *record,
-                          varve_error *error) {
-    *record = (golden){0};
-    parser p = {.memory = memory, .error = error};
-    size_t length = 0;
-    VARVE_TRY(text_decode(memory, bytes, size, &p.rest, &length, error));
-    varve_status status = parse_all(&p, record);
-    return status == VARVE_NO_MEMORY ? no_memory(error) : status;
+varve_status varve_golden_parse(const void *bytes, size_t size, const char *file,
+                                varve_golden **golden, varve_error *error) {
+    VARVE_TRY(varve_golden_create(golden, error));
+    parser p = {.memory = (*golden)->memory, .error = error};
+    varve_status status = text_decode(p.memory, bytes, size, &p.rest, &(size_t){0}, error);
+    status = status == VARVE_OK ? parse_all(&p, *golden) : status;
+    if (status != VARVE_OK) {
+        varve_golden_destroy(*golden);
+        *golden = NULL;
+    }
+    return status == VARVE_NO_MEMORY ? no_memory(error)
+                                     : text_blame_file(error, status, file ? file : "");
 }

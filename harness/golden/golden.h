@@ -2,9 +2,7 @@
 #ifndef HARNESS_GOLDEN_H
 #define HARNESS_GOLDEN_H
 
-#include <varve/memory.h>
-
-#include <stdio.h>
+#include <varve/golden.h>
 
 enum { GOLDEN_FORMAT = 1, GOLDEN_DIGEST_BITS = 24 };
 
@@ -27,21 +25,25 @@ typedef struct golden_total {
     double value;
 } golden_total;
 
-typedef struct golden {
+struct varve_golden {
+    varve_memory *memory;
     int32_t frames;
     uint64_t scenario; /* its fingerprint */
     uint64_t hash;     /* the world's, in the last frame */
     VARVE_LIST(golden_track) tracks;
     VARVE_LIST(golden_total) totals;
-} golden;
+
+    /* While frames are being added. */
+    const varve_world *world;
+    uint64_t *hashes, *event_counts;
+};
 
 /* Notes a frame's digest, unless it is the last one again. False if memory has run out. */
 bool golden_mark_frame(varve_memory *memory, golden_track *track, int32_t frame, uint32_t digest);
 
-void golden_write(FILE *stream, const golden *record);
-
-/* What `record` points to is from `memory`. An error gives the line; the caller adds the file. */
-varve_status golden_parse(varve_memory *memory, const uint8_t *bytes, size_t size, golden *record,
-                          varve_error *error);
+/* varve_golden_record, which calls `watch` before each frame. */
+typedef void golden_watcher(void *user, int32_t frame);
+varve_status golden_record(varve_run *run, golden_watcher *watch, void *user, varve_golden **golden,
+                           varve_error *error);
 
 #endif

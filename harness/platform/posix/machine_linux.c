@@ -1,8 +1,6 @@
 /* Reads what Linux tells of the processor, its clocks and this process's memory. */
 #include "platform/machine.h"
 
-#include <varve/varve.h>
-
 #include <malloc.h>
 #include <sched.h>
 #include <stdio.h>
@@ -68,8 +66,8 @@ static void describe_clocks(os_machine *machine) {
     machine->speed_varies = governor[0] && strcmp(governor, "performance") != 0;
 }
 
-void os_describe_machine(os_machine *machine) {
-    *machine = (os_machine){.processors = sysconf(_SC_NPROCESSORS_ONLN)};
+void os_describe_system(os_machine *machine) {
+    machine->processors = sysconf(_SC_NPROCESSORS_ONLN);
     char line[LINE];
     struct utsname system = {0};
     uname(&system);
@@ -81,22 +79,6 @@ void os_describe_machine(os_machine *machine) {
     describe_caches(machine);
     int loads = getloadavg(machine->loads, (int)VARVE_COUNT(machine->loads));
     machine->load_count = loads > 0 ? (size_t)loads : 0;
-#ifdef __clang__
-    machine->compiler = "clang " __clang_version__;
-#else
-    machine->compiler = "gcc " __VERSION__;
-#endif
-#ifdef __OPTIMIZE__
-    machine->optimised = true;
-#endif
-}
-
-uint32_t os_usable_processors(void) {
-    cpu_set_t allowed;
-    uint32_t count =
-        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
-    uint32_t wanted = varve_default_threads();
-    return wanted < count ? wanted : count;
 }
 
 bool os_may_use_processor(size_t processor) {

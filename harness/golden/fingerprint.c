@@ -1,6 +1,6 @@
 /* Hashes a scenario as written. Its resolved form would change with every key that a later release
  * adds. Golden files store the result, so it must never change. */
-#include "check/fingerprint.h"
+#include "golden/fingerprint.h"
 
 #include <string.h>
 

@@ -1,0 +1,1 @@
+scenario_sources += files('compare.c', 'file.c', 'fingerprint.c', 'record.c')
