@@ -1,15 +1,19 @@
 /* Plays a script: keeps the times at which its entries are due, and adds those that a frame sets
  * off. */
 #include "no_memory.h"
+#include "scenario/heap.h"
 #include "scenario/run.h"
 
 #include <assert.h>
 #include <string.h>
 
-/* An entry that sets itself off more than once over would otherwise fill all memory. */
-enum { MOST_PENDING = 1 << 21 };
+/* Entries that set one another off more than once over would otherwise fill all memory. A chain
+ * reaction is known long before the limit: frame after frame, it raises the most that ever waited
+ * by half or more. */
+enum { MOST_PENDING = 1 << 21, CHAIN_PENDING = 1 << 16, CHAIN_SURGES = 6 };
 
-static bool is_sooner(const run_due *a, const run_due *b) {
+static bool is_sooner(const void *left, const void *right) {
+    const run_due *a = left, *b = right;
     return a->frame != b->frame   ? a->frame < b->frame
            : a->entry != b->entry ? a->entry < b->entry
                                   : a->serial < b->serial;
@@ -21,33 +25,11 @@ bool run_schedule(varve_run *run, run_due due) {
         return true;
     }
     due.serial = run->serial++;
-    if (!VARVE_PUSH(run->memory, &run->agenda, due)) {
+    if (!VARVE_RESERVE(run->memory, &run->agenda, run->agenda.count + 1)) {
         return false;
     }
-    /* The agenda is a binary min-heap; this sifts up, and take_soonest sifts down. */
-    run_due *heap = run->agenda.items;
-    size_t at = run->agenda.count - 1;
-    for (; at > 0 && is_sooner(&due, &heap[(at - 1) / 2]); at = (at - 1) / 2) {
-        heap[at] = heap[(at - 1) / 2];
-    }
-    heap[at] = due;
+    heap_push(run->agenda.items, run->agenda.count++, sizeof due, &due, is_sooner);
     return true;
-}
-
-static run_due take_soonest(varve_run *run) {
-    assert(run->agenda.count > 0);
-    run_due *heap = run->agenda.items;
-    run_due soonest = heap[0], last = heap[--run->agenda.count];
-    size_t at = 0;
-    for (size_t child = 1; child < run->agenda.count; at = child, child = 2 * at + 1) {
-        child += child + 1 < run->agenda.count && is_sooner(&heap[child + 1], &heap[child]);
-        if (!is_sooner(&heap[child], &last)) {
-            break;
-        }
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    return soonest;
 }
 
 static varve_status queue_command(varve_run *run, const run_due *due, varve_error *error) {
@@ -84,7 +66,8 @@ varve_status run_queue_commands(varve_run *run, int32_t frame, varve_error *erro
     run->commands = NULL;
     run->ran.count = 0;
     while (run->agenda.count && run->agenda.items[0].frame <= frame) {
-        run_due due = take_soonest(run);
+        run_due due = run->agenda.items[0];
+        heap_pop(run->agenda.items, --run->agenda.count, sizeof due, is_sooner);
         VARVE_TRY(queue_command(run, &due, error));
         int32_t every = run->script.items[due.entry].keys.every;
         due.frame = (int64_t)frame + every;
@@ -97,16 +80,6 @@ varve_status run_queue_commands(varve_run *run, int32_t frame, varve_error *erro
 
 /* ---- Triggers -------------------------------------------------------------------------------- */
 
-static bool conditions_hold(const varve_run *run, run_entry *entry) {
-    bool all = true;
-    for (size_t i = 0; i < entry->when.count; i++) {
-        run_test *test = &entry->when.items[i];
-        bool holds = run_test_holds(&test->keys, run_observe(run, test));
-        all = all && holds && run->frame >= test->first && run->frame <= test->last;
-    }
-    return all;
-}
-
 static const varve_field *place_field(const varve_table *table) {
     for (size_t i = 0; table && i < table->field_count; i++) {
         const varve_field *field = &table->fields[i];
@@ -118,49 +91,39 @@ static const varve_field *place_field(const varve_table *table) {
     return NULL;
 }
 
-static bool schedule_for_events(varve_run *run, const run_entry *entry, run_due due) {
-    const varve_events *events = varve_world_events(run->world, entry->event);
-    const varve_table *table = events->type->table;
-    const varve_field *place = events->count && entry->position_length ? place_field(table) : NULL;
-    due.placed = place != NULL;
-    for (size_t i = 0; i < events->count; i++) {
-        if (!run_event_involves(events, i, entry->event_id)) {
-            continue;
-        }
-        if (place) {
-            memcpy(&due.position,
-                   (const char *)events->rows + i * table->record_size + place->offset,
-                   place->item_size);
-        }
-        if (!run_schedule(run, due)) {
-            return false;
-        }
-    }
-    return true;
+static bool is_over_the_limit(const varve_run *run) {
+    return run->agenda.count > MOST_PENDING + run->script.count;
 }
 
-varve_status run_trigger(varve_run *run, varve_error *error) {
-    for (size_t i = 0; i < run->triggered.count; i++) {
-        size_t index = run->triggered.items[i];
-        run_entry *entry = &run->script.items[index];
-        run_due due = {.frame = (int64_t)run->frame + 1 + entry->delay, .entry = index};
-        bool room = true;
-        if (entry->keys.upon.event) {
-            room = schedule_for_events(run, entry, due);
-        } else if (!entry->fired && conditions_hold(run, entry)) {
-            entry->fired = true;
-            room = run_schedule(run, due);
-        }
-        if (!room) {
-            return no_memory(error);
-        }
-        if (run->agenda.count > MOST_PENDING + run->script.count) {
-            varve_value_refuse(
-                entry->args, error,
-                "by frame %d, events have set off over the limit of %d waiting commands",
-                run->frame, MOST_PENDING);
-            return scenario_blame(run->scenario, VARVE_BAD_INPUT, error);
-        }
+bool run_set_off(varve_run *run, size_t index, const varve_events *events, size_t row) {
+    const run_entry *entry = &run->script.items[index];
+    run_due due = {.frame = (int64_t)run->frame + 1 + entry->delay, .entry = index};
+    const varve_table *table = events ? events->type->table : NULL;
+    const varve_field *place = entry->position_length ? place_field(table) : NULL;
+    if (place) {
+        due.placed = true;
+        memcpy(&due.position, (const char *)events->rows + row * table->record_size + place->offset,
+               place->item_size);
     }
-    return VARVE_OK;
+    run->last_set_off = index;
+    return is_over_the_limit(run) || run_schedule(run, due);
+}
+
+varve_status run_check_agenda(varve_run *run, varve_error *error) {
+    size_t waiting = run->agenda.count;
+    if (waiting > run->most_waiting) {
+        run->surges = 2 * waiting >= 3 * run->most_waiting ? run->surges + 1 : 0;
+        run->most_waiting = waiting;
+    }
+    bool runs_away = run->surges >= CHAIN_SURGES && waiting > CHAIN_PENDING + run->script.count &&
+                     run->frames - run->frame >= CHAIN_SURGES;
+    if (!runs_away && !is_over_the_limit(run)) {
+        return VARVE_OK;
+    }
+    varve_value_refuse(run->script.items[run->last_set_off].args, error,
+                       "by frame %d, events have set off %zu commands, which %s the limit of %d "
+                       "waiting commands",
+                       run->frame, waiting, runs_away ? "multiply and would pass" : "is over",
+                       MOST_PENDING);
+    return scenario_blame(run->scenario, VARVE_BAD_INPUT, error);
 }

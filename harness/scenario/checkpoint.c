@@ -34,10 +34,13 @@ static uint64_t hash_value(const varve_value *value) {
     return hash;
 }
 
-static uint64_t hash_script(const varve_run *run) {
-    return varve_mix(
-        varve_mix((uint64_t)run->frames, hash_value(varve_value_find(run->resolved, "script"))),
-        hash_value(varve_value_find(run->resolved, "expect")));
+static uint64_t hash_script(varve_run *run) {
+    if (run->script_hash == 0) {
+        run->script_hash = varve_mix(
+            varve_mix((uint64_t)run->frames, hash_value(varve_value_find(run->resolved, "script"))),
+            hash_value(varve_value_find(run->resolved, "expect")));
+    }
+    return run->script_hash;
 }
 
 /* Moves the progress to or from 64-bit words, or with neither only counts them. */
@@ -92,6 +95,7 @@ varve_status varve_run_snapshot(varve_run *run, varve_memory *memory, void **byt
     void *world;
     size_t world_size;
     VARVE_TRY(varve_world_snapshot(run->world, memory, &world, &world_size, error));
+    watch_store_counts(run);
     header head = {.version = FORMAT_VERSION,
                    .script = hash_script(run),
                    .serial = run->serial,
@@ -179,5 +183,7 @@ varve_status varve_run_restore(varve_run *run, const void *bytes, size_t size, v
     run->serial = head.serial;
     run->ran.count = 0;
     run->frame = varve_world_context(run->world)->frame;
+    run->most_waiting = run->surges = 0;
+    watch_resume(run);
     return VARVE_OK;
 }

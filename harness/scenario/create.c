@@ -194,6 +194,7 @@ static varve_status read_scenario(varve_run *run, int32_t frames, varve_error *e
     start_resolved(run);
     VARVE_TRY(run_read_script(run, script, error));
     VARVE_TRY(run_read_expect(run, expect, error));
+    VARVE_TRY(watch_create(run, error));
     VARVE_TRY(run_read_record(run, error));
     if (run->skipped) {
         varve_warn(varve_world_context(run->world),

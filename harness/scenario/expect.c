@@ -29,38 +29,19 @@ varve_status run_read_test(varve_run *run, const varve_value *value, run_test *t
     return run_read_id(run, value, &test->id, error);
 }
 
-bool run_event_involves(const varve_events *events, size_t index, varve_id id) {
-    if (id == 0 || events->ids[index] == id) {
-        return true;
+void run_test_bounds(const keys_test *test, double *least, double *most) {
+    *least = test->min == KEYS_NO_BOUND ? -INFINITY : test->min;
+    *most = test->max;
+    if (test->equals != KEYS_NO_BOUND) {
+        *least = varve_max(*least, test->equals - test->tolerance);
+        *most = varve_min(*most, test->equals + test->tolerance);
     }
-    const varve_table *table = events->type->table;
-    for (size_t i = 0; table && i < table->field_count; i++) {
-        const varve_field *field = &table->fields[i];
-        if (field->type == VARVE_ID && strcmp(field->name, "other") == 0) {
-            const char *row = (const char *)events->rows + index * table->record_size;
-            return memcmp(row + field->offset, &id, sizeof id) == 0;
-        }
-    }
-    return false;
-}
-
-double run_observe(const varve_run *run, run_test *test) {
-    if (test->keys.metric) {
-        return varve_world_value(run->world, VARVE_ALL_METRICS, test->index);
-    }
-    const varve_events *events = varve_world_events(run->world, test->index);
-    test->count = test->keys.always ? 0 : test->count;
-    for (size_t i = 0; i < events->count && run->frame >= test->first && run->frame <= test->last;
-         i++) {
-        test->count += run_event_involves(events, i, test->id);
-    }
-    return (double)test->count;
 }
 
 bool run_test_holds(const keys_test *test, double value) {
-    return (test->equals == KEYS_NO_BOUND ||
-            (value >= test->equals - test->tolerance && value <= test->equals + test->tolerance)) &&
-           (test->min == KEYS_NO_BOUND || value >= test->min) && value <= test->max;
+    double least, most;
+    run_test_bounds(test, &least, &most);
+    return value >= least && value <= most;
 }
 
 /* ---- Expectations ---------------------------------------------------------------------------- */
@@ -118,15 +99,6 @@ static varve_status refuse_if_late(const varve_run *run, const varve_value *valu
 }
 
 /* The values for which run_test_holds is true. */
-static void show_bounds(const keys_test *keys, varve_expectation *shown) {
-    shown->least = keys->min != KEYS_NO_BOUND ? keys->min : -INFINITY;
-    shown->most = keys->max != KEYS_NO_BOUND ? keys->max : INFINITY;
-    if (keys->equals != KEYS_NO_BOUND) {
-        shown->least = varve_max(shown->least, keys->equals - keys->tolerance);
-        shown->most = varve_min(shown->most, keys->equals + keys->tolerance);
-    }
-}
-
 static varve_status read_expectation(varve_run *run, const varve_value *value, run_expect *expect,
                                      varve_error *error) {
     run_test *test = &expect->test;
@@ -164,7 +136,8 @@ static varve_status read_expectation(varve_run *run, const varve_value *value, r
                                         .column = place.column,
                                         .file = varve_value_file(value) ? varve_value_file(value)
                                                                         : run->scenario->path};
-    show_bounds(keys, &expect->shown);
+    run_test_bounds(keys, &expect->shown.least, &expect->shown.most);
+    expect->shown.most = expect->shown.most == KEYS_NO_BOUND ? INFINITY : expect->shown.most;
     expect->shown.text = describe(run->memory, expect);
     return expect->shown.text ? varve_value_status(run->working, error) : no_memory(error);
 }
@@ -178,22 +151,6 @@ varve_status run_read_expect(varve_run *run, const varve_value *list, varve_erro
         VARVE_TRY(read_expectation(run, value, &run->expect.items[index++], error));
     }
     return VARVE_OK;
-}
-
-void run_judge(varve_run *run) {
-    for (size_t i = 0; i < run->expect.count; i++) {
-        run_expect *expect = &run->expect.items[i];
-        if (expect->shown.verdict != VARVE_PENDING || run->frame < expect->test.first) {
-            continue;
-        }
-        double value = run_observe(run, &expect->test);
-        bool holds = run_test_holds(&expect->test.keys, value);
-        if (run->frame == expect->test.last || (expect->each_frame && !holds)) {
-            expect->shown.verdict = holds ? VARVE_PASSED : VARVE_FAILED;
-            expect->shown.frame = run->frame;
-            expect->shown.found = value;
-        }
-    }
 }
 
 const varve_expectation *varve_run_expectation(const varve_run *run, size_t index) {

@@ -14,4 +14,5 @@ scenario_sources += files(
   'run.c',
   'scenario.c',
   'script.c',
+  'watch.c',
 )

@@ -12,8 +12,7 @@ static varve_status step(varve_run *run, varve_error *error) {
     for (size_t i = 0; i < varve_world_count(run->world, VARVE_ALL_EVENTS); i++) {
         run->event_totals[i] += varve_world_events(run->world, i)->count;
     }
-    run_judge(run);
-    return run_trigger(run, error);
+    return watch_frame(run, error);
 }
 
 varve_status varve_run_step(varve_run *run, varve_error *error) {

@@ -4,6 +4,7 @@
 
 #include "scenario/keys.h"
 #include "scenario/scenario.h"
+#include "scenario/watch.h"
 
 /* A test with its names looked up and its frames worked out. */
 typedef struct run_test {
@@ -11,7 +12,9 @@ typedef struct run_test {
     size_t index; /* of the metric or the event */
     varve_id id;
     int32_t first, last;
-    uint64_t count; /* of its events so far */
+    watch_source *source;
+    int64_t base;   /* the source's count before the first frame */
+    uint64_t count; /* of its events so far; only on the way to or from a snapshot */
 } run_test;
 
 typedef struct run_expect {
@@ -24,8 +27,9 @@ typedef struct run_entry {
     keys_entry keys;
     varve_value *args;
     VARVE_LIST(run_test) when;
-    bool fired;   /* its `when` has held */
-    size_t event; /* of its `upon` */
+    size_t open_tests; /* those of `when` whose first frame has come */
+    bool fired;        /* its `when` has held */
+    size_t event;      /* of its `upon` */
     varve_id event_id;
     int32_t delay;            /* in frames */
     uint32_t position_length; /* of the position that it takes from an event; 0 if it does not */
@@ -56,10 +60,13 @@ struct varve_run {
     VARVE_LIST(size_t) triggered; /* the entries with `when` or `upon` */
     VARVE_LIST(run_due) agenda;   /* a binary heap, soonest first */
     uint64_t serial;
-    varve_value *commands; /* this frame's */
+    size_t last_set_off, most_waiting, surges; /* to tell a chain reaction, and whom to blame */
+    varve_value *commands;                     /* this frame's */
     VARVE_LIST(const varve_value *) ran;
 
     VARVE_LIST(run_expect) expect;
+    watch watch;
+    uint64_t script_hash; /* for snapshots; 0 until the first */
     uint64_t *event_totals;
 };
 
@@ -88,15 +95,11 @@ varve_status run_read_test(varve_run *run, const varve_value *value, run_test *t
 varve_status run_read_id(const varve_run *run, const varve_value *value, varve_id *id,
                          varve_error *error);
 
-/* Whether an event is of an entity, or names it as the `other` party. An id of 0 takes all. */
-bool run_event_involves(const varve_events *events, size_t index, varve_id id);
-
-/* Call once a frame. Counts this frame's events, and returns the metric or the count so far. */
-double run_observe(const varve_run *run, run_test *test);
+/* The values for which a test holds, inclusive. */
+void run_test_bounds(const keys_test *test, double *least, double *most);
 bool run_test_holds(const keys_test *test, double value);
 
 varve_status run_read_expect(varve_run *run, const varve_value *list, varve_error *error);
-void run_judge(varve_run *run);
 
 /* ---- script.c -------------------------------------------------------------------------------- */
 
@@ -107,8 +110,12 @@ varve_status run_read_script(varve_run *run, varve_value *list, varve_error *err
 bool run_schedule(varve_run *run, run_due due);
 varve_status run_queue_commands(varve_run *run, int32_t frame, varve_error *error);
 
-/* After a frame: schedules the entries that it has set off. */
-varve_status run_trigger(varve_run *run, varve_error *error);
+/* Schedules an entry that this frame has set off, by one of `events` or, if that is NULL, by its
+ * conditions. False if memory has run out. */
+bool run_set_off(varve_run *run, size_t entry, const varve_events *events, size_t row);
+
+/* Refuses a script that has set off more commands than can be run. */
+varve_status run_check_agenda(varve_run *run, varve_error *error);
 
 /* ---- recording.c ----------------------------------------------------------------------------- */
 

@@ -1,7 +1,9 @@
 /* Reads a scenario's script: when each entry runs, and a check of its command. */
 #include "no_memory.h"
 #include "scenario/run.h"
+#include "text/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The command of an entry that has not been read yet; NULL if there is something wrong with it. */
@@ -47,12 +49,40 @@ static varve_status read_timing(varve_run *run, varve_value *value, run_entry *e
     return VARVE_OK;
 }
 
-static varve_status check_command(varve_run *run, run_entry *entry, varve_error *error) {
+typedef VARVE_LIST(const char *) id_list;
+
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* The ids that some entry removes with `forget`, in order. They may be added more than once. */
+static bool list_forgotten(varve_run *run, id_list *ids) {
+    for (size_t i = 0; i < run->script.count; i++) {
+        const run_entry *entry = &run->script.items[i];
+        if (varve_world_command_type(run->world, entry->keys.command)->removes &&
+            varve_value_flag(varve_value_find(entry->args, "forget")) &&
+            !VARVE_PUSH(run->memory, ids, text_at(entry->args, "id"))) {
+            return false;
+        }
+    }
+    if (ids->count) {
+        qsort(ids->items, ids->count, sizeof(const char *), by_text);
+    }
+    return true;
+}
+
+static bool is_taken(const varve_run *run, const id_list *forgotten, const char *id) {
+    return varve_world_find(run->world, VARVE_ALL_ENTITIES, id, &(size_t){0}, NULL) == VARVE_OK &&
+           !(forgotten->count &&
+             bsearch(&id, forgotten->items, forgotten->count, sizeof id, by_text));
+}
+
+static varve_status check_command(varve_run *run, run_entry *entry, const id_list *forgotten,
+                                  varve_error *error) {
     const varve_command_type *type = varve_world_command_type(run->world, entry->keys.command);
     const varve_value *id = varve_value_find(entry->args, "id");
     if (adds_entity(type) && varve_value_text(id) &&
-        varve_world_find(run->world, VARVE_ALL_ENTITIES, varve_value_text(id), &(size_t){0},
-                         NULL) == VARVE_OK) {
+        is_taken(run, forgotten, varve_value_text(id))) {
         return varve_value_refuse(id, error, "the id \"%s\" is used twice", varve_value_text(id));
     }
     const varve_field *position = keys_field(type->table, "position");
@@ -147,15 +177,20 @@ varve_status run_read_script(varve_run *run, varve_value *list, varve_error *err
     SCENARIO_EACH(value, list) {
         VARVE_TRY(read_timing(run, value, &run->script.items[index++], error));
     }
+    id_list forgotten = {0};
+    if (!list_forgotten(run, &forgotten)) {
+        return no_memory(error);
+    }
     /* Entities are added first, so that an entry may name one that a later entry adds. */
     for (int adding = 1; adding >= 0; adding--) {
         for (size_t i = 0; i < run->script.count; i++) {
             run_entry *entry = &run->script.items[i];
             if (adds_entity(varve_world_command_type(run->world, entry->keys.command)) == adding) {
-                VARVE_TRY(check_command(run, entry, error));
+                VARVE_TRY(check_command(run, entry, &forgotten, error));
             }
         }
     }
+    varve_list_free(&forgotten);
     /* Entries past the end stay in the resolved script: one may add an id that others name. */
     const varve_value *written = varve_value_find(run->scenario->document, "script");
     index = 0;

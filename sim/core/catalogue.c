@@ -29,8 +29,12 @@ static bool add_instance(varve_world *world, core_instance *instance) {
     instance->first_event = world->events.count;
     instance->first_counter = world->counters.count;
     instance->timer = world->timers.count;
-    bool whole = core_entity_add(instance, descriptor->name, NULL) &&
-                 add_timer(world, descriptor->name, &subsystem_timer);
+    core_entity *own = core_entity_add(instance, descriptor->name, NULL);
+    if (own) {
+        own->pinned = true;
+        core_remember(own);
+    }
+    bool whole = own && add_timer(world, descriptor->name, &subsystem_timer);
     for (size_t i = 0; whole && i < descriptor->timer_count; i++) {
         const varve_quantity *timer = &descriptor->timers[i];
         whole = add_timer(world, core_join_name(world, descriptor->name, timer->name), timer);
@@ -68,15 +72,30 @@ typedef struct entry {
 } entry;
 
 size_t varve_world_count(const varve_world *world, varve_catalogue catalogue) {
-    const size_t counts[] = {world->instances.count, world->entities.count - world->instances.count,
-                             world->metrics.count,   world->events.count,
-                             world->counters.count,  world->timers.count,
+    size_t entities = world->shown_entities;
+    size_t metrics = entities < world->entities.count ? world->entities.items[entities].first_metric
+                                                      : world->metrics.count;
+    const size_t counts[] = {world->instances.count,
+                             entities - world->instances.count,
+                             metrics,
+                             world->events.count,
+                             world->counters.count,
+                             world->timers.count,
                              world->timers.count};
     return (size_t)catalogue < VARVE_COUNT(counts) ? counts[catalogue] : 0;
 }
 
+/* With the vacant slots at the end, whose indices a host may still hold. */
+static size_t slot_count(const varve_world *world, varve_catalogue catalogue) {
+    if (catalogue == VARVE_ALL_ENTITIES) {
+        return world->entities.count - world->instances.count;
+    }
+    return catalogue == VARVE_ALL_METRICS ? world->metrics.count
+                                          : varve_world_count(world, catalogue);
+}
+
 static entry entry_at(const varve_world *world, varve_catalogue catalogue, size_t index) {
-    if (index >= varve_world_count(world, catalogue)) {
+    if (index >= slot_count(world, catalogue)) {
         return (entry){0};
     }
     switch (catalogue) {
@@ -84,11 +103,12 @@ static entry entry_at(const varve_world *world, varve_catalogue catalogue, size_
         return (entry){.name = world->entities.items[index].name};
     case VARVE_ALL_ENTITIES: {
         const core_entity *entity = &world->entities.items[world->instances.count + index];
-        return (entry){entity->name, NULL, entity->present};
+        return (entry){entity->vacant ? "" : entity->name, NULL, entity->present};
     }
     case VARVE_ALL_METRICS: {
         const core_metric *metric = &world->metrics.items[index];
-        return (entry){metric->name, metric->quantity, metric->value};
+        bool vacant = world->entities.items[metric->owner].vacant;
+        return (entry){vacant ? "" : metric->name, metric->quantity, metric->value};
     }
     case VARVE_ALL_EVENTS: {
         const core_event *event = &world->events.items[index];
@@ -119,30 +139,37 @@ const varve_quantity *varve_world_quantity(const varve_world *world, varve_catal
     return entry_at(world, catalogue, index).quantity;
 }
 
-/* Where in a catalogue a name must be if it is there: the long ones are indexed by id. */
-static size_t first_candidate(const varve_world *world, varve_catalogue catalogue,
-                              const char *name) {
+/* The index of a name, or CORE_ABSENT. The long catalogues are found by id. */
+static size_t index_of(const varve_world *world, varve_catalogue catalogue, const char *name) {
     const core_entity *owner = core_entity_find(world, varve_hash(name, strcspn(name, "."), 0));
-    if (catalogue == VARVE_ALL_METRICS) {
-        return owner ? owner->first_metric : SIZE_MAX;
-    }
     if (catalogue == VARVE_ALL_ENTITIES) {
-        bool entity = owner && owner->kind->name;
-        return entity ? (size_t)(owner - world->entities.items) - world->instances.count : SIZE_MAX;
+        bool found = owner && owner->kind->name && strcmp(owner->name, name) == 0;
+        return found ? (size_t)(owner - world->entities.items) - world->instances.count
+                     : CORE_ABSENT;
     }
-    return 0;
+    for (; owner && catalogue == VARVE_ALL_METRICS; owner = core_entity_namesake(world, owner)) {
+        for (size_t i = 0; i < owner->kind->metric_count; i++) {
+            if (strcmp(world->metrics.items[owner->first_metric + i].name, name) == 0) {
+                return owner->first_metric + i;
+            }
+        }
+    }
+    for (size_t i = 0; catalogue != VARVE_ALL_METRICS && i < slot_count(world, catalogue); i++) {
+        if (strcmp(varve_world_name(world, catalogue, i), name) == 0) {
+            return i;
+        }
+    }
+    return CORE_ABSENT;
 }
 
 varve_status varve_world_find(const varve_world *world, varve_catalogue catalogue, const char *name,
                               size_t *index, varve_error *error) {
     static const char *const nouns[] = {"subsystem", "id",    "metric", "event",
                                         "counter",   "timer", "timer"};
-    size_t count = varve_world_count(world, catalogue);
-    for (size_t i = first_candidate(world, catalogue, name); i < count; i++) {
-        if (strcmp(varve_world_name(world, catalogue, i), name) == 0) {
-            *index = i;
-            return VARVE_OK;
-        }
+    size_t count = varve_world_count(world, catalogue), found = index_of(world, catalogue, name);
+    if (found != CORE_ABSENT) {
+        *index = found;
+        return VARVE_OK;
     }
     if (error == NULL) {
         return VARVE_BAD_INPUT;
@@ -159,7 +186,7 @@ const varve_subsystem *varve_world_subsystem(const varve_world *world, size_t in
 }
 
 const char *varve_world_entity_kind(const varve_world *world, size_t index) {
-    return index < varve_world_count(world, VARVE_ALL_ENTITIES)
+    return index < slot_count(world, VARVE_ALL_ENTITIES)
                ? world->entities.items[world->instances.count + index].kind->name
                : NULL;
 }

@@ -55,15 +55,24 @@ static void free_command(core_command *command) {
     varve_free(command->args);
 }
 
-/* The entity that a command is about, if it has an `id`. */
-static core_entity *subject_of(const core_command *command, const varve_field **field) {
-    size_t index = core_table_find(command->type->table, "id");
+/* A command's single value of a name and a type, or NULL if it has no such key. */
+static const void *argument(const core_command *command, const char *name, varve_type type,
+                            const varve_field **field) {
+    size_t index = core_table_find(command->type->table, name);
     *field = index == CORE_ABSENT ? NULL : &command->type->table->fields[index];
-    if (*field == NULL || (*field)->type != VARVE_ID || (*field)->list) {
-        return NULL;
-    }
-    return core_entity_find(command->instance->world,
-                            *(const varve_id *)core_field_items(*field, command->args).items);
+    bool has = *field && (*field)->type == type && !(*field)->list;
+    return has ? core_field_items(*field, command->args).items : NULL;
+}
+
+/* The id of the entity that a command is about, or 0. */
+static varve_id subject_of(const core_command *command, const varve_field **field) {
+    const varve_id *id = argument(command, "id", VARVE_ID, field);
+    return id ? *id : 0;
+}
+
+static bool forgets(const core_command *command) {
+    const bool *forget = argument(command, "forget", VARVE_BOOL, &(const varve_field *){0});
+    return command->type->removes && forget && *forget;
 }
 
 /* ---- Checking -------------------------------------------------------------------------------- */
@@ -72,13 +81,58 @@ static bool declares(const core_command *command, const core_id_use *use) {
     return use->field->declares && !(command->type->patches && use->record == command->args);
 }
 
-static varve_status check_ids(const core_command *command, const core_binder *binder) {
+static bool is_queued_to_be_forgotten(const varve_world *world, varve_id id) {
+    for (size_t i = world->queue.count; i-- > 0;) {
+        const core_command *command = &world->queue.items[i];
+        if (subject_of(command, &(const varve_field *){0}) == id && forgets(command)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool share_a_metric(const varve_world *world, const core_entity *entity,
+                           const varve_subsystem *descriptor, const char *kind) {
+    for (size_t i = 0; i < descriptor->metric_count; i++) {
+        const varve_quantity *own = &descriptor->metrics[i];
+        for (size_t j = 0; varve_kinds_include(own->of, kind) && j < entity->kind->metric_count;
+             j++) {
+            if (strcmp(world->metrics.items[entity->first_metric + j].quantity->name, own->name) ==
+                0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* An id may pass to another kind once it has been forgotten. Whether that will be so when a
+ * prepared command runs is not known; but both kinds stay listed, so their metrics must differ. */
+static varve_status check_id_is_free(const core_command *command, const core_id_use *use,
+                                     bool queued, varve_error *error) {
+    const varve_world *world = command->instance->world;
+    const char *kind = use->field->declares;
+    for (const core_entity *holder = core_entity_find(world, use->id); holder;
+         holder = core_entity_namesake(world, holder)) {
+        if (holder != core_entity_slot(command->instance, use->id, kind) &&
+            (queued ? core_is_remembered(holder) && !is_queued_to_be_forgotten(world, use->id)
+                    : share_a_metric(world, holder, command->instance->descriptor, kind))) {
+            return core_refuse_taken_id(use, holder, error);
+        }
+    }
+    return VARVE_OK;
+}
+
+static varve_status check_ids(const core_command *command, bool queued, const core_binder *binder) {
     for (size_t i = 0; i < binder->ids.count; i++) {
         const core_id_use *use = &binder->ids.items[i];
         const char *kinds = use->field->declares ? use->field->declares : use->field->refers;
-        VARVE_TRY(declares(command, use)
-                      ? core_check_new_id(binder->world, use, binder->error)
-                      : core_check_reference(binder->world, use, kinds, binder->error));
+        if (declares(command, use)) {
+            VARVE_TRY(core_check_new_id(binder->world, use, binder->error));
+            VARVE_TRY(check_id_is_free(command, use, queued, binder->error));
+        } else {
+            VARVE_TRY(core_check_reference(binder->world, use, kinds, binder->error));
+        }
     }
     return VARVE_OK;
 }
@@ -89,8 +143,8 @@ static varve_status check_ids(const core_command *command, const core_binder *bi
 static varve_status check_patch(const core_command *command, const varve_value *args, bool queued,
                                 const core_binder *binder) {
     const varve_table *table = command->type->table;
-    const varve_field *field;
-    core_entity *entity = subject_of(command, &field);
+    core_entity *entity =
+        core_entity_find(binder->world, subject_of(command, &(const varve_field *){0}));
     if (!table->check || !entity || entity->table != table || (queued && entity->patched)) {
         return VARVE_OK;
     }
@@ -134,7 +188,7 @@ static varve_status read_args(core_command *command, const varve_value *args, bo
     }
     VARVE_TRY(
         core_bind_record(binder, type->table, args, type->patches, command->args, &command->given));
-    VARVE_TRY(check_ids(command, binder));
+    VARVE_TRY(check_ids(command, queued, binder));
     varve_complaint complaint = {0};
     if (type->check && !type->check(command->instance->params, command->args, &complaint)) {
         return core_refuse_complaint(&complaint, type->table, command->args, args, binder->error);
@@ -144,10 +198,17 @@ static varve_status read_args(core_command *command, const varve_value *args, bo
     }
     for (size_t i = 0; i < binder->ids.count; i++) {
         const core_id_use *use = &binder->ids.items[i];
-        if (declares(command, use) && !core_entity_find(binder->world, use->id) &&
-            !core_entity_add(command->instance, varve_value_text(use->value),
-                             use->field->declares)) {
+        if (!declares(command, use)) {
+            continue;
+        }
+        core_entity *entity =
+            core_entity_add(command->instance, varve_value_text(use->value), use->field->declares);
+        if (entity == NULL) {
             return core_no_memory(binder->error);
+        }
+        entity->pinned = entity->pinned || !queued;
+        if (queued) {
+            core_remember(entity);
         }
     }
     return VARVE_OK;
@@ -196,17 +257,62 @@ static void warn_skipped(const core_command *command, const char *subject, const
                command->instance->descriptor->name, command->type->name, subject, reason);
 }
 
+/* Why a command cannot be run on its subject, or NULL if it can. */
+static const char *obstacle_to(const varve_world *world, varve_id id, const varve_field *field,
+                               bool adds) {
+    const core_entity *current = core_entity_find(world, id);
+    if (id == 0 || (current && current->kind->name == NULL)) {
+        return NULL;
+    }
+    if (adds) {
+        return current && current->present ? " is already there" : NULL;
+    }
+    const char *kinds = field->declares ? field->declares : field->refers;
+    bool there =
+        current && current->present && (!kinds || varve_kinds_include(kinds, current->kind->name));
+    return there ? NULL : " is not there";
+}
+
+/* Whether a command may bring a path, at any depth. */
+static bool has_records(const core_command *command) {
+    const varve_table *table = command->type->table;
+    for (size_t i = 0; table && i < table->field_count; i++) {
+        if (command->given >> i & 1 && table->fields[i].type == VARVE_RECORD) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void settle_subject(const core_command *command, core_entity *subject, bool adds) {
+    subject->present = adds;
+    subject->table = NULL;
+    if (forgets(command)) {
+        command->instance->world->reuses_slots = true;
+        core_forget(subject);
+    }
+}
+
 static varve_status run_command(const core_command *command) {
     core_instance *instance = command->instance;
     varve_world *world = instance->world;
-    const varve_field *id;
-    core_entity *subject = subject_of(command, &id);
-    bool adds = subject && id->declares && !command->type->patches;
-    if (subject && subject->kind->name && subject->present == adds) {
-        warn_skipped(command, subject->name, adds ? " is already there" : " is not there");
+    const varve_field *field;
+    varve_id id = subject_of(command, &field);
+    bool adds = id && field->declares && !command->type->patches;
+    const char *obstacle = obstacle_to(world, id, field, adds);
+    if (obstacle) {
+        warn_skipped(command, varve_name(&instance->context, id), obstacle);
         return VARVE_OK;
     }
+    core_entity *subject =
+        adds ? core_entity_slot(instance, id, field->declares) : core_entity_find(world, id);
+    if (adds) {
+        core_make_current(subject);
+    }
     varve_call call = {sizeof call, command->args, command->given};
+    if (has_records(command)) {
+        core_forget_paths(instance);
+    }
     core_timer_start(world, instance->timer);
     varve_status status = core_outcome(instance, command->type->apply(instance->state, &call));
     core_timer_stop(world, instance->timer);
@@ -215,9 +321,8 @@ static varve_status run_command(const core_command *command) {
         world->failure.status = VARVE_OK;
         return VARVE_OK;
     }
-    if (status == VARVE_OK && subject && (adds || command->type->removes)) {
-        subject->present = adds;
-        subject->table = NULL;
+    if (status == VARVE_OK && subject && subject->kind->name && (adds || command->type->removes)) {
+        settle_subject(command, subject, adds);
     }
     return status;
 }

@@ -1,21 +1,53 @@
-/* The ids that a world knows, and their metrics. */
+/* The ids that a world knows, and their metrics.
+ *
+ * An entity's slot gives its index in the catalogues, so slots never move. One that a restore has
+ * undone, or a removal forgotten, is vacant: the same id and kind take it again, and once anything
+ * has been forgotten, so may any id of that kind. An id has a slot for each kind that it has been,
+ * on a chain with the current one first. */
 #include "core/world.h"
 
-enum { LONGEST_ID = 120 };
+#include <assert.h>
 
-core_entity *core_entity_find(const varve_world *world, varve_id id) {
+static core_entity *slot_at(const varve_world *world, size_t index) {
+    return index == CORE_ABSENT ? NULL : &world->entities.items[index];
+}
+
+static size_t index_of(const varve_world *world, const core_entity *entity) {
+    return (size_t)(entity - world->entities.items);
+}
+
+static core_entity *first_slot(const varve_world *world, varve_id id) {
     size_t index = hash_map_find(&world->entity_of_id, id);
     return index == HASH_MAP_ABSENT ? NULL : &world->entities.items[index];
 }
 
+static core_entity *skip_vacant(const varve_world *world, core_entity *entity) {
+    while (entity && entity->vacant) {
+        entity = slot_at(world, entity->namesake);
+    }
+    return entity;
+}
+
+core_entity *core_entity_find(const varve_world *world, varve_id id) {
+    return skip_vacant(world, first_slot(world, id));
+}
+
+core_entity *core_entity_namesake(const varve_world *world, const core_entity *entity) {
+    return skip_vacant(world, slot_at(world, entity->namesake));
+}
+
+/* A vacant slot still names the events of the frame in which it was vacated. */
 const char *varve_name(const varve_context *context, varve_id id) {
-    const core_entity *entity = core_entity_find(core_instance_of(context)->world, id);
+    const core_entity *entity = first_slot(core_instance_of(context)->world, id);
     return entity ? entity->name : "";
 }
 
 void varve_set_metric(varve_context *context, varve_id id, size_t metric, double value) {
     core_instance *instance = core_instance_of(context);
-    const core_entity *entity = core_entity_find(instance->world, id ? id : instance->id);
+    core_entity *entity = first_slot(instance->world, id ? id : instance->id);
+    if (entity && entity->forgotten) {
+        return;
+    }
     if (entity == NULL || entity->kind->instance != instance ||
         metric >= instance->descriptor->metric_count ||
         entity->kind->slots[metric] == CORE_ABSENT) {
@@ -23,19 +55,52 @@ void varve_set_metric(varve_context *context, varve_id id, size_t metric, double
                    metric);
         return;
     }
+    if (!core_is_remembered(entity)) {
+        core_remember(entity);
+    }
     /* Processors differ on the bits of NaN, and readers would be puzzled by -0. */
     instance->world->metrics.items[entity->first_metric + entity->kind->slots[metric]].value =
         isnan(value) ? NAN : value + 0;
 }
 
+/* ---- Chains ---------------------------------------------------------------------------------- */
+
+static void unchain(varve_world *world, const core_entity *entity) {
+    core_entity *before = first_slot(world, entity->id);
+    if (before != entity) {
+        while (slot_at(world, before->namesake) != entity) {
+            before = slot_at(world, before->namesake);
+        }
+        before->namesake = entity->namesake;
+    } else if (entity->namesake == CORE_ABSENT) {
+        hash_map_remove(&world->entity_of_id, entity->id);
+    } else {
+        hash_map_put(world->memory, &world->entity_of_id, entity->id, entity->namesake);
+    }
+}
+
+/* The map must have room. A new namesake goes behind the current one. */
+static void chain(varve_world *world, core_entity *entity, bool first) {
+    core_entity *head = first_slot(world, entity->id);
+    if (head && !first) {
+        entity->namesake = head->namesake;
+        head->namesake = index_of(world, entity);
+    } else {
+        entity->namesake = head ? index_of(world, head) : CORE_ABSENT;
+        hash_map_put(world->memory, &world->entity_of_id, entity->id, index_of(world, entity));
+    }
+}
+
+/* ---- Taking a slot --------------------------------------------------------------------------- */
+
 static bool same_kind(const char *a, const char *b) {
     return a == b || (a && b && strcmp(a, b) == 0);
 }
 
-static const core_kind *kind_for(core_instance *instance, const char *name) {
+static core_kind *kind_for(core_instance *instance, const char *name) {
     varve_world *world = instance->world;
     for (size_t i = 0; i < world->kinds.count; i++) {
-        const core_kind *kind = world->kinds.items[i];
+        core_kind *kind = world->kinds.items[i];
         if (kind->instance == instance && same_kind(kind->name, name)) {
             return kind;
         }
@@ -47,7 +112,8 @@ static const core_kind *kind_for(core_instance *instance, const char *name) {
     if (!kind || !slots || (name && !kept) || !VARVE_PUSH(world->memory, &world->kinds, kind)) {
         return NULL;
     }
-    *kind = (core_kind){.name = kept, .instance = instance, .slots = slots};
+    *kind = (core_kind){
+        .name = kept, .instance = instance, .slots = slots, .first_vacant = CORE_ABSENT};
     for (size_t i = 0; i < descriptor->metric_count; i++) {
         const char *of = descriptor->metrics[i].of;
         bool has = name ? varve_kinds_include(of, name) : of == NULL;
@@ -56,106 +122,153 @@ static const core_kind *kind_for(core_instance *instance, const char *name) {
     return kind;
 }
 
-core_entity *core_entity_add(core_instance *instance, const char *name, const char *kind) {
-    varve_world *world = instance->world;
-    core_entity entity = {.id = varve_id_of(name),
-                          .name = varve_alloc_text(world->memory, name),
-                          .kind = kind_for(instance, kind),
-                          .first_metric = world->metrics.count};
-    bool whole = entity.name && entity.kind &&
-                 VARVE_RESERVE(world->memory, &world->entities, world->entities.count + 1);
-    for (size_t i = 0; whole && i < instance->descriptor->metric_count; i++) {
-        const varve_quantity *quantity = &instance->descriptor->metrics[i];
-        if (entity.kind->slots[i] != CORE_ABSENT) {
-            core_metric metric = {core_join_name(world, name, quantity->name), quantity, 0};
-            whole = metric.name && VARVE_PUSH(world->memory, &world->metrics, metric);
-        }
+static void free_names(varve_world *world, const core_entity *entity) {
+    for (size_t i = 0; i < entity->kind->metric_count; i++) {
+        varve_free(world->metrics.items[entity->first_metric + i].name);
     }
-    if (!whole ||
-        !hash_map_put(world->memory, &world->entity_of_id, entity.id, world->entities.count)) {
-        world->metrics.count = entity.first_metric;
+    varve_free(entity->name);
+}
+
+/* Adds a nameless slot, with its metrics. */
+static core_entity *append_slot(varve_world *world, core_kind *kind) {
+    core_instance *instance = kind->instance;
+    if (!VARVE_RESERVE(world->memory, &world->entities, world->entities.count + 1) ||
+        !VARVE_RESERVE(world->memory, &world->metrics, world->metrics.count + kind->metric_count) ||
+        !VARVE_RESERVE(world->memory, &instance->remembered, instance->slot_count + 1)) {
         return NULL;
     }
-    world->entities.items[world->entities.count] = entity;
-    return &world->entities.items[world->entities.count++];
-}
-
-void core_keep_entities(varve_world *world, size_t count) {
-    while (world->entities.count > count) {
-        const core_entity *entity = &world->entities.items[--world->entities.count];
-        while (world->metrics.count > entity->first_metric) {
-            varve_free(world->metrics.items[--world->metrics.count].name);
-        }
-        varve_free(entity->name);
-    }
-    /* The map has held all of these, so it need not grow. */
-    hash_map_clear(&world->entity_of_id);
-    for (size_t i = 0; i < count; i++) {
-        hash_map_put(world->memory, &world->entity_of_id, world->entities.items[i].id, i);
-    }
-}
-
-bool core_is_id(const char *name) {
-    for (const char *c = name; *c; c++) {
-        bool letter = (*c >= 'a' && *c <= 'z') || (*c >= 'A' && *c <= 'Z') || *c == '_';
-        if (!letter && (c == name || !((*c >= '0' && *c <= '9') || *c == '-'))) {
-            return false;
+    core_entity *entity = &world->entities.items[world->entities.count++];
+    *entity = (core_entity){
+        .kind = kind, .first_metric = world->metrics.count, .listed = CORE_ABSENT, .vacant = true};
+    for (size_t i = 0; i < instance->descriptor->metric_count; i++) {
+        if (kind->slots[i] != CORE_ABSENT) {
+            world->metrics.items[world->metrics.count++] = (core_metric){
+                .quantity = &instance->descriptor->metrics[i], .owner = index_of(world, entity)};
         }
     }
-    return name[0] != 0 && strlen(name) <= LONGEST_ID;
+    instance->slot_count++;
+    return entity;
 }
 
-static bool is_reserved(const varve_world *world, const char *name) {
-    const varve_subsystem *descriptor;
-    for (size_t i = 0; (descriptor = varve_options_subsystem(&world->options, i)); i++) {
-        if (strcmp(descriptor->name, name) == 0) {
-            return true;
+/* The slot that has been vacant for longest, if it has been since before the last step. */
+static core_entity *reuse_slot(varve_world *world, core_kind *kind) {
+    core_entity *entity;
+    while (world->reuses_slots && (entity = slot_at(world, kind->first_vacant))) {
+        if (entity->vacant && entity->vacated == world->host.context.stamp) {
+            break;
+        }
+        kind->first_vacant = entity->next_vacant;
+        entity->queued = false;
+        if (entity->vacant) {
+            unchain(world, entity);
+            free_names(world, entity);
+            return entity;
         }
     }
-    return varve_kinds_include("world frame setup", name);
+    return NULL;
 }
 
-varve_status core_check_new_id(const varve_world *world, const core_id_use *use,
-                               varve_error *error) {
-    const char *name = varve_value_text(use->value);
-    if (strlen(name) > LONGEST_ID) {
-        return varve_value_refuse(use->value, error, "an id has at most %d characters", LONGEST_ID);
+static core_entity *take_slot(varve_world *world, core_kind *kind, const char *name) {
+    if (!hash_map_reserve(world->memory, &world->entity_of_id, world->entity_of_id.count + 1)) {
+        return NULL;
     }
-    if (!core_is_id(name)) {
-        return varve_value_refuse(use->value, error,
-                                  "\"%s\" is no id: start with a letter or _, and go on with "
-                                  "letters, digits, _ and -",
-                                  name);
+    core_entity *entity = reuse_slot(world, kind);
+    if (entity == NULL && (entity = append_slot(world, kind)) == NULL) {
+        return NULL;
     }
-    if (is_reserved(world, name)) {
-        return varve_value_refuse(use->value, error, "\"%s\" is reserved, and cannot be an id",
-                                  name);
+    entity->name = varve_alloc_text(world->memory, name);
+    bool whole = entity->name != NULL;
+    for (size_t i = 0; i < kind->metric_count; i++) {
+        core_metric *metric = &world->metrics.items[entity->first_metric + i];
+        metric->name = core_join_name(world, name, metric->quantity->name);
+        whole = whole && metric->name;
     }
-    const core_entity *known = core_entity_find(world, use->id);
-    if (known && !same_kind(known->kind->name, use->field->declares)) {
-        return varve_value_refuse(use->value, error, "the id \"%s\" is already that of a %s", name,
-                                  known->kind->name);
+    if (!whole) {
+        return NULL; /* and the slot stays vacant, on no chain */
     }
-    return VARVE_OK;
+    entity->id = varve_id_of(name);
+    entity->forgotten = false;
+    chain(world, entity, core_entity_find(world, entity->id) == NULL);
+    return entity;
 }
 
-varve_status core_check_reference(const varve_world *world, const core_id_use *use,
-                                  const char *kinds, varve_error *error) {
-    const core_entity *known = core_entity_find(world, use->id);
-    if (known && (kinds == NULL || varve_kinds_include(kinds, known->kind->name))) {
-        return VARVE_OK;
+static core_entity *occupy(varve_world *world, core_entity *entity) {
+    if (entity) {
+        entity->vacant = false;
+        size_t end = index_of(world, entity) + 1;
+        world->shown_entities = end > world->shown_entities ? end : world->shown_entities;
     }
-    if (known) {
-        return varve_value_refuse(use->value, error, "\"%s\" is a %s, but this takes: %s",
-                                  known->name, known->kind->name ? known->kind->name : "subsystem",
-                                  kinds);
+    return entity;
+}
+
+core_entity *core_entity_slot(const core_instance *instance, varve_id id, const char *kind) {
+    core_entity *entity = first_slot(instance->world, id);
+    while (entity && !(entity->kind->instance == instance && same_kind(entity->kind->name, kind))) {
+        entity = slot_at(instance->world, entity->namesake);
     }
-    varve_nearest nearest = {.wanted = varve_value_text(use->value)};
-    for (size_t i = world->instances.count; i < world->entities.count; i++) {
-        const core_entity *entity = &world->entities.items[i];
-        if (kinds == NULL || varve_kinds_include(kinds, entity->kind->name)) {
-            varve_nearest_offer(&nearest, entity->name);
-        }
+    return entity;
+}
+
+core_entity *core_entity_add(core_instance *instance, const char *name, const char *kind) {
+    core_entity *entity = core_entity_slot(instance, varve_id_of(name), kind);
+    core_kind *known = entity ? NULL : kind_for(instance, kind);
+    return occupy(instance->world, known ? take_slot(instance->world, known, name) : entity);
+}
+
+/* ---- Remembering and forgetting -------------------------------------------------------------- */
+
+void core_remember(core_entity *entity) {
+    core_instance *instance = entity->kind->instance;
+    occupy(instance->world, entity)->forgotten = false;
+    if (!core_is_remembered(entity)) {
+        assert(instance->remembered.count < instance->remembered.capacity);
+        entity->listed = instance->remembered.count++;
+        instance->remembered.items[entity->listed] = index_of(instance->world, entity);
     }
-    return core_refuse_unknown(use->value, "id", &nearest, error);
+}
+
+void core_make_current(core_entity *entity) {
+    varve_world *world = entity->kind->instance->world;
+    core_remember(entity);
+    if (first_slot(world, entity->id) != entity) {
+        unchain(world, entity);
+        chain(world, entity, true);
+    }
+}
+
+static void vacate(varve_world *world, core_entity *entity) {
+    core_kind *kind = entity->kind;
+    entity->vacant = true;
+    entity->vacated = world->host.context.stamp;
+    if (!entity->queued) {
+        size_t index = index_of(world, entity);
+        *(kind->first_vacant == CORE_ABSENT ? &kind->first_vacant
+                                            : &slot_at(world, kind->last_vacant)->next_vacant) =
+            index;
+        kind->last_vacant = index;
+        entity->next_vacant = CORE_ABSENT;
+        entity->queued = true;
+    }
+    while (world->entities.items[world->shown_entities - 1].vacant) {
+        world->shown_entities--; /* the subsystems come first, and are never vacant */
+    }
+}
+
+void core_forget(core_entity *entity) {
+    core_instance *instance = entity->kind->instance;
+    varve_world *world = instance->world;
+    assert(core_is_remembered(entity));
+    size_t last = instance->remembered.items[--instance->remembered.count];
+    instance->remembered.items[entity->listed] = last;
+    slot_at(world, last)->listed = entity->listed;
+    entity->listed = CORE_ABSENT;
+    entity->present = false;
+    entity->table = NULL;
+    entity->forgotten = entity->kind->name != NULL;
+    for (size_t i = 0; i < entity->kind->metric_count; i++) {
+        world->metrics.items[entity->first_metric + i].value = 0;
+    }
+    if (!entity->pinned) {
+        vacate(world, entity);
+    }
 }

@@ -70,16 +70,27 @@ static varve_status step(varve_world *world) {
     return VARVE_OK;
 }
 
-varve_status core_rebuild(varve_world *world) {
+static varve_status refresh(varve_world *world, bool restoring) {
     core_set_frame(world, world->host.context.frame);
-    world->reset_stamp = world->host.context.stamp;
     /* The solids are as they were, so whatever a rebuild says has changed must wake nothing. */
     size_t changes = world->changes.count;
     CORE_EACH_INSTANCE(instance, world) {
-        VARVE_TRY(call(instance, instance->descriptor->rebuild));
+        const varve_subsystem *descriptor = instance->descriptor;
+        core_forget_paths(instance);
+        bool whole = !restoring || descriptor->restored == NULL;
+        instance->reset_stamp = whole ? world->host.context.stamp : instance->reset_stamp;
+        VARVE_TRY(call(instance, whole ? descriptor->rebuild : descriptor->restored));
     }
     world->changes.count = changes;
     return VARVE_OK;
+}
+
+varve_status core_rebuild(varve_world *world) {
+    return refresh(world, false);
+}
+
+varve_status core_catch_up(varve_world *world) {
+    return refresh(world, true);
 }
 
 static varve_status finish(varve_world *world) {

@@ -188,10 +188,9 @@ static void add_events(pass *at, const core_instance *instance) {
 }
 
 static void add_metrics(pass *at, const core_instance *instance) {
-    for (size_t i = 0; i < at->world->entities.count; i++) {
-        const core_entity *entity = &at->world->entities.items[i];
-        for (size_t j = 0; entity->kind->instance == instance && j < entity->kind->metric_count;
-             j++) {
+    for (size_t i = 0; i < instance->remembered.count; i++) {
+        const core_entity *entity = &at->world->entities.items[instance->remembered.items[i]];
+        for (size_t j = 0; j < entity->kind->metric_count; j++) {
             const core_metric *metric = &at->world->metrics.items[entity->first_metric + j];
             uint64_t bits;
             memcpy(&bits, &metric->value, sizeof bits);

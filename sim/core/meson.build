@@ -10,6 +10,7 @@ sim_sources += files(
   'events.c',
   'frame.c',
   'hash.c',
+  'ids.c',
   'memory.c',
   'motion.c',
   'movers.c',

@@ -1,6 +1,8 @@
 /* What moves by a path, or follows a mover. */
 #include "core/world.h"
 
+enum { LONG_GAP = 64 };
+
 #define KEY_TIME                                                                                   \
     VARVE_FIELD(varve_path_key, at), .required = true, .unit = "s", .min = 0, .max = 1e7,          \
                                      .help = "When the key is reached"
@@ -57,20 +59,55 @@ static bool has_direction(const varve_path_key *key) {
     return varve_dot(key->direction, key->direction) > 0;
 }
 
-static varve_vec3 follow_path(const varve_motion *motion, double time, varve_vec3 *direction) {
+static bool is_still_true(const core_key_gap *gap, const varve_motion *motion, size_t reached) {
     const varve_path_key *keys = motion->path.items;
-    size_t count = motion->path.count, low = keys_reached(motion, time), high = low;
+    return gap->count == motion->path.count && gap->low <= reached && reached <= gap->high &&
+           (gap->low == 0 || has_direction(&keys[gap->low - 1])) &&
+           (gap->high == gap->count || has_direction(&keys[gap->high]));
+}
+
+/* The run of keys with no direction around those reached. A long one is remembered, since finding
+ * it in every frame would cost the square of the path's length. */
+static core_key_gap find_gap(core_instance *instance, const varve_motion *motion, size_t reached) {
+    const varve_path_key *keys = motion->path.items;
+    size_t known = hash_map_find(&instance->gap_of_path, (uintptr_t)keys);
+    if (known != HASH_MAP_ABSENT && is_still_true(&instance->gaps.items[known], motion, reached)) {
+        return instance->gaps.items[known];
+    }
+    core_key_gap gap = {reached, reached, motion->path.count};
+    while (gap.low > 0 && !has_direction(&keys[gap.low - 1])) {
+        gap.low--;
+    }
+    while (gap.high < gap.count && !has_direction(&keys[gap.high])) {
+        gap.high++;
+    }
+    varve_memory *memory = instance->context.memory;
+    if (known != HASH_MAP_ABSENT) {
+        instance->gaps.items[known] = gap;
+    } else if (instance->descriptor && gap.high - gap.low > LONG_GAP &&
+               VARVE_PUSH(memory, &instance->gaps, gap)) {
+        hash_map_put(memory, &instance->gap_of_path, (uintptr_t)keys, instance->gaps.count - 1);
+    }
+    return gap;
+}
+
+void core_forget_paths(core_instance *instance) {
+    hash_map_clear(&instance->gap_of_path);
+    instance->gaps.count = 0;
+}
+
+static varve_vec3 follow_path(varve_context *context, const varve_motion *motion,
+                              varve_vec3 *direction) {
+    const varve_path_key *keys = motion->path.items;
+    double time = context->time;
+    size_t count = motion->path.count, next = keys_reached(motion, time);
     varve_vec3 position =
-        between(low ? &keys[low - 1] : NULL, high < count ? &keys[high] : NULL, time).position;
+        between(next ? &keys[next - 1] : NULL, next < count ? &keys[next] : NULL, time).position;
     if (direction == NULL) {
         return position;
     }
-    while (low > 0 && !has_direction(&keys[low - 1])) {
-        low--;
-    }
-    while (high < count && !has_direction(&keys[high])) {
-        high++;
-    }
+    core_key_gap gap = find_gap(core_instance_of(context), motion, next);
+    size_t low = gap.low, high = gap.high;
     if (low > 0 || high < count) {
         *direction =
             between(low ? &keys[low - 1] : NULL, high < count ? &keys[high] : NULL, time).direction;
@@ -85,7 +122,7 @@ bool varve_locate(varve_context *context, const varve_motion *motion, varve_vec3
         return false;
     }
     varve_vec3 own =
-        motion->path.count ? follow_path(motion, context->time, direction) : motion->position;
+        motion->path.count ? follow_path(context, motion, direction) : motion->position;
     *position = leader ? varve_add(leader->shape.centre, own) : own;
     if (motion->on_ground) {
         position->y = own.y + varve_ground(context, position->x, position->z);

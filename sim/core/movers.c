@@ -46,16 +46,33 @@ const varve_mover *varve_mover_at(const varve_context *context, size_t index) {
     return NULL;
 }
 
-const varve_mover *varve_mover_find(const varve_context *context, varve_id id) {
-    core_entity *entity = core_entity_find(core_instance_of(context)->world, id);
-    const core_instance *owner = entity ? entity->kind->instance : NULL;
-    if (owner && entity->mover < owner->mover_count && row_of(owner, entity->mover)->id == id) {
-        return shown_to(context, owner, entity->mover);
-    }
-    for (size_t i = 0; owner && i < owner->mover_count; i++) {
-        if (row_of(owner, i)->id == id) {
+static void renew_hints(core_instance *owner) {
+    for (size_t i = 0; i < owner->mover_count; i++) {
+        core_entity *entity = core_entity_find(owner->world, row_of(owner, i)->id);
+        if (entity && entity->kind->instance == owner) {
             entity->mover = i;
-            return shown_to(context, owner, i);
+        }
+    }
+    owner->mover_search_steps = 0;
+}
+
+/* Searches outwards from the hint, since a removal shifts movers only a little. Once searching has
+ * cost as much as renewing every hint would, that is done. */
+const varve_mover *varve_mover_find(const varve_context *context, varve_id id) {
+    enum { STEPS_A_RENEWAL = 8 };
+    core_entity *entity = core_entity_find(core_instance_of(context)->world, id);
+    core_instance *owner = entity && !entity->forgotten ? entity->kind->instance : NULL;
+    size_t count = owner ? owner->mover_count : 0;
+    if (count && owner->mover_search_steps > STEPS_A_RENEWAL * count) {
+        renew_hints(owner);
+    }
+    size_t hint = count && entity->mover < count ? entity->mover : count - 1;
+    for (size_t step = 0; step < count; step++, owner->mover_search_steps++) {
+        size_t offset = step % 2 ? count - (step + 1) / 2 : step / 2;
+        size_t index = hint + offset < count ? hint + offset : hint + offset - count;
+        if (row_of(owner, index)->id == id) {
+            entity->mover = index;
+            return shown_to(context, owner, index);
         }
     }
     return NULL;

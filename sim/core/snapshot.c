@@ -36,6 +36,26 @@ static void visit_metrics(varve_visitor *visitor, const core_entity *entity) {
     }
 }
 
+/* NULL if there can be no such entity. */
+static core_entity *load_entity(varve_visitor *visitor, const char *name, const char *kind,
+                                bool present) {
+    core_instance *instance = visitor->instance;
+    const core_entity *holder = core_entity_find(instance->world, varve_id_of(name));
+    bool taken = holder && (holder->kind->name == NULL || (holder->present && present));
+    if (kind ? taken || !core_is_id(name) : varve_id_of(name) != instance->id) {
+        return NULL;
+    }
+    bool behind = holder && holder->present;
+    core_entity *entity = core_entity_add(instance, name, kind);
+    if (entity == NULL) {
+        visitor->status = VARVE_NO_MEMORY;
+        return NULL;
+    }
+    (behind ? core_remember : core_make_current)(entity);
+    entity->present = present;
+    return entity;
+}
+
 static void visit_entity(varve_visitor *visitor, core_entity *entity) {
     const char *name = entity ? entity->name : NULL, *kind = entity ? entity->kind->name : NULL;
     size_t present = entity && entity->present;
@@ -44,36 +64,25 @@ static void visit_entity(varve_visitor *visitor, core_entity *entity) {
     if (!varve_visit_count(visitor, "present", &present, 1)) {
         return;
     }
-    if (entity == NULL && name) {
-        entity = core_entity_find(visitor->instance->world, varve_id_of(name));
-        if (entity == NULL && kind && core_is_id(name) &&
-            !(entity = core_entity_add(visitor->instance, name, kind))) {
-            visitor->status = VARVE_NO_MEMORY;
-            return;
-        }
+    if (entity == NULL) {
+        entity = name ? load_entity(visitor, name, kind, present) : NULL;
     }
-    if (entity == NULL || entity->kind->instance != visitor->instance) {
+    if (entity == NULL) {
         core_visit_refuse(visitor, "an entity");
         return;
     }
-    entity->present = present;
     visit_metrics(visitor, entity);
 }
 
 static void visit_entities(varve_visitor *visitor) {
-    varve_world *world = visitor->instance->world;
-    bool loading = visitor->mode == VARVE_LOADING;
-    size_t count = 0;
-    for (size_t i = 0; i < world->entities.count; i++) {
-        count += world->entities.items[i].kind->instance == visitor->instance;
-    }
+    const core_instance *instance = visitor->instance;
+    size_t count = instance->remembered.count;
     varve_visit_count(visitor, "entities", &count, SIZE_MAX);
-    for (size_t i = 0; i < (loading ? count : world->entities.count) && !visitor->status; i++) {
-        if (loading) {
-            visit_entity(visitor, NULL);
-        } else if (world->entities.items[i].kind->instance == visitor->instance) {
-            visit_entity(visitor, &world->entities.items[i]);
-        }
+    for (size_t i = 0; i < count && !visitor->status; i++) {
+        visit_entity(visitor,
+                     visitor->mode == VARVE_LOADING
+                         ? NULL
+                         : &instance->world->entities.items[instance->remembered.items[i]]);
     }
 }
 
@@ -158,12 +167,13 @@ static void visit_world(varve_world *world, varve_visitor *visitor) {
 
 /* ---- Saving ---------------------------------------------------------------------------------- */
 
-static varve_status save(varve_world *world, varve_memory *memory, void **bytes, size_t *size,
-                         varve_error *error) {
+/* `sections` may be NULL. */
+static varve_status save(varve_world *world, varve_memory *memory, core_sections *sections,
+                         void **bytes, size_t *size, varve_error *error) {
     header head = {
         .version = FORMAT_VERSION, .frame = world->host.context.frame, .layout = world->layout};
     memcpy(head.magic, magic, sizeof magic);
-    varve_visitor visitor = {.mode = VARVE_SAVING, .memory = memory};
+    varve_visitor visitor = {.mode = VARVE_SAVING, .memory = memory, .sections = sections};
     core_visit_bytes(&visitor, &head, sizeof head);
     uint64_t mode = platform_float_enter();
     visit_world(world, &visitor);
@@ -187,7 +197,7 @@ varve_status varve_world_snapshot(varve_world *world, varve_memory *memory, void
         return varve_error_set(error, VARVE_BAD_INPUT,
                                "a snapshot cannot hold queued commands: take it after a step");
     }
-    return save(world, memory, bytes, size, error);
+    return save(world, memory, NULL, bytes, size, error);
 }
 
 /* ---- Loading --------------------------------------------------------------------------------- */
@@ -213,30 +223,31 @@ static const char *fault_of_envelope(const varve_world *world, const uint8_t *by
 }
 
 static void forget_frame(varve_world *world) {
-    for (size_t i = 0; i < world->entities.count; i++) {
-        world->entities.items[i].present = false;
-        world->entities.items[i].table = NULL;
-    }
-    for (size_t i = 0; i < world->metrics.count; i++) {
-        world->metrics.items[i].value = 0;
+    CORE_EACH_INSTANCE(instance, world) {
+        while (instance->remembered.count > 0) {
+            core_forget(
+                &world->entities.items[instance->remembered.items[instance->remembered.count - 1]]);
+        }
     }
     core_turn_events(world);
     core_turn_events(world);
 }
 
-static varve_status load(varve_world *world, const uint8_t *bytes, size_t size, bool doubted,
-                         varve_error *error) {
+/* `current` is the state that is being replaced, or NULL to go back to that after a failure. */
+static varve_status load(varve_world *world, const uint8_t *bytes, size_t size,
+                         core_sections *current, varve_error *error) {
     header head;
     memcpy(&head, bytes, sizeof head);
     varve_visitor visitor = {.mode = VARVE_LOADING,
                              .next = bytes + sizeof head,
                              .end = bytes + size - sizeof(uint64_t),
-                             .doubted = doubted};
-    forget_frame(world);
+                             .sections = current,
+                             .doubted = current != NULL};
     core_set_frame(world, head.frame);
+    forget_frame(world);
     visit_world(world, &visitor);
     if (visitor.status == VARVE_OK && visitor.next == visitor.end &&
-        core_rebuild(world) == VARVE_OK) {
+        (current ? core_catch_up(world) : core_rebuild(world)) == VARVE_OK) {
         return VARVE_OK;
     }
     if (world->failure.status == VARVE_BROKEN) {
@@ -259,19 +270,23 @@ varve_status varve_world_restore(varve_world *world, const void *bytes, size_t s
     if (fault) {
         return varve_error_set(error, VARVE_BAD_INPUT, "%s", fault);
     }
-    /* A wrong layout shows only part of the way through, so keep a way back. */
+    /* A wrong layout shows only part of the way through, so keep a way back. That also tells
+     * which sections the snapshot would leave as they are. */
     void *backup = NULL;
-    size_t backup_size = 0, entities = world->entities.count;
-    VARVE_TRY(save(world, world->memory, &backup, &backup_size, error));
+    size_t backup_size = 0;
+    core_sections *current = &world->sections;
+    current->spans.count = 0;
+    hash_map_clear(&current->span_of_key);
+    VARVE_TRY(save(world, world->memory, current, &backup, &backup_size, error));
+    current->bytes = backup;
     uint64_t mode = platform_float_enter();
-    varve_status status = load(world, bytes, size, true, error);
+    varve_status status = load(world, bytes, size, current, error);
     if (status == VARVE_OK) {
         core_drop_commands(world);
     } else {
         varve_error second;
         world->failure.status = VARVE_OK;
-        core_keep_entities(world, entities);
-        if (load(world, backup, backup_size, false, &second) != VARVE_OK) {
+        if (load(world, backup, backup_size, NULL, &second) != VARVE_OK) {
             world->failure = second;
         }
     }

@@ -50,7 +50,7 @@ void varve_publish(varve_publisher *publisher, const varve_view *view) {
     }
     whole.subsystem = instance->descriptor->name;
     whole.owner = whole.id ? varve_name(&instance->context, whole.id) : whole.subsystem;
-    whole.reset = instance->world->reset_stamp;
+    whole.reset = instance->reset_stamp;
     publisher->going = publisher->sink(publisher->user, &whole);
 }
 

@@ -108,6 +108,46 @@ bool varve_visit_count(varve_visitor *visitor, const char *name, size_t *count, 
     return visit_head(visitor, name, count, most);
 }
 
+/* ---- Sections -------------------------------------------------------------------------------- */
+
+static core_span *span_of(const varve_visitor *visitor, uint64_t key) {
+    size_t index =
+        hash_map_find(&visitor->sections->span_of_key, varve_mix(visitor->instance->id, key));
+    return index == HASH_MAP_ABSENT ? NULL : &visitor->sections->spans.items[index];
+}
+
+bool varve_visit_begin(varve_visitor *visitor, uint64_t key) {
+    core_sections *sections = visitor->sections;
+    if (sections == NULL || visitor->status != VARVE_OK) {
+        return true;
+    }
+    if (!is_loading(visitor)) {
+        if (!hash_map_put(visitor->memory, &sections->span_of_key,
+                          varve_mix(visitor->instance->id, key), sections->spans.count) ||
+            !VARVE_PUSH(visitor->memory, &sections->spans,
+                        (core_span){.start = visitor->saved.count})) {
+            stop(visitor, VARVE_NO_MEMORY);
+        }
+        return true;
+    }
+    const core_span *span = span_of(visitor, key);
+    if (span == NULL || span->end < span->start || span->end - span->start > bytes_left(visitor) ||
+        visitor->behaviour != visitor->instance->descriptor->behaviour ||
+        memcmp(visitor->next, sections->bytes + span->start, span->end - span->start) != 0) {
+        return true;
+    }
+    visitor->next += span->end - span->start;
+    return false;
+}
+
+void varve_visit_end(varve_visitor *visitor, uint64_t key) {
+    bool noting = visitor->sections && !is_loading(visitor) && visitor->status == VARVE_OK;
+    core_span *span = noting ? span_of(visitor, key) : NULL;
+    if (span) {
+        span->end = visitor->saved.count;
+    }
+}
+
 /* ---- Plain values ---------------------------------------------------------------------------- */
 
 static bool is_all_zeros(const uint8_t *bytes, size_t size) {

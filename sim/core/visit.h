@@ -16,6 +16,8 @@ struct varve_visitor {
     void (*term)(void *user, uint64_t scope, const char *name, uint64_t hash);
     void *user;
 
+    core_sections *sections; /* in a restore: filled by saving, and then read by loading */
+
     /* Saving */
     varve_memory *memory;
     VARVE_LIST(uint8_t) saved;

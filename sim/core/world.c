@@ -186,7 +186,11 @@ static bool make_contexts(varve_world *world) {
 static varve_status declare(core_instance *instance, const core_id_use *use, varve_error *error) {
     VARVE_TRY(core_check_new_id(instance->world, use, error));
     const char *name = varve_value_text(use->value);
-    if (core_entity_find(instance->world, use->id)) {
+    const core_entity *holder = core_entity_find(instance->world, use->id);
+    if (holder && strcmp(holder->kind->name, use->field->declares) != 0) {
+        return core_refuse_taken_id(use, holder, error);
+    }
+    if (holder) {
         return varve_value_refuse(use->value, error, "the id \"%s\" is used twice", name);
     }
     core_entity *entity = core_entity_add(instance, name, use->field->declares);
@@ -195,7 +199,8 @@ static varve_status declare(core_instance *instance, const core_id_use *use, var
     }
     entity->record = use->record;
     entity->table = use->table;
-    entity->present = true;
+    entity->present = entity->pinned = true;
+    core_remember(entity);
     return VARVE_OK;
 }
 

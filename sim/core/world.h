@@ -16,24 +16,33 @@ typedef struct core_kind {
     core_instance *instance;
     size_t metric_count;
     size_t *slots; /* by the subsystem's metric; CORE_ABSENT for those that it lacks */
+    size_t first_vacant, last_vacant; /* a queue of entities, some of which may be in use again */
 } core_kind;
 
 /* Every known id. The subsystems come first, as the owners of their own metrics. */
 typedef struct core_entity {
     varve_id id;
     const char *name;
-    const core_kind *kind;
+    core_kind *kind;
     const void *record; /* in the parameters, if that is where it was declared */
     void *patched;      /* a copy of that, with the patches that have been checked */
     const varve_table *table;
     size_t first_metric;
-    size_t mover; /* where among its owner's movers it was last found; only a hint */
+    size_t mover;    /* where among its owner's movers it was last found; only a hint */
+    size_t namesake; /* the next of its id, which is of another kind */
+    size_t listed;   /* where among its instance's `remembered`, or CORE_ABSENT */
+    size_t next_vacant;
+    uint64_t vacated; /* the world's stamp then */
     bool present;
+    bool pinned; /* it was described or prepared, and so is never vacant */
+    bool forgotten, vacant;
+    bool queued; /* among its kind's vacant ones */
 } core_entity;
 
 typedef struct core_metric {
     const char *name;
     const varve_quantity *quantity;
+    size_t owner; /* the entity */
     double value;
 } core_metric;
 
@@ -65,6 +74,11 @@ typedef struct core_timer {
 
 enum { CORE_SETUP_TIMER, CORE_FRAME_TIMER };
 
+/* Keys of a path, from `low` up to but excluding `high` of `count`, that have no direction. */
+typedef struct core_key_gap {
+    size_t low, high, count;
+} core_key_gap;
+
 /* A subsystem at work in a world; or, with no descriptor, the host. */
 struct core_instance {
     varve_context context; /* first, so that a service can find the rest */
@@ -76,8 +90,15 @@ struct core_instance {
     size_t first_event, first_counter;
     size_t timer; /* its own; those of its phases follow */
     size_t seen_changes;
+    uint64_t reset_stamp; /* of the last rebuild */
+    /* The entities that are state: those that have been added and not forgotten. */
+    VARVE_LIST(size_t) remembered;
+    size_t slot_count;
+    VARVE_LIST(core_key_gap) gaps;
+    hash_map gap_of_path; /* by the address of its keys */
     const varve_mover *movers;
     size_t mover_count;
+    size_t mover_search_steps;           /* since the entities' hints were last renewed */
     VARVE_LIST(varve_mover) wide_movers; /* copies, if its own lack members */
 };
 
@@ -92,6 +113,17 @@ typedef struct core_asset {
     varve_asset asset;
     uint64_t hash;
 } core_asset;
+
+typedef struct core_span {
+    size_t start, end;
+} core_span;
+
+/* A saved state, and where in it each section lies. */
+typedef struct core_sections {
+    const uint8_t *bytes;
+    VARVE_LIST(core_span) spans;
+    hash_map span_of_key;
+} core_sections;
 
 typedef struct core_settings {
     double tick_rate;
@@ -111,6 +143,8 @@ struct varve_world {
     VARVE_LIST(core_kind *) kinds;
     VARVE_LIST(core_entity) entities;
     hash_map entity_of_id;
+    size_t shown_entities; /* up to the last that is not vacant */
+    bool reuses_slots;
     VARVE_LIST(core_metric) metrics;
     VARVE_LIST(core_event) events;
     VARVE_LIST(core_counter) counters;
@@ -120,11 +154,11 @@ struct varve_world {
     VARVE_LIST(core_command) queue;
     VARVE_LIST(varve_change) changes; /* those that some subsystem has yet to see */
     bool started;
-    uint64_t reset_stamp;
 
     platform_mutex failure_lock;
     varve_error failure; /* sticks, unless the call that it ends changed nothing */
 
+    core_sections sections; /* only during a restore; kept for its memory */
     struct core_hash_cache *hash_cache;
     struct core_background *background;
     struct team *team;
@@ -150,19 +184,37 @@ varve_status core_load_asset(varve_world *world, varve_asset_kind kind, const ch
 
 /* ---- entities.c ------------------------------------------------------------------------------ */
 
+/* The current entity of an id, and those of other kinds behind it. Neither gives a vacant one. */
 core_entity *core_entity_find(const varve_world *world, varve_id id);
+core_entity *core_entity_namesake(const varve_world *world, const core_entity *entity);
 
-/* Makes an id known, as not yet present. `kind` is NULL for the subsystem's own name. */
+/* The entity of an id and a kind, even if it is vacant; or NULL. */
+core_entity *core_entity_slot(const core_instance *instance, varve_id id, const char *kind);
+
+/* The same, which is made known if it is not. `kind` is NULL for the subsystem's own name. */
 core_entity *core_entity_add(core_instance *instance, const char *name, const char *kind);
 
-/* Forgets all but the first `count`. */
-void core_keep_entities(varve_world *world, size_t count);
+static inline bool core_is_remembered(const core_entity *entity) {
+    return entity->listed != CORE_ABSENT;
+}
+
+void core_remember(core_entity *entity);
+
+/* Remembers it, and makes it the one that its id stands for. */
+void core_make_current(core_entity *entity);
+
+/* Takes it out of the state, with its metrics, and vacates its slot unless that is pinned. */
+void core_forget(core_entity *entity);
+
+/* ---- ids.c ----------------------------------------------------------------------------------- */
 
 bool core_is_id(const char *name);
 
-/* Checks an id that is to be declared: its form, and that no entity of another kind has it. */
+/* Checks an id that is to be declared: its form, and that it is not reserved. */
 varve_status core_check_new_id(const varve_world *world, const core_id_use *use,
                                varve_error *error);
+varve_status core_refuse_taken_id(const core_id_use *use, const core_entity *holder,
+                                  varve_error *error);
 varve_status core_check_reference(const varve_world *world, const core_id_use *use,
                                   const char *kinds, varve_error *error);
 
@@ -207,9 +259,18 @@ void core_drop_commands(varve_world *world);
 void core_set_frame(varve_world *world, int32_t frame);
 varve_status core_rebuild(varve_world *world);
 
+/* After a load: as core_rebuild, but by `restored` for the subsystems that have it. */
+varve_status core_catch_up(varve_world *world);
+
 /* ---- solids.c -------------------------------------------------------------------------------- */
 
 void core_forget_seen_changes(varve_world *world);
+
+/* ---- motion.c -------------------------------------------------------------------------------- */
+
+/* Call it when the subsystem may have been given a new path, which could lie where an old one did.
+ */
+void core_forget_paths(core_instance *instance);
 
 /* ---- view.c ---------------------------------------------------------------------------------- */
 

@@ -2,5 +2,6 @@ unit_tests += {
   'growth': files('test_growth.c'),
   'nearest': files('test_nearest.c'),
   'records': files('test_records.c'),
+  'rollback': files('test_rollback.c'),
   'world': files('test_world.c'),
 }

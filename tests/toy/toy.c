@@ -42,6 +42,7 @@ typedef struct tune_args {
 
 typedef struct remove_args {
     varve_id id;
+    bool forget;
 } remove_args;
 
 typedef struct ripened_row {
@@ -115,6 +116,7 @@ static const varve_table tune_table = {VARVE_TABLE(tune_args, tune_fields)};
 
 static const varve_field remove_fields[] = {
     {VARVE_FIELD(remove_args, id), .required = true, .refers = COLONY, .help = "The colony"},
+    {VARVE_FORGET(remove_args)},
 };
 static const varve_table remove_table = {VARVE_TABLE(remove_args, remove_fields)};
 

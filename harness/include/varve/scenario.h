@@ -87,6 +87,9 @@ VARVE_API const varve_value *varve_run_command(const varve_run *run, size_t inde
 /* How many events of a type, by its index in the world, there have been so far. */
 VARVE_API uint64_t varve_run_event_total(const varve_run *run, size_t event);
 
+/* A work counter: how often a test or a script entry has been looked at so far. */
+VARVE_API uint64_t varve_run_work(const varve_run *run);
+
 /* What `record` asks for: whether a frame's arrays are recorded, and whether an array or an event
  * is. `only` may name either as NAME, OWNER.NAME or SUBSYSTEM.NAME, or all of an OWNER or a
  * SUBSYSTEM. For an event, `owner` is the subsystem. */

@@ -127,6 +127,9 @@ typedef struct varve_subsystem {
     varve_status (*finish)(void *state);
     /* Optional. Releases what is not memory from the pool. */
     void (*destroy)(void *state);
+    /* Optional. Runs after a load in place of `rebuild`, to bring derived data up to date with only
+     * what the load changed. Views then count as changed only where their stamps say so. */
+    varve_status (*restored)(void *state);
 } varve_subsystem;
 
 #define VARVE_SUBSYSTEM(key) .size = sizeof(varve_subsystem), .name = (key)
@@ -228,6 +231,13 @@ VARVE_API void varve_visit_records(varve_visitor *visitor, const char *name,
  * after which every visit leaves its values alone. */
 VARVE_API bool varve_visit_count(varve_visitor *visitor, const char *name, size_t *count,
                                  size_t most);
+
+/* Marks a section of the state, so that a restore can pass over it. `key` is any number that no
+ * other section has. If loading would leave the section exactly as it is, this returns false: go on
+ * after it. Otherwise visit it, and then end it. Sections may nest, and add nothing to a snapshot.
+ */
+VARVE_API bool varve_visit_begin(varve_visitor *visitor, uint64_t key);
+VARVE_API void varve_visit_end(varve_visitor *visitor, uint64_t key);
 
 /* Adds a hash that the subsystem keeps up to date itself. It is not saved: `rebuild` remakes it. */
 VARVE_API void varve_visit_hash(varve_visitor *visitor, const char *name, uint64_t hash);
@@ -356,7 +366,8 @@ VARVE_API const varve_table varve_planar_key_table;
 VARVE_API bool varve_motion_check(const varve_motion *motion, varve_complaint *complaint);
 
 /* Where it is in this frame. `direction`, which may be NULL, is set only by a path that has
- * directions. False, with nothing set, while what it follows is not there: it should stay put. */
+ * directions. False, with nothing set, while what it follows is not there: it should stay put.
+ * A path is expected to change only by commands and loads. */
 VARVE_API bool varve_locate(varve_context *context, const varve_motion *motion,
                             varve_vec3 *position, varve_vec3 *direction);
 

@@ -74,7 +74,7 @@ typedef struct varve_view {
     /* Filled in by the core. `owner` is the entity's name, or else the subsystem's. */
     const char *subsystem;
     const char *owner;
-    uint64_t reset; /* the stamp of the last restore or rebuild, which changed everything */
+    uint64_t reset; /* the stamp of the last rebuild, or of a restore that changed everything */
 } varve_view;
 
 /* Copies the elements from `low` up to but excluding `high`, packed, wherever the view keeps them.
