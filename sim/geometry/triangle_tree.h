@@ -1,7 +1,7 @@
 /* A fixed bounding volume hierarchy over the triangles of a mesh, for rays and moving boxes.
  *
  * Where geometry/bvh.h is for items that come and go, this is for millions that never change: a
- * node has four children, whose boxes are floats and are tested at once (a QBVH). The boxes are
+ * node has eight children, whose boxes are floats and are tested at once (a BVH8). The boxes are
  * padded beyond their rounding and only cull. Triangles are tested in doubles, where the mesh has
  * them, so a ray's answer does not depend on the tree. */
 #ifndef GEOMETRY_TRIANGLE_TREE_H
@@ -12,8 +12,8 @@
 
 enum {
     TRIANGLE_TREE_MOST = 1 << 26, /* triangles */
-    TRIANGLE_TREE_WIDTH = 4,
-    TRIANGLE_TREE_LEAF_SIZE = 2,
+    TRIANGLE_TREE_WIDTH = 8,
+    TRIANGLE_TREE_LEAF_SIZE = 4,
     TRIANGLE_TREE_MAX_DEPTH = 64,
 };
 
@@ -25,7 +25,7 @@ typedef struct triangle_tree_node {
      * mesh's centre. A child that is not there has an empty box. */
     float planes[6][TRIANGLE_TREE_WIDTH];
     uint32_t children[TRIANGLE_TREE_WIDTH];
-    uint32_t unused[4]; /* to fill two cache lines */
+    uint32_t unused[8]; /* to fill four cache lines */
 } triangle_tree_node;
 
 typedef struct triangle_tree_entry {
@@ -36,7 +36,8 @@ typedef struct triangle_tree_entry {
 typedef struct triangle_tree {
     const varve_vec3 *vertices; /* the mesh's own */
     VARVE_LIST(triangle_tree_node) nodes;
-    VARVE_LIST(triangle_tree_entry) entries; /* leaf by leaf; triangles of no area are left out */
+    /* Leaf by leaf, without the triangles of no area. The last is repeated past the end. */
+    VARVE_LIST(triangle_tree_entry) entries;
     varve_bounds bounds;
     varve_vec3 centre;
     double padding;

@@ -4,6 +4,7 @@
 #include "geometry/convex.h"
 #include "geometry/triangle_tree.h"
 #include "platform/lanes.h"
+#include "platform/pages.h"
 
 #include <assert.h>
 
@@ -11,9 +12,8 @@ _Static_assert(LANES == 4, "a box's corner is one vector");
 
 enum {
     BINS = 16,
-    FEW = TRIANGLE_TREE_WIDTH * TRIANGLE_TREE_LEAF_SIZE, /* these fill one node, and are sorted */
-    MANY = 64,     /* above this all three axes are tried, and not only the longest */
-    SAMPLES = 128, /* a larger range is judged by about this many of its triangles */
+    FEW = 32,      /* a range of no more triangles gets a quarter of the bins */
+    SAMPLES = 512, /* a larger range is judged by about this many of its triangles */
     /* From here ranges are halved, which leaves enough levels for the largest mesh. */
     LAST_SAH_DEPTH = TRIANGLE_TREE_MAX_DEPTH - 26,
 };
@@ -81,13 +81,8 @@ static float_box spread_of_centres(const range *all, uint32_t stride) {
     return spread;
 }
 
-static int longest_side(float_box box) {
-    float_lanes size = box.high - box.low;
-    return longest_axis(varve_v3(size[0], size[1], size[2]));
-}
-
 static void try_axis(const range *all, uint32_t stride, float_box spread, int axis, split *best) {
-    int bins = all->count > MANY ? BINS : BINS / 2;
+    int bins = all->count > FEW ? BINS : BINS / 4;
     float start = spread.low[axis], width = (spread.high[axis] - start) / (float)bins;
     if (!(width > 1e-30F)) {
         return;
@@ -144,39 +139,16 @@ static uint32_t split_by_area(const range *all) {
     float_box spread = spread_of_centres(all, stride);
     split best = {.cost = INFINITY};
     for (int axis = 0; axis < 3; axis++) {
-        if (all->count > MANY || axis == longest_side(spread)) {
-            try_axis(all, stride, spread, axis, &best);
-        }
+        try_axis(all, stride, spread, axis, &best);
     }
     return best.cost < INFINITY ? partition(all, best) : 0;
 }
 
-/* An insertion sort along the longest spread, for a cut that leaves the leaves full. */
-static void sort_few(const range *all) {
-    int axis = longest_side(spread_of_centres(all, 1));
-    float_box *boxes = all->first;
-    for (uint32_t i = 1; i < all->count; i++) {
-        float_box box = boxes[i];
-        float key = boxes[i].low[axis] + boxes[i].high[axis];
-        uint32_t at = i;
-        for (; at > 0 && key < boxes[at - 1].low[axis] + boxes[at - 1].high[axis]; at--) {
-            boxes[at] = boxes[at - 1];
-        }
-        boxes[at] = box;
-    }
-}
-
 /* Keeps the lower part in `all`, and returns the rest. */
 static range split_range(range *all, int depth) {
-    uint32_t lower = 0;
-    if (all->count <= FEW) {
-        sort_few(all);
-    } else if (depth < LAST_SAH_DEPTH) {
-        lower = split_by_area(all);
-    }
+    uint32_t lower = depth < LAST_SAH_DEPTH ? split_by_area(all) : 0;
     if (lower == 0 || lower == all->count) {
-        uint32_t leaves = (all->count + TRIANGLE_TREE_LEAF_SIZE - 1) / TRIANGLE_TREE_LEAF_SIZE;
-        lower = leaves / 2 * TRIANGLE_TREE_LEAF_SIZE;
+        lower = all->count / 2;
     }
     range rest = range_of(all->first + lower, all->count - lower);
     *all = range_of(all->first, lower);
@@ -185,21 +157,28 @@ static range split_range(range *all, int depth) {
 
 /* ---- Nodes ----------------------------------------------------------------------------------- */
 
-/* Splits the largest part until there is one for each child. Returns how many there are. */
+/* The next part to split is the largest, but a leaf only when there is nothing else. Two triangles
+ * cost a ray no more than one, so they stay together. */
+static range *part_to_split(range *parts, int count) {
+    range *best = NULL;
+    for (range *part = parts; part < parts + count; part++) {
+        bool large = part->count > TRIANGLE_TREE_LEAF_SIZE;
+        if (part->count > 2 &&
+            (best == NULL || (large != (best->count > TRIANGLE_TREE_LEAF_SIZE)
+                                  ? large
+                                  : half_area(part->box) > half_area(best->box)))) {
+            best = part;
+        }
+    }
+    return best;
+}
+
+/* Returns how many children it makes of parts[0]. */
 static int divide(range parts[TRIANGLE_TREE_WIDTH], int depth) {
     int count = 1;
-    for (; count < TRIANGLE_TREE_WIDTH; count++) {
-        range *largest = NULL;
-        for (range *part = parts; part < parts + count; part++) {
-            if (part->count > TRIANGLE_TREE_LEAF_SIZE &&
-                (largest == NULL || half_area(part->box) > half_area(largest->box))) {
-                largest = part;
-            }
-        }
-        if (largest == NULL) {
-            break;
-        }
-        parts[count] = split_range(largest, depth);
+    for (range *part;
+         count < TRIANGLE_TREE_WIDTH && (part = part_to_split(parts, count)) != NULL;) {
+        parts[count++] = split_range(part, depth);
     }
     return count;
 }
@@ -255,6 +234,30 @@ static uint32_t list_boxes(const builder *b, const varve_asset *mesh) {
     return count;
 }
 
+/* Most meshes need a node for every nine or ten triangles. */
+static bool reserve(const builder *b, uint32_t count) {
+    triangle_tree *tree = b->tree;
+    if (!VARVE_RESERVE(b->memory, &tree->nodes, count / 8 + 1) ||
+        !VARVE_RESERVE(b->memory, &tree->entries, count + 1)) {
+        return false;
+    }
+    platform_prefer_huge_pages(tree->nodes.items,
+                               tree->nodes.capacity * sizeof(triangle_tree_node));
+    platform_prefer_huge_pages(tree->entries.items, count * sizeof(triangle_tree_entry));
+    return true;
+}
+
+static void list_entries(const builder *b, const varve_asset *mesh, uint32_t count) {
+    triangle_tree_entry *entries = b->tree->entries.items;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t triangle = ((uint_lanes)b->boxes[i].low)[3] - TAG;
+        const uint32_t *vertices = &mesh->triangles[3 * (size_t)triangle];
+        entries[i] = (triangle_tree_entry){{vertices[0], vertices[1], vertices[2]}, triangle};
+    }
+    entries[count] = entries[count - 1];
+    b->tree->entries.count = count;
+}
+
 varve_bounds triangle_tree_bounds(const varve_asset *mesh) {
     varve_bounds box = mesh->triangle_count > 0 ? bounds_empty() : (varve_bounds){0};
     for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
@@ -272,15 +275,13 @@ bool triangle_tree_build(triangle_tree *tree, varve_memory *memory, const varve_
     tree->centre = bounds_centre(tree->bounds);
 
     builder b = {tree, memory, varve_alloc(memory, mesh->triangle_count, sizeof(float_box))};
-    uint32_t count = b.boxes != NULL ? list_boxes(&b, mesh) : 0;
-    bool whole = b.boxes != NULL && VARVE_RESERVE(memory, &tree->nodes, count / 4 + 1) &&
-                 (count == 0 || build_node(&b, range_of(b.boxes, count), 0)) &&
-                 VARVE_RESIZE(memory, &tree->entries, count);
-    for (uint32_t i = 0; i < count && whole; i++) {
-        uint32_t triangle = ((uint_lanes)b.boxes[i].low)[3] - TAG;
-        const uint32_t *vertices = &mesh->triangles[3 * (size_t)triangle];
-        tree->entries.items[i] =
-            (triangle_tree_entry){{vertices[0], vertices[1], vertices[2]}, triangle};
+    if (b.boxes == NULL) {
+        return false;
+    }
+    uint32_t count = list_boxes(&b, mesh);
+    bool whole = count == 0 || (reserve(&b, count) && build_node(&b, range_of(b.boxes, count), 0));
+    if (whole && count > 0) {
+        list_entries(&b, mesh, count);
     }
     varve_free(b.boxes);
     return whole;

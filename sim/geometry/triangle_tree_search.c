@@ -1,4 +1,5 @@
-/* Rays and moving boxes through a triangle tree, by the slab test on four boxes at once. */
+/* Rays and moving boxes through a triangle tree, by the slab test on all of a node's boxes at once.
+ */
 #include "geometry/bounds.h"
 #include "geometry/ray_box.h"
 #include "geometry/triangle_tree.h"
@@ -6,8 +7,6 @@
 #include "platform/lanes.h"
 
 #include <assert.h>
-
-_Static_assert((int)LANES == (int)TRIANGLE_TREE_WIDTH, "a node's children are one vector");
 
 enum { STACK_SIZE = (TRIANGLE_TREE_WIDTH - 1) * TRIANGLE_TREE_MAX_DEPTH + TRIANGLE_TREE_WIDTH };
 
@@ -60,18 +59,24 @@ static float limit_of(const probe *p, double t) {
 
 /* A bit for each child that the probe is in before `limit`, and the t at which it enters each. */
 static ALWAYS_INLINE uint32_t children_met(const triangle_tree_node *node, const probe *p,
-                                           float limit, float_lanes *enter) {
-    float_lanes in[3], out[3];
-    for (size_t axis = 0; axis < 3; axis++) {
-        const float *entry = node->planes[p->entry[axis]], *exit = node->planes[p->entry[axis] ^ 1];
-        in[axis] = (float_lanes_load(entry) - p->leading[axis]) * p->inverse[axis];
-        out[axis] = (float_lanes_load(exit) - p->trailing[axis]) * p->inverse[axis];
+                                           float limit, float enters[TRIANGLE_TREE_WIDTH]) {
+    uint32_t missed = 0;
+    for (size_t first = 0; first < TRIANGLE_TREE_WIDTH; first += LANES) {
+        float_lanes in[3], out[3];
+        for (size_t axis = 0; axis < 3; axis++) {
+            float_lanes entry = float_lanes_load(node->planes[p->entry[axis]] + first);
+            float_lanes exit = float_lanes_load(node->planes[p->entry[axis] ^ 1] + first);
+            in[axis] = (entry - p->leading[axis]) * p->inverse[axis];
+            out[axis] = (exit - p->trailing[axis]) * p->inverse[axis];
+        }
+        float_lanes enter = float_lanes_max(float_lanes_max(in[0], in[1]),
+                                            float_lanes_max(in[2], float_lanes_splat(0)));
+        float_lanes leave = float_lanes_min(float_lanes_min(out[0], out[1]),
+                                            float_lanes_min(out[2], float_lanes_splat(limit)));
+        float_lanes_store(enters + first, enter);
+        missed |= lanes_bits(float_lanes_less(leave, enter)) << first;
     }
-    *enter = float_lanes_max(float_lanes_max(in[0], in[1]),
-                             float_lanes_max(in[2], float_lanes_splat(0)));
-    float_lanes leave = float_lanes_min(float_lanes_min(out[0], out[1]),
-                                        float_lanes_min(out[2], float_lanes_splat(limit)));
-    return lanes_bits(float_lanes_less(leave, *enter)) ^ lanes_first(LANES);
+    return missed ^ ((UINT32_C(1) << TRIANGLE_TREE_WIDTH) - 1);
 }
 
 static const triangle_tree_entry *first_entry(const triangle_tree *tree, uint32_t leaf) {
@@ -90,29 +95,72 @@ typedef struct best_hit {
     varve_vec3 face;   /* towards the ray, of any length */
 } best_hit;
 
-/* Möller and Trumbore's test, with the face's normal as the shared factor. u, v and `rate` are the
- * barycentric coordinates and 1, all times the rate at which the ray closes on the plane. */
-static ALWAYS_INLINE void cast_triangle(const triangle_tree *tree, const triangle_tree_entry *entry,
-                                        const varve_ray *ray, const varve_vec3 *up,
-                                        best_hit *best) {
-    varve_vec3 a = tree->vertices[entry->vertices[0]];
-    varve_vec3 ab = varve_sub(tree->vertices[entry->vertices[1]], a);
-    varve_vec3 ac = varve_sub(tree->vertices[entry->vertices[2]], a);
-    varve_vec3 to_a = varve_sub(a, ray->from);
-    varve_vec3 face = varve_cross(ab, ac), moment = varve_cross(to_a, ray->along);
-    double signed_rate = varve_dot(face, ray->along), side = copysign(1, signed_rate);
-    double rate = fabs(signed_rate);
-    double u = varve_dot(moment, ac) * side, v = -varve_dot(moment, ab) * side;
-    double depth = varve_dot(face, to_a) * side;
-    if (!(varve_min(varve_min(u, v), rate - u - v) > -OVERLAP * rate) || depth < 0) {
-        return;
+enum { PAIR = LANES / 2 };
+_Static_assert(PAIR == 2, "a tree has one entry past its end");
+
+/* A vector for each of two triangles. */
+typedef struct vec3_lanes {
+    double_half x, y, z;
+} vec3_lanes;
+
+static ALWAYS_INLINE vec3_lanes splat3(varve_vec3 v) {
+    return (vec3_lanes){double_lanes_splat(v.x).low, double_lanes_splat(v.y).low,
+                        double_lanes_splat(v.z).low};
+}
+
+static ALWAYS_INLINE vec3_lanes sub3(vec3_lanes a, vec3_lanes b) {
+    return (vec3_lanes){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static ALWAYS_INLINE double_half dot3(vec3_lanes a, vec3_lanes b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static ALWAYS_INLINE vec3_lanes cross3(vec3_lanes a, vec3_lanes b) {
+    return (vec3_lanes){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static ALWAYS_INLINE vec3_lanes load_corners(const triangle_tree *tree,
+                                             const triangle_tree_entry *entries, size_t corner) {
+    varve_vec3 first = tree->vertices[entries[0].vertices[corner]];
+    varve_vec3 second = tree->vertices[entries[1].vertices[corner]];
+    return (vec3_lanes){{first.x, second.x}, {first.y, second.y}, {first.z, second.z}};
+}
+
+/* For a triangle that the ray's line passes through. `rate` is how fast the ray closes on its
+ * plane, and `depth` how far that is, both along `face`. */
+static ALWAYS_INLINE void consider(uint32_t triangle, varve_vec3 face, double rate, double depth,
+                                   const varve_vec3 *up, best_hit *best) {
+    double t = depth / rate;
+    if (!(t >= 0) || (depth == 0 && (varve_dot(face, *up) < 0) == (rate < 0))) {
+        return; /* it is behind, or the ray starts on it and leaves by its own side */
     }
-    if (depth == 0 && (varve_dot(face, *up) < 0 ? side < 0 : side > 0)) {
-        return; /* it starts on the triangle, and leaves by its own side */
+    if (t < best->t || (t == best->t && triangle < best->triangle)) {
+        *best = (best_hit){fabs(t), triangle, varve_scale(face, -copysign(1, rate))};
     }
-    double t = fabs(depth / rate);
-    if (t < best->t || (t == best->t && entry->triangle < best->triangle)) {
-        *best = (best_hit){t, entry->triangle, varve_scale(face, -side)};
+}
+
+/* Möller and Trumbore's test on two triangles, with each face's normal as the shared factor. u, v
+ * and w are the barycentric coordinates times the square of `rate`, which takes away its sign. */
+static ALWAYS_INLINE void cast_triangles(const triangle_tree *tree,
+                                         const triangle_tree_entry *entries, const varve_ray *ray,
+                                         const varve_vec3 *up, best_hit *best) {
+    vec3_lanes a = load_corners(tree, entries, 0), along = splat3(ray->along);
+    vec3_lanes ab = sub3(load_corners(tree, entries, 1), a);
+    vec3_lanes ac = sub3(load_corners(tree, entries, 2), a);
+    vec3_lanes to_a = sub3(a, splat3(ray->from));
+    vec3_lanes face = cross3(ab, ac), moment = cross3(to_a, along);
+    double_half rate = dot3(face, along), whole = rate * rate;
+    double_half u = dot3(moment, ac) * rate, v = dot3(moment, ab) * -rate, w = whole - u - v;
+    double_lanes least = double_lanes_min(
+        double_lanes_min((double_lanes){u, u}, (double_lanes){v, v}), (double_lanes){w, w});
+    double_half bound = whole * -OVERLAP;
+    uint32_t outside = lanes_bits(double_lanes_at_most(least, (double_lanes){bound, bound}));
+    double_half depth = dot3(face, to_a);
+    for (uint32_t inside = ~outside & lanes_first(PAIR); inside != 0; inside &= inside - 1) {
+        int lane = bits_lowest32(inside);
+        consider(entries[lane].triangle, varve_v3(face.x[lane], face.y[lane], face.z[lane]),
+                 rate[lane], depth[lane], up, best);
     }
 }
 
@@ -121,15 +169,27 @@ typedef struct pending {
     float enter;
 } pending;
 
+/* Starts to load a child, since a large tree does not fit the cache. */
+static ALWAYS_INLINE pending fetch(const triangle_tree *tree, uint32_t child, float enter) {
+    bool leaf = child >= TRIANGLE_TREE_LEAF;
+    const char *data =
+        leaf ? (const char *)first_entry(tree, child) : (const char *)&tree->nodes.items[child];
+    size_t step = leaf ? 0 : CACHE_LINE;
+    for (size_t line = 0; line < sizeof(triangle_tree_node) / CACHE_LINE; line++) {
+        PREFETCH(data + line * step);
+    }
+    return (pending){child, enter};
+}
+
 /* Returns the nearest of the children that are met, and stacks the rest, the farthest lowest. */
-static ALWAYS_INLINE uint32_t descend(const triangle_tree_node *node, uint32_t met,
-                                      float_lanes enter, pending **top) {
+static ALWAYS_INLINE uint32_t descend(const triangle_tree *tree, const triangle_tree_node *node,
+                                      uint32_t met, const float *enter, pending **top) {
     int lane = bits_lowest32(met);
-    pending nearest = {node->children[lane], enter[lane]};
+    pending nearest = fetch(tree, node->children[lane], enter[lane]);
     const pending *bottom = *top;
     while ((met &= met - 1) != 0) {
         lane = bits_lowest32(met);
-        pending other = {node->children[lane], enter[lane]};
+        pending other = fetch(tree, node->children[lane], enter[lane]);
         pending *at = (*top)++;
         if (other.enter < nearest.enter) {
             *at = nearest;
@@ -162,14 +222,15 @@ bool triangle_tree_cast(const triangle_tree *tree, const varve_ray *ray, varve_v
         uint32_t at = top->child, met = 1;
         while (met != 0 && at < TRIANGLE_TREE_LEAF) {
             const triangle_tree_node *node = &tree->nodes.items[at];
-            float_lanes enter;
-            met = children_met(node, &p, limit, &enter);
+            float enter[TRIANGLE_TREE_WIDTH];
+            met = children_met(node, &p, limit, enter);
             assert(top + TRIANGLE_TREE_WIDTH <= stack + STACK_SIZE);
-            at = met != 0 ? descend(node, met, enter, &top) : 0;
+            at = met != 0 ? descend(tree, node, met, enter, &top) : 0;
         }
         if (met != 0) {
-            for (uint32_t i = 0; i < entry_count(at); i++) {
-                cast_triangle(tree, first_entry(tree, at) + i, ray, &up, &best);
+            /* An odd one is paired with the next leaf's first, which does no harm. */
+            for (uint32_t i = 0; i < entry_count(at); i += PAIR) {
+                cast_triangles(tree, first_entry(tree, at) + i, ray, &up, &best);
             }
             limit = limit_of(&p, best.t);
         }
@@ -208,8 +269,8 @@ bool triangle_tree_search(const triangle_tree *tree, varve_bounds box, varve_vec
             continue;
         }
         const triangle_tree_node *node = &tree->nodes.items[at];
-        float_lanes enter;
-        for (uint32_t met = children_met(node, &p, limit, &enter); met != 0; met &= met - 1) {
+        float enter[TRIANGLE_TREE_WIDTH];
+        for (uint32_t met = children_met(node, &p, limit, enter); met != 0; met &= met - 1) {
             assert(depth < STACK_SIZE);
             stack[depth++] = node->children[bits_lowest32(met)];
         }

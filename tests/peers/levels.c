@@ -213,7 +213,8 @@ static double time_embree(RTCScene scene) {
                                           .mask = ~0U},
                                   .hit.geomID = RTC_INVALID_GEOMETRY_ID};
         rtcIntersect1(scene, &context, &query);
-        embree_ts[i] = query.hit.geomID == RTC_INVALID_GEOMETRY_ID ? VARVE_MISS : query.ray.tfar;
+        embree_ts[i] =
+            query.hit.geomID == RTC_INVALID_GEOMETRY_ID ? (float)VARVE_MISS : query.ray.tfar;
     }
     return now() - start;
 }
