@@ -4,6 +4,7 @@
 
 /* clang-format off */
 #define COMMANDS(X) \
+    X(init) \
     X(run) \
     X(inspect) \
     X(export) \

@@ -8,6 +8,7 @@ harness_sources += files(
   'findings.c',
   'fracture.c',
   'hunt.c',
+  'init.c',
   'inspect.c',
   'list.c',
   'merge.c',
@@ -23,3 +24,7 @@ harness_sources += files(
   'validate.c',
   'verify.c',
 )
+
+foreach name : ['level.obj', 'level.json', 'walk.json', 'drop.json', 'target.json', 'varve.yml']
+  embedded += {'starter/' + name: 'starter/' + name}
+endforeach
