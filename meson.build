@@ -21,7 +21,9 @@ add_project_arguments(exact_args, '-D_GNU_SOURCE', '-Wconversion', '-Wshadow', '
   cc.get_supported_arguments('-Wno-format-truncation'),
   language: 'c')
 if system == 'windows'
-  add_project_arguments('-DWIN32_LEAN_AND_MEAN', '-D_WIN32_WINNT=0x0A00', language: 'c')
+  add_project_arguments('-DWIN32_LEAN_AND_MEAN', '-D_WIN32_WINNT=0x0A00',
+    '-Wno-float-conversion', # mingw's own isnan and isfinite set it off
+    language: 'c')
 endif
 if get_option('b_sanitize').contains('undefined')
   checks = ['-fsanitize=float-cast-overflow', '-fno-sanitize-recover=all']
@@ -38,7 +40,7 @@ stack_link_args = system == 'windows' ? ['-Wl,--stack,8388608'] : []
 subdir('sim')
 if get_option('harness')
   subdir('harness')
-  if not meson.is_subproject()
+  if not get_option('tests').disable_auto_if(meson.is_subproject()).disabled()
     subdir('tests/player')
   endif
 endif
@@ -65,7 +67,14 @@ if get_option('harness') and get_option('program')
   endif
 
   cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(meson.is_subproject()))
-  if cmocka.found()
+  if cmocka.found() and not (hdf5.found() and sqlite.found())
+    assert(not get_option('tests').enabled(), 'The tests need HDF5 and SQLite')
+  elif cmocka.found()
     subdir('tests')
   endif
+endif
+
+summary('World files (SQLite)', sqlite.found(), bool_yn: true)
+if get_option('harness') and get_option('program')
+  summary('Traces (HDF5)', hdf5.found(), bool_yn: true)
 endif

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <time.h>
 
 static void describe_caches(const os_machine *machine, varve_value *caches) {
     for (size_t i = 0; i < machine->cache_count; i++) {
@@ -21,9 +20,6 @@ static void describe_caches(const os_machine *machine, varve_value *caches) {
 void machine_describe(varve_value *context) {
     os_machine machine;
     os_describe_machine(&machine);
-    char date[64];
-    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S+00:00", gmtime(&(time_t){time(NULL)}));
-    varve_set_text(context, "date", date);
     varve_set_text(context, "host_name", machine.host);
     varve_set_text(context, "executable", "varve");
     varve_set_text(context, "cpu", machine.cpu);
@@ -37,7 +33,6 @@ void machine_describe(varve_value *context) {
     for (size_t i = 0; i < machine.load_count; i++) {
         varve_set_number(context, "load_avg[]", rint(machine.loads[i] * 100) / 100);
     }
-    varve_set_text(context, "varve_version", varve_version());
     varve_set_text(context, "compiler", machine.compiler);
     varve_set_text(context, "library_build_type", machine.optimised ? "release" : "debug");
 }

@@ -2,18 +2,16 @@ harness_sources += files(
   'budgets.c',
   'commit.c',
   'compare.c',
-  'hitches.c',
   'machine.c',
-  'measure.c',
   'paired.c',
   'print.c',
   'profile.c',
-  'results.c',
-  'results_file.c',
   'soak.c',
   'stored.c',
+  'subject.c',
   'suggest.c',
   'target.c',
+  'verdicts.c',
 )
 
 foreach name : ['ci', 'host', 'desktop', 'handheld', 'arm-board']

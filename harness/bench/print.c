@@ -1,6 +1,7 @@
 /* The tables of a scenario's times and work. */
-#include "bench/bench.h"
+#include "bench/compare.h"
 #include "output/console.h"
+#include "text/text.h"
 
 #include <string.h>
 
@@ -53,4 +54,38 @@ void bench_print_subject(const bench *suite, const bench_subject *subject) {
     print_counters(subject);
     printf("  peak memory: %.1f MiB allocated by the world, %.1f MiB resident\n",
            subject->allocated_mb, subject->resident_mb);
+}
+
+static void print_hitch(const bench_subject *subject, const varve_value *row) {
+    enum { MOST_COMMANDS = 3 };
+    printf("  hitch in frame %.0f: %.3f ms against a median of %.3f, with %.3f ms more in %s\n",
+           varve_value_number(varve_value_find(row, "frame")),
+           varve_value_number(varve_value_find(row, "ms")),
+           varve_value_number(varve_value_find(row, "median_ms")),
+           varve_value_number(varve_value_find(row, "phase_excess_ms")), text_at(row, "phase"));
+    const varve_value *risen = varve_value_first(varve_value_find(row, "counters"));
+    for (size_t i = 0; risen && i < subject->counters.count; i++) {
+        const bench_series *counter = &subject->counters.items[i];
+        if (strcmp(counter->name, varve_value_key(risen)) == 0) {
+            printf("      %s %.0f (median %.0f)\n", counter->name, varve_value_number(risen),
+                   counter->stats[STAT_P50]);
+            risen = varve_value_next(risen);
+        }
+    }
+    const varve_value *command = varve_value_first(varve_value_find(row, "commands"));
+    for (int i = 0; command && i < MOST_COMMANDS; i++, command = varve_value_next(command)) {
+        printf("      command %s\n", text_at(command, ""));
+    }
+}
+
+void bench_print_hitches(const bench *suite, const bench_subject *subject) {
+    if (bench_was_busy(subject)) {
+        console_note("warning: the machine is too busy for exact times: %s had no processor for "
+                     "%.0f%% of its run",
+                     subject->name, 100 * bench_lost_ms(subject) / subject->wall_ms);
+    }
+    for (const varve_value *row = NULL;
+         (row = compare_next_row(suite->results, "hitches", row, subject, NULL, NULL));) {
+        print_hitch(subject, row);
+    }
 }

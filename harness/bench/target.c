@@ -11,7 +11,6 @@
 
 enum { TARGET_VERSION = 1 };
 
-const char *const bench_stat_names[] = {"mean", "p50", "p95", "p99", "max", "total", NULL};
 const char *const target_shipped[] = {"ci", "host", "desktop", "handheld", "arm-board", NULL};
 
 static const char *const kernel_names[] = {"auto",   "reference", "scalar", "avx2",

@@ -6,9 +6,6 @@
 
 #include <varve/table.h>
 
-/* By statistic, ending in NULL. */
-extern const char *const bench_stat_names[];
-
 /* A limit that is left out is this. */
 #define TARGET_NO_LIMIT 1e308
 

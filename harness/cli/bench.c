@@ -15,27 +15,13 @@
 #include "text/text.h"
 
 static void start_results(bench *suite) {
-    static const char *const lists[] = {"benchmarks", "budgets",  "comparisons", "scenarios",
-                                        "timers",     "counters", "metrics",     "soaks",
-                                        "hitches",    "frames"};
-    suite->results = varve_value_create(NULL);
-    machine_describe(varve_set_kind(suite->results, "context", VARVE_OBJECT));
-    varve_set_number(suite->results, "context.format_version", BENCH_RESULTS_VERSION);
+    suite->results = measure_create_results();
+    machine_describe(varve_value_find(suite->results, "context"));
     char commit[BENCH_COMMIT_SIZE];
     if (bench_find_commit(commit)) {
         varve_set_text(suite->results, "context.commit", commit);
     }
     varve_set_flag(suite->results, "context.paced", suite->paced);
-    for (size_t i = 0; i < VARVE_COUNT(lists); i++) {
-        varve_set_kind(suite->results, lists[i], VARVE_SEQUENCE);
-    }
-}
-
-static varve_status settle_options(bench *suite, varve_error *error) {
-    VARVE_TRY(cli_settle_options(&suite->options, error));
-    varve_set_text(suite->results, "context.kernel", varve_kernel_name(suite->options.kernel));
-    varve_set_number(suite->results, "context.threads", suite->options.threads);
-    return VARVE_OK;
 }
 
 static varve_status load_target(bench *suite, varve_error *error) {
@@ -74,7 +60,7 @@ static varve_status apply_target(bench *suite, varve_error *error) {
     }
     suite->options.clock = suite->work_only ? NULL : machine_clock;
     VARVE_TRY(machine_pin(target, error));
-    return settle_options(suite, error);
+    return measure_settle_options(&suite->options, suite->results, error);
 }
 
 /* Results that were taken otherwise than the target says prove nothing about it. */
@@ -273,9 +259,8 @@ static void print_heading(const bench *suite) {
 static varve_status measure(bench *suite, bench_subject *subject, varve_error *error) {
     VARVE_TRY(suite->soak_seconds > 0 ? bench_soak(suite, subject, error) : VARVE_OK);
     VARVE_TRY(bench_measure(suite, subject, error));
-    bench_add_subject(suite, subject);
     bench_print_subject(suite, subject);
-    bench_report_hitches(suite, subject);
+    bench_print_hitches(suite, subject);
     return VARVE_OK;
 }
 

@@ -112,10 +112,6 @@ varve_status cli_guard_scenario(const cli_args *args, const varve_scenario *scen
 /* Fills in `options` and `frames` from the parsed flags, and loads the plugins. */
 varve_status cli_apply_shared(cli_args *args, varve_error *error);
 
-/* Has the library check the options, and settles "auto" and "one for each processor" as it would.
- */
-varve_status cli_settle_options(varve_options *options, varve_error *error);
-
 /* Loads a scenario, or the built-in demo for a NULL file, and applies --seed and --set. */
 varve_status cli_load(const cli_args *args, const char *file, varve_scenario **scenario,
                       varve_error *error);

@@ -1,5 +1,6 @@
 /* Applies the flags that several commands share, to the options and to a scenario. */
 #include "command/command.h"
+#include "measure/measure.h"
 #include "no_memory.h"
 #include "output/console.h"
 #include "output/embedded.h"
@@ -35,19 +36,6 @@ static varve_status load_plugin(const char *file, const varve_subsystem **plugin
     return VARVE_OK;
 }
 
-varve_status cli_settle_options(varve_options *options, varve_error *error) {
-    varve_value *nothing = varve_value_create(NULL);
-    varve_world *world;
-    varve_status status = varve_world_create(nothing, options, &world, error);
-    if (status == VARVE_OK) {
-        options->kernel = varve_world_context(world)->kernel;
-        options->threads = varve_world_context(world)->workers;
-    }
-    varve_world_destroy(world);
-    varve_value_destroy(nothing);
-    return status;
-}
-
 static varve_status load_plugins(cli_args *args, varve_error *error) {
     const varve_subsystem **plugins = varve_alloc(args->memory, args->flags.count, sizeof(void *));
     if (plugins == NULL) {
@@ -63,7 +51,7 @@ static varve_status load_plugins(cli_args *args, varve_error *error) {
     VARVE_TRY(varve_upgrade_plugins(args->memory, plugins, args->options.plugin_count, error));
     /* A copy, because commands need to know which options were left to their defaults. */
     varve_options checked = args->options;
-    return cli_settle_options(&checked, error);
+    return measure_settle_options(&checked, NULL, error);
 }
 
 static varve_status find_kernel(const char *name, varve_kernel *kernel, varve_error *error) {

@@ -55,3 +55,5 @@ statistics_interval statistics_median(double *values, size_t count, double risk)
     }
     return interval;
 }
+
+const char *const bench_stat_names[] = {"mean", "p50", "p95", "p99", "max", "total", NULL};

@@ -7,6 +7,9 @@
 typedef enum statistic { STAT_MEAN, STAT_P50, STAT_P95, STAT_P99, STAT_MAX, STAT_TOTAL } statistic;
 enum { TIME_STATS = STAT_TOTAL };
 
+/* By statistic, ending in NULL. */
+extern const char *const bench_stat_names[];
+
 void statistics_sort(double *values, size_t count);
 
 /* The nearest-rank percentile of n values in order, of which there is at least one: number

@@ -1,3 +1,10 @@
+hdf5 = dependency('hdf5', language: 'c', include_type: 'system', required: get_option('hdf5'))
+harness_deps += [hdf5, dependency('libdeflate')]
+if not hdf5.found()
+  harness_sources += files('absent.c')
+  subdir_done()
+endif
+
 harness_sources += files(
   'arrays.c',
   'disk.c',
@@ -17,4 +24,3 @@ harness_sources += files(
   'views.c',
   'writer.c',
 )
-harness_deps += [dependency('hdf5', language: 'c', include_type: 'system'), dependency('libdeflate')]

@@ -1,10 +1,11 @@
-sim_deps += [dependency('sqlite3'), dependency('libzstd')]
+sqlite = dependency('sqlite3', required: get_option('sqlite'))
+sim_deps += [sqlite, dependency('libzstd')]
+sim_sources += files(sqlite.found() ? 'database.c' : 'database_memory.c')
 sim_sources += files(
   'cache.c',
   'chunk.c',
   'columns.c',
   'commands.c',
-  'database.c',
   'edits.c',
   'file.c',
   'generator.c',

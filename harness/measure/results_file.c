@@ -1,9 +1,10 @@
 /* Results as Google Benchmark's tools want them. Its compare.py prints whole units, so times go out
  * in nanoseconds; and with -a it reads only the aggregate rows. */
-#include "bench/bench.h"
+#include "measure/measure.h"
 #include "no_memory.h"
 #include "text/text.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const char *const time_keys[] = {"real_time", "cpu_time", "p50", "p95", "p99", "max"};

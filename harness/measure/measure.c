@@ -1,37 +1,23 @@
 /* Runs a scenario several times, and keeps what each frame cost. */
-#include "bench/bench.h"
+#include "measure/measure.h"
 
-#include <string.h>
+#include <stdio.h>
 
 #include "no_memory.h"
-#include "output/console.h"
-#include "platform/clock.h"
-#include "platform/machine.h"
-#include "statistics/statistics.h"
 
 enum { MOST_COMMANDS = 100000, MOST_METRICS = 256 };
 
-static bool has_budget(const target_keys *target, const char *metric) {
-    for (size_t i = 0; i < target->budgets.count; i++) {
-        if (target->budgets.items[i].metric &&
-            strcmp(target->budgets.items[i].metric, metric) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* The results may be judged later by any target, so they get every metric, unless those are many.
  */
-static varve_status list_metrics(bench *suite, bench_subject *subject, const varve_world *world,
-                                 varve_error *error) {
+static varve_status list_metrics(const measure_plan *plan, bench_subject *subject,
+                                 const varve_world *world, varve_error *error) {
     size_t count = varve_world_count(world, VARVE_ALL_METRICS);
     for (size_t i = 0; i < count; i++) {
         const char *name = varve_world_name(world, VARVE_ALL_METRICS, i);
         if (count <= MOST_METRICS || !varve_world_quantity(world, VARVE_ALL_METRICS, i)->of ||
-            has_budget(&suite->target.keys, name)) {
-            bench_range range = {varve_alloc_text(suite->memory, name), INFINITY, -INFINITY};
-            if (!range.name || !VARVE_PUSH(suite->memory, &subject->metrics, range)) {
+            (plan->wants_metric && plan->wants_metric(plan->bench.user, name))) {
+            bench_range range = {varve_alloc_text(plan->memory, name), INFINITY, -INFINITY};
+            if (!range.name || !VARVE_PUSH(plan->memory, &subject->metrics, range)) {
                 return no_memory(error);
             }
         }
@@ -39,12 +25,12 @@ static varve_status list_metrics(bench *suite, bench_subject *subject, const var
     return VARVE_OK;
 }
 
-static varve_status list_series(bench *suite, bench_subject *subject, const varve_world *world,
-                                varve_error *error) {
-    size_t timers = suite->work_only ? 0 : varve_world_count(world, VARVE_ALL_TIMERS);
+static varve_status list_series(const measure_plan *plan, bench_subject *subject,
+                                const varve_world *world, varve_error *error) {
+    size_t timers = plan->options.clock ? varve_world_count(world, VARVE_ALL_TIMERS) : 0;
     size_t counters = varve_world_count(world, VARVE_ALL_COUNTERS);
-    if (!VARVE_RESIZE(suite->memory, &subject->timers, timers) ||
-        !VARVE_RESIZE(suite->memory, &subject->counters, counters)) {
+    if (!VARVE_RESIZE(plan->memory, &subject->timers, timers) ||
+        !VARVE_RESIZE(plan->memory, &subject->counters, counters)) {
         return no_memory(error);
     }
     for (size_t i = 0; i < timers + counters; i++) {
@@ -53,28 +39,45 @@ static varve_status list_series(bench *suite, bench_subject *subject, const varv
             timer ? &subject->timers.items[i] : &subject->counters.items[i - timers];
         const char *name = timer ? varve_world_name(world, VARVE_ALL_TIMERS, i)
                                  : varve_world_name(world, VARVE_ALL_COUNTERS, i - timers);
-        series->name = varve_alloc_text(suite->memory, name);
-        series->values = varve_alloc(suite->memory, (size_t)subject->frames + 1, sizeof(double));
+        series->name = varve_alloc_text(plan->memory, name);
+        series->values = varve_alloc(plan->memory, (size_t)subject->frames + 1, sizeof(double));
         if (!series->name || !series->values) {
             return no_memory(error);
         }
     }
-    subject->frame_cpu = varve_alloc(suite->memory, (size_t)subject->frames + 1, sizeof(double));
-    return subject->frame_cpu ? list_metrics(suite, subject, world, error) : no_memory(error);
+    subject->frame_cpu = varve_alloc(plan->memory, (size_t)subject->frames + 1, sizeof(double));
+    return subject->frame_cpu ? list_metrics(plan, subject, world, error) : no_memory(error);
 }
 
-varve_status bench_prepare(bench *suite, bench_subject *subject, varve_error *error) {
-    varve_options options = suite->options;
+varve_status measure_prepare(const measure_plan *plan, bench_subject *subject, varve_error *error) {
+    varve_options options = plan->options;
     options.warn = NULL;
     varve_run *run;
-    VARVE_TRY(cli_load(suite->args, subject->file, &subject->scenario, error));
-    VARVE_TRY(varve_run_create(subject->scenario, &options, suite->args->frames, &run, error));
-    subject->name = subject->own_name = varve_alloc_text(suite->memory, varve_run_name(run));
+    VARVE_TRY(varve_run_create(subject->scenario, &options, plan->frames, &run, error));
+    subject->name = subject->own_name = varve_alloc_text(plan->memory, varve_run_name(run));
     subject->frames = varve_run_frames(run);
     varve_status status =
-        subject->name ? list_series(suite, subject, varve_run_world(run), error) : no_memory(error);
+        subject->name ? list_series(plan, subject, varve_run_world(run), error) : no_memory(error);
     varve_run_destroy(run);
-    return status == VARVE_OK ? cli_guard_scenario(suite->args, subject->scenario, error) : status;
+    return status;
+}
+
+varve_status measure_settle_options(varve_options *options, varve_value *results,
+                                    varve_error *error) {
+    varve_value *nothing = varve_value_create(NULL);
+    varve_world *world;
+    varve_status status = varve_world_create(nothing, options, &world, error);
+    if (status == VARVE_OK) {
+        options->kernel = varve_world_context(world)->kernel;
+        options->threads = varve_world_context(world)->workers;
+    }
+    if (status == VARVE_OK && results) {
+        varve_set_text(results, "context.kernel", varve_kernel_name(options->kernel));
+        varve_set_number(results, "context.threads", options->threads);
+    }
+    varve_world_destroy(world);
+    varve_value_destroy(nothing);
+    return status;
 }
 
 /* ---- One repetition -------------------------------------------------------------------------- */
@@ -86,7 +89,7 @@ typedef struct repetition {
 } repetition;
 
 /* Work is the same in every repetition, so only the first notes it. */
-static bool note_work(bench *suite, bench_subject *subject, const varve_run *run) {
+static bool note_work(const measure_plan *plan, bench_subject *subject, const varve_run *run) {
     const varve_world *world = varve_run_world(run);
     int32_t frame = varve_run_frame(run);
     for (size_t i = 0; i < subject->counters.count; i++) {
@@ -106,9 +109,9 @@ static bool note_work(bench *suite, bench_subject *subject, const varve_run *run
     for (size_t i = 0;
          (command = varve_run_command(run, i)) && subject->commands.count < MOST_COMMANDS; i++) {
         bench_command kept = {
-            frame, varve_alloc_text(suite->memory, varve_value_text(varve_value_first(command))),
-            varve_json_text(suite->memory, command, false)};
-        if (!kept.name || !kept.json || !VARVE_PUSH(suite->memory, &subject->commands, kept)) {
+            frame, varve_alloc_text(plan->memory, varve_value_text(varve_value_first(command))),
+            varve_json_text(plan->memory, command, false)};
+        if (!kept.name || !kept.json || !VARVE_PUSH(plan->memory, &subject->commands, kept)) {
             return false;
         }
     }
@@ -138,50 +141,18 @@ static void note_times(bench_subject *subject, const varve_run *run, const repet
     }
 }
 
-/* With --pace, a frame waits for its tick, as a game's does. One that is late moves the rest. */
-static varve_status step(const bench *suite, varve_run *run, double *due, varve_error *error) {
-    if (suite->paced && varve_run_frame(run) >= 0) {
-        double now = os_seconds();
-        *due = (*due > 0 ? *due : now) + 1 / varve_world_context(varve_run_world(run))->tick_rate;
-        *due = varve_max(*due, now);
-        os_sleep_ms((uint32_t)ceil((*due - now) * 1000));
-    }
-    return varve_run_step(run, error);
-}
-
-varve_status bench_run_once(bench *suite, bench_subject *subject, double *mean_ms,
-                            varve_error *error) {
-    varve_options options = suite->options;
-    options.warn = NULL;
-    options.progress = NULL;
-    varve_run *run;
-    VARVE_TRY(varve_run_create(subject->scenario, &options, suite->args->frames, &run, error));
-    varve_status status = VARVE_OK;
-    double due = 0;
-    *mean_ms = 0;
-    for (int32_t frame = 0; frame <= subject->frames && status == VARVE_OK; frame++) {
-        status = step(suite, run, &due, error);
-        if (status == VARVE_OK && frame > 0) {
-            *mean_ms += varve_world_value(varve_run_world(run), VARVE_ALL_TIMERS, BENCH_FRAME) /
-                        subject->frames;
-        }
-    }
-    varve_run_destroy(run);
-    return status;
-}
-
-static varve_status play(bench *suite, bench_subject *subject, varve_run *run,
+static varve_status play(const measure_plan *plan, bench_subject *subject, varve_run *run,
                          const repetition *turn, varve_error *error) {
-    size_t length = (size_t)subject->frames + 1, warmups = (size_t)suite->target.keys.warmup;
-    double due = 0;
-    for (size_t frame = 0; frame < length; frame++) {
-        console_progress(subject->name, ((size_t)turn->number + warmups) * length + frame,
-                         ((size_t)suite->repeats + warmups) * length);
-        VARVE_TRY(step(suite, run, &due, error));
+    const varve_bench_options *bench = &plan->bench;
+    for (int32_t frame = 0; frame <= subject->frames; frame++) {
+        if (bench->before_frame) {
+            bench->before_frame(bench->user, run, turn->number);
+        }
+        VARVE_TRY(varve_run_step(run, error));
         if (turn->number >= 0) {
             note_times(subject, run, turn);
         }
-        if (turn->number == 0 && !note_work(suite, subject, run)) {
+        if (turn->number == 0 && !note_work(plan, subject, run)) {
             return no_memory(error);
         }
     }
@@ -189,12 +160,15 @@ static varve_status play(bench *suite, bench_subject *subject, varve_run *run,
         return VARVE_OK;
     }
     varve_world *world = varve_run_world(run);
-    subject->resident_mb = os_peak_memory_mb();
+    subject->resident_mb = bench->resident_mb ? bench->resident_mb(bench->user) : 0;
     subject->allocated_mb =
         (double)varve_memory_peak(varve_world_context(world)->memory) / (1 << 20);
-    if (!varve_run_passed(run)) {
-        console_note("warning: %s fails its expectations, so it may not do what it was written to",
-                     subject->name);
+    if (!varve_run_passed(run) && plan->options.warn) {
+        char warning[1024];
+        snprintf(warning, sizeof warning,
+                 "%s fails its expectations, so it may not do what it was written to",
+                 subject->name);
+        plan->options.warn(plan->options.user, warning);
     }
     return varve_world_hash(world, &subject->hash, NULL, error);
 }
@@ -204,24 +178,21 @@ static void summarise(double *values, int32_t frames, bool setup, double stats[T
     statistics_summarise(values + !setup, setup ? 1 : (size_t)frames, stats);
 }
 
-static varve_status repeat_once(bench *suite, bench_subject *subject, const repetition *turn,
-                                varve_error *error) {
-    varve_options options = suite->options;
+static varve_status repeat_once(const measure_plan *plan, bench_subject *subject,
+                                const repetition *turn, varve_error *error) {
+    varve_options options = plan->options;
     options.warn = turn->number == 0 ? options.warn : NULL;
     options.progress = NULL;
-    if (turn->number == 0) {
-        os_reset_peak_memory();
-    }
     varve_run *run;
-    VARVE_TRY(varve_run_create(subject->scenario, &options, suite->args->frames, &run, error));
-    varve_status status = play(suite, subject, run, turn, error);
+    VARVE_TRY(varve_run_create(subject->scenario, &options, plan->frames, &run, error));
+    varve_status status = play(plan, subject, run, turn, error);
     varve_run_destroy(run);
     for (size_t i = 0; status == VARVE_OK && turn->number >= 0 && i < subject->timers.count; i++) {
         double stats[TIME_STATS];
         summarise(turn->wall + i * ((size_t)subject->frames + 1), subject->frames, i == BENCH_SETUP,
                   stats);
         double frames = i == BENCH_SETUP || subject->frames == 0 ? 1 : subject->frames;
-        bench_add_repetition(suite, subject, i, turn->number, stats, turn->cpu[i] / frames);
+        measure_add_repetition(plan, subject, i, turn->number, stats, turn->cpu[i] / frames);
     }
     return status;
 }
@@ -233,19 +204,18 @@ static void summarise_series(bench_series *series, int32_t frames, bool setup, d
     summarise(scratch, frames, setup, series->stats);
 }
 
-varve_status bench_measure(bench *suite, bench_subject *subject, varve_error *error) {
+varve_status measure_subject(const measure_plan *plan, bench_subject *subject, varve_error *error) {
     size_t length = (size_t)subject->frames + 1;
     repetition turn = {
-        .number = -suite->target.keys.warmup,
-        .wall = varve_alloc(suite->memory, length, (subject->timers.count + 1) * sizeof(double)),
-        .cpu = varve_alloc(suite->memory, subject->timers.count, sizeof(double))};
+        .number = -(int64_t)plan->bench.warmups,
+        .wall = varve_alloc(plan->memory, length, (subject->timers.count + 1) * sizeof(double)),
+        .cpu = varve_alloc(plan->memory, subject->timers.count, sizeof(double))};
     if (!turn.wall || !turn.cpu) {
         return no_memory(error);
     }
-    for (; turn.number < suite->repeats; turn.number++) {
-        VARVE_TRY(repeat_once(suite, subject, &turn, error));
+    for (; turn.number < plan->bench.repeats; turn.number++) {
+        VARVE_TRY(repeat_once(plan, subject, &turn, error));
     }
-    console_progress(subject->name, 1, 1);
     for (size_t i = 0; i < subject->timers.count; i++) {
         summarise_series(&subject->timers.items[i], subject->frames, i == BENCH_SETUP, turn.wall);
     }
@@ -253,5 +223,7 @@ varve_status bench_measure(bench *suite, bench_subject *subject, varve_error *er
         summarise_series(&subject->counters.items[i], subject->frames, false, turn.wall);
     }
     varve_free(turn.wall);
+    measure_add_summary(plan, subject);
+    measure_add_hitches(plan, subject);
     return VARVE_OK;
 }

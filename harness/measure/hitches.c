@@ -1,11 +1,10 @@
-/* Names the frames that stand out in every repeat, with the phase, the work and the commands that
+/* Finds the frames that stand out in every repeat, with the phase, the work and the commands that
  * explain them. */
-#include "bench/bench.h"
-#include "output/console.h"
+#include "measure/measure.h"
 
 #include <string.h>
 
-enum { MOST_HITCHES = 3, MOST_CAUSES = 3 };
+enum { MOST_HITCHES = 3 };
 
 /* A hitch takes twice the median, and at least this much longer. */
 static const double least_excess_ms = 0.05;
@@ -24,7 +23,7 @@ static double least_wait(const bench_subject *subject, int32_t frame) {
 }
 
 /* A wait that comes back in every run, as for a disk, may be the scenario's own. */
-static double lost_ms(const bench_subject *subject) {
+double bench_lost_ms(const bench_subject *subject) {
     double lost = subject->waited_ms;
     for (int32_t frame = 1; frame <= subject->frames && subject->timed_runs > 1; frame++) {
         lost -= least_wait(subject, frame) * (double)subject->timed_runs;
@@ -33,7 +32,7 @@ static double lost_ms(const bench_subject *subject) {
 }
 
 bool bench_was_busy(const bench_subject *subject) {
-    return lost_ms(subject) > varve_max(busy_share * subject->wall_ms, least_busy_ms);
+    return bench_lost_ms(subject) > varve_max(busy_share * subject->wall_ms, least_busy_ms);
 }
 
 static bool has_waited(const bench_subject *subject, int32_t frame) {
@@ -71,15 +70,13 @@ static const bench_series *culprit_of(const bench_subject *subject, int32_t fram
     return subsystem ? subsystem : &subject->timers.items[BENCH_FRAME];
 }
 
-static void report_causes(const bench_subject *subject, int32_t frame, varve_value *row) {
+static void add_causes(const bench_subject *subject, int32_t frame, varve_value *row) {
     varve_value *counters = varve_set_kind(row, "counters", VARVE_OBJECT);
     for (size_t i = 0; i < subject->counters.count; i++) {
         const bench_series *counter = &subject->counters.items[i];
         if (counter->values[frame] > 1.5 * counter->stats[STAT_P50]) {
             varve_set_number(varve_value_append(counters, counter->name), "",
                              counter->values[frame]);
-            printf("      %s %.0f (median %.0f)\n", counter->name, counter->values[frame],
-                   counter->stats[STAT_P50]);
         }
     }
     varve_value *commands = varve_set_kind(row, "commands", VARVE_SEQUENCE);
@@ -88,20 +85,12 @@ static void report_causes(const bench_subject *subject, int32_t frame, varve_val
         if (command->frame == frame) {
             varve_set_text(commands, "[]", command->name);
         }
-        if (command->frame == frame && varve_value_count(commands) <= MOST_CAUSES) {
-            printf("      command %s\n", command->name);
-        }
     }
 }
 
-void bench_report_hitches(bench *suite, const bench_subject *subject) {
+void measure_add_hitches(const measure_plan *plan, const bench_subject *subject) {
     bool busy = bench_was_busy(subject);
-    if (busy) {
-        console_note("warning: the machine is too busy for exact times: %s had no processor for "
-                     "%.0f%% of its run",
-                     subject->name, 100 * lost_ms(subject) / subject->wall_ms);
-    }
-    if (subject->timers.count == 0 || suite->repeats < 2) {
+    if (subject->timers.count == 0 || plan->bench.repeats < 2) {
         return;
     }
     const bench_series *whole = &subject->timers.items[BENCH_FRAME];
@@ -120,13 +109,12 @@ void bench_report_hitches(bench *suite, const bench_subject *subject) {
         }
         ceiling = whole->values[worst];
         const bench_series *culprit = culprit_of(subject, worst);
-        printf("  hitch in frame %d: %.3f ms against a median of %.3f, with %.3f ms more in %s\n",
-               worst, ceiling, median, excess(culprit, worst), culprit->name);
-        varve_value *row = bench_add_row(suite, "hitches", subject);
+        varve_value *row = measure_add_row(plan->results, "hitches", subject);
         varve_set_number(row, "frame", worst);
         varve_set_number(row, "ms", ceiling);
         varve_set_number(row, "median_ms", median);
         varve_set_text(row, "phase", culprit->name);
-        report_causes(subject, worst, row);
+        varve_set_number(row, "phase_excess_ms", excess(culprit, worst));
+        add_causes(subject, worst, row);
     }
 }

@@ -1,0 +1,1 @@
+scenario_sources += files('devkit.c', 'hitches.c', 'measure.c', 'results.c', 'results_file.c')
