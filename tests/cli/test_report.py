@@ -1,95 +1,58 @@
-"""varve report: the page's content, and its behaviour in a browser."""
+"""varve report: what a page says before any script runs, and what it refuses."""
 
 import html
-import json
-import os
 import re
 import shutil
-import subprocess
-import unittest
 
-from traces import HOSTILE, TraceTest
+import h5py
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-
-RESULTS = {
-    "context": {"host_name": HOSTILE, "num_cpus": 2, "caches": []},
-    "benchmarks": [
-        {"scenario": "shelf", "timer": timer, "real_time": time, "cpu_time": time, "p99": 2 * time}
-        for timer, time in [("frame", 2.5), ("sediment", 1.5), ("frame", 2.25)]],
-    "frames": [{"scenario": "shelf", "timer": "frame", "ms": [1, 4, 2]},
-               {"scenario": "shelf", "timer": "sediment", "ms": [1, 2, 1]}],
-    "budgets": [{"scenario": "shelf", "kind": "timer", "name": "frame", "stat": "p99", "limit": 2,
-                 "measured": 4, "passed": False}],
-}
-
-# Appended to a page: it acts as a user would, and leaves what it saw in the title.
-DRIVER = """<script>
-addEventListener('load', async () => {
-  const section = document.querySelector('#part-0');
-  const slider = section.querySelector('input');
-  const look = () => ({
-    shown: [...section.querySelectorAll('img')].filter(image => image.offsetWidth)
-      .map(image => [image.alt, image.naturalWidth]),
-    label: section.querySelector('output').textContent,
-    cursor: section.querySelector('.plots .cursor').getBoundingClientRect().x});
-  const seen = [look()];
-  for (const value of [0, 1]) {
-    slider.value = value;
-    slider.dispatchEvent(new Event('input'));
-    seen.push(look());
-  }
-  section.querySelector('button').click();
-  await new Promise(resolve => setTimeout(resolve, 300));
-  section.querySelector('button').click();
-  seen.push(look());
-  document.title = JSON.stringify({seen, images: document.images.length,
-    name: section.querySelector('h2').textContent,
-    fetched: performance.getEntriesByType('resource').length});
-});
-</script>"""
+from reports import RESULTS, WRONG, ReportTest
+from support import ROOT
 
 
-class Report(TraceTest):
-    def report(self, *files):
-        self.varve("report", *files, "--out", "page/report.html", "--size", "64x36")
-        return (self.folder / "page/report.html").read_text()
+class Report(ReportTest):
+    def text(self, *args):
+        page = re.sub(r"<(script|style).*?</\1>", "", self.report(*args).read_text("utf-8"),
+                      flags=re.S)
+        return " ".join(html.unescape(re.sub("<[^>]*>", " ", page)).split())
 
-    @staticmethod
-    def points(page, label):
-        path = re.search(f'class="line c." d="([^"]*)"><title>{label}<', page)[1]
-        return [(float(x), float(y)) for x, y in re.findall(r"[ML]([\d.]+) ([\d.]+)", path)]
+    def test_the_first_word_is_the_verdict(self):
+        good = self.shelf("good", expect=WRONG[:1])
+        self.assertRegex(self.text(good), "^Passed.* 1 of 1 expectations held")
+        self.assertRegex(self.text(self.shelf(expect=WRONG)), "^Failed.* 2 of 3 expectations fail")
+        self.assertRegex(self.text(self.shelf()), "^Nothing was judged")
+        self.assertRegex(self.text(good, self.write("b.json", RESULTS)),
+                         "^Failed.* 3 of 4 benchmark checks failed .* 1 of 1 expectations held")
 
-    def test_a_trace_gives_pictures_and_plots_with_commands_marked(self):
-        page = self.report(self.slab())
-        self.assertEqual(re.findall(r'<img alt="frame (\d+)', page), ["0", "4", "8"])
-        self.assertEqual(set(re.findall(r'(?:src|href)="(.)', page)), {"d", "#"})
-        points = self.points(page, "slab.filled")
-        fall = points[8][1] - points[0][1]
-        self.assertEqual([round(6 * (y - points[0][1]) / fall) for _, y in points],
-                         [0, 0, 0, 1, 2, 3, 4, 5, 6])
-        mark = re.search(r'class="command"[^>]* d="M([\d.]+) [^>]*><title>sediment.light', page)
-        self.assertEqual(float(mark[1]), points[3][0])
+    def test_a_trace_with_no_verdicts_is_not_called_passed(self):
+        with h5py.File(self.folder / self.shelf(expect=WRONG), "r+") as trace:
+            del trace["verdicts"]
+        self.assertRegex(self.text("shelf.h5"), "^Not all was judged.* has 3 expectations, but")
+        shutil.copy(ROOT / "tests/compat/trace-1.h5", self.folder)
+        self.assertIn("trace-1.h5 at frame", self.text("trace-1.h5"))
 
-    def test_two_traces_show_where_they_part(self):
-        first = self.slab("first")
-        self.assertIn("agree in every frame.", self.report(first, self.slab("second")))
-        self.assertIn("that both have", self.report(first, self.slab("second", "--frames", "5")))
-        script = [{"frame": 3, "do": "sediment.light", "id": "lamp", "on": True},
-                  {"frame": 6, "do": "sediment.light", "id": "lamp", "on": False}]
-        page = self.report(first, self.slab("second", script=script))
-        self.assertIn("The traces part at frame 6.", page)
-        self.assertIn("<td>sediment<td>differs from frame 6", page)
-        self.assertIn("slab.filled <small>differs from frame 6", page)
+    def test_the_headline_is_where_the_worlds_first_differ(self):
+        first = self.shelf("first", name="shelf")
+        text = self.text(first, self.shelf("faster", "--set", "lamp.rate=60", name="shelf"))
+        self.assertRegex(text, "^The runs differ.* The worlds first differ at frame 11 ")
+        self.assertIn("100 of its array's 1000 cells differ", text)
+        self.assertIn("Key that differs A B sediment.lights[lamp].rate 30 60 No expect", text)
+        self.assertIn("agree in every frame", self.text(first, self.shelf("same")))
+        self.assertIn("agree in the 15 frames that both have",
+                      self.text(first, self.shelf("short", "--frames", 15)))
 
-    def test_frame_times_stand_against_their_budgets(self):
-        page = self.report(self.write("bench.json", RESULTS))
-        level = re.search(r'class="level c0" d="M\d+ ([\d.]+)H', page)
-        self.assertEqual(float(level[1]), self.points(page, "frame")[2][1])
-        self.assertEqual(self.points(page, "sediment")[1][1], float(level[1]))
-        self.assertIn('class="bad">over', page)
-        self.assertEqual(re.findall(r'<td>frame<td class="n">([\d.]+)', page), ["2.25"])
-        self.assertNotIn("<img src=x", page)
+    def test_unrelated_runs_are_not_compared_even_under_one_name(self):
+        other = {"name": "shelf", "frames": 2, "sediment": {
+            "chunks": [{"id": "cube", "size": [1, 1, 1], "voxel_size": 0.5}]}}
+        files = self.shelf(), self.record(other), self.shelf("again", "--seed", 5, name="shelf")
+        text = self.text(*files[:2])
+        self.assertIn("not compared", text)
+        self.assertNotRegex(text, "differ|agree")
+        self.assertIn("A shelf.h5 B again.h5", self.text(*files))
+
+    def test_results_without_frames_give_no_percentile_that_a_budget_could_contradict(self):
+        text = self.text(self.write("brief.json", {**RESULTS, "frames": []}))
+        self.assertIn("frame 2.25 – – 4 – sediment 1.5 – – 2 –", text)
 
     def test_other_json_and_overwriting_an_input_are_refused(self):
         trace = self.slab()
@@ -97,24 +60,3 @@ class Report(TraceTest):
                          "slab.json: this is not a Varve trace or program, nor results")
         self.assertIn("an input", self.varve("report", trace, "--out", "slab.h5", status=2).stderr)
         self.varve("inspect", trace)
-
-    @unittest.skipUnless(CHROMIUM, "needs Chromium")
-    def test_in_a_browser_the_slider_works_and_text_stays_text(self):
-        trace = self.slab(description=HOSTILE, name=HOSTILE)
-        page = self.write("driven.html", self.report(trace, self.write("b.json", RESULTS)) + DRIVER)
-        done = subprocess.run(
-            [CHROMIUM, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-             "--disable-background-networking", "--disable-component-update", "--disable-sync",
-             f"--user-data-dir={self.folder / 'profile'}", "--virtual-time-budget=2000",
-             *(["--no-sandbox"] if os.geteuid() == 0 else []), "--dump-dom", page.as_uri()],
-            capture_output=True, text=True, timeout=120, check=True)
-        result = json.loads(html.unescape(re.search("<title>(.*?)</title>", done.stdout)[1]))
-        labels = ["frame 8, 0.13 s", "frame 0, 0.00 s", "frame 4, 0.07 s", "frame 8, 0.13 s"]
-        self.assertEqual([look["label"] for look in result["seen"]], labels)
-        self.assertEqual([look["shown"] for look in result["seen"]],
-                         [[[label, 64]] for label in labels])
-        end, start, middle, _ = (look["cursor"] for look in result["seen"])
-        self.assertGreater(end, start + 100)
-        self.assertAlmostEqual(middle, (start + end) / 2, delta=1)
-        self.assertEqual((result["name"], result["images"], result["fetched"]),
-                         (HOSTILE.replace("\x1b", "\ufffd"), 3, 0))

@@ -1,0 +1,95 @@
+/* Finds the action round each state: what has changed since the one before, or will by the next. */
+#include "report/scene.h"
+
+#include <stdlib.h>
+
+static double size_of(varve_bounds box) {
+    return box.low.x <= box.high.x && box.low.y <= box.high.y && box.low.z <= box.high.z
+               ? varve_length(varve_sub(box.high, box.low))
+               : 0;
+}
+
+static int compare_indices(const void *a, const void *b) {
+    return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
+}
+
+static bool holds(const scene_indices *list, size_t index) {
+    return list->count > 0 &&
+           bsearch(&index, list->items, list->count, sizeof index, compare_indices) != NULL;
+}
+
+/* Whether some array of a state has a shape in the same row and the same place. */
+static bool stands_in(const scene *self, const scene_indices *list, const item_shape *shape,
+                      size_t row) {
+    for (size_t i = 0; i < list->count; i++) {
+        const item *other = &self->items.items[list->items[i]];
+        if (row < other->shapes.count &&
+            varve_length(varve_sub(other->shapes.items[row].centre, shape->centre)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Parts are scenery being streamed, or far larger than what changed in them. */
+static varve_bounds changes(const scene *self, const scene_indices *now,
+                            const scene_indices *then) {
+    varve_bounds box = ITEM_NO_BOX;
+    for (size_t i = 0; i < now->count; i++) {
+        const item *it = &self->items.items[now->items[i]];
+        if (it->is_part || holds(then, now->items[i])) {
+            continue;
+        }
+        box = it->shapes.count == 0 ? varve_bounds_union(box, it->box) : box;
+        for (size_t row = 0; row < it->shapes.count; row++) {
+            if (!stands_in(self, then, &it->shapes.items[row], row)) {
+                box = varve_bounds_union(box, item_shape_box(&it->shapes.items[row]));
+            }
+        }
+    }
+    return box;
+}
+
+static varve_bounds action_of(const scene *self, size_t index) {
+    const scene_state *state = &self->states.items[index];
+    const varve_bounds whole = self->framing.subject.box;
+    varve_bounds box = ITEM_NO_BOX;
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t i = 0; i < state->shown[side].count && self->framing.subject.travels; i++) {
+            box = varve_bounds_union(box, self->items.items[state->shown[side].items[i]].box);
+        }
+        for (size_t i = index > 0 ? index - 1 : 1;
+             i <= index + 1 && i < self->states.count && !self->framing.subject.travels; i++) {
+            const scene_state *near = &self->states.items[i];
+            if (near->has[side] && state->has[side]) {
+                box =
+                    varve_bounds_union(box, changes(self, &state->shown[side], &near->shown[side]));
+            }
+        }
+    }
+    if (self->framing.subject.travels) {
+        return box;
+    }
+    /* What has left the scene is not followed. If the action is most of it, the camera stays. */
+    box = (varve_bounds){varve_highest(box.low, whole.low), varve_lowest(box.high, whole.high)};
+    if (size_of(box) == 0 || size_of(box) > 0.6 * size_of(whole)) {
+        return size_of(box) == 0 ? ITEM_NO_BOX : whole;
+    }
+    return varve_bounds_grow(box, varve_max(size_of(whole) / 4 - size_of(box), 0) / 3);
+}
+
+void scene_find_action(scene *self) {
+    for (size_t i = 0; i < self->states.count; i++) {
+        for (size_t side = 0; side < 2; side++) {
+            scene_indices *shown = &self->states.items[i].shown[side];
+            if (shown->count > 1) {
+                qsort(shown->items, shown->count, sizeof(size_t), compare_indices);
+            }
+        }
+    }
+    varve_bounds last = self->framing.subject.box;
+    for (size_t i = 0; i < self->states.count; i++) {
+        varve_bounds box = action_of(self, i);
+        last = self->states.items[i].focus = size_of(box) > 0 ? box : last;
+    }
+}
