@@ -2,6 +2,7 @@
 #include "export/geometry.h"
 
 #include "export/export.h"
+#include "export/indexed.h"
 #include "no_memory.h"
 
 #include <string.h>
@@ -15,6 +16,7 @@ typedef struct walk {
     export_piece_sink *sink;
     void *user;
     double sines[ARC_STEPS + 1]; /* through a quarter of a turn */
+    export_vertices vertices;
 } walk;
 
 /* ---- Colours and places --------------------------------------------------------------------- */
@@ -170,6 +172,10 @@ static void emit_row(walk *rows, const double *values) {
         emit_box(rows, values);
     } else if (view->array->role == VARVE_SHAPES) {
         emit_shape(rows, values);
+    } else if (view->array->role == VARVE_INDEXED) {
+        if (export_triangle_of(&rows->vertices, values, &rows->piece)) {
+            rows->sink(rows->user, &rows->piece);
+        }
     } else if (view->array->role == VARVE_STRANDS) {
         for (size_t i = 0; i + 1 < view->shape[1]; i++) {
             emit_points(rows, values + i * dimensions, dimensions);
@@ -200,6 +206,8 @@ size_t export_corner_count(const varve_view *view) {
         return middle == 8 && last == 3 ? 8 : 0;
     case VARVE_SHAPES:
         return view->rank == 2 && last == 10 ? 4 : 0;
+    case VARVE_INDEXED:
+        return view->rank == 2 && last == 3 ? 3 : 0;
     default:
         return 0;
     }
@@ -271,7 +279,7 @@ varve_status export_pieces(varve_memory *memory, const trace_state *state, const
     if (view->array->role == VARVE_VOXELS) {
         return export_voxel_faces(memory, view, find_tints(state, view), sink, user, error);
     }
-    walk rows = {view, export_placement_of(view), {.count = corners}, sink, user, {0}};
+    walk rows = {view, export_placement_of(view), {.count = corners}, sink, user, {0}, {0}};
     for (int i = 0; i <= ARC_STEPS && view->array->role == VARVE_SHAPES; i++) {
         rows.sines[i] = varve_sin_degrees(90.0 * i / ARC_STEPS);
     }
@@ -283,7 +291,13 @@ varve_status export_pieces(varve_memory *memory, const trace_state *state, const
     if (buffer == NULL) {
         return no_memory(error);
     }
-    varve_status status = walk_rows(&rows, find_tints(state, view), batch, buffer, error);
+    varve_status status = view->array->role == VARVE_INDEXED
+                              ? export_read_vertices(memory, state, view, &rows.vertices, error)
+                              : VARVE_OK;
+    if (status == VARVE_OK) {
+        status = walk_rows(&rows, find_tints(state, view), batch, buffer, error);
+    }
+    varve_free(rows.vertices.values);
     varve_free(buffer);
     return status;
 }

@@ -4,6 +4,7 @@ harness_sources += files(
   'fronds.c',
   'geometry.c',
   'heavy.c',
+  'indexed.c',
   'job.c',
   'obj.c',
   'outline.c',

@@ -2,6 +2,7 @@
 #include "export/picture.h"
 
 #include "export/fronds.h"
+#include "export/indexed.h"
 #include "no_memory.h"
 
 #include <varve/varve.h>
@@ -25,6 +26,12 @@ bool export_draws(const export_filter *filter, const varve_view *view) {
            (view->array->colour != 0 || export_asks_for(filter, view));
 }
 
+bool export_shows(const export_filter *filter, const trace_state *state, const varve_view *view) {
+    return export_draws(filter, view) &&
+           (view->array->role != VARVE_VOXELS || view->part[0] != '\0' ||
+            export_asks_for(filter, view) || !export_has_mesh(state, view));
+}
+
 static void draw_on_each(void *user, const export_piece *piece) {
     const canvas_set *canvases = user;
     for (size_t i = 0; i < canvases->count; i++) {
@@ -39,7 +46,7 @@ varve_status export_draw(varve_memory *memory, const trace_state *state,
     double sample = 1 / (canvases->scale * canvases->camera.distance);
     for (size_t i = 0; i < state->view_count; i++) {
         const varve_view *view = &state->views[i];
-        if (export_draws(filter, view)) {
+        if (export_shows(filter, state, view)) {
             VARVE_TRY(export_has_fronds(state, view)
                           ? export_fronds(memory, state, view, canvases->camera.eye, sample,
                                           draw_on_each, &set, error)

@@ -29,6 +29,9 @@ typedef struct export_framing {
 /* An array is drawn if it has a colour or is asked for by name. */
 bool export_draws(const export_filter *filter, const varve_view *view);
 
+/* That, unless it is a grid of voxels that has a mesh to stand for it. */
+bool export_shows(const export_filter *filter, const trace_state *state, const varve_view *view);
+
 varve_status export_draw(varve_memory *memory, const trace_state *state,
                          const export_filter *filter, export_canvas *canvases, size_t count,
                          varve_error *error);

@@ -155,8 +155,9 @@ static void print_events(const varve_subsystem *subsystem) {
 static void print_arrays(const varve_subsystem *subsystem) {
     static const char *const elements[] = {"uint8", "int8",   "uint16", "int16",   "uint32",
                                            "int32", "uint64", "int64",  "float32", "float64"};
-    static const char *const roles[] = {"plain",   "grid",     "voxels", "points", "boxes",
-                                        "strands", "polygons", "cells",  "shapes"};
+    static const char *const roles[] = {"plain",  "grid",    "voxels",   "points",
+                                        "boxes",  "strands", "polygons", "cells",
+                                        "shapes", "indexed", "instances"};
     if (subsystem->array_count) {
         puts("\n| Array | Type | Role | Unit | Meaning |\n|---|---|---|---|---|");
     }

@@ -49,9 +49,10 @@ hid_t trace_format_text(size_t width) {
 
 const char *trace_format_role(varve_role role) {
     static const char *const names[] = {
-        [VARVE_PLAIN] = "plain",       [VARVE_GRID] = "grid",   [VARVE_VOXELS] = "voxels",
-        [VARVE_POINTS] = "points",     [VARVE_BOXES] = "boxes", [VARVE_STRANDS] = "strands",
-        [VARVE_POLYGONS] = "polygons", [VARVE_CELLS] = "cells", [VARVE_SHAPES] = "shapes",
+        [VARVE_PLAIN] = "plain",       [VARVE_GRID] = "grid",           [VARVE_VOXELS] = "voxels",
+        [VARVE_POINTS] = "points",     [VARVE_BOXES] = "boxes",         [VARVE_STRANDS] = "strands",
+        [VARVE_POLYGONS] = "polygons", [VARVE_CELLS] = "cells",         [VARVE_SHAPES] = "shapes",
+        [VARVE_INDEXED] = "indexed",   [VARVE_INSTANCES] = "instances",
     };
     return (size_t)role < VARVE_COUNT(names) ? names[role] : NULL;
 }

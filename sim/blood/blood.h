@@ -108,6 +108,8 @@ typedef struct blood_state {
     bool emitters_have_gaps;      /* in this frame */
     uint64_t bursts;              /* in this frame */
 
+    bool pool_loaded, cells_loaded; /* by the restore that is under way */
+
     blood_frame frame;
     blood_tiles tiles;
     blood_worker *workers;
@@ -124,6 +126,7 @@ varve_status blood_start(void *state);
 varve_status blood_step(void *state);
 void blood_visit(void *state, varve_visitor *visitor);
 varve_status blood_rebuild(void *state);
+varve_status blood_restored(void *state);
 varve_status blood_check(const void *state);
 void blood_destroy(void *state);
 

@@ -217,6 +217,7 @@ const varve_subsystem varve_blood_subsystem = {
     .step = blood_step,
     .visit = blood_visit,
     .rebuild = blood_rebuild,
+    .restored = blood_restored,
     .publish = blood_publish,
     .check = blood_check,
     .destroy = blood_destroy,

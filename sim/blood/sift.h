@@ -70,6 +70,7 @@ static inline bool blood_clear_of_surfaces(const blood_grid *grid, varve_vec2 fr
 /* world.c */
 varve_status blood_tiles_create(blood_tiles *tiles, varve_context *context, int32_t stride);
 void blood_tiles_forget(blood_tiles *tiles, blood_box box);
+void blood_tiles_forget_all(blood_tiles *tiles);
 void blood_tiles_look(blood_tiles *tiles, varve_context *context, double plane_z);
 /* Asks the world about the tiles under a move, unless they are known. True if they are clear. */
 bool blood_tiles_learn(blood_tiles *tiles, varve_context *context, double plane_z, varve_vec2 from,

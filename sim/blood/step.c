@@ -134,14 +134,28 @@ varve_status blood_step(void *state) {
 
 void blood_visit(void *state, varve_visitor *visitor) {
     blood_state *blood = state;
-    blood_pool_visit(&blood->pool, visitor);
-    blood_cells_visit(&blood->cells, visitor);
+    enum { POOL, CELLS, SURFACES };
+    bool loading = varve_visiting(visitor) == VARVE_LOADING;
+    if (varve_visit_begin(visitor, POOL)) {
+        blood_pool_visit(&blood->pool, visitor);
+        blood->pool_loaded |= loading;
+        varve_visit_end(visitor, POOL);
+    }
+    if (varve_visit_begin(visitor, CELLS)) {
+        blood_cells_visit(&blood->cells, visitor);
+        blood->cells_loaded |= loading;
+        varve_visit_end(visitor, CELLS);
+    }
     varve_visit_records(visitor, "emitters", &blood_emitter_table, &blood->emitters);
     varve_visit_list(visitor, "flows", VARVE_U64, sizeof(blood_flow) / sizeof(uint64_t),
                      &blood->flows);
     varve_visit_values(visitor, "unnamed_emitters", VARVE_U64, &blood->unnamed_emitters, 1);
     if (varve_visiting(visitor) != VARVE_HASHING) {
-        varve_visit_records(visitor, "surfaces", &blood_surface_table, &blood->surfaces.list);
+        if (varve_visit_begin(visitor, SURFACES)) {
+            varve_visit_records(visitor, "surfaces", &blood_surface_table, &blood->surfaces.list);
+            blood->surfaces.stale |= loading;
+            varve_visit_end(visitor, SURFACES);
+        }
         return;
     }
     /* The surfaces' points are hashed as an array. The quads follow from the positions and these.
@@ -163,20 +177,30 @@ static bool flows_are_possible(const blood_state *blood) {
     return blood->flows.count == blood->emitters.count;
 }
 
-varve_status blood_rebuild(void *state) {
+varve_status blood_restored(void *state) {
     blood_state *blood = state;
     if (!flows_are_possible(blood)) {
         return varve_fail(blood->context, VARVE_BROKEN, "blood's emitters are impossible");
     }
-    blood_box everywhere = {{-HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, HUGE_VAL}};
-    blood_tiles_forget(&blood->tiles, everywhere);
-    blood_pool_forget_blocks(&blood->pool);
-    blood_cells_rebuild(&blood->cells);
-    blood->pool.stamp = blood->cells.stamp = blood->context->stamp;
-    blood->surfaces.stale = true;
+    blood_tiles_forget_all(&blood->tiles);
+    if (blood->pool_loaded) {
+        blood_pool_forget_blocks(&blood->pool);
+        blood->pool.stamp = blood->context->stamp;
+    }
+    if (blood->cells_loaded) {
+        blood_cells_rebuild(&blood->cells);
+        blood->cells.stamp = blood->context->stamp;
+    }
+    blood->pool_loaded = blood->cells_loaded = false;
     VARVE_TRY(blood_index_emitters(blood));
     VARVE_TRY(blood_start(blood));
     return blood_check(blood); /* what was loaded may be forged */
+}
+
+varve_status blood_rebuild(void *state) {
+    blood_state *blood = state;
+    blood->pool_loaded = blood->cells_loaded = blood->surfaces.stale = true;
+    return blood_restored(blood);
 }
 
 static const char *fault_of_drop(const blood_state *blood, size_t i) {

@@ -1,6 +1,8 @@
 /* Where the 3D world crosses the plane: rays against it, and the cache of where it is not. */
 #include "blood/flight.h"
 
+#include <string.h>
+
 /* Tiles are large enough for a drop at this speed to stay within one. */
 #define TILE_SPEED 15.0
 
@@ -89,6 +91,10 @@ void blood_tiles_forget(blood_tiles *tiles, blood_box box) {
             tiles->entries[blood_tile_slot((varve_ivec2){low.x + column, low.y + row})] = 0;
         }
     }
+}
+
+void blood_tiles_forget_all(blood_tiles *tiles) {
+    memset(tiles->entries, 0, BLOOD_TILES * BLOOD_TILES * sizeof *tiles->entries);
 }
 
 static bool is_near(varve_context *context, blood_box box, double plane_z) {

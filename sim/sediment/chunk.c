@@ -43,10 +43,12 @@ static bool allocate(sediment_chunk *chunk) {
     chunk->occupied = varve_alloc(memory, words, sizeof *chunk->occupied);
     chunk->sculpted = varve_alloc(memory, words, sizeof *chunk->sculpted);
     chunk->block_filled = varve_alloc(memory, chunk->block_count, sizeof *chunk->block_filled);
+    chunk->block_frozen = varve_alloc(memory, chunk->block_count, sizeof *chunk->block_frozen);
+    chunk->block_lost = varve_alloc(memory, chunk->block_count, sizeof *chunk->block_lost);
     chunk->fill_stamps = varve_alloc(memory, chunk->block_count, sizeof *chunk->fill_stamps);
     chunk->frozen_stamps = varve_alloc(memory, chunk->block_count, sizeof *chunk->frozen_stamps);
     return chunk->fill && chunk->occupied && chunk->sculpted && chunk->block_filled &&
-           chunk->fill_stamps && chunk->frozen_stamps &&
+           chunk->block_frozen && chunk->block_lost && chunk->fill_stamps && chunk->frozen_stamps &&
            allocate_set(chunk, &chunk->fill_changed) &&
            allocate_set(chunk, &chunk->occupancy_changed);
 }
@@ -94,6 +96,7 @@ varve_status sediment_chunk_derive(sediment_state *state, sediment_chunk *chunk)
 static void recount_row(sediment_chunk *chunk, int32_t y, int32_t z) {
     const uint16_t *fill = chunk->fill + sediment_index(chunk, 0, y, z);
     uint64_t *row = chunk->occupied + sediment_row(chunk, y, z);
+    const uint64_t *sculpted = chunk->sculpted + sediment_row(chunk, y, z);
     memset(row, 0, chunk->row_words * sizeof *row);
     for (int32_t first = 0; first < chunk->count.x; first += VARVE_BLOCK) {
         uint64_t bits = 0;
@@ -104,7 +107,11 @@ static void recount_row(sediment_chunk *chunk, int32_t y, int32_t z) {
             sum += fill[x];
         }
         row[first >> 6] |= bits;
-        chunk->block_filled[sediment_block_of(chunk, first, y, z)] += (uint16_t)filled;
+        uint32_t block = sediment_block_of(chunk, first, y, z);
+        uint32_t whole =
+            (uint32_t)bits_count32((uint32_t)(sculpted[first >> 6] >> (first & 63)) & 0xffff);
+        chunk->block_filled[block] += (uint16_t)filled;
+        chunk->block_lost[block] += whole * SEDIMENT_FULL - sum;
         chunk->filled_count += filled;
         chunk->fill_sum += sum;
     }
@@ -114,17 +121,19 @@ void sediment_chunk_recount(const varve_context *context, sediment_chunk *chunk)
     chunk->filled_count = chunk->fill_sum = chunk->frozen_count = 0;
     chunk->made_stamp = chunk->fill_stamp = chunk->frozen_stamp = context->stamp;
     for (size_t block = 0; block < chunk->block_count; block++) {
-        chunk->block_filled[block] = 0;
+        chunk->block_filled[block] = chunk->block_frozen[block] = 0;
+        chunk->block_lost[block] = 0;
         chunk->fill_stamps[block] = chunk->frozen_stamps[block] = context->stamp;
     }
     for (int32_t z = 0; z < chunk->count.z; z++) {
         for (int32_t y = 0; y < chunk->count.y; y++) {
             recount_row(chunk, y, z);
+            for (int32_t x = 0; chunk->frozen && x < chunk->count.x; x++) {
+                bool frozen = chunk->frozen[sediment_index(chunk, x, y, z)] != 0;
+                chunk->block_frozen[sediment_block_of(chunk, x, y, z)] += frozen;
+                chunk->frozen_count += frozen;
+            }
         }
-    }
-    size_t freezable = chunk->frozen ? sediment_voxel_count(chunk) : 0;
-    for (size_t i = 0; i < freezable; i++) {
-        chunk->frozen_count += chunk->frozen[i] != 0;
     }
 }
 
@@ -133,6 +142,17 @@ varve_status sediment_chunk_allow_freezing(sediment_chunk *chunk) {
         chunk->frozen = varve_alloc(chunk->memory, sediment_voxel_count(chunk), 1);
     }
     return chunk->frozen ? VARVE_OK : VARVE_NO_MEMORY;
+}
+
+void sediment_chunk_flip_frozen(const varve_context *context, sediment_chunk *chunk,
+                                varve_ivec3 at) {
+    uint8_t *frozen = &chunk->frozen[sediment_index(chunk, at.x, at.y, at.z)];
+    uint32_t block = sediment_block_of(chunk, at.x, at.y, at.z);
+    int32_t gained = *frozen ? -1 : 1;
+    *frozen = !*frozen;
+    chunk->frozen_count += (uint64_t)(int64_t)gained;
+    chunk->block_frozen[block] = (uint16_t)(chunk->block_frozen[block] + gained);
+    chunk->frozen_stamp = chunk->frozen_stamps[block] = context->stamp;
 }
 
 void sediment_chunk_flip(sediment_chunk *chunk, varve_ivec3 corner, const uint32_t *places,
@@ -156,6 +176,7 @@ void sediment_chunk_account(const varve_context *context, sediment_chunk *chunk,
                             int64_t fill, int32_t voxels) {
     if (fill != 0) {
         chunk->fill_sum += (uint64_t)fill;
+        chunk->block_lost[block] -= (uint32_t)fill;
         chunk->fill_lost += fill < 0 ? (uint64_t)-fill : 0;
         chunk->fill_stamp = chunk->fill_stamps[block] = context->stamp;
         add_block(&chunk->fill_changed, block);

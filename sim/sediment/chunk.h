@@ -11,10 +11,12 @@ enum {
     SEDIMENT_FULL = 65535,
     SEDIMENT_MAX_SIDE = 1024,
     SEDIMENT_MAX_VOXELS = 512 * 512 * 512,
+    SEDIMENT_MAX_SHAPES = 4096,
     SEDIMENT_MAX_DEPTH = 10, /* of an octree that reaches single voxels in any chunk */
 };
 
 enum { SEDIMENT_START_FULL, SEDIMENT_START_EMPTY };
+enum { SEDIMENT_VOXELS, SEDIMENT_SMOOTH };
 enum { SEDIMENT_ADD, SEDIMENT_SUBTRACT, SEDIMENT_FRACTURE };
 
 typedef struct sediment_sculpt {
@@ -41,6 +43,7 @@ typedef struct sediment_chunk_def {
     int32_t max_colliders;
     double melt_particles; /* a cubic metre */
     double freeze_particles;
+    int32_t surface;
 } sediment_chunk_def;
 
 /* A voxel's coordinates, ten bits each, x lowest. */
@@ -104,6 +107,8 @@ typedef struct sediment_chunk {
     varve_ivec3 blocks; /* how many along each axis */
     size_t block_count;
     uint16_t *block_filled; /* filled voxels in each block */
+    uint16_t *block_frozen;
+    uint32_t *block_lost; /* the fill that it is short of what was sculpted */
 
     uint64_t filled_count;
     uint64_t frozen_count;

@@ -106,6 +106,19 @@ static const varve_array arrays[] = {
     [SEDIMENT_ARRAY_INSTANCE_PIECE] = {VARVE_ARRAY("instance_piece", VARVE_U16, VARVE_PLAIN),
                                        .unit = "index", .derived = true, .self_hashed = true,
                                        .help = "The piece that each instance belongs to"},
+    [SEDIMENT_ARRAY_MESH] = {VARVE_ARRAY("mesh", VARVE_U32, VARVE_INDEXED), .unit = "index",
+                             .derived = true, .colour = 0x7d6bb8, .tint = "mesh_frozen",
+                             .palette = fill_colours, .palette_count = VARVE_COUNT(fill_colours),
+                             .help = "A smooth chunk's triangles, with a part for each block"},
+    [SEDIMENT_ARRAY_MESH_VERTICES] =
+        {VARVE_ARRAY("mesh_vertices", VARVE_F32, VARVE_PLAIN), .unit = "voxels", .derived = true,
+         .help = "Their corners: a position, and a unit normal along the chunk's axes"},
+    [SEDIMENT_ARRAY_MESH_PIECE] = {VARVE_ARRAY("mesh_piece", VARVE_U16, VARVE_PLAIN),
+                                   .unit = "index", .derived = true,
+                                   .help = "The piece that each triangle belongs to"},
+    [SEDIMENT_ARRAY_MESH_FROZEN] = {VARVE_ARRAY("mesh_frozen", VARVE_U8, VARVE_PLAIN),
+                                    .unit = "flag", .derived = true,
+                                    .help = "1 for each triangle of a frozen voxel"},
 };
 
 static const varve_quantity timers[] = {
@@ -119,6 +132,7 @@ static const varve_quantity timers[] = {
     [SEDIMENT_TIMER_COLLIDERS] = {VARVE_QUANTITY("colliders"), .help = "Updating the colliders"},
     [SEDIMENT_TIMER_QUERIES] = {VARVE_QUANTITY("queries"), .help = "Updating the queries' counts"},
     [SEDIMENT_TIMER_EFFECTS] = {VARVE_QUANTITY("effects"), .help = "Raising particles and audio"},
+    [SEDIMENT_TIMER_MESH] = {VARVE_QUANTITY("mesh"), .help = "Updating the smooth chunks' meshes"},
 };
 
 static const varve_quantity counters[] = {
@@ -130,6 +144,8 @@ static const varve_quantity counters[] = {
     [SEDIMENT_COUNTER_BOX_TESTS] =
         {VARVE_QUANTITY("box_tests"),
          .help = "Boxes tested to find the chunks and movers near something"},
+    [SEDIMENT_COUNTER_MESHED_BLOCKS] = {VARVE_QUANTITY("meshed_blocks"),
+                                        .help = "Blocks of smooth chunks that were meshed again"},
 };
 
 const varve_subsystem varve_sediment_subsystem = {
@@ -152,4 +168,5 @@ const varve_subsystem varve_sediment_subsystem = {
     .rebuild = sediment_rebuild,
     .publish = sediment_publish,
     .check = sediment_check,
+    .restored = sediment_restored,
 };

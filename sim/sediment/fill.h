@@ -30,6 +30,10 @@ void sediment_chunk_recount(const varve_context *context, sediment_chunk *chunk)
 /* Makes sure that there is a `frozen` grid. */
 varve_status sediment_chunk_allow_freezing(sediment_chunk *chunk);
 
+/* Freezes a voxel that is not frozen, or thaws one that is. */
+void sediment_chunk_flip_frozen(const varve_context *context, sediment_chunk *chunk,
+                                varve_ivec3 at);
+
 /* Flips the voxels at some places from a block's corner in every record of which are filled.
  * Threads may do so in different blocks. */
 void sediment_chunk_flip(sediment_chunk *chunk, varve_ivec3 corner, const uint32_t *places,

@@ -27,13 +27,10 @@ static varve_status set_voxel(burst *b, varve_ivec3 at) {
         if (!VARVE_PUSH(chunk->memory, &chunk->freezes, change)) {
             return VARVE_NO_MEMORY;
         }
-        chunk->frozen_count++;
     } else {
-        chunk->frozen_count--;
         sediment_growth_wake(chunk, block);
     }
-    chunk->frozen[index] = b->frozen;
-    chunk->frozen_stamp = chunk->frozen_stamps[block] = b->context->stamp;
+    sediment_chunk_flip_frozen(b->context, chunk, at);
     b->changed++;
     return VARVE_OK;
 }

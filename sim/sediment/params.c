@@ -5,6 +5,7 @@
 
 static const char *const op_names[] = {"add", "subtract", "fracture", NULL};
 static const char *const start_names[] = {"full", "empty", NULL};
+static const char *const surface_names[] = {"voxels", "smooth", NULL};
 static const char *const kind_names[] = {"point", "spot", NULL};
 
 static const varve_field sculpt_fields[] = {
@@ -32,7 +33,8 @@ static const varve_table sculpt_table = {VARVE_TABLE(sediment_sculpt, sculpt_fie
     {VARVE_FIELD(sediment_chunk_def, on_ground), VARVE_ON_GROUND},                                 \
     {VARVE_FIELD(sediment_chunk_def, start), .choices = start_names,                               \
      .help = "What it is before it is sculpted"},                                                  \
-    {VARVE_LIST_FIELD(sediment_chunk_def, sculpt), .table = &sculpt_table, .max_count = 4096,      \
+    {VARVE_LIST_FIELD(sediment_chunk_def, sculpt), .table = &sculpt_table,                         \
+     .max_count = SEDIMENT_MAX_SHAPES,                                                             \
      .help = "Shapes to apply in order, placed from its centre and before scale"},                 \
     {VARVE_FIELD(sediment_chunk_def, regrow_rate), .unit = "1/s", .min = 0, .max = 1e6,            \
      .help = "Full voxels a second that it grows back by; 0 for never"},                           \
@@ -57,6 +59,9 @@ static const varve_field chunk_fields[] = {
     {VARVE_FIELD(sediment_chunk_def, size), LENGTH, .required = true,
      .help = "Its edges, before scale"},
     SHARED_FIELDS,
+    {VARVE_FIELD(sediment_chunk_def, surface), .choices = surface_names,
+     .help = "Whether its distance field and render shape are stepped, or follow the true shapes "
+             "and partial fill; a smooth one has a mesh too"},
 };
 
 static const varve_field web_fields[] = {

@@ -45,6 +45,7 @@ varve_status sediment_growth_create(const varve_context *context, sediment_chunk
 /* Works out all but the wounds afresh, from them and the fill. */
 void sediment_growth_rebuild(sediment_chunk *chunk);
 
+/* Hashes the wounds, or loads them as release 1.0 saved them. */
 varve_status sediment_growth_visit(sediment_chunk *chunk, varve_visitor *visitor);
 
 /* The invariant: a voxel has a wait exactly if it is short of its sculpted fill. */
@@ -56,6 +57,9 @@ bool sediment_growth_is_in_step(const sediment_chunk *chunk, varve_ivec3 at);
 /* Notes the frame in which a voxel was last lit, or with 0 that it is whole again. */
 varve_status sediment_growth_mark(sediment_chunk *chunk, uint32_t block, uint32_t place,
                                   int32_t frame);
+
+/* Keeps `full` and the parts in step with a change that a load made. */
+void sediment_growth_note(sediment_chunk *chunk, sediment_change change);
 
 /* Has a block looked at again, since something may have become due in it. */
 void sediment_growth_wake(sediment_chunk *chunk, uint32_t block);

@@ -65,10 +65,11 @@ varve_status sediment_index_swap_remove(sediment_state *state, size_t place) {
 }
 
 varve_status sediment_index_rebuild(sediment_state *state) {
-    bvh_free(&state->tree);
+    bool has_tree = state->tree.nodes.count > 0;
     hash_map_clear(&state->places);
     for (size_t i = 0; i < state->chunks.count; i++) {
-        VARVE_TRY(insert(state, i));
+        VARVE_TRY(has_tree ? sediment_index_id(state, state->chunks.items[i]->def.id, i)
+                           : insert(state, i));
     }
     for (size_t i = 0; i < state->lights.count; i++) {
         VARVE_TRY(sediment_index_id(state, state->lights.items[i].def.id, i));

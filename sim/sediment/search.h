@@ -47,7 +47,7 @@ varve_status sediment_index_swap_remove(sediment_state *state, size_t place);
 /* Notes an entity's place in the list of its kind. */
 varve_status sediment_index_id(sediment_state *state, varve_id id, size_t place);
 
-/* Enters every chunk, light and query afresh. */
+/* Enters every id afresh, and every chunk if the tree has been freed. */
 varve_status sediment_index_rebuild(sediment_state *state);
 
 /* Lists the movers that block light and the actors, for about so many searches. */

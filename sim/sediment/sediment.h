@@ -34,6 +34,10 @@ enum {
     SEDIMENT_ARRAY_INSTANCES,
     SEDIMENT_ARRAY_COLLIDERS,
     SEDIMENT_ARRAY_INSTANCE_PIECE,
+    SEDIMENT_ARRAY_MESH,
+    SEDIMENT_ARRAY_MESH_VERTICES,
+    SEDIMENT_ARRAY_MESH_PIECE,
+    SEDIMENT_ARRAY_MESH_FROZEN,
 };
 
 enum {
@@ -44,6 +48,7 @@ enum {
     SEDIMENT_TIMER_COLLIDERS,
     SEDIMENT_TIMER_QUERIES,
     SEDIMENT_TIMER_EFFECTS,
+    SEDIMENT_TIMER_MESH,
 };
 
 enum {
@@ -51,6 +56,7 @@ enum {
     SEDIMENT_COUNTER_WORLD_RAYS,
     SEDIMENT_COUNTER_CHANGES,
     SEDIMENT_COUNTER_BOX_TESTS,
+    SEDIMENT_COUNTER_MESHED_BLOCKS,
 };
 
 #define SEDIMENT_CHUNK_KINDS "sediment.chunk sediment.web"
@@ -125,7 +131,7 @@ extern const varve_subsystem varve_sediment_subsystem;
 extern const varve_table sediment_params_table, sediment_chunk_table, sediment_web_table;
 extern const varve_table sediment_light_table, sediment_sphere_table, sediment_removal_table;
 
-/* ---- The descriptor's callbacks (commands.c, step.c, state.c) -------------------------------- */
+/* ---- The descriptor's callbacks (commands.c, step.c, state.c...) ----------------------------- */
 
 varve_status sediment_create(varve_context *context, const void *params, void **self);
 varve_status sediment_apply_add(void *self, const varve_call *call);
@@ -140,6 +146,7 @@ varve_status sediment_start(void *self);
 varve_status sediment_step(void *self);
 void sediment_visit(void *self, varve_visitor *visitor);
 varve_status sediment_rebuild(void *self);
+varve_status sediment_restored(void *self);
 void sediment_publish(const void *self, varve_publisher *publisher);
 varve_status sediment_check(const void *self);
 
@@ -183,7 +190,10 @@ varve_status sediment_outputs_update(sediment_state *state);
 /* After sediment_derived_build of every chunk, in a rebuild. Raises no events. */
 varve_status sediment_outputs_rebuild(sediment_state *state);
 
-/* After the chunks' own state. While loading, their derived data is NULL until the rebuild. */
+/* After a load: the same as an update, but that it tells the world nothing. */
+varve_status sediment_outputs_catch_up(sediment_state *state);
+
+/* After the chunks' own state. */
 void sediment_outputs_visit(sediment_state *state, varve_visitor *visitor);
 
 void sediment_derived_publish(const sediment_chunk *chunk, varve_publisher *publisher);

@@ -32,6 +32,20 @@ varve_status sediment_growth_mark(sediment_chunk *chunk, uint32_t block, uint32_
     return VARVE_OK;
 }
 
+void sediment_growth_note(sediment_chunk *chunk, sediment_change change) {
+    sediment_growth *growth = chunk->growth;
+    varve_ivec3 at = sediment_coordinates(change.voxel);
+    if (growth && (change.before == SEDIMENT_FULL || change.after == SEDIMENT_FULL)) {
+        sediment_flip_bit(growth->full, sediment_bit_of(chunk, at));
+    }
+    if (growth && change.before == 0) {
+        growth->lost_parts -= sediment_part_at(chunk, &growth->parts, at)->filled++ == 0;
+    }
+    if (growth && change.after == 0) {
+        growth->lost_parts += --sediment_part_at(chunk, &growth->parts, at)->filled == 0;
+    }
+}
+
 varve_status sediment_growth_create(const varve_context *context, sediment_chunk *chunk) {
     if (chunk->def.regrow_rate == 0) {
         return VARVE_OK;

@@ -16,6 +16,13 @@ typedef enum varve_role {
     VARVE_POLYGONS, /* n x 3 or 4 x 2 or 3: triangles or quads, anticlockwise from outside */
     VARVE_CELLS,    /* n x 8 x 3: hexahedra; bits 0, 1 and 2 of a corner's index are x, y and z */
     VARVE_SHAPES,   /* n x 10: centre, rotation, and the `half` and `radius` of a varve_convex */
+    /* n x 3: triangles, anticlockwise from outside, as rows of the array NAME_vertices of the same
+     * owner and part. That is m x 3, or m x 6 with a unit normal, which `spacing` does not stretch.
+     */
+    VARVE_INDEXED,
+    /* n x 9: the origin, rotation and scale of each copy of a mesh. The mesh is m x 3 x 3, in the
+       array whose name is this one's and "_mesh", of the same owner and part. */
+    VARVE_INSTANCES,
 } varve_role;
 
 /* One row of a subsystem's table of arrays. Start it with VARVE_ARRAY. */

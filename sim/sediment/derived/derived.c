@@ -23,6 +23,9 @@ static varve_status build(varve_context *context, sediment_chunk *chunk) {
     }
     VARVE_TRY(sediment_sdf_build(context, chunk));
     VARVE_TRY(sediment_instances_build(context, chunk));
+    if (chunk->def.surface == SEDIMENT_SMOOTH) {
+        VARVE_TRY(sediment_smooth_build(context, chunk));
+    }
     VARVE_TRY(sediment_octree_build(chunk));
     return sediment_colliders_choose(context, chunk);
 }
@@ -91,6 +94,20 @@ static varve_status find_touched(sediment_state *state) {
     return VARVE_OK;
 }
 
+/* A smooth surface moves with any change of fill, and not only when a voxel fills or empties. */
+static varve_status update_meshes(sediment_state *state) {
+    varve_status status = VARVE_OK;
+    for (size_t i = 0; i < state->chunks.count && status == VARVE_OK; i++) {
+        sediment_chunk *chunk = state->chunks.items[i];
+        if (chunk->changes.count > 0 && chunk->derived->smooth) {
+            varve_timer_start(state->context, SEDIMENT_TIMER_MESH);
+            status = sediment_smooth_update(state->context, chunk);
+            varve_timer_stop(state->context, SEDIMENT_TIMER_MESH);
+        }
+    }
+    return status;
+}
+
 static void emit_effects(sediment_state *state) {
     double melted = 0;
     for (size_t i = 0; i < state->chunks.count; i++) {
@@ -110,6 +127,7 @@ varve_status sediment_outputs_update(sediment_state *state) {
         VARVE_TRY(run_phase(state, SEDIMENT_TIMER_INSTANCES, sediment_instances_update));
         VARVE_TRY(run_phase(state, SEDIMENT_TIMER_COLLIDERS, update_colliders));
     }
+    VARVE_TRY(update_meshes(state));
     size_t colliders = 0;
     for (size_t i = 0; i < state->chunks.count; i++) {
         colliders += state->chunks.items[i]->derived->colliders.boxes.count;
@@ -122,6 +140,27 @@ varve_status sediment_outputs_update(sediment_state *state) {
     varve_timer_start(context, SEDIMENT_TIMER_EFFECTS);
     emit_effects(state);
     varve_timer_stop(context, SEDIMENT_TIMER_EFFECTS);
+    return VARVE_OK;
+}
+
+varve_status sediment_outputs_catch_up(sediment_state *state) {
+    varve_context *context = state->context;
+    VARVE_TRY(find_touched(state));
+    for (size_t i = 0; i < state->chunks.count; i++) {
+        sediment_chunk *chunk = state->chunks.items[i];
+        if (chunk->derived->touches.count > 0) {
+            VARVE_TRY(sediment_sdf_update(context, chunk));
+            VARVE_TRY(sediment_instances_update(context, chunk));
+        }
+        if (chunk->occupancy_changed.count > 0) {
+            sediment_octree_update(chunk);
+            VARVE_TRY(sediment_colliders_choose(context, chunk));
+        }
+        if (chunk->changes.count > 0 && chunk->derived->smooth) {
+            VARVE_TRY(sediment_smooth_update(context, chunk));
+        }
+    }
+    sediment_queries_catch_up(state);
     return VARVE_OK;
 }
 
@@ -144,6 +183,9 @@ void sediment_derived_publish(const sediment_chunk *chunk, varve_publisher *publ
         sediment_sdf_publish(chunk, publisher);
         sediment_instances_publish(chunk, publisher);
         sediment_colliders_publish(chunk, publisher);
+    }
+    if (chunk->derived && chunk->derived->smooth) {
+        sediment_smooth_publish(chunk, publisher);
     }
 }
 

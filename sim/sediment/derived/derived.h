@@ -31,6 +31,9 @@ varve_status sediment_find_touches(sediment_chunk *chunk);
 varve_status sediment_patch_touches(sediment_chunk *chunk, varve_ivec3 reach);
 varve_status sediment_patch_surface(sediment_chunk *chunk, varve_ivec3 reach);
 
+/* Or of any voxel whose fill changed. */
+varve_status sediment_patch_changes(sediment_chunk *chunk, varve_ivec3 reach);
+
 /* Runs a job, which may allocate, for every patch, on all threads. */
 varve_status sediment_run_patches(varve_context *context, sediment_chunk *chunk,
                                   sediment_patch_job *job);
@@ -55,6 +58,24 @@ typedef struct sediment_sdf {
 varve_status sediment_sdf_build(varve_context *context, sediment_chunk *chunk);
 varve_status sediment_sdf_update(varve_context *context, sediment_chunk *chunk);
 void sediment_sdf_publish(const sediment_chunk *chunk, varve_publisher *publisher);
+
+/* The edge that the band is counted in. */
+double sediment_band_voxel(const sediment_chunk *chunk);
+
+/* The distances to the filled voxels, in metres, of the row of a block that starts at a voxel. */
+void sediment_sdf_row(const sediment_chunk *chunk, varve_ivec3 at, float metres[VARVE_BLOCK]);
+
+/* ---- The smooth surface (../smooth) ---------------------------------------------------------- */
+
+/* After the distance field and the render shape, whose stamps these set too. */
+varve_status sediment_smooth_build(varve_context *context, sediment_chunk *chunk);
+varve_status sediment_smooth_update(varve_context *context, sediment_chunk *chunk);
+void sediment_smooth_publish(const sediment_chunk *chunk, varve_publisher *publisher);
+bool sediment_smooth_read_field(const varve_view *view, const size_t low[], const size_t high[],
+                                void *out);
+
+/* Moves a voxel's corner to the surface, if that is near. */
+void sediment_smooth_corner(const sediment_chunk *chunk, varve_ivec3 corner, float position[3]);
 
 /* ---- The render shape (instances.c) ---------------------------------------------------------- */
 
@@ -156,6 +177,7 @@ typedef struct sediment_query_changed {
 
 varve_status sediment_queries_add(sediment_state *state, const sediment_query_def *def);
 void sediment_queries_update(sediment_state *state);
+void sediment_queries_catch_up(sediment_state *state);
 void sediment_queries_rebuild(sediment_state *state);
 void sediment_queries_visit(sediment_state *state, varve_visitor *visitor);
 varve_status sediment_queries_check(const sediment_state *state);
@@ -189,6 +211,7 @@ typedef struct sediment_derived {
     sediment_instances instances;
     sediment_octree octree;
     sediment_colliders colliders;
+    struct sediment_smooth *smooth; /* NULL if its surface is the voxels */
 } sediment_derived;
 
 typedef struct sediment_outputs {

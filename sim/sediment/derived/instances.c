@@ -234,7 +234,8 @@ varve_status sediment_instances_update(varve_context *context, sediment_chunk *c
     return update_patches(context, chunk);
 }
 
-static void place_corners(const instance *source, float corners[8][3]) {
+static void place_corners(const sediment_chunk *chunk, const instance *source,
+                          float corners[8][3]) {
     for (int corner = 0; corner < 8; corner++) {
         varve_ivec3 own =
             offset_by(sediment_coordinates(source->cell), nearest_voxel(source->voxels, corner), 1);
@@ -243,6 +244,9 @@ static void place_corners(const instance *source, float corners[8][3]) {
             float gap = source->seams[axis] >> corner & 1 ? SEAM_GAP : 0;
             float top = axis == 1 ? (float)source->height / SEDIMENT_FULL : 1;
             corners[corner][axis] = (float)low[axis] + (corner >> axis & 1 ? top - gap : gap);
+        }
+        if (chunk->derived->smooth) {
+            sediment_smooth_corner(chunk, offset_by(own, corner, 1), corners[corner]);
         }
     }
 }
@@ -254,7 +258,7 @@ static char *write_instance(const varve_view *view, const instance *source, cons
         return out + sizeof source->piece;
     }
     float corners[8][3];
-    place_corners(source, corners);
+    place_corners(view->source, source, corners);
     for (size_t corner = low[1]; corner < high[1]; corner++) {
         for (size_t axis = low[2]; axis < high[2]; axis++, out += sizeof(float)) {
             memcpy(out, &corners[corner][axis], sizeof(float));

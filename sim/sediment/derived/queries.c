@@ -206,13 +206,24 @@ void sediment_queries_update(sediment_state *state) {
     state->outputs->remade = bounds_empty();
 }
 
-void sediment_queries_rebuild(sediment_state *state) {
+void sediment_queries_catch_up(sediment_state *state) {
     for (size_t i = 0; i < state->outputs->queries.count; i++) {
         sediment_query *query = &state->outputs->queries.items[i];
-        place(query);
-        query->filled = count_afresh(state, query);
+        if (query->moved) {
+            place(query);
+        }
+        query->filled = count_now(state, query);
         query->counted = true;
+        query->moved = false;
     }
+    state->outputs->remade = bounds_empty();
+}
+
+void sediment_queries_rebuild(sediment_state *state) {
+    for (size_t i = 0; i < state->outputs->queries.count; i++) {
+        state->outputs->queries.items[i].moved = true;
+    }
+    sediment_queries_catch_up(state);
 }
 
 void sediment_queries_visit(sediment_state *state, varve_visitor *visitor) {
@@ -228,10 +239,17 @@ void sediment_queries_visit(sediment_state *state, varve_visitor *visitor) {
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        varve_visit_scope(visitor, outputs->queries.items[i].def.id);
-        varve_visit_record(visitor, "query", &sediment_query_table, &outputs->queries.items[i].def);
-        varve_visit_values(visitor, "query_ground", VARVE_F64, &outputs->queries.items[i].ground,
-                           1);
+        sediment_query *query = &outputs->queries.items[i];
+        uint64_t key = varve_mix(varve_id_of("query"), i);
+        if (varve_visit_begin(visitor, key)) {
+            varve_visit_scope(visitor, query->def.id);
+            varve_visit_record(visitor, "query", &sediment_query_table, &query->def);
+            varve_visit_values(visitor, "query_ground", VARVE_F64, &query->ground, 1);
+            varve_visit_end(visitor, key);
+            if (varve_visiting(visitor) == VARVE_LOADING) {
+                query->moved = true;
+            }
+        }
     }
 }
 

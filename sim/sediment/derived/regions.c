@@ -1,4 +1,5 @@
 /* Finding where a frame changed a chunk's shape, and sharing out the blocks around that. */
+#include "platform/bits.h"
 #include "sediment/derived/derived.h"
 
 /* About 50 microseconds of work, which is worth waking a thread for. */
@@ -87,6 +88,28 @@ varve_status sediment_patch_touches(sediment_chunk *chunk, varve_ivec3 reach) {
         VARVE_TRY(patch_around(chunk, derived->touches.items[i].box, reach));
     }
     free_slots(derived);
+    return VARVE_OK;
+}
+
+varve_status sediment_patch_changes(sediment_chunk *chunk, varve_ivec3 reach) {
+    chunk->derived->patches.count = 0;
+    /* Changes come block by block. A bit for each x, y and z in one gives the box around them. */
+    const sediment_voxel places = sediment_voxel_at(15, 15, 15);
+    const sediment_change *next = chunk->changes.items;
+    for (size_t i = 0; i < chunk->changes.count;) {
+        sediment_voxel corner = next[i].voxel & ~places;
+        uint32_t x = 0, y = 0, z = 0;
+        for (; i < chunk->changes.count && (next[i].voxel & ~places) == corner; i++) {
+            varve_ivec3 at = sediment_coordinates(next[i].voxel & places);
+            x |= 1U << at.x;
+            y |= 1U << at.y;
+            z |= 1U << at.z;
+        }
+        ibox box = ibox_inclusive(ivec3(bits_lowest32(x), bits_lowest32(y), bits_lowest32(z)),
+                                  ivec3(bits_highest32(x), bits_highest32(y), bits_highest32(z)));
+        VARVE_TRY(patch_around(chunk, ibox_move(box, sediment_coordinates(corner)), reach));
+    }
+    free_slots(chunk->derived);
     return VARVE_OK;
 }
 

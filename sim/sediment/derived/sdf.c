@@ -158,7 +158,7 @@ static void update_patch(sediment_chunk *chunk, const sediment_patch *patch) {
 
 /* The band is counted in the longest edge. An axis of one voxel, such as a web's height, has no
  * say, since it can be of any length. */
-static double band_voxel(const sediment_chunk *chunk) {
+double sediment_band_voxel(const sediment_chunk *chunk) {
     double longest = varve_max(chunk->count.x > 1 ? chunk->spacing.x : 0,
                                varve_max(chunk->count.y > 1 ? chunk->spacing.y : 0,
                                          chunk->count.z > 1 ? chunk->spacing.z : 0));
@@ -181,7 +181,7 @@ static int32_t lay_steps(int16_t *steps, double half, int16_t clamped, int32_t v
 static void choose_units(const sediment_chunk *chunk, sediment_sdf *sdf) {
     int32_t halves = 2 * chunk->def.sdf_band;
     int32_t half = MAX_SQUARE / (halves * halves);
-    double voxel = band_voxel(chunk);
+    double voxel = sediment_band_voxel(chunk);
     varve_vec3 ratio = varve_scale(chunk->spacing, 1 / voxel);
     sdf->clamped = (int16_t)(half * halves * halves);
     sdf->unit = (float)(voxel / 2 / sqrt(half));
@@ -219,8 +219,7 @@ varve_status sediment_sdf_update(varve_context *context, sediment_chunk *chunk) 
     return sediment_run_patches(context, chunk, update_patch);
 }
 
-/* The metres of the row of a block that starts at a voxel. */
-static void decode_row(const sediment_chunk *chunk, varve_ivec3 at, float metres[VARVE_BLOCK]) {
+void sediment_sdf_row(const sediment_chunk *chunk, varve_ivec3 at, float metres[VARVE_BLOCK]) {
     const sediment_sdf *sdf = &chunk->derived->sdf;
     const int16_t *squares = sdf->blocks[sediment_block_of(chunk, at.x, at.y, at.z)];
     int32_t rest = chunk->count.y - (at.y & -VARVE_BLOCK);
@@ -250,8 +249,9 @@ static bool read_field(const varve_view *view, const size_t low[], const size_t 
             for (size_t x = low[2], count; x < high[2]; x += count) {
                 size_t skipped = x % VARVE_BLOCK;
                 float metres[VARVE_BLOCK];
-                decode_row(view->source,
-                           (varve_ivec3){(int32_t)(x - skipped), (int32_t)y, (int32_t)z}, metres);
+                sediment_sdf_row(view->source,
+                                 (varve_ivec3){(int32_t)(x - skipped), (int32_t)y, (int32_t)z},
+                                 metres);
                 count = high[2] - x < VARVE_BLOCK - skipped ? high[2] - x : VARVE_BLOCK - skipped;
                 memcpy(next, metres + skipped, count * sizeof(float));
                 next += count * sizeof(float);
@@ -264,7 +264,7 @@ static bool read_field(const varve_view *view, const size_t low[], const size_t 
 void sediment_sdf_publish(const sediment_chunk *chunk, varve_publisher *publisher) {
     varve_view view =
         sediment_grid_view(chunk, &varve_sediment_subsystem.arrays[SEDIMENT_ARRAY_SDF]);
-    view.read = read_field;
+    view.read = chunk->derived->smooth ? sediment_smooth_read_field : read_field;
     view.source = chunk;
     view.stamp = chunk->derived->sdf.stamp;
     view.block_stamps = chunk->derived->sdf.stamps;

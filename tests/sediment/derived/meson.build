@@ -1,3 +1,3 @@
-foreach name : ['outputs', 'shape', 'solids']
+foreach name : ['outputs', 'restore', 'shape', 'smooth', 'solids']
   unit_tests += {'sediment_' + name: files('test_' + name + '.c', 'scene.c')}
 endforeach

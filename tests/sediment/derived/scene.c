@@ -75,7 +75,7 @@ scene scene_random(uint64_t seed, int side) {
     return s;
 }
 
-static void copy_fill(scene *s) {
+void scene_look(scene *s) {
     s->grid = test_view(s->run, "rock", "fill");
     for (int axis = 0; axis < 3; axis++) {
         s->count[axis] = (int)s->grid.shape[2 - axis];
@@ -94,13 +94,13 @@ void scene_start(scene *s) {
     varve_set_number(s->description, "frames", 1000);
     s->run = test_run_value(&options, s->description);
     s->world = varve_run_world(s->run);
-    copy_fill(s);
+    scene_look(s);
 }
 
 void scene_step(scene *s) {
-    test_run_to(s->run, varve_world_context(s->world)->frame + 1);
+    assert_ok(varve_world_step(s->world, &test_error));
     assert_ok(varve_world_check(s->world, &test_error));
-    copy_fill(s);
+    scene_look(s);
 }
 
 varve_vec3 scene_roll_point(scene *s) {

@@ -34,6 +34,9 @@ varve_value *scene_sculpt(scene *s, const char *op, varve_vec3 size, varve_vec3 
 void scene_start(scene *s);
 void scene_step(scene *s);
 
+/* Reads the grid and the fill again. */
+void scene_look(scene *s);
+
 /* Steps after a random command. Returns false if that was an edit, which may change the grid. */
 bool scene_stir(scene *s);
 void scene_start_stirred(scene *s, int frames);
