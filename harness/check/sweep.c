@@ -1,4 +1,4 @@
-/* Shares seeds among shards, sums up results, and joins shards again. */
+/* Lays out a sweep's runs, shares them among shards, sums up results, and joins shards again. */
 #include "check/sweep.h"
 
 #include "no_memory.h"
@@ -11,13 +11,132 @@
 const char *const sweep_stat_names[SWEEP_STATS] = {"min", "p5",   "median", "p95",
                                                    "max", "mean", "stddev"};
 
-size_t sweep_share(const sweep_results *results) {
-    size_t seeds = (size_t)(results->last_seed - results->first_seed) + 1;
-    return (seeds + (size_t)(results->shards - results->shard)) / (size_t)results->shards;
+/* ---- The grid that --vary asks for, whose last key changes fastest ----------------------------
+ */
+
+size_t sweep_cell_count(const sweep_results *results) {
+    size_t cells = 1;
+    for (size_t i = 0; i < results->axes.count; i++) {
+        cells *= results->axes.items[i].values.count;
+    }
+    return cells;
 }
 
-uint64_t sweep_seed(const sweep_results *results, size_t index) {
-    return results->first_seed + (uint64_t)(results->shard - 1) + index * (uint64_t)results->shards;
+bool sweep_is_within_limit(const sweep_results *results) {
+    double runs = (double)(results->last_seed - results->first_seed) + 1;
+    for (size_t i = 0; i < results->axes.count; i++) {
+        runs *= (double)results->axes.items[i].values.count;
+    }
+    return runs >= 1 && runs <= SWEEP_MAX_SEEDS;
+}
+
+const char *sweep_value(const sweep_results *results, size_t cell, size_t axis) {
+    for (size_t later = axis + 1; later < results->axes.count; later++) {
+        cell /= results->axes.items[later].values.count;
+    }
+    const sweep_axis *own = &results->axes.items[axis];
+    return own->values.items[cell % own->values.count];
+}
+
+bool sweep_value_number(const char *value, double *number) {
+    char *end = NULL;
+    *number = strtod(value, &end);
+    return end != value && *end == '\0' && value[strspn(value, "0123456789+-.eE")] == '\0' &&
+           isfinite(*number);
+}
+
+sweep_results sweep_cell_from(const sweep_results *results, size_t first) {
+    sweep_results part = *results;
+    part.runs.items += first;
+    part.runs.count = 1;
+    while (first + part.runs.count < results->runs.count &&
+           part.runs.items[part.runs.count].cell == part.runs.items->cell) {
+        part.runs.count++;
+    }
+    return part;
+}
+
+/* The comma or the end after a value. One inside brackets or quotes is the value's own. */
+static char *end_of_value(char *text) {
+    bool quoted = false;
+    for (int depth = 0; *text != '\0' && (*text != ',' || depth > 0 || quoted); text++) {
+        if (quoted && *text == '\\' && text[1] != '\0') {
+            text++;
+        } else if (*text == '"') {
+            quoted = !quoted;
+        } else if (!quoted) {
+            depth += (*text == '[' || *text == '{') - (*text == ']' || *text == '}');
+        }
+    }
+    return text;
+}
+
+varve_status sweep_add_axis(varve_memory *memory, sweep_results *results, const char *text,
+                            varve_error *error) {
+    char *key = varve_alloc_text(memory, text);
+    if (key == NULL) {
+        return no_memory(error);
+    }
+    char *end = key + strcspn(key, "=");
+    sweep_axis axis = {.key = key};
+    bool sound = *end == '=';
+    for (bool more = sound; more;) {
+        *end = '\0';
+        char *value = end + 1;
+        end = end_of_value(value);
+        more = *end == ',';
+        sound = sound && end > value;
+        if (!VARVE_PUSH(memory, &axis.values, value)) {
+            return no_memory(error);
+        }
+    }
+    if (!sound || strchr(key, '.') == NULL) {
+        return varve_error_set(error, VARVE_BAD_INPUT,
+                               "--vary takes ID.KEY=A,B,C, as in lamp.rate=5,20, not \"%s\"", text);
+    }
+    if (strcmp(key, "world.seed") == 0) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "--seeds varies the seed, and not --vary");
+    }
+    for (size_t i = 0; i < results->axes.count; i++) {
+        if (strcmp(results->axes.items[i].key, key) == 0) {
+            return varve_error_set(error, VARVE_BAD_INPUT, "--vary names %s twice", key);
+        }
+    }
+    return VARVE_PUSH(memory, &results->axes, axis) ? VARVE_OK : no_memory(error);
+}
+
+varve_status sweep_set_cell(varve_memory *memory, const sweep_results *results, size_t cell,
+                            varve_scenario *scenario, varve_error *error) {
+    for (size_t i = 0; i < results->axes.count; i++) {
+        const char *key = results->axes.items[i].key, *value = sweep_value(results, cell, i);
+        size_t size = strlen(key) + strlen(value) + 2;
+        char *assignment = varve_alloc(memory, size, 1);
+        if (assignment == NULL) {
+            return no_memory(error);
+        }
+        snprintf(assignment, size, "%s=%s", key, value);
+        varve_status status = varve_scenario_set(scenario, assignment, error);
+        varve_free(assignment);
+        VARVE_TRY(status);
+    }
+    return VARVE_OK;
+}
+
+/* ---- Runs and shards ------------------------------------------------------------------------- */
+
+static size_t seed_count(const sweep_results *results) {
+    return (size_t)(results->last_seed - results->first_seed) + 1;
+}
+
+size_t sweep_share(const sweep_results *results) {
+    size_t runs = seed_count(results) * sweep_cell_count(results);
+    return (runs + (size_t)(results->shards - results->shard)) / (size_t)results->shards;
+}
+
+sweep_run sweep_run_at(const sweep_results *results, size_t index) {
+    size_t number = (size_t)(results->shard - 1) + index * (size_t)results->shards;
+    return (sweep_run){.seed = results->first_seed + number % seed_count(results),
+                       .cell = number / seed_count(results)};
 }
 
 size_t sweep_failures(const sweep_results *results) {
@@ -78,8 +197,23 @@ static bool same_metrics(const sweep_results *a, const sweep_results *b) {
     return same;
 }
 
+static bool same_axes(const sweep_results *a, const sweep_results *b) {
+    bool same = a->axes.count == b->axes.count;
+    for (size_t i = 0; same && i < a->axes.count; i++) {
+        const sweep_axis *first = &a->axes.items[i], *second = &b->axes.items[i];
+        same = strcmp(first->key, second->key) == 0 && first->values.count == second->values.count;
+        for (size_t j = 0; same && j < first->values.count; j++) {
+            same = strcmp(first->values.items[j], second->values.items[j]) == 0;
+        }
+    }
+    return same;
+}
+
 /* What shows that two shards are not of one sweep, or NULL. */
 static const char *disagreement(const sweep_results *a, const sweep_results *b) {
+    if (!same_axes(a, b)) {
+        return "--vary flags";
+    }
     if (a->frames != b->frames) {
         return "frames";
     }

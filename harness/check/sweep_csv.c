@@ -1,4 +1,4 @@
-/* A sweep's results as one tidy table: a row for each seed, and a column for each metric. */
+/* A sweep's results as one tidy table: a row for each run, and a column for each metric. */
 #include "check/sweep.h"
 #include "no_memory.h"
 #include "output/csv.h"
@@ -20,9 +20,25 @@ static bool varies(const sweep_results *results, size_t metric) {
     return false;
 }
 
-static void write_run(FILE *stream, const sweep_run *run, const size_t *order, size_t count) {
-    fprintf(stream, "%" PRIu64 ",%d", run->seed, run->failure == FINDING_NONE);
-    for (size_t i = 0; i < count; i++) {
+static void write_cell(FILE *stream, const sweep_results *results, size_t cell) {
+    for (size_t axis = 0; axis < results->axes.count; axis++) {
+        const char *value = sweep_value(results, cell, axis);
+        double number;
+        fputc(',', stream);
+        if (sweep_value_number(value, &number)) {
+            csv_write_number(stream, number);
+        } else {
+            csv_write_text(stream, value);
+        }
+    }
+}
+
+static void write_run(FILE *stream, const sweep_results *results, const sweep_run *run,
+                      const size_t *order) {
+    fprintf(stream, "%" PRIu64, run->seed);
+    write_cell(stream, results, run->cell);
+    fprintf(stream, ",%d", run->failure == FINDING_NONE);
+    for (size_t i = 0; i < results->metrics.count; i++) {
         fputc(',', stream);
         csv_write_number(stream, run->values != NULL ? run->values[order[i]] : NAN);
     }
@@ -44,7 +60,15 @@ varve_status sweep_write_csv(varve_memory *memory, const sweep_results *results,
     if (order == NULL) {
         return no_memory(error);
     }
-    fputs("seed,passed", stream);
+    fputs("seed", stream);
+    for (size_t i = 0; i < results->axes.count; i++) {
+        /* A key may have a metric's name, as hero.speed has. */
+        char name[512];
+        snprintf(name, sizeof name, "vary.%s", results->axes.items[i].key);
+        fputc(',', stream);
+        csv_write_text(stream, name);
+    }
+    fputs(",passed", stream);
     for (int constant = 0; constant < 2; constant++) {
         for (size_t i = 0; i < count; i++) {
             if (varies(results, i) != constant) {
@@ -56,7 +80,7 @@ varve_status sweep_write_csv(varve_memory *memory, const sweep_results *results,
     }
     fputs(",hash,failure,failure_frame,failure_message\n", stream);
     for (size_t i = 0; i < results->runs.count; i++) {
-        write_run(stream, &results->runs.items[i], order, count);
+        write_run(stream, results, &results->runs.items[i], order);
     }
     varve_free(order);
     return VARVE_OK;

@@ -17,8 +17,25 @@ static void set_digits(varve_value *value, const char *key, const char *format, 
     varve_set_text(value, key, text);
 }
 
+static void write_cell(const sweep_results *results, size_t cell, varve_value *parent) {
+    varve_value *values = varve_set_kind(parent, "vary", VARVE_OBJECT);
+    for (size_t axis = 0; axis < results->axes.count; axis++) {
+        varve_value *member = varve_value_append(values, results->axes.items[axis].key);
+        const char *value = sweep_value(results, cell, axis);
+        double number;
+        if (sweep_value_number(value, &number)) {
+            varve_set_number(member, "", number);
+        } else {
+            varve_set_text(member, "", value);
+        }
+    }
+}
+
 static void write_run(const sweep_results *results, const sweep_run *run, varve_value *value) {
     set_digits(value, "seed", "%" PRIu64, run->seed);
+    if (results->axes.count > 0) {
+        write_cell(results, run->cell, value);
+    }
     if (run->values) {
         set_digits(value, "hash", "%016" PRIx64, run->hash);
         varve_set_numbers(value, "values", run->values, results->metrics.count);
@@ -31,18 +48,7 @@ static void write_run(const sweep_results *results, const sweep_run *run, varve_
     }
 }
 
-void sweep_write(const sweep_results *results, varve_value *root) {
-    varve_set_text(root, "format", SWEEP_KIND);
-    varve_set_number(root, "version", SWEEP_FORMAT);
-    varve_set_text(root, "name", results->name);
-    set_digits(root, "scenario", "%016" PRIx64, results->scenario);
-    varve_set_number(root, "frames", results->frames);
-    varve_set_number(root, "chaos", results->chaos);
-    varve_set_flag(root, "verify", results->verify);
-    set_digits(root, "first_seed", "%" PRIu64, results->first_seed);
-    set_digits(root, "last_seed", "%" PRIu64, results->last_seed);
-    varve_set_number(root, "shard", results->shard);
-    varve_set_number(root, "shards", results->shards);
+static void write_summary(const sweep_results *results, varve_value *root) {
     varve_set_flag(root, "passed", sweep_failures(results) == 0);
     varve_set_number(root, "failures", (double)sweep_failures(results));
     varve_value *metrics = varve_set_kind(root, "metrics", VARVE_SEQUENCE);
@@ -54,6 +60,43 @@ void sweep_write(const sweep_results *results, varve_value *root) {
         for (size_t j = 0; known && j < SWEEP_STATS; j++) {
             varve_set_number(metric, sweep_stat_names[j], stats[j]);
         }
+    }
+}
+
+static void write_grid(const sweep_results *results, varve_value *root) {
+    for (size_t i = 0; i < results->axes.count; i++) {
+        const sweep_axis *axis = &results->axes.items[i];
+        varve_value *value = varve_set_kind(root, "vary[]", VARVE_OBJECT);
+        varve_set_text(value, "key", axis->key);
+        for (size_t j = 0; j < axis->values.count; j++) {
+            varve_set_text(value, "values[]", axis->values.items[j]);
+        }
+    }
+    varve_value *cells = varve_set_kind(root, "grid", VARVE_SEQUENCE);
+    for (size_t first = 0; first < results->runs.count;) {
+        sweep_results cell = sweep_cell_from(results, first);
+        varve_value *value = varve_set_kind(cells, "[]", VARVE_OBJECT);
+        write_cell(results, cell.runs.items->cell, value);
+        write_summary(&cell, value);
+        first += cell.runs.count;
+    }
+}
+
+void sweep_write(const sweep_results *results, varve_value *root) {
+    varve_set_text(root, "format", SWEEP_KIND);
+    varve_set_number(root, "version", results->axes.count > 0 ? SWEEP_FORMAT : 1);
+    varve_set_text(root, "name", results->name);
+    set_digits(root, "scenario", "%016" PRIx64, results->scenario);
+    varve_set_number(root, "frames", results->frames);
+    varve_set_number(root, "chaos", results->chaos);
+    varve_set_flag(root, "verify", results->verify);
+    set_digits(root, "first_seed", "%" PRIu64, results->first_seed);
+    set_digits(root, "last_seed", "%" PRIu64, results->last_seed);
+    varve_set_number(root, "shard", results->shard);
+    varve_set_number(root, "shards", results->shards);
+    write_summary(results, root);
+    if (results->axes.count > 0) {
+        write_grid(results, root);
     }
     varve_value *runs = varve_set_kind(root, "runs", VARVE_SEQUENCE);
     for (size_t i = 0; i < results->runs.count; i++) {
@@ -139,6 +182,19 @@ static void read_run(reader *r, const varve_value *value, size_t metric_count, s
     }
 }
 
+static void read_axes(reader *r, const varve_value *root, sweep_results *results) {
+    for (const varve_value *item = varve_value_first(varve_value_find(root, "vary")); item;
+         item = varve_value_next(item)) {
+        sweep_axis axis = {.key = read_text(r, item, "key")};
+        for (const varve_value *value = varve_value_first(varve_value_find(item, "values")); value;
+             value = varve_value_next(value)) {
+            (void)VARVE_PUSH(r->memory, &axis.values, read_text(r, value, ""));
+        }
+        (void)VARVE_PUSH(r->memory, &results->axes, axis);
+    }
+    require(r, sweep_is_within_limit(results), root, "vary");
+}
+
 static void read_head(reader *r, const varve_value *root, sweep_results *results) {
     results->name = read_text(r, root, "name");
     results->scenario = read_hash(r, root, "scenario");
@@ -151,6 +207,7 @@ static void read_head(reader *r, const varve_value *root, sweep_results *results
             results->first_seed <= results->last_seed &&
                 results->last_seed - results->first_seed < SWEEP_MAX_SEEDS,
             root, "last_seed");
+    read_axes(r, root, results);
     results->shards = read_integer(r, root, "shards", 1, SWEEP_MAX_SEEDS);
     results->shard = read_integer(r, root, "shard", 1, results->shards);
     for (const varve_value *metric = varve_value_first(varve_value_find(root, "metrics")); metric;
@@ -179,7 +236,7 @@ varve_status sweep_read(varve_memory *memory, const varve_value *root, sweep_res
     require(&r, varve_value_count(runs) == sweep_share(results), root, "runs");
     for (const varve_value *item = varve_value_first(runs); item && r.status == VARVE_OK;
          item = varve_value_next(item)) {
-        sweep_run run = {.seed = sweep_seed(results, results->runs.count)};
+        sweep_run run = sweep_run_at(results, results->runs.count);
         read_run(&r, item, results->metrics.count, &run);
         if (!VARVE_PUSH(memory, &results->runs, run)) {
             break;

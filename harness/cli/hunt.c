@@ -43,6 +43,15 @@ varve_status cli_save_scenario(const varve_scenario *scenario, varve_value *docu
     return output_write_json(path, document, error);
 }
 
+static void print_cell(const sweep_results *results, size_t cell) {
+    for (size_t axis = 0; axis < results->axes.count; axis++) {
+        putchar(' ');
+        console_print_text(stdout, results->axes.items[axis].key);
+        putchar('=');
+        console_print_text(stdout, sweep_value(results, cell, axis));
+    }
+}
+
 static void print_failures(const sweep_results *results, const char *folder) {
     size_t failures = 0;
     for (size_t i = 0; i < results->runs.count; i++) {
@@ -50,7 +59,9 @@ static void print_failures(const sweep_results *results, const char *folder) {
         if (run->failure == FINDING_NONE || ++failures > MOST_FAILURES_SHOWN) {
             continue;
         }
-        printf("%s seed %" PRIu64 ": ", console_verdict(false), run->seed);
+        printf("%s seed %" PRIu64, console_verdict(false), run->seed);
+        print_cell(results, run->cell);
+        fputs(": ", stdout);
         console_print_text(stdout, folder ? folder : "");
         fputs(folder ? "/" : "", stdout);
         console_print_text(stdout, run->file);
@@ -64,7 +75,8 @@ static void print_failures(const sweep_results *results, const char *folder) {
     }
 }
 
-static void print_spread(const sweep_results *results) {
+/* Leaves out the metrics that are `alike`, which may be NULL. */
+static void print_spread(const sweep_results *results, const bool *alike) {
     size_t width = strlen("metric");
     for (size_t i = 0; i < results->metrics.count; i++) {
         size_t length = strlen(results->metrics.items[i]);
@@ -75,6 +87,9 @@ static void print_spread(const sweep_results *results) {
         printf(" %11s", sweep_stat_names[j]);
     }
     for (size_t i = 0; i < results->metrics.count; i++) {
+        if (alike != NULL && alike[i]) {
+            continue;
+        }
         double stats[SWEEP_STATS];
         bool known = sweep_spread(results, i, stats);
         putchar('\n');
@@ -87,15 +102,51 @@ static void print_spread(const sweep_results *results) {
     putchar('\n');
 }
 
+static bool is_alike_in_all_cells(const sweep_results *results, size_t metric) {
+    double firsts[SWEEP_STATS] = {0};
+    bool alike = true;
+    for (size_t first = 0; first < results->runs.count && alike;) {
+        sweep_results cell = sweep_cell_from(results, first);
+        double stats[SWEEP_STATS] = {0};
+        sweep_spread(&cell, metric, first == 0 ? firsts : stats);
+        for (size_t j = 0; j < SWEEP_STATS && first > 0; j++) {
+            alike = alike && stats[j] == firsts[j];
+        }
+        first += cell.runs.count;
+    }
+    return alike;
+}
+
+/* A table for each cell, of the metrics that the varied values made any difference to. */
+static void print_grid(varve_memory *memory, const sweep_results *results) {
+    bool *alike = varve_alloc(memory, results->metrics.count, sizeof *alike);
+    for (size_t i = 0; alike != NULL && i < results->metrics.count; i++) {
+        alike[i] = is_alike_in_all_cells(results, i);
+    }
+    for (size_t first = 0; first < results->runs.count;) {
+        sweep_results cell = sweep_cell_from(results, first);
+        fputs("\nWith", stdout);
+        print_cell(results, cell.runs.items->cell);
+        printf(": %zu of %zu failed\n", sweep_failures(&cell), cell.runs.count);
+        print_spread(&cell, alike);
+        first += cell.runs.count;
+    }
+    varve_free(alike);
+}
+
 int cli_report_sweep(const cli_args *args, const sweep_results *results, const char *folder) {
     size_t failures = sweep_failures(results);
     const char *out = cli_value(args, "out");
     bool json = cli_value(args, "json") != NULL;
     if (!json) {
-        print_spread(results);
+        print_spread(results, NULL);
+        if (results->axes.count > 0) {
+            print_grid(args->memory, results);
+        }
         print_failures(results, folder);
-        printf("%zu seeds: %zu passed, %zu failed\n", results->runs.count,
-               results->runs.count - failures, failures);
+        printf("%zu %s: %zu passed, %zu failed\n", results->runs.count,
+               results->axes.count > 0 ? "runs" : "seeds", results->runs.count - failures,
+               failures);
     }
     varve_error error;
     varve_value *root = varve_value_create(NULL);

@@ -21,11 +21,12 @@ typedef struct sweeper {
 
 } sweeper;
 
-/* Turns a scenario into that of one seed. */
-static varve_status vary(const sweeper *self, varve_scenario *scenario, uint64_t seed,
+/* Turns a scenario into that of one run. */
+static varve_status vary(const sweeper *self, varve_scenario *scenario, sweep_run run,
                          varve_error *error) {
+    VARVE_TRY(sweep_set_cell(self->args->memory, &self->results, run.cell, scenario, error));
     char digits[24];
-    snprintf(digits, sizeof digits, "%" PRIu64, seed);
+    snprintf(digits, sizeof digits, "%" PRIu64, run.seed);
     varve_set_text(varve_scenario_document(scenario), "seed", digits);
     size_t commands = (size_t)self->results.chaos;
     return commands ? chaos_add(scenario, &self->trial.options, commands, error) : VARVE_OK;
@@ -34,7 +35,7 @@ static varve_status vary(const sweeper *self, varve_scenario *scenario, uint64_t
 static void work(void *user, size_t index, job_pulse *pulse, FILE *out) {
     sweeper *self = user;
     varve_error error;
-    if (vary(self, self->scenario, sweep_seed(&self->results, index), &error) == VARVE_OK) {
+    if (vary(self, self->scenario, sweep_run_at(&self->results, index), &error) == VARVE_OK) {
         trial_run(&self->trial, self->scenario, pulse, out);
     } else {
         trial_give_up(&error, out);
@@ -44,13 +45,17 @@ static void work(void *user, size_t index, job_pulse *pulse, FILE *out) {
 /* The child may have died, so its scenario is made again here. */
 static varve_status save_failure(sweeper *self, const finding *found, sweep_run *run,
                                  varve_error *error) {
-    char name[ESCAPE_NAME_SIZE], file[ESCAPE_NAME_SIZE + 48], path[PATH_SIZE + sizeof file];
-    snprintf(file, sizeof file, "%s-seed-%" PRIu64 ".json",
-             escape_file_name(self->results.name, name), run->seed);
+    char name[ESCAPE_NAME_SIZE], file[ESCAPE_NAME_SIZE + 80], path[PATH_SIZE + sizeof file];
+    char cell[32] = "";
+    if (self->results.axes.count > 0) {
+        snprintf(cell, sizeof cell, "-grid-%zu", run->cell + 1);
+    }
+    snprintf(file, sizeof file, "%s%s-seed-%" PRIu64 ".json",
+             escape_file_name(self->results.name, name), cell, run->seed);
     snprintf(path, sizeof path, "%s/%s", self->folder, file);
     if (os_same_file(path, varve_scenario_path(self->scenario))) {
         /* The scenario of an earlier failure is being swept. */
-        snprintf(file, sizeof file, "%s-seed-%" PRIu64 "-again.json", name, run->seed);
+        snprintf(file, sizeof file, "%s%s-seed-%" PRIu64 "-again.json", name, cell, run->seed);
         snprintf(path, sizeof path, "%s/%s", self->folder, file);
     }
     run->failure = found->kind;
@@ -61,7 +66,7 @@ static varve_status save_failure(sweeper *self, const finding *found, sweep_run 
     varve_scenario *copy = NULL;
     VARVE_TRY(varve_scenario_create(varve_scenario_document(self->scenario),
                                     varve_scenario_path(self->scenario), &copy, error));
-    varve_status status = vary(self, copy, run->seed, error);
+    varve_status status = vary(self, copy, *run, error);
     if (status == VARVE_OK) {
         status = cli_save_scenario(self->scenario, varve_scenario_document(copy), path, error);
     }
@@ -75,7 +80,7 @@ static varve_status done(void *user, size_t index, const job_result *result, var
     sweep_run *run = &self->results.runs.items[index];
     const finding *found = job_finding(result);
     const trial_result *trial = result->bytes;
-    run->seed = sweep_seed(&self->results, index);
+    *run = sweep_run_at(&self->results, index);
     if (result->death.kind == FINDING_NONE && trial->finished) {
         double *values = varve_alloc(memory, self->trial.metric_count, sizeof *values);
         run->hash = trial->hash;
@@ -143,9 +148,43 @@ static varve_status read_seeds(const cli_args *args, sweep_results *results, var
     return cli_shard(args, &results->shard, &results->shards, error);
 }
 
+/* Each value is tried once, beside the first of every other key, so that a misspelt one is an error
+ * and no failure. That also loads the files that they name. It leaves the first cell set. */
+static varve_status try_values(sweeper *self, varve_error *error) {
+    const sweep_results *results = &self->results;
+    varve_options quiet = self->args->options;
+    quiet.warn = NULL;
+    size_t stride = sweep_cell_count(results);
+    for (size_t axis = 0; axis < results->axes.count; axis++) {
+        stride /= results->axes.items[axis].values.count;
+        for (size_t i = results->axes.items[axis].values.count; i-- > 0;) {
+            varve_run *run = NULL;
+            VARVE_TRY(
+                sweep_set_cell(self->args->memory, results, i * stride, self->scenario, error));
+            VARVE_TRY(varve_run_create(self->scenario, &quiet, -1, &run, error));
+            varve_run_destroy(run);
+        }
+    }
+    return cli_guard_scenario(self->args, self->scenario, error);
+}
+
+static varve_status read_grid(sweeper *self, varve_error *error) {
+    const cli_args *args = self->args;
+    const char *text;
+    for (size_t i = 0; (text = cli_nth_value(args, "vary", i)) != NULL; i++) {
+        VARVE_TRY(sweep_add_axis(args->memory, &self->results, text, error));
+    }
+    if (!sweep_is_within_limit(&self->results)) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "--seeds and --vary make more than %d runs",
+                               SWEEP_MAX_SEEDS);
+    }
+    return try_values(self, error);
+}
+
 static varve_status read_flags(sweeper *self, varve_error *error) {
     const cli_args *args = self->args;
     VARVE_TRY(read_seeds(args, &self->results, error));
+    VARVE_TRY(read_grid(self, error));
     int64_t commands = cli_value(args, "chaos") ? CHAOS_COMMANDS : 0;
     VARVE_TRY(cli_integer(args, "commands", 1, 10000, &commands, error));
     self->results.chaos = (int32_t)commands;
@@ -216,6 +255,7 @@ static int sweep_main(cli_args *args) {
 
 static const cli_option options[] = {
     {"seeds", "FIRST..LAST", "The seeds to run, or just one (default: 1..100)"},
+    {"vary", "ID.KEY=A,B", "Run each seed with each value; repeat it for a grid"},
     {"shard", "K/N", "Run only the Kth of N shares of them, counted from 1"},
     {"chaos", NULL, "Add random commands to each run, and drop its expectations"},
     {"commands", "N", "As --chaos, with this many commands (default: 40)"},
@@ -243,6 +283,7 @@ const cli_command cli_sweep_command = {
         "for each seed, with values mostly like the scenario's own and sometimes at the\n"
         "edges of their ranges.\n",
     .examples = "varve sweep shelf.json --seeds 1..1000 --chaos\n"
+                "varve sweep shelf.json --seeds 1..10 --vary lamp.rate=5,20,80\n"
                 "varve sweep shelf.json --seeds 1..100000 --shard 3/8 --out shard-3.json\n",
     .shared = CLI_SIMULATES & ~CLI_SEED,
     CLI_OPTIONS(options),

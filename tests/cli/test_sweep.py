@@ -1,5 +1,6 @@
 """varve sweep and varve merge."""
 
+import csv
 import json
 import os
 import statistics
@@ -160,6 +161,64 @@ class Shards(ToyCase):
             self.assertEqual(done.returncode, status, done.stderr)
         self.assertEqual((self.folder / "my sweep/sweep.json").read_text(),
                          (self.folder / "whole.json").read_text())
+
+
+class Grid(VarveTest):
+    WALK = {"frames": 60, "gravity": [0, 0, 0], "physics": {"actors": [
+        {"id": "hero", "route": [[100, 0, 0]]}]}, "expect": [{"metric": "hero.x", "max": 4.5}]}
+    FLAGS = ("--seeds", "1..2", "--vary", "hero.speed=1,2,5",
+             "--vary", "hero.position=[0,0,0],[-3,0,0]")
+
+    def sweep(self, *flags, status):
+        self.write("walk.json", self.WALK)
+        return self.varve("sweep", "walk.json", *flags, status=status)
+
+    def test_each_seed_runs_every_combination(self):
+        done = self.sweep(*self.FLAGS, "--out", "all.json", status=1)
+        self.assertIn("With hero.speed=5 hero.position=[0,0,0]: 2 of 2 failed", done.stdout)
+        self.assertIn("12 runs: 10 passed, 2 failed", done.stdout)
+        swept = json.loads((self.folder / "all.json").read_text())
+        x = [metric["name"] for metric in swept["metrics"]].index("hero.x")
+        found = {(run["seed"], *run["vary"].values()): round(run["values"][x], 6)
+                 for run in swept["runs"]}
+        self.assertEqual(found, {(seed, speed, f"[{start},0,0]"): start + speed
+                                 for seed in "12" for speed in (1, 2, 5) for start in (0, -3)})
+        self.assertEqual([round(cell["metrics"][x]["median"], 6) for cell in swept["grid"]],
+                         [1, -2, 2, -1, 5, 2])
+        self.varve("run", "failures/walk-grid-5-seed-2.json", status=1)
+        self.varve("export", "all.json", "--format", "csv", "--out", "tidy")
+        with open(self.folder / "tidy/sweep.csv", newline="", encoding="utf-8") as table:
+            last = list(csv.DictReader(table))[-1]
+        self.assertEqual((last["vary.hero.speed"], last["vary.hero.position"]), ("5", "[-3,0,0]"))
+
+    def test_shards_of_a_grid_merge_into_the_whole(self):
+        self.sweep(*self.FLAGS, "--out", "all.json", status=1)
+        for shard, status in (1, 0), (2, 0), (3, 0), (4, 1), (5, 1):
+            self.sweep(*self.FLAGS, "--shard", f"{shard}/5", "--out", f"{shard}.json", status=status)
+        shards = [f"{shard}.json" for shard in range(1, 6)]
+        self.varve("merge", *shards, "--out", "merged.json", status=1)
+        self.assertEqual((self.folder / "merged.json").read_text(),
+                         (self.folder / "all.json").read_text())
+        self.sweep(*self.FLAGS[:3], "hero.speed=1,3,5", *self.FLAGS[4:], "--shard", "1/5",
+                   "--out", "1.json", status=0)
+        self.assertIn("--vary", self.varve("merge", *shards, status=2).stderr)
+
+    def test_a_bad_value_is_an_error_and_not_a_failure(self):
+        for text, words in (("hero.sped=1,2", "speed"), ("hero.speed=1,-2", "speed"),
+                            ("hero.speed", "ID.KEY=A,B,C"), ("hero.speed=1,,2", "ID.KEY=A,B,C"),
+                            ("herb.speed=1", "hero"), ("world.seed=1,2", "--seeds")):
+            with self.subTest(text):
+                self.assertIn(words, self.sweep("--vary", text, status=2).stderr)
+        self.assertIn("twice", self.sweep(*["--vary", "hero.speed=1"] * 2, status=2).stderr)
+        self.assertIn("more than", self.sweep("--seeds", "1..600000", *self.FLAGS[2:],
+                                              status=2).stderr)
+
+    def test_the_output_does_not_replace_a_mesh_that_a_value_names(self):
+        for name in "a.obj", "b.obj":
+            self.write(name, "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n")
+        self.write("s.json", {"frames": 1, "physics": {"solids": [{"id": "m", "mesh": "a.obj"}]}})
+        self.varve("sweep", "s.json", "--vary", "m.mesh=a.obj,b.obj", "--out", "b.obj", status=2)
+        self.assertIn("f 1 2 3", (self.folder / "b.obj").read_text())
 
 
 class Subsystems(VarveTest):
