@@ -5,6 +5,7 @@
 #include "export/indexed.h"
 #include "no_memory.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { BATCH_VALUES = 65536, ARC_STEPS = 8, MANY_SHAPES = 500, PLAIN_COLOUR = 0xe0a040 };
@@ -16,6 +17,8 @@ typedef struct walk {
     export_piece_sink *sink;
     void *user;
     double sines[ARC_STEPS + 1]; /* through a quarter of a turn */
+    const double *triangles;     /* that instances are of, nine numbers each */
+    size_t triangle_count;
     export_vertices vertices;
 } walk;
 
@@ -165,6 +168,19 @@ static void emit_shape(walk *rows, const double *values) {
     emit_shape_quad(rows, &axes, values, bottom);
 }
 
+static void emit_instance(walk *rows, const double *values) {
+    export_placement own = export_placement_of(&(varve_view){.origin = point_at(values, 3),
+                                                             .rotation = point_at(values + 3, 3),
+                                                             .spacing = point_at(values + 6, 3)});
+    for (size_t i = 0; i < rows->triangle_count; i++) {
+        varve_vec3 local[3];
+        for (size_t corner = 0; corner < 3; corner++) {
+            local[corner] = export_place(&own, point_at(rows->triangles + 9 * i + 3 * corner, 3));
+        }
+        emit(rows, local);
+    }
+}
+
 static void emit_row(walk *rows, const double *values) {
     const varve_view *view = rows->view;
     size_t dimensions = view->shape[view->rank - 1];
@@ -176,6 +192,8 @@ static void emit_row(walk *rows, const double *values) {
         if (export_triangle_of(&rows->vertices, values, &rows->piece)) {
             rows->sink(rows->user, &rows->piece);
         }
+    } else if (view->array->role == VARVE_INSTANCES) {
+        emit_instance(rows, values);
     } else if (view->array->role == VARVE_STRANDS) {
         for (size_t i = 0; i + 1 < view->shape[1]; i++) {
             emit_points(rows, values + i * dimensions, dimensions);
@@ -208,6 +226,8 @@ size_t export_corner_count(const varve_view *view) {
         return view->rank == 2 && last == 10 ? 4 : 0;
     case VARVE_INDEXED:
         return view->rank == 2 && last == 3 ? 3 : 0;
+    case VARVE_INSTANCES:
+        return view->rank == 2 && last == 9 ? 3 : 0;
     default:
         return 0;
     }
@@ -270,6 +290,33 @@ static varve_status walk_rows(walk *rows, const varve_view *tints, size_t batch,
     return VARVE_OK;
 }
 
+/* The mesh is read a batch at a time, and each batch goes to every instance. */
+static varve_status walk_instances(varve_memory *memory, const trace_state *state, walk *rows,
+                                   size_t batch, double *buffer, varve_error *error) {
+    enum { TRIANGLES = BATCH_VALUES / 9 };
+    const varve_view *view = rows->view;
+    char name[256];
+    snprintf(name, sizeof name, "%s_mesh", view->array->name);
+    const varve_view *mesh = trace_state_find(state, view->owner, name, view->part);
+    if (mesh == NULL || mesh->rank != 3 || mesh->shape[1] != 3 || mesh->shape[2] != 3) {
+        return VARVE_OK;
+    }
+    size_t most = mesh->shape[0] < TRIANGLES ? mesh->shape[0] : TRIANGLES;
+    double *corners = varve_alloc(memory, most * 2 * 9, sizeof(double));
+    varve_status status = corners != NULL ? VARVE_OK : no_memory(error);
+    rows->triangles = corners;
+    for (size_t first = 0; first < mesh->shape[0] && status == VARVE_OK; first += most) {
+        rows->triangle_count = mesh->shape[0] - first < most ? mesh->shape[0] - first : most;
+        status =
+            export_read_rows(mesh, first, rows->triangle_count, corners, corners + most * 9, error);
+        if (status == VARVE_OK) {
+            status = walk_rows(rows, find_tints(state, view), batch, buffer, error);
+        }
+    }
+    varve_free(corners);
+    return status;
+}
+
 varve_status export_pieces(varve_memory *memory, const trace_state *state, const varve_view *view,
                            export_piece_sink *sink, void *user, varve_error *error) {
     size_t corners = export_corner_count(view);
@@ -279,7 +326,7 @@ varve_status export_pieces(varve_memory *memory, const trace_state *state, const
     if (view->array->role == VARVE_VOXELS) {
         return export_voxel_faces(memory, view, find_tints(state, view), sink, user, error);
     }
-    walk rows = {view, export_placement_of(view), {.count = corners}, sink, user, {0}, {0}};
+    walk rows = {view, export_placement_of(view), {.count = corners}, .sink = sink, .user = user};
     for (int i = 0; i <= ARC_STEPS && view->array->role == VARVE_SHAPES; i++) {
         rows.sines[i] = varve_sin_degrees(90.0 * i / ARC_STEPS);
     }
@@ -295,7 +342,9 @@ varve_status export_pieces(varve_memory *memory, const trace_state *state, const
                               ? export_read_vertices(memory, state, view, &rows.vertices, error)
                               : VARVE_OK;
     if (status == VARVE_OK) {
-        status = walk_rows(&rows, find_tints(state, view), batch, buffer, error);
+        status = view->array->role == VARVE_INSTANCES
+                     ? walk_instances(memory, state, &rows, batch, buffer, error)
+                     : walk_rows(&rows, find_tints(state, view), batch, buffer, error);
     }
     varve_free(rows.vertices.values);
     varve_free(buffer);

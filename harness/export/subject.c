@@ -144,7 +144,7 @@ static varve_status survey_state(survey *scene, trace_state *const window[3], bo
         bool is_new = before == NULL || before->source_key != view->source_key;
         bool changes =
             (before != NULL && is_new) || (after != NULL && after->source_key != view->source_key);
-        bool is_shapes = view->array->role == VARVE_SHAPES;
+        bool is_shapes = view->array->role == VARVE_SHAPES || view->array->role == VARVE_INSTANCES;
         if (!export_draws(scene->filter, view) || (is_needle(view) && !scene->with_needles)) {
             continue;
         }

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import subprocess
 
 import jsonschema
@@ -55,7 +56,7 @@ class Manual(VarveTest):
 
     def test_every_command_has_examples_that_use_its_own_flags_and_a_section_in_the_man_page(self):
         commands = re.findall(r"(?m)^  (\w+)  ", self.varve("--help").stdout)
-        self.assertEqual(len(commands), 16)
+        self.assertEqual(len(commands), 17)
         page = self.varve("schema", "--format", "man").stdout
         for command in commands:
             with self.subTest(command):
@@ -79,12 +80,16 @@ class Manual(VarveTest):
 
     def test_the_tutorial_works_as_it_is_written(self):
         page = (ROOT / "docs/tutorial.md").read_text()
-        self.write("shelf.json", re.search(r"(?s)```json\n(.*?)```", page)[1])
-        lines = re.findall(r"(?m)^varve (.*)", page)
-        self.assertGreater(len(lines), 10)
-        for line in lines:
-            words = shlex.split(line.split(">")[0], comments=True)
-            self.varve(*words, status=int("exits with 1" in line))
+        self.assertIn("`examples/level/level.glb`", page)
+        (self.folder / "scenarios").mkdir()
+        shutil.copy(ROOT / "examples/level/level.glb", self.folder / "scenarios")
+        steps = re.findall(r"(?ms)`([\w/]+\.json)`:\s+```json\n(.*?)```|^varve ([^\n]*)", page)
+        self.assertGreater(len(steps), 15)
+        for file, text, line in steps:
+            if file:
+                self.write(file, text)
+            else:
+                self.varve(*shlex.split(line, comments=True), status=int("exits with 1" in line))
 
     def test_links_between_pages_lead_somewhere(self):
         for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
