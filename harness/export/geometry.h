@@ -13,6 +13,8 @@ typedef struct export_piece {
     int64_t tint; /* 0 if the array has none */
     uint32_t colour;
     bool closed; /* it is part of a solid's surface, so its back is never seen */
+    bool smooth; /* it is a triangle with a normal at each corner */
+    varve_vec3 normals[3];
 } export_piece;
 
 typedef void export_piece_sink(void *user, const export_piece *piece);

@@ -54,10 +54,12 @@ bool export_triangle_of(const export_vertices *vertices, const double indices[3]
         }
         const double *row = vertices->values + (size_t)indices[i] * WIDTH;
         piece->corners[i] = varve_v3(row[0], row[1], row[2]);
+        piece->normals[i] = varve_v3(row[3], row[4], row[5]);
         for (size_t k = 0; k < WIDTH; k++) {
             sum += fabs(row[k]);
         }
     }
+    piece->smooth = vertices->has_normals;
     return sum < 1e30;
 }
 

@@ -63,6 +63,20 @@ varve_vec3 export_canvas_unproject(const export_canvas *canvas, varve_vec3 sampl
 
 /* ---- Filling -------------------------------------------------------------------------------- */
 
+/* One surface, or with Phong shading one whose normal is linear across the canvas. */
+typedef struct paint {
+    export_surface flat;
+    bool smooth;
+    varve_vec3 normal, per_x, per_y;
+} paint;
+
+static void set_normal(export_surface *surface, varve_vec3 normal) {
+    normal = varve_scale(varve_normalize(normal), 127);
+    for (int axis = 0; axis < 3; axis++) {
+        surface->normal[axis] = (int8_t)varve_clamp(varve_component(normal, axis), -127, 127);
+    }
+}
+
 /* The first sample whose centre is at or past a coordinate. */
 static int32_t first_sample(double at, int32_t count) {
     double clamped = varve_clamp(at - 0.5, 0, count);
@@ -71,13 +85,18 @@ static int32_t first_sample(double at, int32_t count) {
 }
 
 static void fill_span(export_canvas *canvas, int32_t y, int32_t from, int32_t to, double nearness,
-                      double step, export_surface surface) {
+                      double step, const paint *surface) {
     size_t row = (size_t)y * (size_t)canvas->width;
     for (size_t at = row + (size_t)from; at < row + (size_t)to; at++) {
         if ((float)nearness > canvas->nearness[at]) {
             canvas->nearness[at] = (float)nearness;
             if (canvas->surfaces != NULL) {
-                canvas->surfaces[at] = surface;
+                canvas->surfaces[at] = surface->flat;
+            }
+            if (surface->smooth) {
+                varve_vec3 in_row = varve_advance(surface->normal, surface->per_y, y + 0.5);
+                set_normal(&canvas->surfaces[at],
+                           varve_advance(in_row, surface->per_x, (double)(at - row) + 0.5));
             }
         }
         nearness += step;
@@ -85,7 +104,7 @@ static void fill_span(export_canvas *canvas, int32_t y, int32_t from, int32_t to
 }
 
 static void fill_square(export_canvas *canvas, varve_vec3 centre, double side,
-                        export_surface surface) {
+                        const paint *surface) {
     int32_t from = first_sample(centre.x - side / 2, canvas->width);
     int32_t to = first_sample(centre.x + side / 2, canvas->width);
     int32_t bottom = first_sample(centre.y + side / 2, canvas->height);
@@ -108,7 +127,7 @@ static void order_by_height(varve_vec3 *upper, varve_vec3 *lower) {
 }
 
 static void fill_triangle(export_canvas *canvas, varve_vec3 a, varve_vec3 b, varve_vec3 c,
-                          export_surface surface) {
+                          const paint *surface) {
     order_by_height(&a, &b);
     order_by_height(&b, &c);
     order_by_height(&a, &b);
@@ -129,7 +148,7 @@ static void fill_triangle(export_canvas *canvas, varve_vec3 a, varve_vec3 b, var
 }
 
 /* A line is as wide as a stem would be, and never too thin to see. */
-static void fill_line(export_canvas *canvas, varve_vec3 a, varve_vec3 b, export_surface surface) {
+static void fill_line(export_canvas *canvas, varve_vec3 a, varve_vec3 b, const paint *surface) {
     varve_vec3 along = varve_v3(b.x - a.x, b.y - a.y, 0);
     double width =
         varve_clamp(varve_length(along) / 24, canvas->line_width, 2 * canvas->line_width);
@@ -162,7 +181,7 @@ static size_t clip_and_project(const export_canvas *canvas, const varve_vec3 *co
 }
 
 static void fill_polygon(export_canvas *canvas, const varve_vec3 *corners, size_t count, bool loose,
-                         export_surface surface) {
+                         const paint *surface) {
     varve_bounds box = {corners[0], corners[0]};
     for (size_t i = 1; i < count; i++) {
         box =
@@ -182,6 +201,26 @@ static void fill_polygon(export_canvas *canvas, const varve_vec3 *corners, size_
     }
 }
 
+/* Fits the normals of a triangle's corners, where they are on the canvas. */
+static void interpolate_normals(const export_camera *camera, const export_piece *piece,
+                                const varve_vec3 at[3], paint *surface) {
+    varve_vec3 b = varve_sub(at[1], at[0]), c = varve_sub(at[2], at[0]), normals[3];
+    double area = b.x * c.y - c.x * b.y;
+    /* On the canvas y runs down, so a triangle that faces the camera has a negative area. */
+    if (area > -1e-6) {
+        return;
+    }
+    for (size_t i = 0; i < 3; i++) {
+        normals[i] = varve_unrotate(&camera->axes, piece->normals[i]);
+    }
+    varve_vec3 to_b = varve_sub(normals[1], normals[0]), to_c = varve_sub(normals[2], normals[0]);
+    surface->smooth = true;
+    surface->per_x = varve_advance(varve_scale(to_b, c.y / area), to_c, -b.y / area);
+    surface->per_y = varve_advance(varve_scale(to_c, b.x / area), to_b, -c.x / area);
+    surface->normal = varve_advance(varve_advance(normals[0], surface->per_x, -at[0].x),
+                                    surface->per_y, -at[0].y);
+}
+
 static void draw_face(void *user, const export_piece *piece) {
     export_canvas *canvas = user;
     const export_camera *camera = &canvas->camera;
@@ -189,7 +228,7 @@ static void draw_face(void *user, const export_piece *piece) {
     for (size_t i = 0; i < piece->count; i++) {
         corners[i] = varve_unrotate(&camera->axes, varve_sub(piece->corners[i], camera->eye));
     }
-    export_surface surface = {.colour = piece->colour};
+    paint surface = {.flat.colour = piece->colour};
     if (piece->count >= 3) {
         varve_vec3 normal = varve_cross(varve_sub(corners[2], corners[0]),
                                         varve_sub(corners[piece->count - 1], corners[1]));
@@ -198,11 +237,7 @@ static void draw_face(void *user, const export_piece *piece) {
             return;
         }
         if (canvas->surfaces != NULL) {
-            normal = varve_scale(varve_normalize(normal), faces_away ? -127 : 127);
-            for (int axis = 0; axis < 3; axis++) {
-                surface.normal[axis] =
-                    (int8_t)varve_clamp(varve_component(normal, axis), -127, 127);
-            }
+            set_normal(&surface.flat, varve_scale(normal, faces_away ? -1 : 1));
         }
     }
     varve_vec3 projected[8];
@@ -210,12 +245,16 @@ static void draw_face(void *user, const export_piece *piece) {
     if (count == 0) {
         return;
     }
+    if (piece->smooth && canvas->surfaces != NULL && corners[0].z > 0 && corners[1].z > 0 &&
+        corners[2].z > 0 && count == 3) {
+        interpolate_normals(camera, piece, projected, &surface);
+    }
     if (piece->count == 1) {
-        fill_square(canvas, projected[0], 2.4 * canvas->line_width, surface);
+        fill_square(canvas, projected[0], 2.4 * canvas->line_width, &surface);
     } else if (piece->count == 2) {
-        fill_line(canvas, projected[0], projected[1], surface);
+        fill_line(canvas, projected[0], projected[1], &surface);
     } else {
-        fill_polygon(canvas, projected, count, !piece->closed, surface);
+        fill_polygon(canvas, projected, count, !piece->closed && !piece->smooth, &surface);
     }
 }
 

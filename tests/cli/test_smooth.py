@@ -4,7 +4,7 @@ import math
 
 import numpy
 
-from test_export import read_obj, volume_of
+from test_export import read_obj, read_png, volume_of
 from traces import TraceTest
 
 
@@ -22,3 +22,14 @@ class Smooth(TraceTest):
         radii = numpy.linalg.norm(points - [5, 0, 0], axis=1)
         self.assertLess(abs(radii - 1.6).max(), 0.002)
         self.assertAlmostEqual(volume_of(points, faces) / (4 / 3 * math.pi * 1.6**3), 1, delta=0.01)
+
+    def test_a_picture_has_no_steps_unless_the_voxels_are_asked_for(self):
+        trace, jumps = self.ball(), []
+        for out, flags in (("mesh", []), ("voxels", ["--only", "ball.fill"])):
+            self.varve("export", trace, "--format", "png", "--size", "200x200", "--out", out,
+                       "--camera", "5,0,8", "--look-at", "5,0,0", *flags)
+            [path] = [p for p in (self.folder / out).iterdir() if "ball" not in p.name]
+            middle = read_png(path)[70:130, 70:130].astype(int)
+            jumps.append(abs(numpy.diff(middle, axis=1)).max())
+        self.assertLess(jumps[0], 12)
+        self.assertGreater(jumps[1], 30)

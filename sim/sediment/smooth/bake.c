@@ -128,18 +128,6 @@ static smooth_feature feature_of(const smooth_csg *csg, const planes *p,
     return feature;
 }
 
-static bool find_seams(const sediment_chunk *chunk, uint32_t block) {
-    ibox box = ibox_intersection(ibox_grow(sediment_block_box(chunk, block), 1),
-                                 (ibox){.high = chunk->count});
-    uint16_t first = chunk->piece[sediment_index(chunk, box.low.x, box.low.y, box.low.z)];
-    IBOX_EACH(at, box) {
-        if (chunk->piece[sediment_index(chunk, at.x, at.y, at.z)] != first) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void bake_features(const smooth_csg *csg, uint32_t block, const int16_t *distances) {
     const sediment_chunk *chunk = csg->chunk;
     int16_t level[SMOOTH_WINDOW];
@@ -171,7 +159,9 @@ static void bake_block(void *user, size_t number, uint32_t worker) {
     const sediment_chunk *chunk = user;
     sediment_smooth *smooth = chunk->derived->smooth;
     uint32_t block = (uint32_t)number;
-    smooth->blocks[block].has_seams = chunk->piece && find_seams(chunk, block);
+    if (chunk->piece) {
+        smooth_find_seams(chunk, block);
+    }
 
     varve_ivec3 origin = smooth_origin(chunk, block);
     varve_vec3 centre = smooth_to_sculpt(chunk, ivec3_point(ivec3_offset(origin, SMOOTH_SIDE / 2)));

@@ -8,9 +8,6 @@
 /* The sculpt's edges have rounded off once this much is lost around them. */
 enum { ROUNDED_OFF = SMOOTH_LOSS_ONE / 4 };
 
-/* In voxels. */
-#define SEAM_DEPTH 0.7
-
 /* A sharp vertex takes the normal of each triangle that it is in, and so is split. */
 enum { ROUND, SHARP, SHARP_AND_TAKEN };
 
@@ -59,46 +56,6 @@ static bool follow_sculpt(const smooth_baked *baked, const uint16_t *blurred, in
     }
     set_normal(vertex, varve_lerp(vector_of(vertex->normal), vector_of(feature->normal), weight));
     return feature->sharp;
-}
-
-/* The latest of the pieces that meet in a cell, or 0 if there is only one. */
-static uint16_t seam_in(const sediment_chunk *chunk, varve_ivec3 cell) {
-    uint16_t first = UINT16_MAX, last = 0;
-    for (int corner = 0; corner < 8; corner++) {
-        varve_ivec3 at = ivec3_add(cell, ivec3(corner & 1, corner >> 1 & 1, corner >> 2));
-        if (sediment_inside(chunk, at.x, at.y, at.z) && sediment_bit(chunk, chunk->sculpted, at)) {
-            uint16_t piece = chunk->piece[sediment_index(chunk, at.x, at.y, at.z)];
-            first = piece < first ? piece : first;
-            last = piece > last ? piece : last;
-        }
-    }
-    return first < last ? last : 0;
-}
-
-/* Slides a vertex along the surface on to the fracture's own boundary, and sinks it: the bottom of
- * a groove. A fracture that runs along the surface cuts none. */
-static bool cut_seam(const sediment_chunk *chunk, varve_ivec3 cell, smooth_vertex *vertex) {
-    uint16_t piece = seam_in(chunk, cell);
-    if (piece == 0) {
-        return false;
-    }
-    const sediment_smooth *smooth = chunk->derived->smooth;
-    varve_vec3 normal = vector_of(vertex->normal), across;
-    double distance =
-        smooth_shape_distance(&smooth->shapes[smooth->fractures[piece - 1]],
-                              smooth_to_sculpt(chunk, vector_of(vertex->position)), &across);
-    varve_vec3 sideways = varve_advance(across, normal, -varve_dot(across, normal));
-    double sine = varve_length(sideways);
-    if (sine < 0.25) {
-        return false;
-    }
-    double slide = fabs(distance) < 1.5 ? varve_clamp(-distance / sine, -1, 1) : 0;
-    varve_vec3 move = varve_advance(varve_scale(sideways, slide / sine), normal, -SEAM_DEPTH);
-    for (int axis = 0; axis < 3; axis++) {
-        vertex->position[axis] +=
-            (float)(varve_component(move, axis) / varve_component(smooth->edges, axis));
-    }
-    return true;
 }
 
 static void split_sharp(mesher *m, smooth_triangle *triangle) {
@@ -208,8 +165,10 @@ static void mesh_block(const sediment_chunk *chunk, uint32_t number, smooth_bloc
         smooth_vertex *vertex = &block->vertices.items[i];
         bool sharp =
             block->baked && follow_sculpt(block->baked, window.blurred, indices[i], vertex);
-        if (block->has_seams) {
-            sharp |= cut_seam(chunk, ivec3_add(m.origin, smooth_coordinates(indices[i])), vertex);
+        if (block->seams &&
+            block->seams[indices[i] / SMOOTH_SIDE] >> indices[i] % SMOOTH_SIDE & 1) {
+            sharp |= smooth_cut_seam(chunk, ivec3_add(m.origin, smooth_coordinates(indices[i])),
+                                     sharp, vertex);
         }
         m.kinds[i] = sharp ? SHARP : ROUND;
         m.numbers[indices[i]] = (uint16_t)i;

@@ -54,7 +54,7 @@ typedef struct smooth_triangle {
 
 typedef struct smooth_block {
     smooth_baked *baked; /* NULL if the whole window is far inside the sculpt, or far outside */
-    bool has_seams;
+    uint32_t *seams;     /* rows of cells that are in or beside a seam; NULL if there is none */
 
     smooth_cells *cells; /* that have the first of the vertices; NULL if it never had any */
     VARVE_LIST(smooth_vertex) vertices;
@@ -123,6 +123,17 @@ double smooth_shape_distance(const varve_convex *shape, varve_vec3 point, varve_
 
 /* Makes the chunk's `smooth`, with no mesh yet. */
 varve_status smooth_bake(varve_context *context, sediment_chunk *chunk);
+
+/* ---- Seams (seams.c) ------------------------------------------------------------------------- */
+
+/* Sets a block's `seams`. */
+void smooth_find_seams(const sediment_chunk *chunk, uint32_t block);
+
+/* Moves the vertex of such a cell to the bottom of the groove, or unless it is on an edge of the
+ * sculpt to its lip. Returns whether it did.
+ */
+bool smooth_cut_seam(const sediment_chunk *chunk, varve_ivec3 cell, bool on_edge,
+                     smooth_vertex *vertex);
 
 /* ---- The level set (level.c) ----------------------------------------------------------------- */
 

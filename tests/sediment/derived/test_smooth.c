@@ -219,7 +219,7 @@ static void a_fracture_cuts_a_groove_where_it_truly_runs(void **state) {
     mesh m = read_mesh(&s, 0);
     assert_closed(&m);
     assert_near(height_at(&m, 11.3, 10, 0.01), 19.3, 0.01);
-    assert_near(height_at(&m, 10, 10, 0.01), 20, 0.01);
+    assert_near(height_at(&m, 10.6, 10, 0.01), 20, 0.01);
     assert_near(height_at(&m, 12, 10, 0.01), 20, 0.01);
     scene_end(&s);
 }
