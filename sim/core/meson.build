@@ -3,6 +3,7 @@ sim_sources += files(
   'background.c',
   'base.c',
   'bind.c',
+  'bodies.c',
   'catalogue.c',
   'commands.c',
   'descriptor.c',

@@ -1,8 +1,21 @@
 /* The arrays that physics publishes. */
 #include "physics/actors/actors.h"
 #include "physics/physics.h"
+#include "physics/rigid/body.h"
 
-enum { SOLIDS, SOLID_ID, MOVERS, MOVER_ID, STATE, VELOCITY, LIMBS, INSTANCES, INSTANCES_MESH };
+enum {
+    SOLIDS,
+    SOLID_ID,
+    MOVERS,
+    MOVER_ID,
+    STATE,
+    VELOCITY,
+    LIMBS,
+    INSTANCES,
+    INSTANCES_MESH,
+    BODY_PARTS,
+    BODY_HULLS
+};
 
 static const uint32_t state_colours[] = {0xd98e32, 0x9a7b54, 0x8a5fbf, 0xb03a3a, 0x3f7fbf};
 
@@ -28,6 +41,12 @@ const varve_array physics_arrays[PHYSICS_ARRAY_COUNT] = {
                        "The origin, rotation and scale of each mesh solid; a part for each mesh"},
     [INSTANCES_MESH] = {VARVE_ARRAY("instances_mesh", VARVE_F64, VARVE_PLAIN), .self_hashed = true,
                         .help = "The corners of a mesh's triangles, as its file has them"},
+    [BODY_PARTS] = {VARVE_ARRAY("body_parts", VARVE_F64, VARVE_SHAPES), .unit = "m",
+                    .colour = 0xd98e32, .derived = true, .self_hashed = true,
+                    .help = "The boxes, spheres and capsules of the bodies that have parts"},
+    [BODY_HULLS] = {VARVE_ARRAY("body_hulls", VARVE_F64, VARVE_POLYGONS), .unit = "m",
+                    .colour = 0xd98e32, .derived = true, .self_hashed = true,
+                    .help = "The triangles of the bodies' hulls, in the world"},
 };
 
 /* The first members of `count` structs that lie `stride` bytes apart. */
@@ -60,6 +79,10 @@ void physics_publish(const void *state, varve_publisher *publisher) {
     };
     for (size_t i = 0; i < VARVE_COUNT(views); i++) {
         varve_publish(publisher, &views[i]);
+    }
+    if (physics->rigid != NULL) {
+        rigid_publish(physics, &physics_arrays[BODY_PARTS], publisher);
+        rigid_publish(physics, &physics_arrays[BODY_HULLS], publisher);
     }
     physics_publish_meshes(physics, &physics_arrays[INSTANCES], &physics_arrays[INSTANCES_MESH],
                            publisher);

@@ -4,6 +4,7 @@
 #include "containers/union_find.h"
 #include "physics/actors/actors.h"
 #include "physics/physics.h"
+#include "physics/rigid/body.h"
 
 /* The most movers on a subtree of the tree, and how many times as wide as one body a search may be.
  */
@@ -25,7 +26,9 @@ static void enqueue(physics_state *physics, uint32_t item) {
 
 static void wake_if_touched(physics_state *physics, const physics_mover *mover, uint32_t item) {
     physics_mover *body = &physics->movers.items[item];
-    if (body->status == PHYSICS_ASLEEP && physics_in_contact(mover, body)) {
+    if (body->status == PHYSICS_ASLEEP && !physics_ignore_each_other(mover, body) &&
+        (body->rigid != NULL ? rigid_comes_near(physics->context, mover, body)
+                             : physics_in_contact(mover, body))) {
         physics_wake(physics, body);
         enqueue(physics, item);
     }
@@ -46,6 +49,27 @@ static void wake_around(physics_state *physics, const physics_mover *mover) {
     }
 }
 
+static uint32_t drop_ignored(const physics_state *physics, uint32_t body, uint32_t *neighbours,
+                             uint32_t count) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        neighbours[kept] = neighbours[i];
+        kept += !physics_ignore_each_other(&physics->movers.items[body],
+                                           &physics->movers.items[neighbours[i]]);
+    }
+    return kept;
+}
+
+static void wake_by_joints(physics_state *physics, const physics_mover *mover) {
+    for (size_t i = 0; i < mover->rigid->joints.count; i++) {
+        physics_mover *partner = rigid_partner_of(physics, mover, i);
+        if (partner != NULL && partner->status == PHYSICS_ASLEEP) {
+            physics_wake(physics, partner);
+            enqueue(physics, physics_index_of(physics, partner));
+        }
+    }
+}
+
 /* Lists the movers that a body can reach, out of the candidates in `found`. */
 static varve_status find_neighbours(physics_state *physics, uint32_t body) {
     const bvh *tree = &physics->mover_tree;
@@ -60,6 +84,9 @@ static varve_status find_neighbours(physics_state *physics, uint32_t body) {
     for (size_t i = 0; i < physics->broad.found.count; i++) {
         uint32_t item = neighbours[count] = physics->broad.found.items[i].value;
         count += (uint32_t)(item != body) & !bounds_apart(bvh_box(tree, item), &reach);
+    }
+    if (physics->has_layers) {
+        count = drop_ignored(physics, body, neighbours, count);
     }
     physics->broad.neighbours.count += count;
     graph[body].listed = true;
@@ -128,6 +155,9 @@ varve_status physics_find_islands(physics_state *physics) {
     }
     /* The queue grows as sleepers are touched, until whole piles are awake. */
     for (size_t i = 0; i < physics->broad.awake.count; i++) {
+        if (physics->joints.list.count > 0) {
+            wake_by_joints(physics, &physics->movers.items[physics->broad.awake.items[i]]);
+        }
         if (!physics->broad.nodes.items[physics->broad.awake.items[i]].listed) {
             VARVE_TRY(search_subtree(physics, physics->broad.awake.items[i]));
         }
@@ -190,4 +220,13 @@ bool physics_take_island(physics_state *physics, uint32_t first) {
     }
     assert(physics->island.count == count);
     return true;
+}
+
+void physics_take_all_awake(physics_state *physics) {
+    physics->island.count = 0;
+    PHYSICS_EACH(item, physics, PHYSICS_TO_STEP) {
+        assert(physics->broad.nodes.items[item].listed);
+        physics->broad.nodes.items[item].awake = false;
+        physics->island.items[physics->island.count++] = item;
+    }
 }

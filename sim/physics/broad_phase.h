@@ -29,4 +29,7 @@ varve_status physics_find_islands(physics_state *physics);
 /* Lists as `island` the one that a mover is the first of, if there is one. */
 bool physics_take_island(physics_state *physics, uint32_t first);
 
+/* Lists all the awake bodies as `island`, in the order of the movers. */
+void physics_take_all_awake(physics_state *physics);
+
 #endif

@@ -4,7 +4,7 @@
 
 #include "physics/movers.h"
 
-enum { PHYSICS_COMMAND_COUNT = 9 };
+enum { PHYSICS_COMMAND_COUNT = 10 };
 extern const varve_command_type physics_commands[PHYSICS_COMMAND_COUNT];
 
 /* The row of the entity that a command acts on. */

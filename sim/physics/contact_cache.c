@@ -14,7 +14,7 @@ static int priority_of(const physics_mover *mover) {
                                                                            : 1;
 }
 
-static bool first_keeps(const physics_mover *a, const physics_mover *b) {
+bool physics_keeps_contact(const physics_mover *a, const physics_mover *b) {
     if (priority_of(a) != priority_of(b)) {
         return priority_of(a) > priority_of(b);
     }
@@ -23,7 +23,7 @@ static bool first_keeps(const physics_mover *a, const physics_mover *b) {
 
 physics_cached_contact *physics_find_contact(physics_mover *a, physics_mover *b, varve_id other,
                                              varve_vec3 normal, double *sign) {
-    bool first = first_keeps(a, b);
+    bool first = physics_keeps_contact(a, b);
     physics_mover *keeper = first ? a : b;
     varve_id wanted = first ? other : a->id;
     *sign = first ? 1 : -1;
@@ -44,7 +44,9 @@ varve_status physics_cache_contact(physics_state *physics, const physics_contact
     double sign;
     physics_cached_contact *cached =
         physics_find_contact(contact->a, contact->b, contact->other, contact->normal, &sign);
-    if (cached == NULL && contact->impact_speed > PHYSICS_GENTLE) {
+    if (cached == NULL && contact->impact_speed > PHYSICS_GENTLE &&
+        !(physics_is_quiet(contact->a) &&
+          (contact->b == &physics->fixed || physics_is_quiet(contact->b)))) {
         varve_id other = contact->b == &physics->fixed ? contact->other : contact->b->name;
         physics_collision row = {other, contact->point, contact->normal, contact->impact_speed};
         varve_emit(context, PHYSICS_COLLISION_EVENT, contact->a->name, &row);
@@ -69,6 +71,27 @@ varve_status physics_cache_contact(physics_state *physics, const physics_contact
         return VARVE_NO_MEMORY;
     }
     return VARVE_OK;
+}
+
+bool physics_renew_contact(const physics_state *physics, const physics_contact *contact) {
+    double slop = varve_min(contact->a->slop, contact->b->slop), sign;
+    bool hits = contact->impact_speed > PHYSICS_GENTLE;
+    if (contact->distance > PHYSICS_PARTED * slop && !hits) {
+        return true;
+    }
+    if (!physics_keeps_contact(contact->a, contact->b)) {
+        return false;
+    }
+    physics_cached_contact *cached =
+        physics_find_contact(contact->a, contact->b, contact->other, contact->normal, &sign);
+    if (cached == NULL) {
+        return !hits && contact->distance > PHYSICS_TOUCHING * slop;
+    }
+    if (contact->distance <= PHYSICS_PARTED * slop) {
+        *cached = (physics_cached_contact){contact->other, physics->context->frame, contact->normal,
+                                           contact->impulse};
+    }
+    return true;
 }
 
 /* A slow actor takes several frames to sink by its slop, and only then meets a wall again. A

@@ -28,12 +28,19 @@ typedef struct physics_contact {
     varve_vec3 impulse;  /* on a */
 } physics_contact;
 
+/* Whether the first of two movers keeps their contacts. */
+bool physics_keeps_contact(const physics_mover *a, const physics_mover *b);
+
 /* NULL if the contact is new. `sign` turns the cached vectors into those that act on `a`. */
 physics_cached_contact *physics_find_contact(physics_mover *a, physics_mover *b, varve_id other,
                                              varve_vec3 normal, double *sign);
 
 /* Raises a collision if the contact is new, and keeps it for the next frame if it is closed. */
 varve_status physics_cache_contact(physics_state *physics, const physics_contact *contact);
+
+/* The same, where that changes only what `a` already keeps, and so may be done on any thread. False
+ * if it has done nothing, and physics_cache_contact is needed. */
+bool physics_renew_contact(const physics_state *physics, const physics_contact *contact);
 
 /* Drops the contacts that have ended. */
 void physics_expire_contacts(const physics_state *physics, physics_mover *mover);

@@ -9,10 +9,12 @@ sim_sources += files(
   'movers.c',
   'obstacles.c',
   'physics.c',
+  'queries.c',
   'sleep.c',
   'state.c',
 )
 
 subdir('actors')
+subdir('rigid')
 subdir('sliding')
 subdir('solids')

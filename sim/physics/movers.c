@@ -2,7 +2,7 @@
 #include "physics/actors/actors.h"
 #include "physics/contact_cache.h"
 #include "physics/physics.h"
-#include "physics/sliding/sliding.h"
+#include "physics/rigid/body.h"
 
 varve_vec3 physics_locate(physics_state *physics, varve_vec3 position, bool on_ground) {
     if (on_ground) {
@@ -13,26 +13,37 @@ varve_vec3 physics_locate(physics_state *physics, varve_vec3 position, bool on_g
 }
 
 physics_mover *physics_find(const physics_state *physics, varve_id id) {
-    const varve_mover *shown = varve_mover_find(physics->context, id);
-    return shown == NULL ? NULL : &physics->movers.items[shown - physics->shown.items];
+    size_t index = hash_map_find(&physics->index_of_id, id);
+    return index == HASH_MAP_ABSENT ? NULL : &physics->movers.items[index];
 }
 
 void physics_place(physics_mover *mover, varve_vec3 centre) {
     mover->shape.centre = centre;
-    mover->box = varve_convex_bounds(&mover->shape);
+    if (mover->rigid != NULL) {
+        rigid_place(mover);
+    } else {
+        mover->box = varve_convex_bounds(&mover->shape);
+    }
 }
 
-/* A flight that is turned aside stays within half its length of where it was going. The reach
- * depends on the state alone, so a sleeper's is already right when it wakes. */
-void physics_refit(physics_state *physics, physics_mover *mover) {
-    const varve_context *context = physics->context;
+/* A flight that is turned aside stays within half its length of where it was going. */
+static varve_bounds reach_of(const varve_context *context, const physics_mover *mover) {
     varve_vec3 flight = {0};
     if (mover->actor == NULL) {
         flight = varve_scale(varve_advance(mover->velocity, context->gravity, context->dt / 2),
                              context->dt);
     }
     double aside = varve_min(varve_length(flight) / 2, 0.25);
-    mover->reach = varve_bounds_grow(physics_swept(mover->box, flight), mover->margin + aside);
+    return varve_bounds_grow(physics_swept(mover->box, flight), mover->margin + aside);
+}
+
+/* The reach depends on the state alone, so a sleeper's is already right when it wakes. */
+void physics_refit(physics_state *physics, physics_mover *mover) {
+    if (mover->rigid != NULL) {
+        rigid_refit(physics->context, mover);
+    } else {
+        mover->reach = reach_of(physics->context, mover);
+    }
     if (!physics->mover_tree_stale) {
         bvh_refit(&physics->mover_tree, physics_index_of(physics, mover), mover->reach);
         physics->refits++;
@@ -71,7 +82,11 @@ void physics_show(physics_state *physics, physics_mover *mover) {
     shown->teleported = mover->teleported;
     shown->silent = mover->silent;
     row->state = mover->status;
-    if (mover->actor != NULL) {
+    if (mover->rigid != NULL) {
+        shown->shape.axes = mover->shape.axes;
+        row->outline.rotation = mover->rigid->degrees;
+        row->energy = mover->rigid->energy;
+    } else if (mover->actor != NULL) {
         physics_place_limbs(mover->actor, mover->shape.centre, context->time);
         varve_set_metric(context, id, PHYSICS_GROUNDED_METRIC, mover->actor->grounded);
         shown->velocity = mover->actor->pace;
@@ -83,14 +98,30 @@ void physics_show(physics_state *physics, physics_mover *mover) {
     physics_mark(physics, mover, mover->teleported);
     physics->mover_stamp = context->stamp;
 
-    if (mover->name != id) {
+    if (mover->name != id || (mover->rigid != NULL && mover->body->owner != 0)) {
         return;
+    }
+    if (mover->rigid != NULL) {
+        varve_vec3 up = mover->shape.axes.y;
+        varve_set_metric(context, id, PHYSICS_TILT_METRIC,
+                         varve_atan2(sqrt(up.x * up.x + up.z * up.z), up.y) * (180 / VARVE_PI));
+        varve_set_metric(context, id, PHYSICS_SPIN_METRIC,
+                         varve_length(mover->rigid->angular_velocity) * (180 / VARVE_PI));
     }
     varve_set_metric(context, id, PHYSICS_X_METRIC, mover->shape.centre.x);
     varve_set_metric(context, id, PHYSICS_Y_METRIC, mover->shape.centre.y);
     varve_set_metric(context, id, PHYSICS_Z_METRIC, mover->shape.centre.z);
     varve_set_metric(context, id, PHYSICS_SPEED_METRIC, varve_length(shown->velocity));
     varve_set_metric(context, id, PHYSICS_HELD_METRIC, mover->status == PHYSICS_HELD);
+}
+
+void physics_stop(physics_mover *mover) {
+    mover->velocity = varve_v3(0, 0, 0);
+    if (mover->rigid != NULL) {
+        rigid_stop(mover);
+    } else if (mover->actor != NULL) {
+        mover->actor->drift = mover->actor->pace = varve_v3(0, 0, 0);
+    }
 }
 
 void physics_finish_mover(physics_state *physics, physics_mover *mover) {
@@ -115,13 +146,21 @@ varve_status physics_derive_mover(physics_state *physics, physics_mover *mover) 
         shown->limbs = mover->actor->limbs.items;
         shown->limb_count = mover->actor->limbs.count;
     } else {
-        physics_derive_body(mover, outline);
+        VARVE_TRY(physics_derive_body(physics, mover, outline));
         shown->blocks_light = mover->body->def.blocks_light;
     }
+    if (!hash_map_put(physics->context->memory, &physics->index_of_id, mover->id,
+                      physics_index_of(physics, mover))) {
+        return VARVE_NO_MEMORY;
+    }
     physics_place(mover, centre);
-    double inner = physics_inner_radius(&mover->shape);
-    mover->slop = varve_min(inner / 500, 1e-4);
-    mover->margin = varve_min(inner / 5, 0.05);
+    if (mover->rigid == NULL) {
+        double inner = physics_inner_radius(&mover->shape);
+        mover->slop = varve_min(inner / 500, 1e-4);
+        mover->margin = varve_min(inner / 5, 0.05);
+    }
+    physics->has_layers |= mover->filter.ignored != 0;
+    physics->rows.items[physics_index_of(physics, mover)].energy = 0;
     mover->rank = PHYSICS_NONE;
     mover->def_hash = physics_hash_def(mover);
     physics_refit(physics, mover);
@@ -139,7 +178,6 @@ bool physics_resize_movers(physics_state *physics, size_t count) {
                 VARVE_RESERVE(memory, &physics->island, count) &&
                 VARVE_RESERVE(memory, &physics->sleep.parents, count) &&
                 VARVE_RESERVE(memory, &physics->sleep.restless, count) &&
-                VARVE_RESERVE(memory, &physics->sliding->bodies, count + 1) &&
                 VARVE_RESIZE(memory, &physics->marks, count) &&
                 VARVE_RESIZE(memory, &physics->rows, count) &&
                 VARVE_RESIZE(memory, &physics->shown, count) &&
@@ -156,7 +194,10 @@ bool physics_equip_mover(physics_state *physics, physics_mover *mover, bool acto
         return mover->actor != NULL;
     }
     mover->body = varve_alloc(physics->context->memory, 1, sizeof *mover->body);
-    return mover->body != NULL;
+    if (physics->rigid != NULL) {
+        mover->rigid = varve_alloc(physics->context->memory, 1, sizeof *mover->rigid);
+    }
+    return mover->body != NULL && (physics->rigid == NULL || mover->rigid != NULL);
 }
 
 physics_mover *physics_append_mover(physics_state *physics, varve_id name, varve_vec3 centre,
@@ -175,16 +216,23 @@ physics_mover *physics_append_mover(physics_state *physics, varve_id name, varve
     return physics_equip_mover(physics, mover, actor) ? mover : NULL;
 }
 
-void physics_free_mover(physics_mover *mover) {
+void physics_free_mover(physics_state *physics, physics_mover *mover) {
     if (mover->actor != NULL) {
         physics_free_actor(mover->actor);
+    }
+    if (mover->rigid != NULL) {
+        rigid_free_body(physics, mover->rigid);
+    }
+    if (mover->body != NULL) {
+        varve_record_free(&physics_body_table, &mover->body->def);
     }
     varve_free(mover->body);
     varve_list_free(&mover->contacts);
 }
 
 void physics_remove_mover(physics_state *physics, physics_mover *mover) {
-    physics_free_mover(mover);
+    rigid_remove_joints_of(physics, mover);
+    physics_free_mover(physics, mover);
     uint32_t index = physics_index_of(physics, mover), last = (uint32_t)physics->movers.count - 1;
     if (!physics->mover_tree_stale) {
         bvh_remove(&physics->mover_tree, index);
@@ -192,6 +240,9 @@ void physics_remove_mover(physics_state *physics, physics_mover *mover) {
             bvh_renumber(&physics->mover_tree, last, index);
         }
     }
+    hash_map_put(physics->context->memory, &physics->index_of_id, physics->movers.items[last].id,
+                 index);
+    hash_map_remove(&physics->index_of_id, mover->id);
     physics->shown.items[index] = physics->shown.items[last];
     physics->rows.items[index] = physics->rows.items[last];
     physics->marks.items[index] = physics->marks.items[last];

@@ -23,6 +23,8 @@ typedef enum physics_status {
 /* What only a body has, and no step reads. */
 typedef struct physics_body {
     physics_body_def def;
+    varve_id owner; /* the subsystem that made it, or 0 for the scenario */
+    bool debris, hidden;
     bool regrown; /* sediment has grown around it in this frame */
 } physics_body;
 
@@ -37,6 +39,8 @@ typedef struct physics_mover {
     varve_bounds box;
     varve_convex shape;
 
+    struct rigid_body *rigid; /* NULL unless it is a body under the rigid solver */
+    physics_filter filter;
     varve_vec3 velocity; /* to a solver an actor stands still, so this stays zero for one */
     double mass, restitution, friction;
 
@@ -56,6 +60,7 @@ typedef struct physics_mover {
 typedef struct physics_mover_row {
     physics_outline outline;
     int32_t state;
+    double energy; /* its share of the metric */
 } physics_mover_row;
 
 /* A byte for each mover tells what a frame has to do with it, so that the rest are never read. */
@@ -76,6 +81,20 @@ static inline varve_vec3 physics_limit_speed(varve_vec3 velocity) {
     return varve_highest(varve_lowest(velocity, top), varve_scale(top, -1));
 }
 
+static inline varve_vec3 physics_limit_length(varve_vec3 v, double length) {
+    double squared = varve_dot(v, v);
+    return squared > length * length ? varve_scale(v, length / sqrt(squared)) : v;
+}
+
+static inline bool physics_ignore_each_other(const physics_mover *a, const physics_mover *b) {
+    return physics_filters_part(a->filter, b->filter);
+}
+
+/* Whether it is a body whose owner has asked for no events. */
+static inline bool physics_is_quiet(const physics_mover *mover) {
+    return mover->rigid != NULL && mover->name == mover->body->owner;
+}
+
 varve_vec3 physics_locate(physics_state *physics, varve_vec3 position, bool on_ground);
 physics_mover *physics_find(const physics_state *physics, varve_id id);
 
@@ -89,7 +108,7 @@ bool physics_equip_mover(physics_state *physics, physics_mover *mover, bool acto
 physics_mover *physics_append_mover(physics_state *physics, varve_id name, varve_vec3 centre,
                                     bool actor);
 void physics_remove_mover(physics_state *physics, physics_mover *mover);
-void physics_free_mover(physics_mover *mover);
+void physics_free_mover(physics_state *physics, physics_mover *mover);
 
 /* Works out all that follows from a mover's keys and its centre. */
 varve_status physics_derive_mover(physics_state *physics, physics_mover *mover);
@@ -98,6 +117,9 @@ varve_status physics_derive_mover(physics_state *physics, physics_mover *mover);
 void physics_place(physics_mover *mover, varve_vec3 centre);
 void physics_refit(physics_state *physics, physics_mover *mover);
 void physics_show(physics_state *physics, physics_mover *mover);
+
+/* Takes away its velocities. */
+void physics_stop(physics_mover *mover);
 
 /* Ends a mover's frame, once it is placed. */
 void physics_finish_mover(physics_state *physics, physics_mover *mover);
@@ -108,6 +130,11 @@ void physics_mark(physics_state *physics, const physics_mover *mover, bool chang
 /* bodies.c */
 varve_status physics_add_body(physics_state *physics, const physics_body_def *def, varve_id name);
 varve_status physics_add_heap(physics_state *physics, const physics_heap_def *heap);
-void physics_derive_body(physics_mover *mover, physics_outline *outline);
+varve_status physics_derive_body(physics_state *physics, physics_mover *mover,
+                                 physics_outline *outline);
+
+/* A new body with a copy of some keys, still to be derived. NULL if memory has run out. */
+physics_mover *physics_append_body(physics_state *physics, const physics_body_def *def,
+                                   varve_id name);
 
 #endif

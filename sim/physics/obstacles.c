@@ -1,6 +1,7 @@
 /* Shape casts and depenetration, against every solid in the world. */
 #include "physics/actors/actors.h"
 #include "physics/physics.h"
+#include "physics/rigid/body.h"
 
 /* A longer way is searched in pieces, or its box would take in far more than the way does. */
 #define LONGEST_PIECE 2.0
@@ -82,6 +83,7 @@ static uint32_t mask_of(const physics_mover *mover) {
 
 typedef struct tracer {
     physics_state *physics;
+    const physics_mover *mover;
     varve_context *context;
     uint32_t mask;
     const varve_convex *shape;
@@ -93,10 +95,19 @@ typedef struct tracer {
     uint64_t parts;
 } tracer;
 
+/* What carries an actor has already moved, and is not in its way. */
+static bool is_carried(const physics_mover *mover) {
+    return mover->actor != NULL && mover->actor->carried;
+}
+
 static bool trace_part(void *user, const varve_part *part) {
     tracer *trace = user;
     physics_hit hit = {.id = part->id};
     trace->parts++;
+    if (physics_ignores_part(trace->physics, trace->mover, part) ||
+        (is_carried(trace->mover) && physics_find_platform(trace->physics, part->id) != NULL)) {
+        return true;
+    }
     if (physics_meet(trace->shape, trace->slop, trace->along, &part->shape, &hit) &&
         (hit.t < trace->hit.t || (hit.t == trace->hit.t &&
                                   physics_solid_precedes(trace->physics, hit.id, trace->hit.id))) &&
@@ -106,26 +117,29 @@ static bool trace_part(void *user, const varve_part *part) {
     return true;
 }
 
-static void trace_others(tracer *trace, double from, double to) {
-    if (trace->hit.t <= from) {
+/* Other subsystems are asked about one stretch of the way at a time, the nearest first. */
+static void gather_stretch(varve_context *context, const physics_way *way, double from, double to) {
+    if (*way->limit <= from) {
         return;
     }
-    varve_vec3 start = varve_scale(trace->along, from);
-    varve_vec3 piece = varve_scale(trace->along, to - from);
-    varve_bounds box = physics_swept(
-        (varve_bounds){varve_add(trace->box.low, start), varve_add(trace->box.high, start)}, piece);
-    double width = varve_length(varve_sub(trace->box.high, trace->box.low));
-    if (varve_length(piece) <= LONGEST_PIECE + width) {
-        varve_gather(trace->context, trace->mask | VARVE_OTHERS, box, trace_part, trace);
-    } else if (varve_near(trace->context, trace->mask | VARVE_OTHERS, box)) {
-        trace_others(trace, from, (from + to) / 2);
-        trace_others(trace, (from + to) / 2, to);
+    varve_vec3 piece = varve_scale(way->along, to - from);
+    varve_bounds box = physics_swept(bounds_shift(way->box, varve_scale(way->along, from)), piece);
+    if (varve_length(piece) <= LONGEST_PIECE + varve_length(bounds_extent(way->box))) {
+        varve_gather(context, way->mask | VARVE_OTHERS, box, way->sink, way->user);
+    } else if (varve_near(context, way->mask | VARVE_OTHERS, box)) {
+        gather_stretch(context, way, from, (from + to) / 2);
+        gather_stretch(context, way, (from + to) / 2, to);
     }
 }
 
+void physics_gather_way(physics_state *physics, const physics_way *way) {
+    physics_gather_along(physics, way->box, way->along, way->sink, way->user);
+    gather_stretch(physics->context, way, 0, 1);
+}
+
 static void trace_solids(tracer *trace, physics_state *physics) {
-    physics_gather_along(physics, trace->box, trace->along, trace_part, trace);
-    trace_others(trace, 0, 1);
+    physics_gather_way(physics, &(physics_way){trace->mask, trace->box, trace->along, &trace->hit.t,
+                                               trace_part, trace});
     if (trace->parts > 0) {
         varve_count(trace->context, PHYSICS_PARTS_COUNTER, trace->parts);
     }
@@ -138,10 +152,16 @@ static void trace_movers(tracer *trace, const physics_state *physics, const phys
     while ((item = bvh_next(&physics->mover_tree, &box, &cursor)) != BVH_NONE) {
         physics_mover *other = &physics->movers.items[item];
         physics_hit hit = {.id = other->id, .mover = other};
-        if (other != self && varve_bounds_touch(box, other->box) &&
-            physics_meet(trace->shape, trace->slop, trace->along, &other->shape, &hit) &&
-            (hit.t < trace->hit.t ||
-             (hit.t == trace->hit.t && trace->hit.mover != NULL && other < trace->hit.mover))) {
+        if (other == self || !varve_bounds_touch(box, other->box) ||
+            physics_ignore_each_other(self, other) ||
+            (is_carried(self) && other->id == self->actor->support)) {
+            continue;
+        }
+        bool met = other->rigid != NULL
+                       ? rigid_meet(trace->shape, trace->slop, trace->along, other, &hit)
+                       : physics_meet(trace->shape, trace->slop, trace->along, &other->shape, &hit);
+        if (met && (hit.t < trace->hit.t || (hit.t == trace->hit.t && trace->hit.mover != NULL &&
+                                             other < trace->hit.mover))) {
             trace->hit = hit;
         }
     }
@@ -150,6 +170,7 @@ static void trace_movers(tracer *trace, const physics_state *physics, const phys
 static tracer tracer_of(physics_state *physics, const physics_mover *mover,
                         const varve_convex *shape, varve_vec3 along) {
     return (tracer){.physics = physics,
+                    .mover = mover,
                     .context = physics->context,
                     .mask = mask_of(mover),
                     .shape = shape,
@@ -175,6 +196,16 @@ static bool collect_part(void *user, const varve_part *part) {
     return VARVE_PUSH(physics->context->memory, &physics->nearby, (physics_nearby){.part = *part});
 }
 
+static void drop_ignored(physics_state *physics, const physics_mover *mover) {
+    size_t kept = 0;
+    for (size_t i = 0; i < physics->nearby.count; i++) {
+        if (!physics_ignores_part(physics, mover, &physics->nearby.items[i].part)) {
+            physics->nearby.items[kept++] = physics->nearby.items[i];
+        }
+    }
+    physics->nearby.count = kept;
+}
+
 varve_status physics_gather_nearby(physics_state *physics, const physics_mover *mover,
                                    double margin) {
     physics->nearby.count = 0;
@@ -184,6 +215,9 @@ varve_status physics_gather_nearby(physics_state *physics, const physics_mover *
     }
     if (physics->nearby.count > 0) {
         varve_count(physics->context, PHYSICS_PARTS_COUNTER, physics->nearby.count);
+    }
+    if (physics->has_layers) {
+        drop_ignored(physics, mover);
     }
     for (size_t i = 0; i < physics->nearby.count; i++) {
         physics_nearby *solid = &physics->nearby.items[i];
@@ -297,9 +331,6 @@ varve_status physics_escape(physics_state *physics, physics_mover *mover) {
         physics_place(mover, varve_add(mover->shape.centre, best));
         return VARVE_OK;
     }
-    mover->velocity = varve_v3(0, 0, 0);
-    if (mover->actor != NULL) {
-        mover->actor->drift = mover->actor->pace = varve_v3(0, 0, 0);
-    }
+    physics_stop(mover);
     return VARVE_OK;
 }

@@ -47,6 +47,19 @@ bool physics_meet(const varve_convex *shape, double slop, varve_vec3 along,
 bool physics_trace(physics_state *physics, const physics_mover *mover, const varve_convex *shape,
                    varve_vec3 along, physics_hit *hit);
 
+/* A box that moves along a vector, as far as a share that the sink may lower. */
+typedef struct physics_way {
+    uint32_t mask;
+    varve_bounds box;
+    varve_vec3 along;
+    const double *limit;
+    varve_part_sink *sink;
+    void *user;
+} physics_way;
+
+/* Gives the sink the parts of all the solids on a way. Some may come twice. */
+void physics_gather_way(physics_state *physics, const physics_way *way);
+
 /* Lists as `nearby` the parts of solids within a margin of a mover's box. */
 varve_status physics_gather_nearby(physics_state *physics, const physics_mover *mover,
                                    double margin);

@@ -3,6 +3,7 @@
 
 #include "physics/actors/actors.h"
 #include "physics/commands.h"
+#include "physics/rigid/body.h"
 #include "physics/sliding/sliding.h"
 
 enum { CHANGES_TIMER, BROAD_TIMER, BODIES_TIMER, ACTORS_TIMER };
@@ -17,11 +18,15 @@ static varve_status create(varve_context *context, const void *keys, void **stat
     physics->context = context;
     physics->mover_tree_stale = true;
     physics->solids.stamp = physics->mover_stamp = context->stamp;
-    physics->sliding = varve_alloc(context->memory, 1, sizeof *physics->sliding);
-    if (physics->sliding == NULL) {
+    if (params->solver == PHYSICS_RIGID) {
+        physics->rigid = rigid_create(physics);
+        physics->solids.by_id = true;
+    } else {
+        physics->sliding = sliding_create(physics);
+    }
+    if (physics->rigid == NULL && physics->sliding == NULL) {
         return VARVE_NO_MEMORY;
     }
-    physics->sliding->physics = physics;
     /* It leaves the limits of a pair to the body. */
     physics->fixed = (physics_mover){
         .status = PHYSICS_STUCK, .rank = PHYSICS_NONE, .slop = 1, .margin = 1, .restitution = 1};
@@ -37,15 +42,25 @@ static varve_status create(varve_context *context, const void *keys, void **stat
     for (size_t i = 0; i < params->heaps.count; i++) {
         VARVE_TRY(physics_add_heap(physics, &params->heaps.items[i]));
     }
+    for (size_t i = 0; i < params->joints.count; i++) {
+        VARVE_TRY(rigid_add_joint(physics, &params->joints.items[i]));
+    }
     return VARVE_OK;
 }
 
-static void count_awake(const physics_state *physics) {
+static void set_totals(const physics_state *physics) {
     size_t awake = 0;
     for (size_t i = 0; i < physics->marks.count; i++) {
         awake += (physics->marks.items[i] & PHYSICS_TO_STEP) != 0;
     }
     varve_set_metric(physics->context, 0, PHYSICS_AWAKE_METRIC, (double)awake);
+    if (physics->rigid != NULL) {
+        double energy = 0;
+        for (size_t i = 0; i < physics->rows.count; i++) {
+            energy += physics->rows.items[i].energy;
+        }
+        varve_set_metric(physics->context, 0, PHYSICS_ENERGY_METRIC, energy);
+    }
 }
 
 static varve_status start(void *state) {
@@ -61,20 +76,31 @@ static varve_status start(void *state) {
             physics_show(physics, body);
         }
     }
-    count_awake(physics);
+    set_totals(physics);
     return VARVE_OK;
 }
 
 static varve_status step_bodies(physics_state *physics) {
     varve_count(physics->context, PHYSICS_STEPPED_COUNTER, physics->broad.awake.count);
-    return sliding_step(physics);
+    if (physics->rigid == NULL) {
+        return sliding_step(physics);
+    }
+    physics_plan_carries(physics);
+    VARVE_TRY(rigid_step(physics));
+    physics_move_platforms(physics);
+    return VARVE_OK;
+}
+
+static varve_status take_changes(physics_state *physics) {
+    VARVE_TRY(physics_take_changes(physics));
+    return physics_plan_platforms(physics);
 }
 
 static void finish_frame(physics_state *physics) {
     PHYSICS_EACH(item, physics, PHYSICS_TO_WALK | PHYSICS_TO_SHOW) {
         physics_finish_mover(physics, &physics->movers.items[item]);
     }
-    count_awake(physics);
+    set_totals(physics);
 }
 
 static varve_status run_phase(physics_state *physics, size_t timer,
@@ -89,10 +115,11 @@ static varve_status step(void *state) {
     physics_state *physics = state;
     physics_index_solids(physics);
     physics_index_movers(physics);
-    VARVE_TRY(run_phase(physics, CHANGES_TIMER, physics_take_changes));
+    VARVE_TRY(run_phase(physics, CHANGES_TIMER, take_changes));
     VARVE_TRY(run_phase(physics, BROAD_TIMER, physics_find_islands));
     VARVE_TRY(run_phase(physics, BODIES_TIMER, step_bodies));
     VARVE_TRY(run_phase(physics, ACTORS_TIMER, physics_move_actors));
+    physics_end_platforms(physics);
     finish_frame(physics);
     return VARVE_OK;
 }
@@ -107,7 +134,7 @@ static varve_status rebuild(void *state) {
     }
     physics_index_movers(physics);
     varve_set_movers(physics->context, physics->shown.items, physics->shown.count);
-    return VARVE_OK;
+    return physics->rigid != NULL ? rigid_derive_joints(physics) : VARVE_OK;
 }
 
 static const varve_field collision_fields[] = {
@@ -140,6 +167,8 @@ static const varve_event_type events[] = {
                                 .help = "A body came free of the sediment"},
     [PHYSICS_ARRIVED_EVENT] = {VARVE_EVENT("arrived"), .table = &physics_arrival_table,
                                .help = "An actor reached a point of its route"},
+    [PHYSICS_BROKE_EVENT] = {VARVE_EVENT("broke"), .table = &rigid_break_table,
+                             .help = "A joint bore more than its break_force, and is gone"},
 };
 
 static const varve_quantity metrics[] = {
@@ -157,6 +186,17 @@ static const varve_quantity metrics[] = {
                                  .help = "1 while it stands on something"},
     [PHYSICS_AWAKE_METRIC] = {VARVE_QUANTITY("awake"),
                               .help = "Bodies that are not asleep, held or stuck"},
+    [PHYSICS_TILT_METRIC] = {VARVE_QUANTITY("tilt"), .of = "physics.body", .unit = "deg",
+                             .help = "The angle between its y axis and the world's (rigid)"},
+    [PHYSICS_SPIN_METRIC] = {VARVE_QUANTITY("spin"), .of = "physics.body", .unit = "deg/s",
+                             .help = "How fast it turns (rigid)"},
+    [PHYSICS_ENERGY_METRIC] =
+        {VARVE_QUANTITY("energy"), .unit = "J",
+         .help = "The bodies' kinetic energy, and their potential from the origin (rigid)"},
+    [PHYSICS_FORCE_METRIC] = {VARVE_QUANTITY("force"), .of = "physics.joint", .unit = "N",
+                              .help = "The force that it bears, as a mean over the frame"},
+    [PHYSICS_ANGLE_METRIC] = {VARVE_QUANTITY("angle"), .of = "physics.joint", .unit = "deg",
+                              .help = "How far a hinge has turned its body, right-handed"},
 };
 
 static const varve_quantity timers[] = {
@@ -177,11 +217,14 @@ static const varve_quantity counters[] = {
                                .help = "Shapes and triangles of solids that movers were tested on"},
     [PHYSICS_INDEXED_COUNTER] = {VARVE_QUANTITY("indexed"),
                                  .help = "Solids put into their tree, singly or by building it"},
+    [PHYSICS_MANIFOLDS_COUNTER] = {VARVE_QUANTITY("manifolds"),
+                                   .help = "Contacts whose points were found afresh (rigid)"},
+    [PHYSICS_JOINTS_COUNTER] = {VARVE_QUANTITY("joints"), .help = "Joints solved"},
 };
 
 const varve_subsystem varve_physics_subsystem = {
     VARVE_SUBSYSTEM("physics"),
-    .help = "Fixed solids, bodies that move without spinning, and actors that walk",
+    .help = "Solids, bodies that slide or tumble, joints, and actors that walk",
     .stage = VARVE_MOVE,
     .behaviour = 2,
     .params = &physics_params_table,
@@ -191,7 +234,8 @@ const varve_subsystem varve_physics_subsystem = {
     VARVE_ARRAYS(physics_arrays),
     VARVE_TIMERS(timers),
     VARVE_COUNTERS(counters),
-    .solids = &physics_solids,
+    .solids = &physics_queries,
+    .bodies = &rigid_service,
     .create = create,
     .start = start,
     .step = step,

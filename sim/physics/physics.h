@@ -5,7 +5,10 @@
 #include "physics/broad_phase.h"
 #include "physics/movers.h"
 #include "physics/obstacles.h"
+#include "physics/rigid/collider.h"
+#include "physics/rigid/joint_set.h"
 #include "physics/sleep.h"
+#include "physics/solids/platforms.h"
 #include "physics/solids/solids.h"
 
 #include <assert.h>
@@ -13,6 +16,9 @@
 struct physics_state {
     varve_context *context;
     physics_solid_set solids;
+    physics_platform_set platforms;
+    rigid_joint_set joints;
+    rigid_colliders colliders;
 
     /* These four have an item for each mover. */
     VARVE_LIST(physics_mover) movers;
@@ -20,7 +26,9 @@ struct physics_state {
     VARVE_LIST(physics_mover_row) rows;
     VARVE_LIST(uint8_t) marks;
 
-    bvh mover_tree; /* of their reaches */
+    hash_map index_of_id;
+    bool has_layers; /* something has had a filter, so pairs must be checked */
+    bvh mover_tree;  /* of their reaches */
     bool mover_tree_stale;
     size_t refits;                  /* since it was built */
     VARVE_LIST(varve_bounds) boxes; /* room to build it from */
@@ -35,7 +43,10 @@ struct physics_state {
     VARVE_LIST(uint32_t) island; /* its bodies, each after those below it */
     physics_sleep_groups sleep;
     VARVE_LIST(physics_nearby) nearby;
+
+    /* One of these is NULL. */
     struct sliding_solver *sliding;
+    struct rigid_solver *rigid;
 };
 
 static inline uint32_t physics_index_of(const physics_state *physics, const physics_mover *mover) {
@@ -65,9 +76,32 @@ static inline uint32_t physics_next_marked(const physics_state *physics, unsigne
          item = physics_next_marked(physics, marks, item + 1))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* NULL unless a solid is a platform that moves in this frame. */
+static inline const physics_platform *physics_find_platform(const physics_state *physics,
+                                                            varve_id id) {
+    size_t index = hash_map_find(&physics->platforms.index_of_id, id);
+    return index == HASH_MAP_ABSENT ? NULL : &physics->platforms.moving.items[index];
+}
+
+static inline bool physics_ignores_part(const physics_state *physics, const physics_mover *mover,
+                                        const varve_part *part) {
+    if (!physics->has_layers) {
+        return false;
+    }
+    const physics_solid *solid = physics_find_solid(physics, part->id);
+    return physics_filters_part(mover->filter,
+                                solid != NULL ? solid->filter : (physics_filter){.groups = 1});
+}
+
+/* queries.c */
+extern const varve_solids physics_queries;
+
 /* holding.c */
 void physics_update_hold(physics_state *physics, physics_mover *mover);
 varve_status physics_take_changes(physics_state *physics);
+
+/* Takes note that a solid has gone from one box to another, by no way between. */
+void physics_take_jump(physics_state *physics, varve_bounds from, varve_bounds to);
 
 /* state.c */
 uint64_t physics_hash_def(const physics_mover *mover);

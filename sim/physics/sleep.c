@@ -29,7 +29,8 @@ void physics_join_sleep_groups(physics_state *physics, uint32_t rank, uint32_t o
 
 /* It is judged by where it is and not by its velocity, which may jitter in a pile. A body in
  * flight is not still, however slowly it drifts or starts to fall. */
-void physics_time_rest(physics_state *physics, uint32_t rank, bool supported, double moved) {
+bool physics_time_rest(physics_state *physics, uint32_t rank, bool supported, double moved,
+                       double turned) {
     const varve_context *context = physics->context;
     physics_mover *body = physics_island_body(physics, rank);
     double limit =
@@ -37,7 +38,7 @@ void physics_time_rest(physics_state *physics, uint32_t rank, bool supported, do
     limit = (supported ? limit : 0) + 1e-12;
     /* One that is only being eased out of a tight spot has no velocity, and need not go on. */
     double speed = varve_max(100 * varve_length(body->velocity), moved * context->tick_rate);
-    if (varve_length(varve_sub(body->shape.centre, body->rest_position)) <= limit ||
+    if (varve_length(varve_sub(body->shape.centre, body->rest_position)) + turned <= limit ||
         speed * STILL_TIME <= limit) {
         body->rest_time += varve_min(context->dt, STILL_TIME / STILL_FRAMES);
     } else {
@@ -47,6 +48,7 @@ void physics_time_rest(physics_state *physics, uint32_t rank, bool supported, do
     if (body->rest_time < STILL_TIME) {
         physics->sleep.restless.items[union_find_root(physics->sleep.parents.items, rank)] = true;
     }
+    return body->rest_time > 0;
 }
 
 void physics_sleep_still_groups(physics_state *physics) {
@@ -54,7 +56,7 @@ void physics_sleep_still_groups(physics_state *physics) {
         if (!physics->sleep.restless.items[union_find_root(physics->sleep.parents.items, rank)]) {
             physics_mover *body = physics_island_body(physics, rank);
             body->status = PHYSICS_ASLEEP;
-            body->velocity = varve_v3(0, 0, 0);
+            physics_stop(body);
         }
     }
 }

@@ -16,8 +16,11 @@ void physics_wake(physics_state *physics, physics_mover *mover);
 void physics_begin_sleep_groups(physics_state *physics);
 void physics_join_sleep_groups(physics_state *physics, uint32_t rank, uint32_t other_rank);
 
-/* `supported` is whether it has a contact, and `moved` is how far it went in this frame. */
-void physics_time_rest(physics_state *physics, uint32_t rank, bool supported, double moved);
+/* `supported` is whether it has a contact, `moved` is how far it went in this frame, and `turned`
+ * how far its turning has taken its surface while it has been still. Returns whether it still is.
+ */
+bool physics_time_rest(physics_state *physics, uint32_t rank, bool supported, double moved,
+                       double turned);
 void physics_sleep_still_groups(physics_state *physics);
 
 #endif

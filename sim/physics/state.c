@@ -2,6 +2,7 @@
 #include "physics/actors/actors.h"
 #include "physics/contact_cache.h"
 #include "physics/physics.h"
+#include "physics/rigid/body.h"
 
 /* What stands in for the half that a mover lacks. */
 static const physics_actor no_actor;
@@ -22,7 +23,10 @@ uint64_t physics_hash_def(const physics_mover *mover) {
         hash = varve_hash(&actor->speed, sizeof actor->speed, hash);
         hash = varve_hash(actor->route.items, actor->route.count * sizeof(varve_vec3), hash);
     }
-    return hash;
+    uint64_t layers = mover->filter.groups & ~(PHYSICS_ACTOR_GROUP | 1);
+    return (layers | mover->filter.ignored) == 0
+               ? hash
+               : varve_mix(varve_mix(hash, layers), mover->filter.ignored);
 }
 
 uint64_t physics_hash_mover(const physics_mover *mover) {
@@ -33,6 +37,7 @@ uint64_t physics_hash_mover(const physics_mover *mover) {
         mover->rest_position,
         {mover->rest_time, mover->jammed, mover->placed + 2 * actor->grounded}};
     uint64_t hash = varve_hash(motion, sizeof motion, mover->def_hash + (uint64_t)actor->waypoint);
+    hash = mover->rigid != NULL ? rigid_hash_body(mover->rigid, hash) : hash;
     size_t bytes = mover->contacts.count * sizeof(physics_cached_contact);
     return bytes == 0 ? hash : varve_hash(mover->contacts.items, bytes, hash);
 }
@@ -80,9 +85,10 @@ static const varve_table motion_table = {VARVE_TABLE(saved_motion, motion_fields
 
 static bool make_room(physics_state *physics, size_t count) {
     for (size_t i = 0; i < physics->movers.count; i++) {
-        physics_free_mover(&physics->movers.items[i]);
+        physics_free_mover(physics, &physics->movers.items[i]);
     }
     physics->mover_tree_stale = true;
+    hash_map_clear(&physics->index_of_id);
     return physics_resize_movers(physics, 0) && physics_resize_movers(physics, count);
 }
 
@@ -122,12 +128,18 @@ static bool visit_mover(physics_state *physics, varve_visitor *visitor, physics_
     }
     varve_visit_list(visitor, "touches", VARVE_U64,
                      sizeof(physics_cached_contact) / sizeof(uint64_t), &mover->contacts);
+    if (mover->rigid != NULL) {
+        rigid_visit_body(physics, visitor, mover);
+    }
     return true;
 }
 
 void physics_visit(void *state, varve_visitor *visitor) {
     physics_state *physics = state;
     size_t count = physics->movers.count;
+    if (physics->rigid != NULL) {
+        varve_visit_records(visitor, "joints", &rigid_joint_state_table, &physics->joints.list);
+    }
     if (varve_visiting(visitor) == VARVE_HASHING) {
         uint64_t sum = 0;
         for (size_t i = 0; i < count; i++) {
@@ -160,7 +172,8 @@ void physics_visit(void *state, varve_visitor *visitor) {
 
 /* The fault in a mover, or NULL. */
 static const char *fault_of(const physics_state *physics, const physics_mover *mover) {
-    if (!is_within(mover->shape.centre, VARVE_WORLD_EXTENT + 1)) {
+    if (!is_within(mover->shape.centre,
+                   VARVE_WORLD_EXTENT + 1 + 8 * PHYSICS_FARTHEST_PART * (mover->rigid != NULL))) {
         return "is outside the world";
     }
     if (!is_within(mover->velocity, PHYSICS_TOP_SPEED) ||
@@ -173,8 +186,18 @@ static const char *fault_of(const physics_state *physics, const physics_mover *m
     if (mover->status != PHYSICS_AWAKE && mover->hash != physics_hash_mover(mover)) {
         return "has changed while it was not awake";
     }
-    if (mover->placed || mover->status == PHYSICS_HELD || mover->status == PHYSICS_STUCK) {
+    if (mover->placed || mover->status == PHYSICS_HELD || mover->status == PHYSICS_STUCK ||
+        physics->has_layers) {
         return NULL;
+    }
+    if (mover->rigid != NULL) {
+        /* A platform may crush a body into itself, but nothing takes its core into a fixed solid.
+         */
+        varve_convex core = rigid_core(mover);
+        return physics->platforms.ids.count == 0 && !physics->platforms.ids_stale &&
+                       physics_sunk_in_solids(physics, &core, 0.75 * core.radius)
+                   ? "has sunk into a solid"
+                   : NULL;
     }
     return physics_sunk_in_solids(physics, &mover->shape, PHYSICS_PARTED * mover->slop)
                ? "has sunk into a solid"

@@ -1,4 +1,4 @@
-sim_sources += files('pages.c', 'processor.c', 'team.c', system / 'file.c', system / 'threads.c')
+sim_sources += files('pages.c', 'processor.c', 'stages.c', 'team.c', system / 'file.c', system / 'threads.c')
 if system == 'posix'
   sim_sources += files('posix/processors.c')
 endif

@@ -12,6 +12,10 @@ enum {
     VARVE_HOLDS = 4, /* a body inside it is stuck */
 };
 
+/* A query meets movers only if its mask has these too. The `id` is then the mover's, and `part` its
+ * piece. A hull is gathered as its triangles and the largest sphere about its centre. */
+enum { VARVE_BODIES = 8, VARVE_ACTORS = 16 };
+
 /* The segment from `from` to from + along. Frozen, as are the next two. */
 typedef struct varve_ray {
     varve_vec3 from, along;

@@ -130,6 +130,8 @@ typedef struct varve_subsystem {
     /* Optional. Runs after a load in place of `rebuild`, to bring derived data up to date with only
      * what the load changed. Views then count as changed only where their stamps say so. */
     varve_status (*restored)(void *state);
+    /* NULL unless it moves the bodies of <varve/bodies.h>. */
+    const struct varve_body_service *bodies;
 } varve_subsystem;
 
 #define VARVE_SUBSYSTEM(key) .size = sizeof(varve_subsystem), .name = (key)
@@ -263,8 +265,8 @@ VARVE_API void varve_parallel(varve_context *context, size_t count, varve_task *
 
 /* ---- Solids --------------------------------------------------------------------------------- */
 
-/* Add this to a query's mask to leave out the asking subsystem's own solids. Bodies and actors are
- * movers, not solids, and no query meets them. Queries allocate nothing in the core. */
+/* Add this to a query's mask to leave out the asking subsystem's own solids. Queries allocate
+ * nothing in the core. */
 enum { VARVE_OTHERS = 256 };
 
 /* The nearest hit of each ray. Ties go to the subsystem whose name comes first. */

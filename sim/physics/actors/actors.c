@@ -24,6 +24,8 @@ varve_status physics_derive_actor(physics_state *physics, physics_mover *mover,
     mover->id = def->id;
     mover->shape = varve_convex_of(
         &(varve_shape){.kind = VARVE_CAPSULE, .radius = def->radius, .height = def->height});
+    mover->filter = physics_filter_of(&def->layers);
+    mover->filter.groups |= PHYSICS_ACTOR_GROUP;
     mover->mass = def->mass;
     mover->restitution = 1; /* which leaves it to the body that hits it */
     *outline = (physics_outline){.half = mover->shape.half, .radius = mover->shape.radius};

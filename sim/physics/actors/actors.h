@@ -22,6 +22,7 @@ typedef struct physics_actor_def {
     double sway, sway_frequency;
     VARVE_LIST(varve_vec3) route;
     double speed;
+    physics_layer_def layers;
 } physics_actor_def;
 
 /* What a mover has only if it is an actor. */
@@ -35,6 +36,13 @@ typedef struct physics_actor {
     bool exact; /* for one step: it meets sediment's voxels, and not its colliders */
     VARVE_LIST(varve_convex) limbs;
     VARVE_LIST(physics_outline) limb_outlines;
+
+    /* For one step under the rigid solver. */
+    varve_id support;       /* what it stands on */
+    varve_vec3 foothold;    /* where, if that is a body, in that body's frame */
+    varve_vec3 carry;       /* how far platforms take it */
+    double platform_travel; /* of the fastest that comes near */
+    bool carried;           /* it is being taken along just now */
 } physics_actor;
 
 /* keys.c */
@@ -52,6 +60,10 @@ varve_status physics_apply_walk(void *state, const varve_call *call);
 varve_status physics_apply_walk_to(void *state, const varve_call *call);
 varve_status physics_apply_pose(void *state, const varve_call *call);
 varve_status physics_apply_add_actor(void *state, const varve_call *call);
+
+/* carry.c: the first before the bodies and the platforms move, and the second after. */
+void physics_plan_carries(physics_state *physics);
+varve_vec3 physics_carry_of(const physics_state *physics, const physics_mover *mover);
 
 /* limbs.c */
 varve_status physics_make_limbs(varve_memory *memory, physics_actor *actor);

@@ -59,6 +59,7 @@ static const varve_field actor_fields[] = {
      .help = "Points to walk to in turn, in place of a velocity; y is ignored"},
     {VARVE_FIELD(physics_actor_def, speed), PHYSICS_ROUTE_SPEED, .initial = 1.5,
      .help = "How fast it walks a route"},
+    PHYSICS_LAYER_FIELDS(physics_actor_def, layers),
 };
 
 const varve_table physics_actor_table = {VARVE_TABLE(physics_actor_def, actor_fields),

@@ -1,5 +1,6 @@
 sim_sources += files(
   'actors.c',
+  'carry.c',
   'commands.c',
   'keys.c',
   'limbs.c',

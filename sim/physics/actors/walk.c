@@ -304,6 +304,21 @@ static bool is_in_something(const physics_state *physics, const physics_mover *m
     return inside || physics_sunk_in_solids(physics, &mover->shape, 3 * mover->slop);
 }
 
+/* Goes with what carries or pushes it, sliding along all else. */
+static void go_along(stride *move, varve_vec3 along) {
+    move->mover->actor->carried = true;
+    for (int i = 0; i < MOST_SLIDES; i++) {
+        physics_hit hit;
+        along = varve_scale(along, 1 - travel(move, along, &hit));
+        if (hit.t > 1) {
+            break;
+        }
+        along = varve_advance(along, hit.normal, -varve_dot(along, hit.normal));
+    }
+    move->mover->actor->carried = false;
+    physics_place(move->mover, move->shape.centre);
+}
+
 static varve_status move_actor(physics_state *physics, physics_mover *mover) {
     physics_actor *actor = mover->actor;
     const varve_context *context = physics->context;
@@ -311,6 +326,9 @@ static varve_status move_actor(physics_state *physics, physics_mover *mover) {
     stride move = {physics, mover, mover->shape, .wall_count = 0};
     physics_hit ground;
     double walked;
+    if (physics->rigid != NULL) {
+        go_along(&move, physics_carry_of(physics, mover));
+    }
     actor->exact = is_in_something(physics, mover);
     if (!actor->grounded && actor->drift.y == 0) {
         actor->grounded = keep_footing(&move, 4 * mover->slop, &ground);

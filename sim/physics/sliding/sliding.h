@@ -61,6 +61,7 @@ static inline double sliding_pair_slop(const sliding_pair *pair) {
 }
 
 /* step.c */
+sliding_solver *sliding_create(physics_state *physics);
 varve_status sliding_step(physics_state *physics);
 sliding_body *sliding_add_body(sliding_solver *solver, physics_mover *mover, double inverse_mass);
 

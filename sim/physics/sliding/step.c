@@ -95,7 +95,7 @@ static void update_sleep(const sliding_solver *solver) {
     for (uint32_t rank = 0; rank < solver->island_count; rank++) {
         const sliding_body *body = &bodies[rank];
         physics_time_rest(physics, rank, body->first_contact != PHYSICS_NONE || body->supported,
-                          varve_length(body->shift));
+                          varve_length(body->shift), 0);
     }
     physics_sleep_still_groups(physics);
 }
@@ -117,8 +117,19 @@ static varve_status step_island(sliding_solver *solver) {
     return VARVE_OK;
 }
 
+sliding_solver *sliding_create(physics_state *physics) {
+    sliding_solver *solver = varve_alloc(physics->context->memory, 1, sizeof *solver);
+    if (solver != NULL) {
+        solver->physics = physics;
+    }
+    return solver;
+}
+
 varve_status sliding_step(physics_state *physics) {
     sliding_solver *solver = physics->sliding;
+    if (!VARVE_RESERVE(physics->context->memory, &solver->bodies, physics->movers.count + 1)) {
+        return VARVE_NO_MEMORY;
+    }
     size_t pairs = 0, contacts = 0;
     PHYSICS_EACH(item, physics, PHYSICS_TO_STEP) {
         if (physics_take_island(physics, item)) {

@@ -15,11 +15,6 @@ static varve_vec3 tangential(varve_vec3 v, varve_vec3 normal) {
     return varve_advance(v, normal, -varve_dot(v, normal));
 }
 
-static varve_vec3 clamp_length(varve_vec3 v, double length) {
-    double squared = varve_dot(v, v);
-    return squared > length * length ? varve_scale(v, length / sqrt(squared)) : v;
-}
-
 static void apply_impulse(const sliding_pair *pair, varve_vec3 impulse, double inverse_mass_b) {
     pair->a->velocity = varve_advance(pair->a->velocity, impulse, pair->a->inverse_mass);
     pair->b->velocity = varve_advance(pair->b->velocity, impulse, -inverse_mass_b);
@@ -48,9 +43,10 @@ static void resolve_impact(sliding_solver *solver, sliding_contact *contact, dou
     if (pair->b->mover->status == PHYSICS_ASLEEP) {
         physics_wake(solver->physics, pair->b->mover);
     }
-    varve_vec3 change = varve_sub(varve_scale(pair->normal, closing + rebound),
-                                  clamp_length(tangential(relative_velocity(pair), pair->normal),
-                                               contact->friction * (closing + rebound)));
+    varve_vec3 change =
+        varve_sub(varve_scale(pair->normal, closing + rebound),
+                  physics_limit_length(tangential(relative_velocity(pair), pair->normal),
+                                       contact->friction * (closing + rebound)));
     apply_impulse(pair, varve_scale(change, 1 / (pair->a->inverse_mass + inverse_mass_b)),
                   inverse_mass_b);
 }
@@ -143,9 +139,9 @@ static inline double solve_contact(sliding_contact *contact, double inverse_mass
     varve_vec3 stopping = varve_scale(relative_velocity(pair), -1 / inverse_mass);
     double normal_impulse =
         varve_max(contact->normal_impulse + varve_dot(stopping, pair->normal), 0);
-    varve_vec3 friction_impulse =
-        clamp_length(varve_add(contact->friction_impulse, tangential(stopping, pair->normal)),
-                     contact->friction * normal_impulse);
+    varve_vec3 friction_impulse = physics_limit_length(
+        varve_add(contact->friction_impulse, tangential(stopping, pair->normal)),
+        contact->friction * normal_impulse);
     varve_vec3 impulse = varve_advance(varve_sub(friction_impulse, contact->friction_impulse),
                                        pair->normal, normal_impulse - contact->normal_impulse);
     contact->normal_impulse = normal_impulse;

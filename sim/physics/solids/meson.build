@@ -2,6 +2,7 @@ sim_sources += files(
   'instances.c',
   'keys.c',
   'meshes.c',
+  'platforms.c',
   'queries.c',
   'seams.c',
   'solids.c',

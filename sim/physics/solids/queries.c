@@ -90,6 +90,12 @@ void physics_gather_along(physics_state *physics, varve_bounds box, varve_vec3 a
         }
         at = met && !bvh_is_leaf(node) ? node->child : node->after;
     }
+    if (solids->by_id && solids->found.count - first > 1) {
+        for (size_t i = first; i < solids->found.count; i++) {
+            solids->found.items[i].key = solids->defs.items[solids->found.items[i].value].id;
+        }
+        sort_items(solids->found.items + first, solids->found.count - first);
+    }
     for (size_t i = first; i < solids->found.count; i++) {
         offer_parts(solids, solids->found.items[i].value, box, along, sink, user);
     }

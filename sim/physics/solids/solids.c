@@ -42,20 +42,43 @@ static bool make_room(physics_solid_set *solids, varve_memory *memory, size_t co
            VARVE_RESERVE(memory, &solids->list, count);
 }
 
+/* Returns its box. */
+static varve_bounds derive_pose(physics_solid *solid, const physics_solid_def *def) {
+    varve_convex shape = solid->shape = varve_convex_of(&def->shape);
+    solid->outline = (physics_outline){shape.centre, def->shape.rotation, shape.half, shape.radius};
+    varve_bounds box =
+        solid->mesh != NULL ? physics_instance_bounds(solid) : varve_convex_bounds(&shape);
+    return varve_bounds_grow(box, PHYSICS_SOLID_PADDING);
+}
+
+void physics_place_solid(physics_state *physics, uint32_t item, varve_vec3 position,
+                         varve_vec3 rotation) {
+    physics_solid_set *solids = &physics->solids;
+    physics_solid *solid = &solids->list.items[item];
+    varve_bounds *box = &solids->boxes.items[item];
+    varve_changed(physics->context, (varve_change){*box, PHYSICS_SOLID_MASK, false});
+    solids->defs.items[item].shape.position = position;
+    solids->defs.items[item].shape.rotation = rotation;
+    *box = derive_pose(solid, &solids->defs.items[item]);
+    varve_changed(physics->context, (varve_change){*box, PHYSICS_SOLID_MASK, true});
+    bvh_move(&solids->tree, item, *box);
+    solids->stamp = physics->context->stamp;
+    if (solid->mesh != NULL) {
+        solid->mesh->instances_stamp = solids->stamp;
+    }
+}
+
 /* Derives the next solid from its keys, where there is room for it. */
 static void derive_next(physics_state *physics, physics_mesh *mesh) {
     physics_solid_set *solids = &physics->solids;
     uint32_t item = (uint32_t)solids->list.count++;
     const physics_solid_def *def = &solids->defs.items[item];
     physics_solid *solid = &solids->list.items[item];
-    varve_convex shape = varve_convex_of(&def->shape);
-    *solid =
-        (physics_solid){.shape = shape,
-                        .outline = {shape.centre, def->shape.rotation, shape.half, shape.radius},
-                        .mesh = mesh,
-                        .scale = def->scale};
-    varve_bounds box = mesh != NULL ? physics_instance_bounds(solid) : varve_convex_bounds(&shape);
-    solids->boxes.items[solids->boxes.count++] = varve_bounds_grow(box, PHYSICS_SOLID_PADDING);
+    *solid = (physics_solid){
+        .mesh = mesh, .scale = def->scale, .filter = physics_filter_of(&def->layers)};
+    solids->boxes.items[solids->boxes.count++] = derive_pose(solid, def);
+    physics->has_layers |= solid->filter.ignored != 0;
+    physics->platforms.ids_stale |= def->path.count > 0;
     hash_map_put(physics->context->memory, &solids->index_of_id, def->id, item);
     if (mesh != NULL) {
         physics_link_instance(physics, mesh, item);
@@ -72,7 +95,6 @@ varve_status physics_add_solid(physics_state *physics, const physics_solid_def *
     physics_solid_set *solids = &physics->solids;
     physics_solid_def placed = *def;
     placed.shape.position = physics_locate(physics, def->shape.position, def->on_ground);
-    placed.on_ground = false;
     placed.node = NULL;
     if (!make_room(solids, physics->context->memory, solids->list.count + 1)) {
         return VARVE_NO_MEMORY;
@@ -81,7 +103,11 @@ varve_status physics_add_solid(physics_state *physics, const physics_solid_def *
     if (def->mesh != NULL) {
         VARVE_TRY(physics_require_mesh(physics, def, &mesh));
     }
-    solids->defs.items[solids->defs.count++] = placed;
+    physics_solid_def *kept = &solids->defs.items[solids->defs.count];
+    VARVE_TRY(varve_record_copy(physics->context->memory, &physics_solid_table, kept, &placed));
+    physics_settle_path(physics, kept);
+    kept->on_ground = false;
+    solids->defs.count++;
     derive_next(physics, mesh);
     return VARVE_OK;
 }
@@ -117,6 +143,9 @@ void physics_remove_solid(physics_state *physics, varve_id id) {
     physics_index_solids(physics);
     bvh_remove(&solids->tree, item);
     hash_map_remove(&solids->index_of_id, id);
+    physics->platforms.ids_stale |=
+        solids->defs.items[item].path.count + solids->defs.items[last].path.count > 0;
+    varve_record_free(&physics_solid_table, &solids->defs.items[item]);
     if (item != last) {
         fill_gap(physics, item, last);
     }
@@ -130,6 +159,7 @@ varve_status physics_derive_solids(physics_state *physics) {
     physics_solid_set *solids = &physics->solids;
     solids->list.count = solids->boxes.count = 0;
     solids->tree_built = false;
+    physics->platforms.ids.count = 0;
     solids->stamp = physics->context->stamp;
     hash_map_clear(&solids->index_of_id);
     for (size_t i = 0; i < solids->meshes.list.count; i++) {

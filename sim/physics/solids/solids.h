@@ -6,6 +6,7 @@
 #include "geometry/bvh.h"
 #include "physics/movers.h"
 #include "physics/solids/meshes.h"
+#include "physics/solids/platforms.h"
 
 /* Around a solid's bounds, for the rounding of a test against them. */
 #define PHYSICS_SOLID_PADDING 1e-7
@@ -17,6 +18,8 @@ typedef struct physics_solid_def {
     const varve_asset *mesh;
     const char *node; /* by which the core has picked `mesh`; a placed solid does not keep it */
     double scale;
+    VARVE_LIST(physics_path_key) path;
+    physics_layer_def layers;
 } physics_solid_def;
 
 typedef struct physics_solid {
@@ -24,6 +27,7 @@ typedef struct physics_solid {
     physics_outline outline;
     physics_mesh *mesh; /* NULL for a convex shape */
     double scale;
+    physics_filter filter;
 } physics_solid;
 
 typedef struct physics_solid_set {
@@ -53,6 +57,10 @@ void physics_remove_solid(physics_state *physics, varve_id id);
 varve_status physics_derive_solids(physics_state *physics);
 void physics_index_solids(physics_state *physics);
 
+/* Moves a solid, and says that it has changed. */
+void physics_place_solid(physics_state *physics, uint32_t item, varve_vec3 position,
+                         varve_vec3 rotation);
+
 /* NULL if the id is not a solid's. */
 physics_solid *physics_find_solid(const physics_state *physics, varve_id id);
 
@@ -66,8 +74,8 @@ uint64_t physics_solid_rank(physics_state *physics, uint32_t item);
 enum { PHYSICS_SOLID_MASK = VARVE_BLOCKS_LIGHT | VARVE_BLOCKS_MOTION };
 extern const varve_solids physics_solids;
 
-/* Gives the sink each part whose bounds a moving box meets, once however long the way is. Solids
- * come in no set order: settle a tie between two with physics_solid_precedes. */
+/* Gives the sink each part whose bounds a moving box meets, once however long the way is. Unless
+ * `by_id`, solids come in no set order: settle a tie between two with physics_solid_precedes. */
 void physics_gather_along(physics_state *physics, varve_bounds box, varve_vec3 along,
                           varve_part_sink *sink, void *user);
 

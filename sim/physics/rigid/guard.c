@@ -1,0 +1,172 @@
+/* The last word on how far a body moves. Contacts are found from the velocities at the start of a
+ * frame, so a body that is struck, or crushed, may be heading through something that it has none
+ * with. So a sphere within each of its pieces is swept against the solids, and that of its thickest
+ * piece against the other movers. */
+#include "physics/actors/actors.h"
+#include "physics/rigid/joints.h"
+#include "physics/rigid/pairs.h"
+#include "physics/rigid/solver.h"
+
+enum { SLIDES = 4, PAIR_PASSES = 12 };
+
+/* Of a piece's inner radius: the sphere that never enters a solid. */
+#define CORE 0.5
+
+/* A body that falls less far than it was going to must not keep the speed of the whole fall. */
+static void set_shift(const rigid_solver *solver, rigid_stepped *stepped, varve_vec3 shift) {
+    double unearned =
+        2 * varve_dot(solver->physics->context->gravity, varve_sub(stepped->shift, shift));
+    varve_vec3 *velocity = &stepped->mover->velocity;
+    if (unearned > 0) {
+        *velocity = physics_limit_length(
+            *velocity, sqrt(varve_max(varve_dot(*velocity, *velocity) - unearned, 0)));
+    }
+    stepped->shift = shift;
+}
+
+static void shorten(const rigid_solver *solver, rigid_stepped *stepped, double share) {
+    quaternion start = stepped->mover->rigid->orientation;
+    set_shift(solver, stepped, varve_scale(stepped->shift, share));
+    /* The pieces of a compound would leave the lines that were swept if it turned only partly. */
+    stepped->turn =
+        varve_scale(stepped->turn, stepped->mover->rigid->collider->piece_count > 1 ? 0 : share);
+    stepped->orientation =
+        quaternion_normalize(quaternion_mul(quaternion_exp(stepped->turn), start));
+}
+
+/* Finds a piece that would go into a solid, and the way by which the body must give way for it. */
+static bool find_trespass(rigid_solver *solver, const rigid_stepped *stepped,
+                          varve_vec3 *correction) {
+    const physics_mover *mover = stepped->mover;
+    const rigid_collider *collider = mover->rigid->collider;
+    for (const rigid_piece *piece = collider->pieces;
+         piece < collider->pieces + collider->piece_count; piece++) {
+        varve_vec3 offset = {0}, chord = stepped->shift;
+        if (collider->piece_count > 1) {
+            offset = varve_rotate(&mover->shape.axes, piece->centre);
+            chord = varve_add(
+                chord, varve_sub(quaternion_rotate(stepped->orientation, piece->centre), offset));
+        }
+        double inner = piece->inner_radius;
+        rigid_cast_hit hit;
+        if (varve_length(chord) > (1 - CORE) * inner + stepped->depth &&
+            rigid_trace_sphere(solver, mover, offset,
+                               varve_max(0.9 * inner + stepped->depth, CORE * inner), chord,
+                               &hit)) {
+            *correction = varve_scale(hit.normal, -varve_dot(chord, hit.normal) -
+                                                      varve_max(hit.distance - mover->slop, 0) +
+                                                      1e-6 * mover->slop);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* False if the body had to halt. */
+static bool slide_along_solids(rigid_solver *solver, rigid_stepped *stepped) {
+    varve_vec3 correction;
+    for (int slide = 0; find_trespass(solver, stepped, &correction); slide++) {
+        if (slide == SLIDES) {
+            shorten(solver, stepped, 0);
+            return false;
+        }
+        set_shift(solver, stepped, varve_add(stepped->shift, correction));
+    }
+    return true;
+}
+
+static void keep_in_world(rigid_solver *solver, rigid_stepped *stepped) {
+    physics_mover *mover = stepped->mover;
+    double share = physics_share_in_world(mover->rigid->centre, stepped->shift);
+    if (share < 1) {
+        shorten(solver, stepped, share);
+        mover->velocity = mover->rigid->angular_velocity = stepped->own_spin = varve_v3(0, 0, 0);
+        stepped->supported = true;
+    }
+}
+
+static bool is_fast(const rigid_stepped *stepped) {
+    double safe = CORE * stepped->mover->rigid->collider->thickest->inner_radius;
+    return varve_dot(stepped->shift, stepped->shift) > safe * safe;
+}
+
+static bool meets_mover(const rigid_solver *solver, const rigid_stepped *stepped,
+                        const varve_convex *core, const physics_mover *other, rigid_cast_hit *hit) {
+    const physics_mover *mover = stepped->mover;
+    if (other == mover || physics_ignore_each_other(mover, other) ||
+        rigid_joint_parts(solver->physics, mover, other) ||
+        (other->actor != NULL && other->actor->support == mover->id)) {
+        return false;
+    }
+    varve_vec3 along = stepped->shift;
+    if (other->rank != PHYSICS_NONE) {
+        along = varve_sub(along, solver->stepped.items[other->rank].shift);
+    }
+    rigid_convex sphere = {.radius = core->radius};
+    rigid_pose pose = {core->axes, varve_sub(core->centre, other->rigid ? other->rigid->centre
+                                                                        : other->shape.centre)};
+    double deep = core->radius / 2;
+    if (other->rigid != NULL) {
+        return rigid_cast_at_body(&sphere, &pose, along, other, mover->slop, deep, hit);
+    }
+    return rigid_cast_at_convex(&sphere, &pose, along,
+                                &(rigid_convex){NULL, other->shape.radius, other->shape.half.y},
+                                &(rigid_pose){.axes = other->shape.axes}, mover->slop, deep, hit);
+}
+
+/* Cuts short the moves of a body and of the first mover that its core would enter. */
+static bool stop_at_movers(rigid_solver *solver, rigid_stepped *stepped, bool halt) {
+    const physics_state *physics = solver->physics;
+    varve_convex core = rigid_core(stepped->mover);
+    core.radius *= CORE;
+    varve_bounds box = physics_swept(varve_convex_bounds(&core), stepped->shift);
+    double first = VARVE_MISS;
+    uint32_t cursor = 0, item, met = PHYSICS_NONE;
+    while ((item = bvh_next(&physics->mover_tree, &box, &cursor)) != BVH_NONE) {
+        rigid_cast_hit hit = {.time = VARVE_MISS};
+        if (meets_mover(solver, stepped, &core, &physics->movers.items[item], &hit) &&
+            (hit.time < first || (hit.time == first && item < met))) {
+            first = hit.time;
+            met = item;
+        }
+    }
+    if (met == PHYSICS_NONE) {
+        return false;
+    }
+    shorten(solver, stepped, halt ? 0 : 0.999 * first);
+    slide_along_solids(solver, stepped);
+    if (physics->movers.items[met].rank != PHYSICS_NONE) {
+        rigid_stepped *other = &solver->stepped.items[physics->movers.items[met].rank];
+        shorten(solver, other, halt ? 0 : 0.999 * first);
+        slide_along_solids(solver, other);
+    }
+    return true;
+}
+
+varve_status rigid_guard(rigid_solver *solver) {
+    physics_state *physics = solver->physics;
+    solver->fast.count = 0;
+    for (uint32_t rank = 0; rank < solver->stepped.count; rank++) {
+        rigid_stepped *stepped = &solver->stepped.items[rank];
+        keep_in_world(solver, stepped);
+        if (slide_along_solids(solver, stepped) && is_fast(stepped)) {
+            keep_in_world(solver, stepped);
+            bvh_refit(&physics->mover_tree, physics->island.items[rank],
+                      physics_swept(stepped->mover->box, stepped->shift));
+            if (!VARVE_PUSH(physics->context->memory, &solver->fast, rank)) {
+                return VARVE_NO_MEMORY;
+            }
+        }
+    }
+    /* A shorter move may be in another's way. If a few passes do not settle that, offenders halt.
+     */
+    bool changed = true;
+    for (int pass = 0; changed; pass++) {
+        changed = false;
+        for (size_t i = 0; i < solver->fast.count; i++) {
+            rigid_stepped *stepped = &solver->stepped.items[solver->fast.items[i]];
+            changed |= is_fast(stepped) && stop_at_movers(solver, stepped, pass >= PAIR_PASSES);
+        }
+    }
+    return VARVE_OK;
+}

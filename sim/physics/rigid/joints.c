@@ -1,0 +1,93 @@
+/* The joints' way into a frame and out of it. */
+#include "physics/rigid/joints.h"
+
+static void place_joint(const rigid_solver *solver, rigid_active_joint *active) {
+    const rigid_joint *joint = active->joint;
+    varve_vec3 centres[2];
+    for (int side = 0; side < 2; side++) {
+        varve_id id = side == 0 ? joint->def.body : joint->def.other;
+        const physics_mover *mover = id != 0 ? physics_find(solver->physics, id) : NULL;
+        const rigid_joint_side *own = &joint->sides[side];
+        varve_axes axes = mover != NULL ? mover->shape.axes : MATRIX_IDENTITY;
+        centres[side] = mover != NULL ? mover->rigid->centre : own->anchor;
+        active->bodies[side] =
+            mover != NULL && mover->rank != PHYSICS_NONE ? mover->rank : rigid_fixed_body(solver);
+        active->anchors[side] = varve_rotate(
+            &axes,
+            varve_sub(own->anchor, mover != NULL ? mover->rigid->collider->centre : own->anchor));
+        active->axes[side] = varve_rotate(&axes, own->axis);
+        active->marks[side] = varve_rotate(&axes, own->mark);
+    }
+    active->apart = varve_sub(centres[0], centres[1]);
+}
+
+/* A joint is listed by the first of its bodies that is awake. */
+varve_status rigid_list_joints(rigid_solver *solver) {
+    physics_state *physics = solver->physics;
+    solver->joints.count = 0;
+    for (size_t rank = 0; rank < solver->stepped.count && physics->joints.list.count > 0; rank++) {
+        const physics_mover *mover = solver->stepped.items[rank].mover;
+        for (size_t i = 0; i < mover->rigid->joints.count; i++) {
+            const physics_mover *partner = rigid_partner_of(physics, mover, i);
+            if (partner != NULL && partner->rank < rank) {
+                continue;
+            }
+            rigid_active_joint active = {
+                .joint = &physics->joints.list.items[mover->rigid->joints.items[i]]};
+            place_joint(solver, &active);
+            if (!VARVE_PUSH(physics->context->memory, &solver->joints, active)) {
+                return VARVE_NO_MEMORY;
+            }
+        }
+    }
+    varve_count(physics->context, PHYSICS_JOINTS_COUNTER, solver->joints.count);
+    return VARVE_OK;
+}
+
+void rigid_join_by_joints(rigid_solver *solver) {
+    uint32_t fixed = rigid_fixed_body(solver);
+    for (size_t i = 0; i < solver->joints.count; i++) {
+        const uint32_t *bodies = solver->joints.items[i].bodies;
+        for (int side = 0; side < 2; side++) {
+            if (bodies[side] < fixed) {
+                solver->stepped.items[bodies[side]].supported = true;
+            }
+        }
+        if (bodies[0] < fixed && bodies[1] < fixed) {
+            physics_join_sleep_groups(solver->physics, bodies[0], bodies[1]);
+        }
+    }
+}
+
+varve_status rigid_finish_joints(rigid_solver *solver) {
+    physics_state *physics = solver->physics;
+    varve_context *context = physics->context;
+    solver->broken.count = 0;
+    for (size_t i = 0; i < solver->joints.count; i++) {
+        rigid_active_joint *active = &solver->joints.items[i];
+        const rigid_joint_def *def = &active->joint->def;
+        double force = varve_length(active->impulse) * context->tick_rate;
+        place_joint(solver, active);
+        varve_set_metric(context, def->id, PHYSICS_FORCE_METRIC, force);
+        if (def->kind == RIGID_HINGE) {
+            double middle =
+                rigid_has_limits(def) ? (def->limits.x + def->limits.y) * (VARVE_PI / 360) : 0;
+            varve_set_metric(context, def->id, PHYSICS_ANGLE_METRIC,
+                             rigid_hinge_angle(active->axes[1], active->marks, middle) *
+                                 (180 / VARVE_PI));
+        }
+        if (def->break_force >= 0 && force > def->break_force) {
+            rigid_break row = {
+                varve_add(physics_find(physics, def->body)->rigid->centre, active->anchors[0]),
+                force};
+            varve_emit(context, PHYSICS_BROKE_EVENT, def->id, &row);
+            if (!VARVE_PUSH(context->memory, &solver->broken, def->id)) {
+                return VARVE_NO_MEMORY;
+            }
+        }
+    }
+    for (size_t i = 0; i < solver->broken.count; i++) {
+        rigid_remove_joint(physics, solver->broken.items[i]);
+    }
+    return VARVE_OK;
+}

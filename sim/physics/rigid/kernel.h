@@ -1,0 +1,24 @@
+/* The contact solver's inner loops, which have a form for each instruction set. */
+#ifndef PHYSICS_RIGID_KERNEL_H
+#define PHYSICS_RIGID_KERNEL_H
+
+#include "physics/rigid/solver.h"
+
+/* Bodies that overlap part no faster than this, in m/s. */
+#define RIGID_PARTING_SPEED 1.0F
+
+/* A pass over the solver's batches from `first` up to but excluding `end`. */
+typedef void rigid_pass(const rigid_solver *solver, size_t first, size_t end);
+
+typedef struct rigid_kernel {
+    size_t lanes, batch_size;
+    rigid_pass *prepare;    /* fills the batches, and sets each contact's `closing` */
+    rigid_pass *warm_start; /* applies the last frame's impulses */
+    rigid_pass *solve;      /* as soft constraints, which push overlaps apart */
+    rigid_pass *relax;      /* as rigid ones, which takes the speed of that push away again */
+    rigid_pass *store;      /* puts the impulses back in the manifolds */
+} rigid_kernel;
+
+extern const rigid_kernel rigid_kernel_reference, rigid_kernel_baseline, rigid_kernel_avx2;
+
+#endif

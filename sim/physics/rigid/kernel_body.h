@@ -1,0 +1,394 @@
+/* The contact solver: sequential impulses (projected Gauss-Seidel) on a batch of manifolds that
+ * share no body. The file that includes this defines `real`, which is a float or WIDTH lanes of
+ * them, the few functions on it, and KERNEL.
+ *
+ * Directions and arms stay as they were at the start of the frame, so a point's separation is
+ * linear in how far its bodies have moved: s = s0 + J moved. Friction acts at one anchor for the
+ * whole manifold, and as a twist about the normal. */
+#include "physics/rigid/kernel.h"
+#include "platform/compiler.h"
+
+typedef struct vec {
+    real x, y, z;
+} vec;
+
+typedef struct twist {
+    vec linear, angular;
+} twist;
+
+typedef struct inertia {
+    real inverse_mass, xx, yy, zz, xy, xz, yz;
+} inertia;
+
+typedef struct point {
+    vec arm_a, arm_b;
+    real mass, impulse, first_separation, separation;
+    real lever; /* its distance from the friction anchor */
+} point;
+
+typedef struct batch {
+    float *a[WIDTH], *b[WIDTH];
+    float *b_target[WIDTH]; /* `sink` where b does not move, since many threads may be reading it */
+    rigid_twist sink[2];    /* for lanes with no contact too: a velocity, and a move */
+    uint32_t point_count;
+    bool rolls;
+    inertia inertia_a, inertia_b;
+    vec normal, tangent, anchor_a, anchor_b;
+    real friction, friction_mass, friction_impulse[2], twist_mass, twist_impulse;
+    point points[RIGID_MOST_POINTS];
+    real rolling, rolling_mass;
+    vec rolling_impulse;
+} batch;
+
+#define FLOAT_AT(type, member) (offsetof(type, member) / sizeof(float))
+
+static ALWAYS_INLINE vec add(vec a, vec b) {
+    return (vec){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static ALWAYS_INLINE vec sub(vec a, vec b) {
+    return (vec){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static ALWAYS_INLINE vec scale(vec v, real factor) {
+    return (vec){v.x * factor, v.y * factor, v.z * factor};
+}
+
+static ALWAYS_INLINE real dot(vec a, vec b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static ALWAYS_INLINE vec cross(vec a, vec b) {
+    return (vec){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static ALWAYS_INLINE vec spin_from(const inertia *m, vec v) {
+    return (vec){m->xx * v.x + m->xy * v.y + m->xz * v.z, m->xy * v.x + m->yy * v.y + m->yz * v.z,
+                 m->xz * v.x + m->yz * v.y + m->zz * v.z};
+}
+
+/* 1 / x, or 0 for 0. */
+static ALWAYS_INLINE real reciprocal(real x) {
+    return real_if_less(real_of(1e-30F), x, 1 / real_max(x, real_of(1e-30F)), real_of(0));
+}
+
+/* The factor that brings a vector's length, given squared, down to a limit. */
+static ALWAYS_INLINE real clamping(real squared, real limit) {
+    return real_if_less(limit * limit, squared,
+                        limit / real_sqrt(real_max(squared, real_of(1e-37F))), real_of(1));
+}
+
+static ALWAYS_INLINE vec load_vec(float *const rows[WIDTH], size_t at, real *fourth) {
+    real columns[4];
+    real_load_rows(rows, at, columns);
+    *fourth = columns[3];
+    return (vec){columns[0], columns[1], columns[2]};
+}
+
+static ALWAYS_INLINE void store_vec(float *const rows[WIDTH], size_t at, vec v, real fourth) {
+    real_store_rows(rows, at, (const real[4]){v.x, v.y, v.z, fourth});
+}
+
+static ALWAYS_INLINE twist load_twist(float *const rows[WIDTH], size_t at) {
+    real unused;
+    vec linear = load_vec(rows, at, &unused);
+    return (twist){linear, load_vec(rows, at + 4, &unused)};
+}
+
+static ALWAYS_INLINE void store_velocities(batch *c, const twist *a, const twist *b) {
+    store_vec(c->a, 0, a->linear, real_of(0));
+    store_vec(c->a, 4, a->angular, real_of(0));
+    store_vec(c->b_target, 0, b->linear, real_of(0));
+    store_vec(c->b_target, 4, b->angular, real_of(0));
+}
+
+static ALWAYS_INLINE void apply(const batch *c, twist *a, twist *b, vec impulse, vec moment_a,
+                                vec moment_b) {
+    a->linear = add(a->linear, scale(impulse, c->inertia_a.inverse_mass));
+    a->angular = add(a->angular, spin_from(&c->inertia_a, moment_a));
+    b->linear = sub(b->linear, scale(impulse, c->inertia_b.inverse_mass));
+    b->angular = sub(b->angular, spin_from(&c->inertia_b, moment_b));
+}
+
+/* J times a velocity or a move, given its linear share. */
+static ALWAYS_INLINE real along_normal(const point *p, real linear, const twist *a,
+                                       const twist *b) {
+    return linear + (dot(p->arm_a, a->angular) - dot(p->arm_b, b->angular));
+}
+
+static ALWAYS_INLINE batch *batch_at(const rigid_solver *solver, size_t index) {
+    return (batch *)(void *)solver->batches.items + index;
+}
+
+/* ---- Preparing ------------------------------------------------------------------------------- */
+
+static ALWAYS_INLINE inertia load_inertia(float *const rows[WIDTH]) {
+    real first[4], second[4];
+    real_load_rows(rows, FLOAT_AT(rigid_solver_body, inverse_mass), first);
+    real_load_rows(rows, FLOAT_AT(rigid_solver_body, xy), second);
+    return (inertia){first[0], first[1], first[2], first[3], second[0], second[1], second[2]};
+}
+
+/* The angular share of J M^-1 J', between two rows. */
+static ALWAYS_INLINE real coupling(const batch *c, vec a1, vec b1, vec a2, vec b2) {
+    return dot(a1, spin_from(&c->inertia_a, a2)) + dot(b1, spin_from(&c->inertia_b, b2));
+}
+
+/* Both tangents share one mass, a bound on the larger of theirs, so that the impulse of a sliding
+ * contact settles straight against its slip. The same goes for the three axes of rolling. */
+static ALWAYS_INLINE void prepare_friction(batch *c, float *const manifolds[WIDTH]) {
+    /* Duff and others, "Building an Orthonormal Basis, Revisited", 2017. */
+    vec n = c->normal;
+    real sign = real_if_less(n.z, real_of(0), real_of(-1), real_of(1)), k = -1 / (sign + n.z),
+         unused;
+    c->tangent = (vec){1 + sign * n.x * n.x * k, sign * n.x * n.y * k, -sign * n.x};
+    vec other = cross(n, c->tangent);
+    vec a1 = cross(c->anchor_a, c->tangent), b1 = cross(c->anchor_b, c->tangent);
+    vec a2 = cross(c->anchor_a, other), b2 = cross(c->anchor_b, other);
+    real k11 = coupling(c, a1, b1, a1, b1), k22 = coupling(c, a2, b2, a2, b2),
+         k12 = coupling(c, a1, b1, a2, b2);
+    real spread = real_sqrt((k11 - k22) * (k11 - k22) + 4 * k12 * k12);
+    c->friction_mass = reciprocal(c->inertia_a.inverse_mass + c->inertia_b.inverse_mass +
+                                  (k11 + k22 + spread) * 0.5F);
+    c->twist_mass = reciprocal(coupling(c, n, n, n, n));
+    const inertia *a = &c->inertia_a, *b = &c->inertia_b;
+    c->rolling_mass = reciprocal(a->xx + a->yy + a->zz + (b->xx + b->yy + b->zz));
+
+    vec impulse = load_vec(manifolds, FLOAT_AT(rigid_manifold, friction_impulse), &unused);
+    c->friction_impulse[0] = dot(impulse, c->tangent);
+    c->friction_impulse[1] = dot(impulse, other);
+    c->rolling_impulse = load_vec(manifolds, FLOAT_AT(rigid_manifold, rolling_impulse), &unused);
+}
+
+/* Returns the speed of the fastest point that is about to close. */
+static ALWAYS_INLINE real prepare_points(const rigid_solver *solver, batch *c,
+                                         float *const manifolds[WIDTH]) {
+    const varve_context *context = solver->physics->context;
+    twist a = load_twist(c->a, 0), b = load_twist(c->b, 0);
+    real linear = dot(c->normal, sub(a.linear, b.linear)), closing = real_of(0);
+    real fall = real_of((float)(varve_length(context->gravity) * context->dt * context->dt));
+    vec centre = cross(c->anchor_a, c->normal);
+    for (uint32_t i = 0; i < c->point_count; i++) {
+        point *p = &c->points[i];
+        size_t at =
+            FLOAT_AT(rigid_manifold, points) + i * sizeof(rigid_manifold_point) / sizeof(float);
+        p->arm_a = load_vec(manifolds, at, &p->separation);
+        p->arm_b = load_vec(manifolds, at + 4, &p->impulse);
+        p->first_separation = p->separation;
+        p->mass = reciprocal(c->inertia_a.inverse_mass + c->inertia_b.inverse_mass +
+                             coupling(c, p->arm_a, p->arm_b, p->arm_a, p->arm_b));
+        vec from_centre = sub(p->arm_a, centre);
+        p->lever = real_sqrt(dot(from_centre, from_centre));
+        real speed = -along_normal(p, linear, &a, &b);
+        closing = real_max(
+            real_if_less(p->separation - speed * (float)(1.01 * context->dt), fall, speed, closing),
+            closing);
+    }
+    return closing;
+}
+
+/* Lanes with no contact take an empty manifold between the fixed body and itself. */
+typedef struct lane_rows {
+    float *contacts[WIDTH], *manifolds[WIDTH];
+    rigid_contact no_contact;
+    rigid_manifold no_manifold;
+} lane_rows;
+
+static ALWAYS_INLINE void find_rows(const rigid_solver *solver, size_t index, lane_rows *rows) {
+    for (size_t lane = 0; lane < WIDTH; lane++) {
+        rigid_contact *contact = solver->slots.items[index * WIDTH + lane];
+        rows->contacts[lane] = (float *)(void *)(contact ? contact : &rows->no_contact);
+        rows->manifolds[lane] = (float *)(void *)(contact ? contact->manifold : &rows->no_manifold);
+    }
+}
+
+static void prepare(const rigid_solver *solver, size_t first, size_t end) {
+    lane_rows rows = {.no_manifold.normal = {0, 0, 1}};
+    uint32_t fixed = rigid_fixed_body(solver);
+    for (size_t index = first; index < end; index++) {
+        batch *c = batch_at(solver, index);
+        find_rows(solver, index, &rows);
+        c->point_count = 0;
+        c->rolls = false;
+        for (size_t lane = 0; lane < WIDTH; lane++) {
+            const rigid_contact *contact = solver->slots.items[index * WIDTH + lane];
+            c->a[lane] = (float *)(void *)&solver->bodies.items[contact ? contact->a : fixed];
+            c->b[lane] = (float *)(void *)&solver->bodies.items[contact ? contact->b : fixed];
+            c->b_target[lane] =
+                contact && contact->b < fixed ? c->b[lane] : (float *)(void *)c->sink;
+            c->point_count =
+                contact && contact->count > c->point_count ? contact->count : c->point_count;
+            c->rolls |= contact && contact->rolling > 0;
+        }
+        real unused;
+        c->inertia_a = load_inertia(c->a);
+        c->inertia_b = load_inertia(c->b);
+        c->normal = load_vec(rows.manifolds, FLOAT_AT(rigid_manifold, normal), &c->twist_impulse);
+        c->anchor_a = load_vec(rows.manifolds, FLOAT_AT(rigid_manifold, anchor_a), &unused);
+        c->anchor_b = load_vec(rows.manifolds, FLOAT_AT(rigid_manifold, anchor_b), &unused);
+        vec material = load_vec(rows.contacts, 0, &unused);
+        c->friction = material.x;
+        c->rolling = material.y;
+        prepare_friction(c, rows.manifolds);
+        store_vec(rows.contacts, 0, material, prepare_points(solver, c, rows.manifolds));
+        for (size_t lane = 0; lane < WIDTH; lane++) {
+            if (solver->slots.items[index * WIDTH + lane] == NULL) {
+                c->a[lane] = (float *)(void *)c->sink;
+            }
+        }
+        c->sink[0] = c->sink[1] = (rigid_twist){0};
+    }
+}
+
+/* ---- Solving --------------------------------------------------------------------------------- */
+
+static ALWAYS_INLINE vec friction_vector(const batch *c, real first, real second) {
+    return add(scale(c->tangent, first), scale(cross(c->normal, c->tangent), second));
+}
+
+static void warm_start(const rigid_solver *solver, size_t first, size_t end) {
+    for (batch *c = batch_at(solver, first); c < batch_at(solver, end); c++) {
+        twist a = load_twist(c->a, 0), b = load_twist(c->b, 0);
+        vec impulse = friction_vector(c, c->friction_impulse[0], c->friction_impulse[1]);
+        vec couple = add(scale(c->normal, c->twist_impulse), c->rolling_impulse);
+        vec moment_a = add(cross(c->anchor_a, impulse), couple),
+            moment_b = add(cross(c->anchor_b, impulse), couple);
+        for (const point *p = c->points; p < c->points + c->point_count; p++) {
+            impulse = add(impulse, scale(c->normal, p->impulse));
+            moment_a = add(moment_a, scale(p->arm_a, p->impulse));
+            moment_b = add(moment_b, scale(p->arm_b, p->impulse));
+        }
+        apply(c, &a, &b, impulse, moment_a, moment_b);
+        store_velocities(c, &a, &b);
+    }
+}
+
+/* The load on a manifold, and its moment about the friction anchor. */
+typedef struct load {
+    real total, moment;
+} load;
+
+/* A point with a gap may close it in this substep, and no more. When relaxing, one that bears no
+ * load is left alone, so that the next substep's impact has all of its speed. */
+static ALWAYS_INLINE load solve_points(const rigid_solver *solver, batch *c, twist *a, twist *b,
+                                       bool soft) {
+    const real zero = real_of(0), one = real_of(1);
+    const rigid_softness softness = solver->contact_softness;
+    const float rate = 1 / solver->h;
+    real inverse_mass = c->inertia_a.inverse_mass + c->inertia_b.inverse_mass;
+    real linear = dot(c->normal, sub(a->linear, b->linear)), added = zero;
+    load sum = {zero, zero};
+    for (point *p = c->points; p < c->points + c->point_count; p++) {
+        real s = p->separation, speed = along_normal(p, linear, a, b), change;
+        if (soft) {
+            real push = real_max(s * (softness.bias_rate * softness.mass_scale),
+                                 real_of(-RIGID_PARTING_SPEED));
+            real bias = real_if_less(zero, s, s * rate, push);
+            real mass_scale = real_if_less(zero, s, one, real_of(softness.mass_scale));
+            real impulse_scale = real_if_less(zero, s, zero, real_of(softness.impulse_scale));
+            change = -p->mass * (mass_scale * speed + bias) - impulse_scale * p->impulse;
+        } else {
+            real gap = real_if_less(zero, p->impulse, s * rate, real_of(RIGID_UNUSED));
+            change = -p->mass * (speed + real_if_less(zero, s, gap, zero));
+        }
+        real impulse = real_max(p->impulse + change, zero);
+        change = impulse - p->impulse;
+        p->impulse = impulse;
+        linear += inverse_mass * change;
+        added += change;
+        a->angular = add(a->angular, scale(spin_from(&c->inertia_a, p->arm_a), change));
+        b->angular = sub(b->angular, scale(spin_from(&c->inertia_b, p->arm_b), change));
+        sum.total += impulse;
+        sum.moment += impulse * p->lever;
+    }
+    a->linear = add(a->linear, scale(c->normal, added * c->inertia_a.inverse_mass));
+    b->linear = sub(b->linear, scale(c->normal, added * c->inertia_b.inverse_mass));
+    return sum;
+}
+
+static ALWAYS_INLINE void turn_against(const batch *c, twist *a, twist *b, vec couple) {
+    a->angular = add(a->angular, spin_from(&c->inertia_a, couple));
+    b->angular = sub(b->angular, spin_from(&c->inertia_b, couple));
+}
+
+/* Coulomb's law: the sliding, twisting and rolling impulses are each limited by the load. */
+static ALWAYS_INLINE void solve_friction(batch *c, twist *a, twist *b, load on) {
+    real most = c->friction * on.moment;
+    real twisting = c->twist_impulse - c->twist_mass * dot(c->normal, sub(a->angular, b->angular));
+    twisting = real_min(real_max(twisting, -most), most);
+    turn_against(c, a, b, scale(c->normal, twisting - c->twist_impulse));
+    c->twist_impulse = twisting;
+    if (c->rolls) {
+        vec rolling = sub(c->rolling_impulse, scale(sub(a->angular, b->angular), c->rolling_mass));
+        rolling =
+            scale(rolling,
+                  real_if_less(real_of(0), c->rolling,
+                               clamping(dot(rolling, rolling), c->rolling * on.total), real_of(0)));
+        turn_against(c, a, b, sub(rolling, c->rolling_impulse));
+        c->rolling_impulse = rolling;
+    }
+    vec slip = sub(add(a->linear, cross(a->angular, c->anchor_a)),
+                   add(b->linear, cross(b->angular, c->anchor_b)));
+    real first = c->friction_impulse[0] - c->friction_mass * dot(slip, c->tangent);
+    real second =
+        c->friction_impulse[1] - c->friction_mass * dot(slip, cross(c->normal, c->tangent));
+    real share = clamping(first * first + second * second, c->friction * on.total);
+    first *= share;
+    second *= share;
+    vec impulse =
+        friction_vector(c, first - c->friction_impulse[0], second - c->friction_impulse[1]);
+    c->friction_impulse[0] = first;
+    c->friction_impulse[1] = second;
+    apply(c, a, b, impulse, cross(c->anchor_a, impulse), cross(c->anchor_b, impulse));
+}
+
+static void solve(const rigid_solver *solver, size_t first, size_t end) {
+    for (batch *c = batch_at(solver, first); c < batch_at(solver, end); c++) {
+        twist a = load_twist(c->a, 0), b = load_twist(c->b, 0);
+        solve_friction(c, &a, &b, solve_points(solver, c, &a, &b, true));
+        store_velocities(c, &a, &b);
+    }
+}
+
+static void relax(const rigid_solver *solver, size_t first, size_t end) {
+    for (batch *c = batch_at(solver, first); c < batch_at(solver, end); c++) {
+        twist a = load_twist(c->a, FLOAT_AT(rigid_solver_body, moved));
+        twist b = load_twist(c->b, FLOAT_AT(rigid_solver_body, moved));
+        real linear = dot(c->normal, sub(a.linear, b.linear));
+        for (point *p = c->points; p < c->points + c->point_count; p++) {
+            p->separation = p->first_separation + along_normal(p, linear, &a, &b);
+        }
+        a = load_twist(c->a, 0);
+        b = load_twist(c->b, 0);
+        solve_friction(c, &a, &b, solve_points(solver, c, &a, &b, false));
+        store_velocities(c, &a, &b);
+    }
+}
+
+/* A lane does work that adds zeros when others of its batch need it, which can change only the sign
+ * of a zero. Adding +0 takes that sign away. */
+static ALWAYS_INLINE vec unsigned_zeros(vec v) {
+    return (vec){v.x + 0.0F, v.y + 0.0F, v.z + 0.0F};
+}
+
+static void store(const rigid_solver *solver, size_t first, size_t end) {
+    lane_rows rows;
+    for (size_t index = first; index < end; index++) {
+        const batch *c = batch_at(solver, index);
+        find_rows(solver, index, &rows);
+        vec friction = friction_vector(c, c->friction_impulse[0], c->friction_impulse[1]);
+        store_vec(rows.manifolds, FLOAT_AT(rigid_manifold, normal), c->normal,
+                  c->twist_impulse + 0.0F);
+        store_vec(rows.manifolds, FLOAT_AT(rigid_manifold, friction_impulse),
+                  unsigned_zeros(friction), real_of(0));
+        store_vec(rows.manifolds, FLOAT_AT(rigid_manifold, rolling_impulse),
+                  unsigned_zeros(c->rolling_impulse), real_of(0));
+        for (uint32_t i = 0; i < c->point_count; i++) {
+            size_t at =
+                FLOAT_AT(rigid_manifold, points) + i * sizeof(rigid_manifold_point) / sizeof(float);
+            store_vec(rows.manifolds, at + 4, c->points[i].arm_b, c->points[i].impulse + 0.0F);
+        }
+    }
+}
+
+const rigid_kernel KERNEL = {WIDTH, sizeof(batch), prepare, warm_start, solve, relax, store};

@@ -1,0 +1,71 @@
+/* Turns the patches that the narrow phase finds for one body into the manifolds that it keeps. */
+#ifndef PHYSICS_RIGID_MANIFOLDS_H
+#define PHYSICS_RIGID_MANIFOLDS_H
+
+#include "physics/rigid/solver.h"
+#include "platform/compiler.h"
+
+/* Normals within 1.8 degrees are one. */
+#define RIGID_SAME_NORMAL 0.9995
+
+/* The other side of a contact. */
+typedef struct rigid_partner {
+    varve_id id;
+    physics_mover *mover;
+    uint32_t solver_body;
+    varve_vec3 offset; /* from its centre to the body's, once they have met */
+    double time;       /* the share of the frame after which they do */
+} rigid_partner;
+
+/* A manifold in the making. Its points are measured from the body's centre of mass. */
+typedef struct rigid_draft {
+    rigid_partner partner;
+    varve_vec3 normal;
+    double depth; /* the least separation */
+    uint32_t count;
+    rigid_point points[2 * RIGID_MOST_POINTS];
+} rigid_draft;
+
+/* A patch with a part of a solid, and the offset of the plane that bounds the part there. */
+typedef struct rigid_solid_patch {
+    rigid_patch patch;
+    const rigid_obstacle *obstacle;
+    varve_vec3 along;
+    double depth, offset;
+} rigid_solid_patch;
+
+/* One worker's, for one body at a time. A list that cannot grow leaves things out, and its pool's
+ * failure then ends the step. */
+typedef struct rigid_scratch {
+    rigid_solver *solver;
+    rigid_chunk *chunk;
+    rigid_stepped *stepped;
+    VARVE_LIST(rigid_manifold) old;
+    VARVE_LIST(rigid_draft) drafts;
+    VARVE_LIST(rigid_solid_patch) patches;
+    VARVE_LIST(sort_item) order;
+    char apart[CACHE_LINE];
+} rigid_scratch;
+
+/* Lengths below this are no reason to tell two points apart. */
+static inline double rigid_tolerance(const physics_mover *mover) {
+    return mover->margin / 8;
+}
+
+/* Turns a patch from a piece's frame to the world's axes, and returns its least separation. */
+double rigid_place_patch(rigid_patch *patch, const rigid_pose *piece);
+
+/* Adds a patch to the draft with its partner and its normal, or begins another. */
+void rigid_draft_patch(rigid_scratch *scratch, const rigid_partner *partner,
+                       const rigid_patch *patch, double depth);
+
+/* Makes a manifold of each draft, warm-started from the old ones. */
+void rigid_finish_drafts(rigid_scratch *scratch);
+
+/* Keeps the old manifolds with a partner if the two have hardly moved on each other. */
+bool rigid_recycle(rigid_scratch *scratch, const rigid_partner *partner);
+
+/* seams.c: drafts the body's contacts with the solids. */
+void rigid_collide_with_solids(rigid_scratch *scratch);
+
+#endif

@@ -1,0 +1,226 @@
+/* The points at which two pieces touch. Where a face parts them, the other's nearest face or core
+ * is clipped to its sides (Sutherland-Hodgman). */
+#include "physics/rigid/separation.h"
+
+#include <assert.h>
+
+enum { MOST_CLIPPED = 2 * HULL_MOST_VERTICES + 2 };
+
+typedef struct polygon {
+    varve_vec3 corners[MOST_CLIPPED];
+    uint32_t count;
+} polygon;
+
+/* Keeps what is on the side of a plane that `inward` points to. Returns the one that holds it. */
+static polygon *clip(polygon *in, polygon *out, varve_vec3 inward, double offset) {
+    double depths[MOST_CLIPPED], least = 0;
+    for (uint32_t i = 0; i < in->count; i++) {
+        depths[i] = varve_dot(inward, in->corners[i]) - offset;
+        least = varve_min(depths[i], least);
+    }
+    if (least >= 0) {
+        return in;
+    }
+    out->count = 0;
+    for (uint32_t i = 0, last = in->count - 1; i < in->count && out->count + 2 <= MOST_CLIPPED;
+         last = i++) {
+        /* A segment has one side, not two. */
+        if ((depths[i] < 0) != (depths[last] < 0) && (i > 0 || in->count > 2)) {
+            out->corners[out->count++] = varve_lerp(in->corners[last], in->corners[i],
+                                                    depths[last] / (depths[last] - depths[i]));
+        }
+        if (depths[i] >= 0) {
+            out->corners[out->count++] = in->corners[i];
+        }
+    }
+    return out;
+}
+
+/* The face or the core of a shape that lies most against a normal. */
+static void incident_feature(const rigid_convex *shape, const rigid_pose *pose, varve_vec3 normal,
+                             polygon *out) {
+    if (shape->hull == NULL) {
+        out->corners[0] = varve_advance(pose->origin, pose->axes.y, -shape->half_length);
+        out->corners[1] = varve_advance(pose->origin, pose->axes.y, shape->half_length);
+        out->count = shape->half_length > 0 ? 2 : 1;
+        return;
+    }
+    const hull *own = shape->hull;
+    varve_vec3 down = varve_scale(varve_unrotate(&pose->axes, normal), -1);
+    uint32_t lowest = hull_support(own, down);
+    const hull_face *best = own->faces;
+    double flattest = -INFINITY;
+    for (const hull_face *face = own->faces; face < own->faces + own->face_count; face++) {
+        double facing = varve_dot(face->normal, down);
+        /* On an irregular hull the flattest face need not have the lowest vertex. */
+        if (facing > flattest &&
+            hull_height(face, own->vertices[lowest]) >= -0.01 * own->inner_radius - 1e-9) {
+            flattest = facing;
+            best = face;
+        }
+    }
+    for (uint32_t i = 0; i < best->count; i++) {
+        out->corners[i] = rigid_to_outer(pose, own->vertices[own->corners[best->first + i]]);
+    }
+    out->count = best->count;
+}
+
+/* Points on the core of `incident`, in the frame of `reference`, where `pose` is. */
+static uint32_t clip_to_face(const hull *reference, uint32_t index, const rigid_convex *incident,
+                             const rigid_pose *pose, double margin, rigid_point *points) {
+    const hull_face *face = &reference->faces[index];
+    polygon buffers[2], *kept = buffers;
+    incident_feature(incident, pose, face->normal, kept);
+    varve_vec3 from = reference->vertices[reference->corners[face->first + face->count - 1]];
+    for (uint32_t i = 0; i < face->count; i++) {
+        varve_vec3 to = reference->vertices[reference->corners[face->first + i]];
+        varve_vec3 inward = varve_cross(face->normal, varve_sub(to, from));
+        kept = clip(kept, kept == buffers ? buffers + 1 : buffers, inward,
+                    varve_dot(inward, from) - 1e-9 * varve_dot(inward, inward));
+        from = to;
+    }
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < kept->count; i++) {
+        double separation = hull_height(face, kept->corners[i]) - incident->radius;
+        points[count] = (rigid_point){kept->corners[i], separation, incident->radius};
+        count += separation <= margin;
+    }
+    return count;
+}
+
+static uint32_t on_face_of_b(const rigid_convex *a, const hull *b, const rigid_pose *pose,
+                             uint32_t face, double margin, rigid_point *points) {
+    rigid_pose inverse = rigid_inverse(pose);
+    uint32_t count = clip_to_face(b, face, a, &inverse, margin, points);
+    for (uint32_t i = 0; i < count; i++) {
+        points[i].core = rigid_to_outer(pose, points[i].core);
+    }
+    return count;
+}
+
+static uint32_t on_face_of_a(const hull *a, const rigid_convex *b, const rigid_pose *pose,
+                             uint32_t face, double margin, rigid_point *points) {
+    uint32_t count = clip_to_face(a, face, b, pose, margin, points);
+    for (uint32_t i = 0; i < count; i++) {
+        points[i].core =
+            varve_advance(points[i].core, a->faces[face].normal, -points[i].separation - b->radius);
+        points[i].radius = 0;
+    }
+    return count;
+}
+
+/* Capsules that lie side by side touch at both ends of the stretch that they share. */
+static uint32_t along_capsules(const rigid_convex *a, const rigid_convex *b, const rigid_pose *pose,
+                               varve_vec3 normal, double margin, rigid_point *points) {
+    varve_vec3 half = varve_scale(pose->axes.y, b->half_length);
+    double low = varve_max(pose->origin.y - fabs(half.y), -a->half_length);
+    double high = varve_min(pose->origin.y + fabs(half.y), a->half_length);
+    if (a->hull != NULL || b->hull != NULL || fabs(pose->axes.y.y) < 0.995 || low >= high) {
+        return 0;
+    }
+    uint32_t count = 0;
+    for (int end = 0; end < 2; end++) {
+        varve_vec3 core = {0, end ? high : low, 0};
+        varve_vec3 other = varve_advance(pose->origin, half, (core.y - pose->origin.y) / half.y);
+        varve_vec3 apart = varve_sub(core, other);
+        double separation = varve_length(apart) - a->radius - b->radius;
+        points[count] = (rigid_point){core, separation, a->radius};
+        count += separation <= margin && varve_dot(apart, normal) > 0.99 * varve_length(apart);
+    }
+    return count;
+}
+
+static void keep_points(rigid_patch *patch, rigid_point *points, uint32_t count, double tolerance) {
+    patch->count =
+        count > RIGID_MOST_POINTS ? rigid_reduce(points, count, patch->normal, tolerance) : count;
+    for (uint32_t i = 0; i < patch->count; i++) {
+        patch->points[i] = points[i];
+    }
+}
+
+bool rigid_collide(const rigid_convex *a, const rigid_convex *b, rigid_pose pose, varve_vec3 along,
+                   double tolerance, double margin, rigid_patch *patch) {
+    rigid_separation found;
+    if (!rigid_advance(a, b, &pose, along, tolerance / 32, margin, &patch->time, &found)) {
+        return false;
+    }
+    double closing = varve_max(-varve_dot(along, found.normal), 0);
+    margin += closing * (1 - patch->time);
+    rigid_point points[MOST_CLIPPED];
+    uint32_t count = 0;
+    bool has_point = found.feature == RIGID_NO_FACE || a->hull == NULL || b->hull == NULL;
+    bool sphere =
+        (a->hull == NULL && a->half_length == 0) || (b->hull == NULL && b->half_length == 0);
+    if (!sphere && found.feature == RIGID_FACE_OF_B) {
+        count = on_face_of_b(a, b->hull, &pose, found.face, margin, points);
+    } else if (!sphere && found.feature == RIGID_FACE_OF_A) {
+        count = on_face_of_a(a->hull, b, &pose, found.face, margin, points);
+    } else if (!sphere) {
+        count = along_capsules(a, b, &pose, found.normal, margin, points);
+    }
+    if (has_point && (count == 0 || (found.feature == RIGID_NO_FACE &&
+                                     found.distance < varve_min(points[0].separation,
+                                                                points[count - 1].separation) -
+                                                          tolerance / 8))) {
+        points[count++] = (rigid_point){found.point, found.distance, a->radius};
+    }
+    patch->normal = found.normal;
+    keep_points(patch, points, count, tolerance);
+    for (uint32_t i = 0; i < patch->count; i++) {
+        patch->points[i].separation += closing * patch->time;
+    }
+    return count > 0;
+}
+
+/* Twice the area that a point adds outside an edge. */
+static double area_outside(varve_vec3 from, varve_vec3 to, varve_vec3 point, varve_vec3 normal) {
+    return varve_dot(varve_cross(varve_sub(point, from), varve_sub(to, from)), normal);
+}
+
+/* What a point would add to those that are kept, which go anticlockwise. */
+static double gain_of(const rigid_point *kept, uint32_t count, varve_vec3 point,
+                      varve_vec3 normal) {
+    if (count == 1) {
+        varve_vec3 across = varve_cross(varve_sub(point, kept[0].core), normal);
+        return varve_dot(across, across);
+    }
+    double gain = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        gain =
+            varve_max(gain, area_outside(kept[i].core, kept[(i + 1) % count].core, point, normal));
+    }
+    return gain;
+}
+
+static void swap_points(rigid_point *points, uint32_t a, uint32_t b) {
+    rigid_point kept = points[a];
+    points[a] = points[b];
+    points[b] = kept;
+}
+
+uint32_t rigid_reduce(rigid_point *points, uint32_t count, varve_vec3 normal, double tolerance) {
+    assert(count > 0);
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < count; i++) {
+        best = points[i].separation < points[best].separation ? i : best;
+    }
+    swap_points(points, 0, best);
+    for (uint32_t kept = 1; kept < RIGID_MOST_POINTS; kept++) {
+        double largest = 0;
+        for (uint32_t i = kept; i < count; i++) {
+            double gain = gain_of(points, kept, points[i].core, normal) - tolerance * tolerance;
+            double above = varve_max(points[i].separation - varve_max(points[0].separation, 0), 0);
+            gain *= tolerance * tolerance / (tolerance * tolerance + above * above);
+            best = gain > largest ? i : best;
+            largest = varve_max(gain, largest);
+        }
+        if (largest == 0) {
+            return kept;
+        }
+        swap_points(points, kept, best);
+        if (kept == 2 && area_outside(points[0].core, points[1].core, points[2].core, normal) > 0) {
+            swap_points(points, 1, 2);
+        }
+    }
+    return RIGID_MOST_POINTS;
+}

@@ -1,0 +1,174 @@
+/* The rigid solver's step, and what its phases hand one another.
+ *
+ * It follows Box2D's "soft step" (Catto, "Solver2D", 2024): contacts are found once a frame and
+ * solved in substeps, as soft constraints with warm starts. Positions are doubles, and all that is
+ * relative to a body is floats. Contacts are coloured so that no two of a colour share a body: any
+ * number of lanes or threads can then take a colour, and give the same bits. */
+#ifndef PHYSICS_RIGID_SOLVER_H
+#define PHYSICS_RIGID_SOLVER_H
+
+#include "physics/physics.h"
+#include "physics/rigid/body.h"
+
+/* Bodies are handed to threads in chunks. Contacts that find no colour share the last. */
+enum { RIGID_CHUNK = 32, RIGID_COLOURS = 33 };
+
+/* An awake body, for one frame. */
+typedef struct rigid_stepped {
+    physics_mover *mover;
+    varve_vec3 flight;               /* where its velocity takes it, up to the first solid */
+    uint32_t first_part, part_count; /* of the solids that it may meet */
+    double depth;                    /* by which it starts in them, as a distance of 0 or less */
+    varve_vec3 shift, turn;          /* of its centre of mass, and about that */
+    double swing;                    /* how far the turn may take a point of a core */
+    quaternion orientation;          /* at the end */
+    varve_vec3 own_spin;             /* at the end, about its own axes */
+    bool supported, carried;         /* it has a contact or a joint; with a platform that moves */
+} rigid_stepped;
+
+/* Linear and angular, as two rows of four floats. */
+typedef struct rigid_twist {
+    float linear[4], angular[4];
+} rigid_twist;
+
+/* What the substeps know of a body. */
+typedef struct rigid_solver_body {
+    rigid_twist velocity;
+    rigid_twist moved;                          /* in this frame so far */
+    rigid_twist base;                           /* the velocity without this substep's contacts */
+    float inverse_mass, xx, yy, zz, xy, xz, yz; /* and the inverse inertia */
+    float touched;                              /* not 0 once an impulse has acted on it */
+} rigid_solver_body;
+
+/* A manifold, for one frame. The first four floats are a row for the kernels. */
+typedef struct rigid_contact {
+    float friction, rolling, restitution;
+    float closing; /* the speed at which it is about to close, or 0 */
+    rigid_manifold *manifold;
+    physics_mover *other; /* the world's `fixed` mover for a solid */
+    uint32_t a, b;        /* solver bodies */
+    float impact_speed, impact_impulse;
+    float time;     /* the share of the frame after which its points were found */
+    float distance; /* at the end of the frame */
+    uint8_t count, colour;
+    bool loaded; /* it bore a load in the last frame */
+} rigid_contact;
+
+/* A part of a solid near a body. */
+typedef struct rigid_obstacle {
+    varve_part part;
+    varve_bounds box;
+    uint32_t solver_body;
+} rigid_obstacle;
+
+/* The contacts that the bodies of one chunk keep. */
+typedef struct rigid_chunk {
+    VARVE_LIST(rigid_contact) contacts;
+    VARVE_LIST(uint32_t) news; /* those that the contact cache has yet to hear of */
+    size_t pairs, recycled;
+} rigid_chunk;
+
+/* A soft constraint's coefficients, from its frequency and damping ratio. */
+typedef struct rigid_softness {
+    float bias_rate, mass_scale, impulse_scale;
+} rigid_softness;
+
+typedef struct rigid_solver {
+    physics_state *physics;
+    const struct rigid_kernel *kernel;
+    int substeps;
+    float h; /* the length of one */
+    rigid_softness contact_softness, joint_softness;
+    struct rigid_scratch *scratch; /* for each worker */
+    struct rigid_impacts *impacts;
+
+    VARVE_LIST(rigid_stepped) stepped;    /* by rank */
+    VARVE_LIST(rigid_solver_body) bodies; /* the same, then one that is fixed, then the platforms */
+    VARVE_LIST(rigid_obstacle) obstacles;
+    VARVE_LIST(rigid_chunk) chunks; /* it never shrinks */
+    size_t chunk_count, contact_count;
+    VARVE_LIST(struct rigid_active_joint) joints;
+    VARVE_LIST(varve_id) broken;
+    VARVE_LIST(uint32_t) fast; /* the ranks of the bodies that could pass through another */
+
+    /* The contacts by colour, in batches of the kernel's lanes, padded with NULL. */
+    VARVE_LIST(uint32_t) colours_used; /* by rank, a bit for each */
+    VARVE_LIST(rigid_contact *) slots;
+    size_t first_batch[RIGID_COLOURS + 1];
+    VARVE_LIST(char) batches;
+} rigid_solver;
+
+static inline uint32_t rigid_fixed_body(const rigid_solver *solver) {
+    return (uint32_t)solver->stepped.count;
+}
+
+static inline size_t rigid_chunk_end(const rigid_solver *solver, size_t chunk) {
+    size_t end = (chunk + 1) * RIGID_CHUNK;
+    return end < solver->stepped.count ? end : solver->stepped.count;
+}
+
+static inline varve_vec3 rigid_widen(const float v[3]) {
+    return varve_v3(v[0], v[1], v[2]);
+}
+
+static inline void rigid_narrow(float to[3], varve_vec3 v) {
+    to[0] = (float)v.x;
+    to[1] = (float)v.y;
+    to[2] = (float)v.z;
+}
+
+/* The change of angular velocity that an angular impulse makes. */
+static inline varve_vec3 rigid_spin_from(const rigid_solver_body *b, varve_vec3 v) {
+    return varve_v3(b->xx * v.x + b->xy * v.y + b->xz * v.z,
+                    b->xy * v.x + b->yy * v.y + b->yz * v.z,
+                    b->xz * v.x + b->yz * v.y + b->zz * v.z);
+}
+
+static inline void rigid_add_twist(rigid_twist *to, varve_vec3 linear, varve_vec3 angular) {
+    rigid_narrow(to->linear, varve_add(rigid_widen(to->linear), linear));
+    rigid_narrow(to->angular, varve_add(rigid_widen(to->angular), angular));
+}
+
+/* An impulse that is not a contact's, so the next substep's warm start must not repeat it. It acts
+ * `delay` seconds after the substep's start. */
+static inline void rigid_kick(rigid_solver_body *body, varve_vec3 impulse, varve_vec3 moment,
+                              double delay) {
+    if (body->inverse_mass > 0) {
+        varve_vec3 linear = varve_scale(impulse, body->inverse_mass),
+                   angular = rigid_spin_from(body, moment);
+        rigid_add_twist(&body->velocity, linear, angular);
+        rigid_add_twist(&body->base, linear, angular);
+        rigid_add_twist(&body->moved, varve_scale(linear, -delay), varve_scale(angular, -delay));
+        body->touched = 1;
+    }
+}
+
+/* obstacles.c: lists the parts of solids that each body may meet. */
+varve_status rigid_gather_obstacles(rigid_solver *solver);
+
+/* The first solid that stands still and that a sphere meets on its way, from a body's centre of
+ * mass. */
+struct rigid_cast_hit;
+bool rigid_trace_sphere(rigid_solver *solver, const physics_mover *mover, varve_vec3 offset,
+                        double radius, varve_vec3 along, struct rigid_cast_hit *hit);
+
+/* collide.c: a task, which finds the manifolds of one chunk of bodies. */
+struct rigid_scratch *rigid_create_scratch(varve_context *context);
+void rigid_collide_chunk(void *user, size_t index, uint32_t worker);
+
+/* substeps.c: colours the contacts, and finds how far each solver body moves. */
+varve_status rigid_solve(rigid_solver *solver);
+
+/* impacts.c: at the start of each substep. */
+struct rigid_impacts *rigid_create_impacts(varve_memory *memory);
+varve_status rigid_reserve_impacts(rigid_solver *solver);
+void rigid_solve_impacts(rigid_solver *solver, int substep);
+
+/* integrate.c */
+void rigid_load_body(rigid_solver *solver, size_t rank);
+void rigid_end_motion(rigid_solver *solver, size_t rank);
+
+/* guard.c: shortens the moves that would pass through something. */
+varve_status rigid_guard(rigid_solver *solver);
+
+#endif

@@ -1,0 +1,276 @@
+/* The phases of the rigid solver's step, and what it leaves in the bodies and the contact cache. */
+#include "physics/contact_cache.h"
+#include "physics/rigid/joints.h"
+#include "physics/rigid/kernel.h"
+#include "platform/compiler.h"
+
+/* Substeps a second, and the stiffness of contacts and joints as a share of that. */
+#define SUBSTEP_RATE 240.0
+#define STIFFNESS 0.125
+#define CONTACT_DAMPING 10.0
+#define JOINT_DAMPING 2.0
+enum { FEWEST_SUBSTEPS = 2, MOST_SUBSTEPS = 32 };
+
+/* An implicit spring and damper of a frequency and a damping ratio (Catto, "Soft Constraints"). */
+static rigid_softness soften(double hertz, double damping, double h) {
+    double omega = 2 * VARVE_PI * hertz, sum = 2 * damping + h * omega, spring = h * omega * sum;
+    return (rigid_softness){(float)(omega / sum), (float)(spring / (1 + spring)),
+                            (float)(1 / (1 + spring))};
+}
+
+static const rigid_kernel *kernel_for(varve_kernel kernel) {
+#ifdef __x86_64__
+    if (kernel == VARVE_KERNEL_AVX2 || kernel == VARVE_KERNEL_AVX512) {
+        return &rigid_kernel_avx2;
+    }
+#endif
+    return kernel == VARVE_KERNEL_REFERENCE ? &rigid_kernel_reference : &rigid_kernel_baseline;
+}
+
+rigid_solver *rigid_create(physics_state *physics) {
+    varve_context *context = physics->context;
+    rigid_solver *solver = varve_alloc(context->memory, 1, sizeof *solver);
+    if (solver == NULL) {
+        return NULL;
+    }
+    solver->physics = physics;
+    solver->kernel = kernel_for(context->kernel);
+    solver->substeps =
+        (int)varve_clamp(ceil(SUBSTEP_RATE / context->tick_rate), FEWEST_SUBSTEPS, MOST_SUBSTEPS);
+    double h = context->dt / solver->substeps,
+           hertz = STIFFNESS * varve_min(1 / h, 2 * SUBSTEP_RATE);
+    solver->h = (float)h;
+    solver->contact_softness = soften(hertz, CONTACT_DAMPING, h);
+    solver->joint_softness = soften(hertz, JOINT_DAMPING, h);
+    solver->scratch = rigid_create_scratch(context);
+    solver->impacts = rigid_create_impacts(context->memory);
+    return solver->scratch != NULL && solver->impacts != NULL ? solver : NULL;
+}
+
+/* All the awake bodies are solved as one island, in the order of the movers. */
+static varve_status list_bodies(rigid_solver *solver) {
+    physics_state *physics = solver->physics;
+    varve_memory *memory = physics->context->memory;
+    physics_take_all_awake(physics);
+    size_t count = physics->island.count, all = count + 1 + physics->platforms.moving.count;
+    solver->chunk_count = (count + RIGID_CHUNK - 1) / RIGID_CHUNK;
+    if (!VARVE_RESERVE(memory, &solver->stepped, count) ||
+        !VARVE_RESERVE(memory, &solver->bodies, all) ||
+        !VARVE_RESERVE(memory, &solver->colours_used, all) ||
+        (solver->chunk_count > solver->chunks.count &&
+         !VARVE_RESIZE(memory, &solver->chunks, solver->chunk_count))) {
+        return VARVE_NO_MEMORY;
+    }
+    solver->stepped.count = count;
+    solver->bodies.count = all;
+    for (uint32_t rank = 0; rank < count; rank++) {
+        rigid_stepped *stepped = &solver->stepped.items[rank];
+        stepped->mover = physics_island_body(physics, rank);
+        stepped->mover->rank = rank;
+        stepped->depth = 0;
+        stepped->supported = stepped->carried = false;
+    }
+    memset(&solver->bodies.items[count], 0, (all - count) * sizeof(rigid_solver_body));
+    for (size_t i = 0; i < physics->platforms.moving.count; i++) {
+        const physics_platform *platform = &physics->platforms.moving.items[i];
+        rigid_twist *velocity = &solver->bodies.items[count + 1 + i].velocity;
+        rigid_narrow(velocity->linear, varve_scale(platform->shift, physics->context->tick_rate));
+        rigid_narrow(velocity->angular, varve_scale(platform->turn, physics->context->tick_rate));
+    }
+    return VARVE_OK;
+}
+
+static varve_status collide(rigid_solver *solver) {
+    varve_context *context = solver->physics->context;
+    varve_parallel(context, solver->chunk_count, rigid_collide_chunk, solver);
+    size_t pairs = 0, recycled = 0;
+    solver->contact_count = 0;
+    for (size_t i = 0; i < solver->chunk_count; i++) {
+        solver->contact_count += solver->chunks.items[i].contacts.count;
+        pairs += solver->chunks.items[i].pairs;
+        recycled += solver->chunks.items[i].recycled;
+    }
+    varve_count(context, PHYSICS_PAIRS_COUNTER, pairs);
+    varve_count(context, PHYSICS_CONTACTS_COUNTER, solver->contact_count);
+    varve_count(context, PHYSICS_MANIFOLDS_COUNTER, solver->contact_count - recycled);
+    return varve_memory_failed(context->memory) ? VARVE_NO_MEMORY : VARVE_OK;
+}
+
+static void end_motions(void *user, size_t chunk, uint32_t worker) {
+    (void)worker;
+    for (size_t rank = chunk * RIGID_CHUNK; rank < rigid_chunk_end(user, chunk); rank++) {
+        rigid_end_motion(user, rank);
+    }
+}
+
+/* Brings a manifold's separations up to the end of the frame, and returns the least. */
+static double carry_manifold(const rigid_solver *solver, const rigid_contact *contact) {
+    rigid_manifold *manifold = contact->manifold;
+    const rigid_stepped *a = &solver->stepped.items[contact->a];
+    varve_vec3 shift = a->shift, turn_b = {0};
+    if (contact->b < rigid_fixed_body(solver)) {
+        const rigid_stepped *b = &solver->stepped.items[contact->b];
+        shift = varve_sub(shift, b->shift);
+        turn_b = b->turn;
+        manifold->drift = (float)varve_min(
+            manifold->drift + varve_length(shift) + a->swing + b->swing, RIGID_STALE);
+    } else {
+        shift = varve_sub(shift, rigid_widen(solver->bodies.items[contact->b].moved.linear));
+        turn_b = rigid_widen(solver->bodies.items[contact->b].moved.angular);
+    }
+    double linear = varve_dot(rigid_widen(manifold->normal), shift), least = INFINITY;
+    for (rigid_manifold_point *point = manifold->points; point < manifold->points + manifold->count;
+         point++) {
+        double separation = point->separation + linear +
+                            varve_dot(rigid_widen(point->arm_a), a->turn) -
+                            varve_dot(rigid_widen(point->arm_b), turn_b);
+        point->separation = (float)separation;
+        least = varve_min(least, separation);
+    }
+    return least;
+}
+
+static double load_of(const rigid_manifold *manifold) {
+    const rigid_manifold_point *points = manifold->points;
+    return points[0].impulse + points[1].impulse + points[2].impulse + points[3].impulse;
+}
+
+static physics_contact report_of(const rigid_solver *solver, const rigid_contact *contact) {
+    const rigid_manifold *manifold = contact->manifold;
+    physics_contact report = {.a = solver->stepped.items[contact->a].mover,
+                              .b = contact->other,
+                              .other = manifold->other,
+                              .normal = rigid_widen(manifold->normal),
+                              .distance = contact->distance,
+                              .impact_speed = contact->impact_speed};
+    double load = load_of(manifold);
+    report.impulse = varve_scale(report.normal, load * solver->substeps + contact->impact_impulse);
+    if (report.impact_speed == 0 && load > 0) {
+        report.impact_speed = contact->closing;
+    }
+    return report;
+}
+
+/* A contact that goes on is renewed here, in the cache of the body that keeps it. */
+static void carry_contacts(const rigid_solver *solver, rigid_chunk *chunk) {
+    const physics_state *physics = solver->physics;
+    for (uint32_t i = 0; i < chunk->contacts.count; i++) {
+        rigid_contact *contact = &chunk->contacts.items[i];
+        contact->distance = (float)carry_manifold(solver, contact);
+        physics_contact report = report_of(solver, contact);
+        if (contact->impact_impulse > 0 || !physics_renew_contact(physics, &report)) {
+            chunk->news.items[chunk->news.count++] = i;
+        }
+    }
+}
+
+static void move_body(const rigid_solver *solver, const rigid_stepped *stepped) {
+    physics_mover *mover = stepped->mover;
+    rigid_body *body = mover->rigid;
+    body->orientation = stepped->orientation;
+    if (!body->collider->isotropic) {
+        body->angular_velocity = quaternion_rotate(body->orientation, stepped->own_spin);
+    }
+    varve_vec3 to_origin = quaternion_rotate(body->orientation, body->collider->centre);
+    mover->shape.centre = varve_sub(varve_add(body->centre, stepped->shift), to_origin);
+    rigid_place(mover);
+    body->rest_turn = varve_add(body->rest_turn, stepped->turn);
+    body->impact = (varve_impact){0};
+    body->moved_frame = solver->physics->context->frame;
+    body->displaced = false;
+    body->platform_travel = 0;
+}
+
+static void move_chunk(void *user, size_t index, uint32_t worker) {
+    (void)worker;
+    const rigid_solver *solver = user;
+    rigid_chunk chunk = solver->chunks.items[index];
+    if (VARVE_RESERVE(solver->physics->context->memory, &chunk.news, chunk.contacts.count)) {
+        carry_contacts(solver, &chunk);
+    }
+    solver->chunks.items[index] = chunk;
+    for (size_t rank = index * RIGID_CHUNK; rank < rigid_chunk_end(solver, index); rank++) {
+        move_body(solver, &solver->stepped.items[rank]);
+    }
+}
+
+static void note_impact(const physics_mover *mover, const physics_contact *report, double sign,
+                        varve_id other) {
+    if (mover->rank != PHYSICS_NONE &&
+        report->impact_speed > varve_max(mover->rigid->impact.speed, PHYSICS_GENTLE)) {
+        mover->rigid->impact = (varve_impact){report->impact_speed, report->point,
+                                              varve_scale(report->impulse, sign), other};
+    }
+}
+
+static varve_status report_news(rigid_solver *solver) {
+    for (size_t index = 0; index < solver->chunk_count; index++) {
+        const rigid_chunk *chunk = &solver->chunks.items[index];
+        for (size_t i = 0; i < chunk->news.count; i++) {
+            const rigid_contact *contact = &chunk->contacts.items[chunk->news.items[i]];
+            physics_contact report = report_of(solver, contact);
+            const rigid_stepped *a = &solver->stepped.items[contact->a];
+            /* It met the other on its way from where it was, along its flight. */
+            varve_vec3 start = varve_sub(a->mover->rigid->centre, a->shift);
+            report.point = varve_advance(varve_add(start, rigid_widen(contact->manifold->anchor_a)),
+                                         a->flight, contact->time);
+            note_impact(report.a, &report, 1, report.other);
+            note_impact(report.b, &report, -1, report.a->id);
+            VARVE_TRY(physics_cache_contact(solver->physics, &report));
+        }
+    }
+    return VARVE_OK;
+}
+
+static void update_sleep(rigid_solver *solver) {
+    physics_state *physics = solver->physics;
+    rigid_stepped *stepped = solver->stepped.items;
+    uint32_t fixed = rigid_fixed_body(solver);
+    physics_begin_sleep_groups(physics);
+    rigid_join_by_joints(solver);
+    for (size_t chunk = 0; chunk < solver->chunk_count; chunk++) {
+        const rigid_contact *contact = solver->chunks.items[chunk].contacts.items;
+        for (size_t left = solver->chunks.items[chunk].contacts.count; left > 0;
+             left--, contact++) {
+            stepped[contact->a].supported = true;
+            stepped[contact->a].carried |= contact->b > fixed;
+            if (contact->b < fixed) {
+                stepped[contact->b].supported = true;
+                physics_join_sleep_groups(physics, contact->a, contact->b);
+            }
+        }
+    }
+    for (uint32_t rank = 0; rank < fixed; rank++) {
+        rigid_body *body = stepped[rank].mover->rigid;
+        double turned = varve_length(body->rest_turn) * body->collider->outer_radius;
+        double moved = varve_length(stepped[rank].shift) +
+                       varve_length(stepped[rank].turn) * body->collider->outer_radius;
+        if (!physics_time_rest(physics, rank, stepped[rank].supported && !stepped[rank].carried,
+                               moved, turned)) {
+            body->rest_turn = varve_v3(0, 0, 0);
+        }
+    }
+    physics_sleep_still_groups(physics);
+}
+
+varve_status rigid_step(physics_state *physics) {
+    rigid_solver *solver = physics->rigid;
+    VARVE_TRY(list_bodies(solver));
+    if (solver->stepped.count == 0) {
+        return VARVE_OK;
+    }
+    VARVE_TRY(rigid_list_joints(solver));
+    VARVE_TRY(rigid_gather_obstacles(solver));
+    VARVE_TRY(collide(solver));
+    VARVE_TRY(rigid_solve(solver));
+    varve_parallel(physics->context, solver->chunk_count, end_motions, solver);
+    VARVE_TRY(rigid_guard(solver));
+    varve_parallel(physics->context, solver->chunk_count, move_chunk, solver);
+    VARVE_TRY(report_news(solver));
+    update_sleep(solver);
+    for (size_t rank = 0; rank < solver->stepped.count; rank++) {
+        solver->stepped.items[rank].mover->rank = PHYSICS_NONE;
+        physics_finish_mover(physics, solver->stepped.items[rank].mover);
+    }
+    return rigid_finish_joints(solver);
+}
