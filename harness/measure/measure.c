@@ -28,7 +28,7 @@ static varve_status list_metrics(const measure_plan *plan, bench_subject *subjec
 static varve_status list_series(const measure_plan *plan, bench_subject *subject,
                                 const varve_world *world, varve_error *error) {
     size_t timers = plan->options.clock ? varve_world_count(world, VARVE_ALL_TIMERS) : 0;
-    size_t counters = varve_world_count(world, VARVE_ALL_COUNTERS);
+    size_t counters = varve_world_count(world, VARVE_ALL_COUNTERS) + 1; /* and the script's */
     if (!VARVE_RESIZE(plan->memory, &subject->timers, timers) ||
         !VARVE_RESIZE(plan->memory, &subject->counters, counters)) {
         return no_memory(error);
@@ -38,7 +38,9 @@ static varve_status list_series(const measure_plan *plan, bench_subject *subject
         bench_series *series =
             timer ? &subject->timers.items[i] : &subject->counters.items[i - timers];
         const char *name = timer ? varve_world_name(world, VARVE_ALL_TIMERS, i)
-                                 : varve_world_name(world, VARVE_ALL_COUNTERS, i - timers);
+                           : i + 1 < timers + counters
+                               ? varve_world_name(world, VARVE_ALL_COUNTERS, i - timers)
+                               : "script.looks";
         series->name = varve_alloc_text(plan->memory, name);
         series->values = varve_alloc(plan->memory, (size_t)subject->frames + 1, sizeof(double));
         if (!series->name || !series->values) {
@@ -92,9 +94,12 @@ typedef struct repetition {
 static bool note_work(const measure_plan *plan, bench_subject *subject, const varve_run *run) {
     const varve_world *world = varve_run_world(run);
     int32_t frame = varve_run_frame(run);
-    for (size_t i = 0; i < subject->counters.count; i++) {
+    size_t last = subject->counters.count - 1;
+    for (size_t i = 0; i < last; i++) {
         subject->counters.items[i].values[frame] = varve_world_value(world, VARVE_ALL_COUNTERS, i);
     }
+    subject->counters.items[last].values[frame] = (double)(varve_run_work(run) - subject->looks);
+    subject->looks = varve_run_work(run);
     for (size_t i = 0, index = 0; i < subject->metrics.count; i++) {
         bench_range *range = &subject->metrics.items[i];
         if (varve_world_find(world, VARVE_ALL_METRICS, range->name, &index, NULL) != VARVE_OK) {

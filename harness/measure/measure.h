@@ -40,6 +40,7 @@ typedef struct bench_subject {
     VARVE_LIST(bench_command) commands;
     double resident_mb, allocated_mb;
     uint64_t hash;
+    uint64_t looks;            /* the script's work, up to the last frame that was noted */
     double *frame_cpu;         /* each frame's least processor time over the repeats */
     double wall_ms, waited_ms; /* of all the timed frames; the second is with no thread running */
     size_t timed_runs;
