@@ -49,7 +49,8 @@ static varve_status check_geometry(const rocks_state *rocks, const rocks_formati
 
 static bool leans_on_another(const rocks_formation *f, size_t shard) {
     for (size_t i = f->info[shard].first_neighbour; i < f->info[shard + 1].first_neighbour; i++) {
-        if (f->status[f->neighbours[i]] == ROCKS_STANDING) {
+        if (f->status[f->neighbours[i].shard] == ROCKS_STANDING &&
+            !f->broken[f->neighbours[i].link]) {
             return true;
         }
     }
@@ -64,33 +65,57 @@ static varve_status check_shards(const rocks_state *rocks, const rocks_formation
         if (f->status[i] == ROCKS_STANDING && f->drop[i] != 0) {
             return broken(rocks, f, "shard", i, "stands, but has moved");
         }
-        if (f->status[i] == ROCKS_STANDING && !f->unsettled && !f->info[i].anchored &&
+        if (f->status[i] == ROCKS_STANDING && !f->unsettled && !f->anchored[i] &&
             !leans_on_another(f, i)) {
             return broken(rocks, f, "shard", i, "stands on nothing");
         }
         if (f->status[i] == ROCKS_FALLING &&
-            (f->info[i].anchored || leans_on_another(f, i) || f->group[i] > i ||
+            (f->anchored[i] || leans_on_another(f, i) || f->group[i] > i ||
              f->drop[i] != f->drop[f->group[i]])) {
             return broken(rocks, f, "shard", i, "falls while held, or apart from its group");
+        }
+        varve_body body = {.size = sizeof body};
+        if (f->status[i] == ROCKS_LOOSE &&
+            (leans_on_another(f, i) ||
+             !varve_body_get(rocks->context, f->groups[f->group[i]].body, &body))) {
+            return broken(rocks, f, "shard", i, "is loose while held, or has no body");
         }
     }
     return VARVE_OK;
 }
 
-varve_status rocks_check_indices(const rocks_state *rocks) {
-    for (size_t n = 0; n < rocks->formation_count; n++) {
-        const rocks_formation *f = &rocks->formations[n];
+varve_status rocks_check_indices(const rocks_state *rocks, bool everything) {
+    for (size_t n = 0; n < rocks->formations.count; n++) {
+        const rocks_formation *f = rocks->formations.items[n];
+        if (!everything && !f->loaded) {
+            continue;
+        }
         for (size_t i = 0; i < f->shards.count; i++) {
-            if (f->status[i] > ROCKS_GONE || f->speed[i] < 0 || f->drop[i] < 0 ||
-                f->drop[i] > VARVE_WORLD_EXTENT ||
+            if (f->status[i] > (f->def->rubble ? ROCKS_LOOSE : ROCKS_GONE) || f->anchored[i] > 1 ||
+                f->speed[i] < 0 || f->drop[i] < 0 || f->drop[i] > VARVE_WORLD_EXTENT ||
                 (f->status[i] == ROCKS_FALLING && f->group[i] > i)) {
                 return broken(rocks, f, "shard", i, "neither stands, falls nor is gone");
             }
         }
+        for (size_t i = 0; i < f->debris.count; i++) {
+            if (f->debris.items[i].piece >= f->pieces.count) {
+                return broken(rocks, f, "debris", i, "is no piece");
+            }
+        }
+        for (size_t i = 0; i < f->links.count; i++) {
+            const uint32_t *ends = f->links.items[i].shards;
+            if (!f->broken[i] && f->status[ends[0]] == ROCKS_LOOSE &&
+                f->status[ends[1]] == ROCKS_LOOSE && f->group[ends[0]] != f->group[ends[1]]) {
+                return broken(rocks, f, "link", i, "joins two loose groups");
+            }
+        }
     }
-    for (size_t i = 0; i < rocks->loose.count; i++) {
-        const rocks_loose *loose = &rocks->loose.items[i];
-        if (loose->kind < 0 || loose->kind >= (double)rocks->params->resources.count) {
+    if (rocks->resource_bodies.count != rocks->resources.count) {
+        return varve_fail(rocks->context, VARVE_BROKEN, "the resources and their bodies differ");
+    }
+    for (size_t i = 0; i < rocks->resources.count; i++) {
+        const rocks_resource *resource = &rocks->resources.items[i];
+        if (resource->kind < 0 || resource->kind >= (double)rocks->params->resources.count) {
             return varve_fail(rocks->context, VARVE_BROKEN, "resource %zu is of no known kind", i);
         }
     }
@@ -99,15 +124,15 @@ varve_status rocks_check_indices(const rocks_state *rocks) {
 
 varve_status rocks_check(const void *state) {
     const rocks_state *rocks = state;
-    for (size_t i = 0; i < rocks->formation_count; i++) {
+    for (size_t i = 0; i < rocks->formations.count; i++) {
         if (rocks->context->frame == 0) {
-            VARVE_TRY(check_geometry(rocks, &rocks->formations[i]));
+            VARVE_TRY(check_geometry(rocks, rocks->formations.items[i]));
         }
-        VARVE_TRY(check_shards(rocks, &rocks->formations[i]));
+        VARVE_TRY(check_shards(rocks, rocks->formations.items[i]));
     }
-    for (size_t i = 0; i < rocks->loose.count; i++) {
-        const rocks_loose *loose = &rocks->loose.items[i];
-        if (!(loose->damage < rocks->params->resources.items[(size_t)loose->kind].health)) {
+    for (size_t i = 0; i < rocks->resources.count; i++) {
+        const rocks_resource *resource = &rocks->resources.items[i];
+        if (!(resource->damage < rocks->params->resources.items[(size_t)resource->kind].health)) {
             return varve_fail(rocks->context, VARVE_BROKEN, "resource %zu has outlasted its health",
                               i);
         }

@@ -1,26 +1,51 @@
-/* Shards with no path to an anchor come loose in groups, fall, and burst where they land. */
+/* Shards with no path to an anchor detach in groups. Those become rubble, or else fall without
+ * turning and burst where they land. */
 #include "rocks/rocks.h"
-
-/* A group that has fallen this many metres and met nothing is lost. */
-#define BOTTOMLESS 1e4
 
 /* A falling shape is this much smaller, so that it slides past what it was cut from. */
 #define CLEARANCE 1e-5
 
-/* Breadth-first search: reaches every standing shard that is linked to the queue's first `count`.
- * Returns how many the queue then holds. */
-static size_t flood(rocks_formation *f, size_t count) {
+void rocks_unsettle(rocks_state *rocks, rocks_formation *f) {
+    f->unsettled = true;
+    f->stress.phase = f->def->strength > 0 ? ROCKS_UNSOLVED : ROCKS_SOLVED;
+    rocks_touch(rocks, f);
+}
+
+void rocks_unseat(rocks_state *rocks, rocks_formation *f, uint32_t shard, uint8_t status) {
+    assert(f->status[shard] == ROCKS_STANDING && status != ROCKS_STANDING);
+    f->status[shard] = status;
+    f->shard_stamps[shard] = rocks->context->stamp;
+    rocks_touch(rocks, f);
+    rocks_announce(rocks, f, bounds_shift(f->shards.lumps[shard].bounds, f->origin), false);
+}
+
+/* Breadth-first search: reaches every shard of one status that is linked to the queue's first
+ * `count`, and returns how many the queue then holds. Links beyond the `most`th shard break. */
+static size_t flood(rocks_formation *f, size_t count, size_t most) {
     for (size_t at = 0; at < count; at++) {
         const rocks_shard *info = &f->info[f->queue[at]];
         for (uint32_t i = info->first_neighbour; i < info[1].first_neighbour; i++) {
-            uint32_t other = f->neighbours[i];
-            if (!f->reached[other]) {
-                f->reached[other] = true;
-                f->queue[count++] = other;
+            rocks_adjacency next = f->neighbours[i];
+            if (f->reached[next.shard] || f->broken[next.link] ||
+                f->status[next.shard] != f->status[f->queue[0]]) {
+                continue;
+            }
+            if (count == most) {
+                f->broken[next.link] = true;
+            } else {
+                f->reached[next.shard] = true;
+                f->queue[count++] = next.shard;
             }
         }
     }
     return count;
+}
+
+size_t rocks_flood_from(rocks_formation *f, uint32_t first) {
+    f->reached[first] = true;
+    f->queue[0] = first;
+    bool too_many = f->def->rubble && f->hulls.count > VARVE_MOST_PIECES;
+    return flood(f, 1, too_many ? VARVE_MOST_PIECES / rocks_most_hulls(f->def) : SIZE_MAX);
 }
 
 static rocks_fall_row row_of(const rocks_state *rocks, const rocks_formation *f, uint32_t shard) {
@@ -29,30 +54,35 @@ static rocks_fall_row row_of(const rocks_state *rocks, const rocks_formation *f,
     return (rocks_fall_row){(int32_t)shard, (int32_t)f->group[shard], centre, f->speed[shard]};
 }
 
-void rocks_detach_unsupported(rocks_state *rocks, rocks_formation *f) {
+varve_status rocks_detach_unsupported(rocks_state *rocks, rocks_formation *f,
+                                      rocks_indices *leaders) {
     size_t anchors = 0;
     for (uint32_t i = 0; i < f->shards.count; i++) {
-        f->reached[i] = f->status[i] != ROCKS_STANDING || f->info[i].anchored;
-        if (f->status[i] == ROCKS_STANDING && f->info[i].anchored) {
+        f->reached[i] = f->status[i] != ROCKS_STANDING || f->anchored[i];
+        if (f->status[i] == ROCKS_STANDING && f->anchored[i]) {
             f->queue[anchors++] = i;
         }
     }
-    varve_count(rocks->context, ROCKS_COUNT_SEARCHED, flood(f, anchors));
+    varve_count(rocks->context, ROCKS_COUNT_SEARCHED, flood(f, anchors, SIZE_MAX));
     for (uint32_t first = 0; first < f->shards.count; first++) {
         if (f->reached[first]) {
             continue;
         }
-        f->reached[first] = true;
-        f->queue[0] = first;
-        size_t count = flood(f, 1);
+        rocks_pose pose = rocks_pose_of(rocks, f, first);
+        size_t count = rocks_flood_from(f, first);
         for (size_t i = 0; i < count; i++) {
-            rocks_unseat(rocks, f, f->queue[i], ROCKS_FALLING);
+            rocks_unseat(rocks, f, f->queue[i], f->def->rubble ? ROCKS_LOOSE : ROCKS_FALLING);
             f->group[f->queue[i]] = first;
             rocks_fall_row row = row_of(rocks, f, f->queue[i]);
             varve_emit(rocks->context, ROCKS_DETACHED, f->def->id, &row);
         }
+        VARVE_TRY(f->def->rubble ? rocks_make_group(rocks, f, count, &pose) : VARVE_OK);
+        if (leaders && !VARVE_PUSH(rocks->context->memory, leaders, first)) {
+            return VARVE_NO_MEMORY;
+        }
     }
     f->unsettled = false;
+    return VARVE_OK;
 }
 
 /* One group's move in one frame. */
@@ -132,7 +162,7 @@ static varve_status fall_together(rocks_state *rocks, rocks_formation *f, const 
     uint32_t leader = members[0].value;
     /* Semi-implicit Euler: v += g dt, and then x += v dt. */
     double speed = f->speed[leader] + varve_length(context->gravity) * context->dt;
-    double distance = varve_min(speed * context->dt, BOTTOMLESS);
+    double distance = varve_min(speed * context->dt, ROCKS_BOTTOMLESS);
     fall move = {rocks, f, rocks_shard_origin(rocks, f, leader), varve_scale(rocks->down, distance),
                  VARVE_MISS};
     sweep_shards(&move, members, count);
@@ -142,14 +172,16 @@ static varve_status fall_together(rocks_state *rocks, rocks_formation *f, const 
         uint32_t shard = members[i].value;
         f->speed[shard] = speed;
         f->drop[shard] = drop;
-        if (landed || drop >= BOTTOMLESS) {
+        if (landed || drop >= ROCKS_BOTTOMLESS) {
             f->status[shard] = ROCKS_GONE;
-            f->stale = true;
+            f->shard_stamps[shard] = context->stamp;
+            rocks_touch(rocks, f);
         }
         if (landed) {
             rocks_fall_row row = row_of(rocks, f, shard);
             varve_emit(context, ROCKS_LANDED, f->def->id, &row);
-            VARVE_TRY(rocks_burst(rocks, f, shard));
+            rocks_pose pose = rocks_pose_of(rocks, f, shard);
+            VARVE_TRY(rocks_burst(rocks, f, shard, &pose, NULL));
         }
     }
     f->moved_stamp = context->stamp;

@@ -16,7 +16,7 @@ typedef struct rocks_lump {
     rocks_mesh mesh;
     const rocks_facet *facets;
     uint32_t facet_count;
-    uint32_t site;
+    uint32_t site;   /* in a hull, its shard */
     bool whole_cell; /* nothing but planes shaped it, so it is convex */
     double volume;
     varve_vec3 centre;

@@ -54,18 +54,21 @@ static bool create_cutters(rocks_quarry *q) {
 }
 
 static varve_status cut(rocks_quarry *q) {
-    static varve_status (*const phases[])(rocks_quarry *) = {
-        [ROCKS_TIME_MEND] = rocks_shape_stone,   [ROCKS_TIME_SHARDS] = rocks_cut_shards,
-        [ROCKS_TIME_LINKS] = rocks_link_shards,  [ROCKS_TIME_PIECES] = rocks_cut_pieces,
-        [ROCKS_TIME_SPAWNS] = rocks_find_spawns,
+    static const struct {
+        size_t timer;
+        varve_status (*run)(rocks_quarry *);
+    } phases[] = {
+        {ROCKS_TIME_MEND, rocks_shape_stone},   {ROCKS_TIME_SHARDS, rocks_cut_shards},
+        {ROCKS_TIME_LINKS, rocks_link_shards},  {ROCKS_TIME_PIECES, rocks_cut_pieces},
+        {ROCKS_TIME_SPAWNS, rocks_find_spawns}, {ROCKS_TIME_HULLS, rocks_fit_hulls},
     };
     if (!q->scratch || !create_cutters(q)) {
         return VARVE_NO_MEMORY;
     }
     for (size_t phase = 0; phase < VARVE_COUNT(phases); phase++) {
-        varve_timer_start(q->context, phase);
-        varve_status status = phases[phase](q);
-        varve_timer_stop(q->context, phase);
+        varve_timer_start(q->context, phases[phase].timer);
+        varve_status status = phases[phase].run(q);
+        varve_timer_stop(q->context, phases[phase].timer);
         VARVE_TRY(status);
     }
     const rocks_formation *f = q->formation;
@@ -78,14 +81,9 @@ static varve_status cut(rocks_quarry *q) {
     return VARVE_OK;
 }
 
-varve_status rocks_formation_create(rocks_state *rocks, rocks_formation *f) {
-    varve_memory *memory = rocks->context->memory;
-    rocks_quarry quarry = {rocks->context, rocks->params, f, .scratch = varve_memory_child(memory)};
-    varve_status status = cut(&quarry);
-    varve_memory_destroy(quarry.scratch);
-    VARVE_TRY(status);
-
-    size_t count = f->shards.count;
+static varve_status allocate_state(const rocks_state *rocks, rocks_formation *f) {
+    varve_memory *memory = f->memory;
+    size_t count = f->shards.count, loose = f->def->rubble ? count : 0;
     f->status = varve_alloc(memory, count, sizeof *f->status);
     f->damage = varve_alloc(memory, count, sizeof *f->damage);
     f->struck = varve_alloc(memory, count, sizeof *f->struck);
@@ -96,9 +94,66 @@ varve_status rocks_formation_create(rocks_state *rocks, rocks_formation *f) {
     f->first_shown = varve_alloc(memory, count + 1, sizeof *f->first_shown);
     f->queue = varve_alloc(memory, count, sizeof *f->queue);
     f->reached = varve_alloc(memory, count, sizeof *f->reached);
+    f->broken = varve_alloc(memory, f->links.count, sizeof *f->broken);
+    f->shard_stamps = varve_alloc(memory, count, sizeof *f->shard_stamps);
+    f->groups = varve_alloc(memory, loose, sizeof *f->groups);
+    f->next_member = varve_alloc(memory, loose, sizeof *f->next_member);
+    f->former = varve_alloc(memory, loose, sizeof *f->former);
+    f->members = varve_alloc(memory, loose, sizeof *f->members);
+    for (size_t i = 0; f->shard_stamps && i < count; i++) {
+        f->shard_stamps[i] = rocks->context->stamp;
+    }
+    f->anchors_unknown = f->def->anchor == ROCKS_CONTACT;
     f->cut_stamp = rocks->context->stamp;
     f->unsettled = f->stale = true;
     return varve_memory_failed(memory) ? VARVE_NO_MEMORY : VARVE_OK;
+}
+
+double rocks_ground_under(const rocks_state *rocks, const rocks_formation_def *def) {
+    return def->on_ground ? varve_ground(rocks->context, def->position.x, def->position.z) : 0;
+}
+
+static varve_status set_up(rocks_state *rocks, rocks_formation *f) {
+    if (f->declared == ROCKS_NONE) {
+        rocks_formation_def *copy = varve_alloc(f->memory, 1, sizeof *copy);
+        VARVE_TRY(copy ? varve_record_copy(f->memory, &rocks_formation_table, copy, f->def)
+                       : VARVE_NO_MEMORY);
+        f->def = copy;
+    }
+    if ((f->def->rubble || f->def->debris > 0) && !varve_bodies_available(rocks->context)) {
+        return varve_refuse(rocks->context,
+                            f->def->rubble ? (const void *)&f->def->rubble : &f->def->debris,
+                            "%s needs rigid bodies; add \"solver\": \"rigid\" to physics",
+                            f->def->rubble ? "rubble" : "debris");
+    }
+    rocks_quarry quarry = {rocks->context, rocks->params, f,
+                           .scratch = varve_memory_child(f->memory)};
+    varve_status status = cut(&quarry);
+    varve_memory_destroy(quarry.scratch);
+    return status == VARVE_OK ? allocate_state(rocks, f) : status;
+}
+
+varve_status rocks_formation_create(rocks_state *rocks, const rocks_formation_def *def,
+                                    uint32_t declared, double ground, rocks_formation **made) {
+    varve_memory *memory = varve_memory_child(rocks->context->memory);
+    *made = memory ? varve_alloc(memory, 1, sizeof **made) : NULL;
+    if (*made == NULL) {
+        return VARVE_NO_MEMORY;
+    }
+    **made = (rocks_formation){memory, def, declared, .ground = ground};
+    varve_status status = set_up(rocks, *made);
+    if (status != VARVE_OK) {
+        varve_memory_destroy(memory);
+        *made = NULL;
+    }
+    return status;
+}
+
+void rocks_formation_destroy(rocks_formation *f) {
+    if (f) {
+        varve_list_free(&f->debris);
+        varve_memory_destroy(f->memory);
+    }
 }
 
 static uint32_t triangles_shown(const rocks_formation *f, size_t shard) {
@@ -119,7 +174,8 @@ void rocks_formation_refresh(const rocks_state *rocks, rocks_formation *f) {
         size_t shards, pieces, links, spawns;
         double volume;
     } standing = {0};
-    f->falling_count = f->struck_hash = 0;
+    double loose_volume = 0, gone_volume = 0, stress = 0;
+    f->loose_count = f->falling_count = f->struck_hash = 0;
     for (uint32_t i = 0; i < f->shards.count; i++) {
         const rocks_shard *info = &f->info[i];
         f->first_shown[i + 1] = f->first_shown[i] + triangles_shown(f, i);
@@ -133,11 +189,19 @@ void rocks_formation_refresh(const rocks_state *rocks, rocks_formation *f) {
             standing.volume += f->shards.lumps[i].volume;
             standing.pieces += info[1].first_piece - info->first_piece;
             standing.spawns += info[1].first_spawn - info->first_spawn;
+        } else if (f->status[i] == ROCKS_LOOSE) {
+            f->loose_count++;
+            loose_volume += f->shards.lumps[i].volume;
+        } else if (f->def->rubble) {
+            gone_volume += f->shards.lumps[i].volume;
         }
     }
     for (size_t i = 0; i < f->links.count; i++) {
         const uint32_t *shards = f->links.items[i].shards;
-        standing.links += (f->status[shards[0]] | f->status[shards[1]]) == ROCKS_STANDING;
+        bool intact =
+            (f->status[shards[0]] | f->status[shards[1]] | f->broken[i]) == ROCKS_STANDING;
+        standing.links += intact;
+        stress = intact && f->stress.of_link ? varve_max(stress, f->stress.of_link[i]) : stress;
     }
     sort_items(f->falling, f->falling_count);
     f->stale = false;
@@ -150,8 +214,15 @@ void rocks_formation_refresh(const rocks_state *rocks, rocks_formation *f) {
         [ROCKS_LINKS] = (double)standing.links,
         [ROCKS_SPAWN_POINTS] = (double)standing.spawns,
         [ROCKS_FALLING_NOW] = (double)f->falling_count,
+        [ROCKS_LOOSE_NOW] = (double)f->loose_count,
+        [ROCKS_LOOSE_VOLUME] = loose_volume,
+        [ROCKS_GONE_VOLUME] = gone_volume,
+        [ROCKS_DEBRIS_NOW] = (double)f->debris.count,
+        [ROCKS_STRESS] = stress,
     };
     for (size_t i = 0; i < VARVE_COUNT(metrics); i++) {
-        varve_set_metric(rocks->context, f->def->id, i, metrics[i]);
+        if (i != ROCKS_RESOURCES) {
+            varve_set_metric(rocks->context, f->def->id, i, metrics[i]);
+        }
     }
 }

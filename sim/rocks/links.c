@@ -114,7 +114,7 @@ static bool add_area(linker *l, size_t first_link, uint32_t shard, uint32_t othe
             return true;
         }
     }
-    return VARVE_PUSH(l->quarry->context->memory, &f->links, (rocks_link){{shard, other}, area});
+    return VARVE_PUSH(l->quarry->formation->memory, &f->links, (rocks_link){{shard, other}, area});
 }
 
 static bool link_shard(linker *l, uint32_t shard) {
@@ -149,7 +149,7 @@ static bool link_shard(linker *l, uint32_t shard) {
 static bool list_neighbours(rocks_quarry *q) {
     rocks_formation *f = q->formation;
     uint32_t *next = varve_alloc(q->scratch, f->shards.count, sizeof *next);
-    f->neighbours = varve_alloc(q->context->memory, 2 * f->links.count, sizeof *f->neighbours);
+    f->neighbours = varve_alloc(q->formation->memory, 2 * f->links.count, sizeof *f->neighbours);
     ROCKS_NEED(next && f->neighbours);
     for (size_t i = 0; i < 2 * f->links.count; i++) {
         next[f->links.items[i / 2].shards[i % 2]]++;
@@ -160,7 +160,8 @@ static bool list_neighbours(rocks_quarry *q) {
     }
     for (size_t i = 0; i < 2 * f->links.count; i++) {
         const uint32_t *shards = f->links.items[i / 2].shards;
-        f->neighbours[next[shards[i % 2]]++] = shards[1 - i % 2];
+        f->neighbours[next[shards[i % 2]]++] =
+            (rocks_adjacency){shards[1 - i % 2], (uint32_t)(i / 2)};
     }
     return true;
 }
@@ -169,10 +170,12 @@ varve_status rocks_link_shards(rocks_quarry *quarry) {
     rocks_formation *f = quarry->formation;
     linker l = {.quarry = quarry, .f = f};
     size_t facets = f->info[f->shards.count].first_facet;
-    f->cover = varve_alloc(quarry->context->memory, facets, sizeof *f->cover);
-    bool linked = f->cover && VARVE_RESERVE(quarry->context->memory, &f->links, facets / 2);
+    f->cover = varve_alloc(quarry->formation->memory, facets, sizeof *f->cover);
+    bool linked = f->cover && VARVE_RESERVE(quarry->formation->memory, &f->links, facets / 2);
     for (uint32_t i = 0; linked && i < f->shards.count; i++) {
         linked = link_shard(&l, i);
     }
-    return linked && list_neighbours(quarry) ? VARVE_OK : VARVE_NO_MEMORY;
+    linked =
+        linked && list_neighbours(quarry) && (f->def->strength == 0 || rocks_make_springs(quarry));
+    return linked ? VARVE_OK : VARVE_NO_MEMORY;
 }

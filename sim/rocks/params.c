@@ -5,6 +5,11 @@ static const char *const shapes[] = {"box", "boulder", NULL};
 static const char *const patterns[] = {"random", "square", NULL};
 static const char *const tools[] = {"hammer", "chisel", NULL};
 
+static const char *const anchors[] = {"lowest", "contact", NULL};
+
+#define DENSITY .unit = "kg/m^3", .initial = 2500, .min = 1, .max = 1e5
+#define FOLLOW                                                                                     \
+    .refers = VARVE_MOVER_KINDS, .help = "A body or an actor that the point is an offset from"
 #define HEALTH .initial = 100, .min = 1e-6, .max = 1e9
 
 static const varve_field formation_fields[] = {
@@ -38,7 +43,8 @@ static const varve_field formation_fields[] = {
     {VARVE_FIELD(rocks_formation_def, pieces), .initial_vector = {20, 40, 0}, .min = 0, .max = 1000,
      .help = "The fewest and the most pieces to cut each shard into; [0, 0] for none"},
     {VARVE_FIELD(rocks_formation_def, anchor_depth), .unit = "m", .min = 0, .max = 1e5,
-     .help = "Shards that come this near to the rock's lowest level are anchored too"},
+     .help =
+         "Shards that come this near to the rock's lowest level, or to a solid, are anchored too"},
     {VARVE_LIST_FIELD(rocks_formation_def, spawns), .refers = "rocks.resource",
      .max_count = ROCKS_MOST_KINDS,
      .help = "The resources to fit inside each shard; those listed first get first choice"},
@@ -50,6 +56,25 @@ static const varve_field formation_fields[] = {
     {VARVE_FIELD(rocks_formation_def, node), VARVE_NODE},
     {VARVE_FIELD(rocks_formation_def, looks),
      .help = "Whether shards and pieces get UVs, normals and materials, as arrays"},
+    {VARVE_FIELD(rocks_formation_def, mesh_parts),
+     .help = "Whether the mesh array has a part for each shard, as it has with rubble"},
+    {VARVE_FIELD(rocks_formation_def, anchor), .choices = anchors,
+     .help = "Anchors the shards at the rock's lowest level, or those that touch another solid"},
+    {VARVE_FIELD(rocks_formation_def, strength), .unit = "Pa", .min = 1e-3, .max = 1e15,
+     .help = "The tension or shear that breaks a link; by default none does"},
+    {VARVE_FIELD(rocks_formation_def, density), DENSITY, .help = "For its weight and its bodies"},
+    {VARVE_FIELD(rocks_formation_def, rubble),
+     .help = "Whether a group that detaches becomes a rigid body; needs the rigid solver"},
+    {VARVE_FIELD(rocks_formation_def, friction), .initial = 0.6, .min = 0, .max = 10,
+     .help = "The coefficient of friction of its rubble and debris"},
+    {VARVE_FIELD(rocks_formation_def, breaking_speed), .unit = "m/s", .initial = 3, .min = 0.1,
+     .max = 1e6,
+     .help =
+         "A landing this fast starts to break rubble's links, and one twice as fast breaks all"},
+    {VARVE_FIELD(rocks_formation_def, debris), .unit = "s", .min = 0, .max = 3600,
+     .help = "How long a burst shard's pieces last as bodies; needs the rigid solver"},
+    {VARVE_FIELD(rocks_formation_def, hulls), .min = 1, .max = ROCKS_MOST_HULLS,
+     .help = "The most convex hulls to fit to a shard; by default 6 with rubble, and none without"},
 };
 
 static double count_sites(const rocks_formation_def *def) {
@@ -104,8 +129,8 @@ static bool check_formation(const void *record, varve_complaint *complaint) {
     return check_cutting(def, complaint);
 }
 
-static const varve_table formation_table = {VARVE_TABLE(rocks_formation_def, formation_fields),
-                                            .check = check_formation};
+const varve_table rocks_formation_table = {VARVE_TABLE(rocks_formation_def, formation_fields),
+                                           .check = check_formation};
 
 static const varve_field resource_fields[] = {
     {VARVE_FIELD(rocks_resource_def, id), .required = true, .declares = "rocks.resource",
@@ -117,15 +142,22 @@ static const varve_field resource_fields[] = {
     {VARVE_FIELD(rocks_resource_def, health), HEALTH, .help = "The damage that breaks it"},
     {VARVE_FIELD(rocks_resource_def, tool), .choices = tools, .initial = ROCKS_UNSAID,
      .help = "The only tool that damages it; by default either does"},
+    {VARVE_FIELD(rocks_resource_def, falls),
+     .help = "Whether it is a body once revealed; needs the rigid solver"},
+    {VARVE_FIELD(rocks_resource_def, density), DENSITY, .help = "For its body"},
 };
 
 static const varve_table resource_table = {VARVE_TABLE(rocks_resource_def, resource_fields)};
 
 static const varve_field params_fields[] = {
-    {VARVE_LIST_FIELD(rocks_params, formations), .table = &formation_table, .max_count = 1024,
-     .help = "Rocks to cut into shards"},
+    {VARVE_LIST_FIELD(rocks_params, formations), .table = &rocks_formation_table,
+     .max_count = ROCKS_MOST_FORMATIONS, .help = "Rocks to cut into shards"},
     {VARVE_LIST_FIELD(rocks_params, resources), .table = &resource_table, .max_count = 256,
      .help = "The kinds of thing that shards reveal"},
+    {VARVE_FIELD(rocks_params, max_debris), .initial = 512, .min = 0, .max = 100000,
+     .help = "The most pieces that are bodies at once; more are not made"},
+    {VARVE_FIELD(rocks_params, max_falling), .initial = 1024, .min = 0, .max = 100000,
+     .help = "The most resources that are bodies at once; more stay where they appear"},
 };
 
 uint32_t rocks_kind_of(const rocks_params *params, varve_id resource) {
@@ -161,8 +193,8 @@ const varve_table rocks_params_table = {VARVE_TABLE(rocks_params, params_fields)
                                         .check = check_yields};
 
 static const varve_field hit_fields[] = {
-    {VARVE_FIELD(rocks_hit_args, origin), .required = true, VARVE_POSITION,
-     .help = "Where the ray starts"},
+    {VARVE_FIELD(rocks_hit_args, origin), VARVE_POSITION, .initial = 2 * VARVE_WORLD_EXTENT,
+     .help = "Where the ray starts; needed unless it follows something"},
     {VARVE_FIELD(rocks_hit_args, direction), .required = true, VARVE_DIRECTION,
      .help = "Which way it goes"},
     {VARVE_FIELD(rocks_hit_args, damage), .required = true, .min = 0, .max = 1e9,
@@ -170,9 +202,17 @@ static const varve_field hit_fields[] = {
     {VARVE_FIELD(rocks_hit_args, tool), .choices = tools, .help = "What the blow is struck with"},
     {VARVE_FIELD(rocks_hit_args, range), .unit = "m", .initial = 1e8, .min = 0, .max = 1e8,
      .help = "How far the blow reaches"},
+    {VARVE_FIELD(rocks_hit_args, follow), FOLLOW},
+    {VARVE_FIELD(rocks_hit_args, on_ground), VARVE_ON_GROUND},
 };
 
-const varve_table rocks_hit_table = {VARVE_TABLE(rocks_hit_args, hit_fields)};
+static bool check_hit(const void *record, varve_complaint *complaint) {
+    const rocks_hit_args *hit = record;
+    return hit->follow || hit->origin.x <= VARVE_WORLD_EXTENT ||
+           varve_complain(complaint, NULL, "the key \"origin\" is missing, and so is \"follow\"");
+}
+
+const varve_table rocks_hit_table = {VARVE_TABLE(rocks_hit_args, hit_fields), .check = check_hit};
 
 static const varve_field collect_fields[] = {
     {VARVE_FIELD(rocks_collect_args, position), VARVE_POSITION, .help = "Where to collect"},
@@ -180,6 +220,30 @@ static const varve_field collect_fields[] = {
      .help = "Resources whose centres are this near are taken"},
     {VARVE_FIELD(rocks_collect_args, resource), .refers = "rocks.resource",
      .help = "The only kind to take; by default all are"},
+    {VARVE_FIELD(rocks_collect_args, follow), FOLLOW},
+    {VARVE_FIELD(rocks_collect_args, on_ground), VARVE_ON_GROUND},
 };
 
 const varve_table rocks_collect_table = {VARVE_TABLE(rocks_collect_args, collect_fields)};
+
+static const varve_field blast_fields[] = {
+    {VARVE_FIELD(rocks_blast_args, position), VARVE_POSITION, .help = "Its centre"},
+    {VARVE_FIELD(rocks_blast_args, radius), .required = true, .unit = "m", .min = 1e-6, .max = 1e6,
+     .help = "Shards whose centres are this near are damaged"},
+    {VARVE_FIELD(rocks_blast_args, damage), .required = true, .min = 0, .max = 1e9,
+     .help = "At the centre; it falls in a straight line to none at the radius"},
+    {VARVE_FIELD(rocks_blast_args, speed), .unit = "m/s", .initial = 10, .min = 0, .max = 1000,
+     .help = "How fast it throws what is at the centre; half as fast at the radius"},
+    {VARVE_FIELD(rocks_blast_args, follow), FOLLOW},
+    {VARVE_FIELD(rocks_blast_args, on_ground), VARVE_ON_GROUND},
+};
+
+const varve_table rocks_blast_table = {VARVE_TABLE(rocks_blast_args, blast_fields)};
+
+static const varve_field remove_fields[] = {
+    {VARVE_FIELD(rocks_remove_args, id), .required = true, .refers = "rocks.formation",
+     .help = "The formation to take away"},
+    {VARVE_FORGET(rocks_remove_args)},
+};
+
+const varve_table rocks_remove_table = {VARVE_TABLE(rocks_remove_args, remove_fields)};

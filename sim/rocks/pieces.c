@@ -23,14 +23,15 @@ static int32_t inherited(int32_t tag) {
     return rocks_is_surface(tag) ? tag : ROCKS_EARLIER_CUT;
 }
 
-static bool solid_of_shard(varve_memory *memory, workspace *b, const rocks_lump *shard) {
-    rocks_solid_clear(&b->solid);
-    ROCKS_NEED(ROCKS_SIZE(memory, &b->solid.vertices, shard->mesh.vertex_count));
-    memcpy(b->solid.vertices.items, shard->mesh.vertices,
-           shard->mesh.vertex_count * sizeof(varve_vec3));
-    for (size_t i = 0; i < shard->facet_count; i++) {
-        ROCKS_NEED(rocks_facet_outline(memory, shard, i, &b->solid.edges, &b->keys) &&
-                   rocks_end_face(memory, &b->solid, inherited(shard->facets[i].tag)));
+bool rocks_solid_of_lump(varve_memory *memory, const rocks_lump *lump, rocks_solid *solid,
+                         rocks_keys *scratch) {
+    rocks_solid_clear(solid);
+    ROCKS_NEED(ROCKS_SIZE(memory, &solid->vertices, lump->mesh.vertex_count));
+    memcpy(solid->vertices.items, lump->mesh.vertices,
+           lump->mesh.vertex_count * sizeof(varve_vec3));
+    for (size_t i = 0; i < lump->facet_count; i++) {
+        ROCKS_NEED(rocks_facet_outline(memory, lump, i, &solid->edges, scratch) &&
+                   rocks_end_face(memory, solid, inherited(lump->facets[i].tag)));
     }
     return true;
 }
@@ -41,7 +42,8 @@ static bool stock_of_shard(const rocks_quarry *q, workspace *b, const rocks_lump
     varve_bounds box = varve_bounds_grow(shard->bounds, 1e-6 * q->formation->scale);
     *stock = (rocks_stock){&b->cell, shard->whole_cell ? NULL : &b->solid, false};
     if (!shard->whole_cell) {
-        return rocks_cell_of_box(q->scratch, &b->cell, box) && solid_of_shard(q->scratch, b, shard);
+        return rocks_cell_of_box(q->scratch, &b->cell, box) &&
+               rocks_solid_of_lump(q->scratch, shard, &b->solid, &b->keys);
     }
     box.low = varve_highest(box.low, q->formation->bounds.low);
     box.high = varve_lowest(box.high, q->formation->bounds.high);
@@ -104,7 +106,7 @@ static bool cut_shard(const job *j, workspace *b, size_t index) {
     rocks_lumps *pieces = &j->pieces[index];
     ROCKS_NEED(cut_in_range(j, b, index));
     if (volume_of(batch) > 0.99 * shard->volume) {
-        return rocks_batch_keep(batch, q->context->memory, q->scratch, pieces);
+        return rocks_batch_keep(batch, q->formation->memory, q->scratch, pieces);
     }
     /* A speck whose pieces would be too thin to keep is its own one piece. */
     *pieces = (rocks_lumps){varve_alloc(q->scratch, 1, sizeof *shard), 1};
@@ -122,7 +124,7 @@ static void cut_task(void *user, size_t index, uint32_t worker) {
 
 static bool collect(const job *j) {
     rocks_formation *f = j->quarry->formation;
-    varve_memory *memory = j->quarry->context->memory;
+    varve_memory *memory = j->quarry->formation->memory;
     for (size_t i = 0; i < f->shards.count; i++) {
         f->info[i + 1].first_piece = f->info[i].first_piece + (uint32_t)j->pieces[i].count;
     }

@@ -1,103 +1,118 @@
-/* The rocks subsystem: its descriptor, its frame and its state. */
+/* The rocks subsystem: its frame and its descriptor. */
 #include "rocks/rocks.h"
 
 static varve_status create(varve_context *context, const void *record, void **state) {
     const rocks_params *params = record;
-    rocks_state *rocks = varve_alloc(context->memory, 1, sizeof *rocks);
-    rocks_formation *formations =
-        varve_alloc(context->memory, params->formations.count, sizeof *formations);
-    if (!rocks || !formations) {
+    rocks_state *rocks = *state = varve_alloc(context->memory, 1, sizeof *rocks);
+    if (!rocks) {
         return VARVE_NO_MEMORY;
     }
-    *rocks = (rocks_state){context, params, formations, .down = varve_normalize(context->gravity),
-                           .loose_stamp = context->stamp};
-    *state = rocks;
-    for (; rocks->formation_count < params->formations.count; rocks->formation_count++) {
-        rocks_formation *f = &formations[rocks->formation_count];
-        f->def = &params->formations.items[rocks->formation_count];
-        VARVE_TRY(rocks_formation_create(rocks, f));
+    *rocks = (rocks_state){context, params, varve_normalize(context->gravity),
+                           .resource_stamp = context->stamp};
+    for (size_t i = 0; i < params->resources.count; i++) {
+        if (params->resources.items[i].falls && !varve_bodies_available(context)) {
+            return varve_refuse(context, &params->resources.items[i].falls,
+                                "falls needs rigid bodies; add \"solver\": \"rigid\" to physics");
+        }
+    }
+    for (uint32_t i = 0; i < params->formations.count; i++) {
+        const rocks_formation_def *def = &params->formations.items[i];
+        rocks_formation *f;
+        VARVE_TRY(rocks_formation_create(rocks, def, i, rocks_ground_under(rocks, def), &f));
+        VARVE_TRY(rocks_enlist(rocks, f));
     }
     return VARVE_OK;
 }
 
-static varve_status refresh(void *state) {
-    rocks_state *rocks = state;
-    for (size_t i = 0; i < rocks->formation_count; i++) {
-        rocks_formation_refresh(rocks, &rocks->formations[i]);
+static rocks_formation *busy_at(const rocks_state *rocks, size_t index) {
+    return rocks->formations.items[rocks->busy.items[index].value];
+}
+
+/* Leaves as busy just the formations whose state gives them work, however they came to it. */
+static varve_status refresh(rocks_state *rocks) {
+    size_t count = 0;
+    for (size_t i = 0; i < rocks->busy.count; i++) {
+        rocks_formation *f = busy_at(rocks, i);
+        rocks_formation_refresh(rocks, f);
+        f->busy = f->unsettled || f->anchors_unknown || f->falling_count > 0 ||
+                  f->loose_count > 0 || f->debris.count > 0 || f->stress.phase != ROCKS_SOLVED;
+        rocks->busy.items[count] = rocks->busy.items[i];
+        count += f->busy;
     }
-    varve_set_metric(rocks->context, 0, ROCKS_RESOURCES, (double)rocks->loose.count);
+    rocks->busy.count = count;
+    varve_set_metric(rocks->context, 0, ROCKS_RESOURCES, (double)rocks->resources.count);
+    return VARVE_OK;
+}
+
+static varve_status start(void *state) {
+    rocks_state *rocks = state;
+    for (size_t i = 0; i < rocks->busy.count; i++) {
+        rocks_find_anchors(rocks, busy_at(rocks, i));
+    }
+    return refresh(rocks);
+}
+
+static varve_status find_support(rocks_state *rocks, rocks_formation *f) {
+    varve_timer_start(rocks->context, ROCKS_TIME_SUPPORT);
+    rocks_find_anchors(rocks, f);
+    varve_status status = f->unsettled ? rocks_detach_unsupported(rocks, f, NULL) : VARVE_OK;
+    varve_timer_stop(rocks->context, ROCKS_TIME_SUPPORT);
+    return status;
+}
+
+static varve_status settle(rocks_state *rocks, rocks_formation *f) {
+    rocks_expire_debris(rocks, f, rocks->context->frame);
+    VARVE_TRY(rocks_follow_rubble(rocks, f));
+    VARVE_TRY(f->unsettled || f->anchors_unknown ? find_support(rocks, f) : VARVE_OK);
+    if (f->stress.phase != ROCKS_SOLVED) {
+        varve_timer_start(rocks->context, ROCKS_TIME_STRESS);
+        rocks_bear_weight(rocks, f);
+        varve_timer_stop(rocks->context, ROCKS_TIME_STRESS);
+        VARVE_TRY(find_support(rocks, f));
+    }
+    rocks_formation_refresh(rocks, f);
     return VARVE_OK;
 }
 
 static varve_status step(void *state) {
     rocks_state *rocks = state;
-    varve_timer_start(rocks->context, ROCKS_TIME_SUPPORT);
-    for (size_t i = 0; i < rocks->formation_count; i++) {
-        if (rocks->formations[i].unsettled) {
-            rocks_detach_unsupported(rocks, &rocks->formations[i]);
-        }
-        rocks_formation_refresh(rocks, &rocks->formations[i]);
+    rocks_follow_changes(rocks);
+    sort_items(rocks->busy.items, rocks->busy.count);
+    for (size_t i = 0; i < rocks->busy.count; i++) {
+        VARVE_TRY(settle(rocks, busy_at(rocks, i)));
     }
-    varve_timer_stop(rocks->context, ROCKS_TIME_SUPPORT);
+    varve_count(rocks->context, ROCKS_COUNT_BUSY, rocks->busy.count);
 
     /* All that comes loose has done so, so no group lands on one that is about to fall. */
     varve_timer_start(rocks->context, ROCKS_TIME_FALL);
-    for (size_t i = 0; i < rocks->formation_count; i++) {
-        VARVE_TRY(rocks_fall(rocks, &rocks->formations[i]));
+    for (size_t i = 0; i < rocks->busy.count; i++) {
+        VARVE_TRY(rocks_fall(rocks, busy_at(rocks, i)));
     }
     varve_timer_stop(rocks->context, ROCKS_TIME_FALL);
     return refresh(rocks);
 }
 
 static varve_status rebuild(void *state) {
-    rocks_state *rocks = state;
-    VARVE_TRY(rocks_check_indices(rocks));
-    for (size_t i = 0; i < rocks->formation_count; i++) {
-        rocks->formations[i].stale = true;
-    }
-    return refresh(rocks);
+    VARVE_TRY(rocks_derive(state, true));
+    return refresh(state);
 }
 
-static void visit_formation(rocks_formation *f, varve_visitor *visitor) {
-    size_t count = f->shards.count;
-    varve_visit_scope(visitor, f->def->id);
-    varve_visit_values(visitor, "unsettled", VARVE_U8, &f->unsettled, 1);
-    if (varve_visiting(visitor) == VARVE_HASHING) {
-        varve_visit_hash(visitor, "struck", f->struck_hash);
-        for (size_t i = 0; i < f->falling_count; i++) {
-            /* A group's lowest shard speaks for it. */
-            uint32_t shard = f->falling[i].value;
-            if (f->group[shard] == shard) {
-                varve_visit_scope(visitor, varve_mix(f->def->id, shard));
-                varve_visit_values(visitor, "speed", VARVE_F64, &f->speed[shard], 1);
-            }
-        }
-        return;
-    }
-    varve_visit_values(visitor, "status", VARVE_U8, f->status, count);
-    varve_visit_values(visitor, "damage", VARVE_F64, f->damage, count);
-    varve_visit_values(visitor, "struck", VARVE_F64, f->struck, 3 * count);
-    varve_visit_values(visitor, "group", VARVE_U32, f->group, count);
-    varve_visit_values(visitor, "speed", VARVE_F64, f->speed, count);
-    varve_visit_values(visitor, "drop", VARVE_F64, f->drop, count);
-}
-
-static void visit(void *state, varve_visitor *visitor) {
-    rocks_state *rocks = state;
-    if (varve_visiting(visitor) != VARVE_HASHING) {
-        varve_visit_list(visitor, "loose", VARVE_F64, sizeof(rocks_loose) / sizeof(double),
-                         &rocks->loose);
-    }
-    for (size_t i = 0; i < rocks->formation_count; i++) {
-        visit_formation(&rocks->formations[i], visitor);
-    }
+static varve_status restored(void *state) {
+    VARVE_TRY(rocks_derive(state, false));
+    return refresh(state);
 }
 
 static const varve_command_type commands[] = {
     {VARVE_COMMAND("hit"), .table = &rocks_hit_table, .apply = rocks_hit,
-     .help = "Strikes the first standing shard or revealed resource on a ray"},
+     .help = "Strikes the first standing or loose shard, or revealed resource on a ray"},
     {VARVE_COMMAND("collect"), .table = &rocks_collect_table, .apply = rocks_collect,
      .help = "Takes away the revealed resources near a point"},
+    {VARVE_COMMAND("blast"), .table = &rocks_blast_table, .apply = rocks_blast,
+     .help = "Damages the shards near a point, and throws what is loose"},
+    {VARVE_COMMAND("add"), .table = &rocks_formation_table, .apply = rocks_add,
+     .help = "Cuts a formation and adds it"},
+    {VARVE_COMMAND("remove"), .table = &rocks_remove_table, .removes = true, .apply = rocks_remove,
+     .help = "Takes away a formation, with its rubble and debris"},
 };
 
 static const varve_field blow_fields[] = {
@@ -116,7 +131,7 @@ static const varve_field fall_fields[] = {
 };
 
 static const varve_field loose_fields[] = {
-    {VARVE_FIELD(rocks_loose_row, position), .unit = "m", .help = "The resource's centre"},
+    {VARVE_FIELD(rocks_resource_row, position), .unit = "m", .help = "The resource's centre"},
 };
 
 static const varve_field spawned_fields[] = {
@@ -130,10 +145,17 @@ static const varve_field debris_fields[] = {
     {VARVE_FIELD(rocks_debris_row, velocity), .unit = "m/s", .help = "How it is thrown out"},
 };
 
+static const varve_field link_fields[] = {
+    {VARVE_FIELD(rocks_link_row, link), .help = "The link's index"},
+    {VARVE_FIELD(rocks_link_row, position), .unit = "m", .help = "The centroid of its face"},
+    {VARVE_FIELD(rocks_link_row, stress), .unit = "Pa", .help = "The most tension or shear in it"},
+};
+
+static const varve_table link_table = {VARVE_TABLE(rocks_link_row, link_fields)};
 static const varve_table blow_table = {VARVE_TABLE(rocks_blow_row, blow_fields)};
 static const varve_table fall_table = {VARVE_TABLE(rocks_fall_row, fall_fields)};
 static const varve_table spawned_table = {VARVE_TABLE(rocks_spawned_row, spawned_fields)};
-static const varve_table loose_table = {VARVE_TABLE(rocks_loose_row, loose_fields)};
+static const varve_table loose_table = {VARVE_TABLE(rocks_resource_row, loose_fields)};
 static const varve_table debris_table = {VARVE_TABLE(rocks_debris_row, debris_fields)};
 
 static const varve_event_type events[] = {
@@ -159,6 +181,11 @@ static const varve_event_type events[] = {
                          .help = "A resource was taken away"},
     [ROCKS_DEBRIS] = {VARVE_EVENT("debris"), .table = &debris_table, .on_request = true,
                       .help = "A piece flew from a formation's bursting shard"},
+    [ROCKS_SNAPPED] = {VARVE_EVENT("snapped"), .table = &link_table,
+                       .help = "A formation's link broke under its weight"},
+    [ROCKS_CRASHED] =
+        {VARVE_EVENT("crashed"), .table = &fall_table,
+         .help = "A loose group hit something, at this position, hard enough to break links"},
 };
 
 #define OF_FORMATION .of = "rocks.formation"
@@ -176,6 +203,16 @@ static const varve_quantity metrics[] = {
     [ROCKS_FALLING_NOW] = {VARVE_QUANTITY("falling"), OF_FORMATION,
                            .help = "Shards that are falling"},
     [ROCKS_RESOURCES] = {VARVE_QUANTITY("resources"), .help = "Resources that lie revealed"},
+    [ROCKS_LOOSE_NOW] = {VARVE_QUANTITY("loose"), OF_FORMATION, .help = "Shards that are rubble"},
+    [ROCKS_LOOSE_VOLUME] = {VARVE_QUANTITY("loose_volume"), OF_FORMATION, .unit = "m^3",
+                            .help = "The volume of the shards that are rubble"},
+    [ROCKS_GONE_VOLUME] =
+        {VARVE_QUANTITY("burst_volume"), OF_FORMATION, .unit = "m^3",
+         .help = "With rubble: the volume of the shards that have burst or been lost"},
+    [ROCKS_DEBRIS_NOW] = {VARVE_QUANTITY("debris"), OF_FORMATION, .help = "Pieces that are bodies"},
+    [ROCKS_STRESS] =
+        {VARVE_QUANTITY("stress"), OF_FORMATION, .unit = "Pa",
+         .help = "With strength: the most tension or shear in a standing link, when last solved"},
 };
 
 static const varve_quantity timers[] = {
@@ -185,7 +222,10 @@ static const varve_quantity timers[] = {
     [ROCKS_TIME_PIECES] = {VARVE_QUANTITY("pieces"), .help = "Set-up: cutting pieces"},
     [ROCKS_TIME_SPAWNS] = {VARVE_QUANTITY("spawns"), .help = "Set-up: fitting resources"},
     [ROCKS_TIME_SUPPORT] = {VARVE_QUANTITY("support"), .help = "Finding what has come loose"},
-    [ROCKS_TIME_FALL] = {VARVE_QUANTITY("fall"), .help = "Moving and landing loose groups"},
+    [ROCKS_TIME_FALL] = {VARVE_QUANTITY("fall"),
+                         .help = "Moving and landing groups that are not rubble"},
+    [ROCKS_TIME_HULLS] = {VARVE_QUANTITY("hulls"), .help = "Set-up: fitting convex hulls"},
+    [ROCKS_TIME_STRESS] = {VARVE_QUANTITY("stress"), .help = "Solving for the stress in links"},
 };
 
 static const varve_quantity counters[] = {
@@ -194,6 +234,12 @@ static const varve_quantity counters[] = {
                                .help = "Set-up: triangles made for shards and pieces"},
     [ROCKS_COUNT_SEARCHED] = {VARVE_QUANTITY("searched"), .help = "Shards traced to an anchor"},
     [ROCKS_COUNT_SWEEPS] = {VARVE_QUANTITY("sweeps"), .help = "Shapes swept for falling groups"},
+    [ROCKS_COUNT_ASKED] = {VARVE_QUANTITY("asked"), .help = "Formations that queries looked into"},
+    [ROCKS_COUNT_BUSY] = {VARVE_QUANTITY("busy"), .help = "Formations that had anything to do"},
+    [ROCKS_COUNT_FELT] = {VARVE_QUANTITY("felt"), .help = "Shards tested for contact with a solid"},
+    [ROCKS_COUNT_STRESSED] = {VARVE_QUANTITY("stressed"),
+                              .help = "Links visited in solving for stress"},
+    [ROCKS_COUNT_HULLS] = {VARVE_QUANTITY("hulls"), .help = "Convex pieces of the bodies made"},
 };
 
 const varve_subsystem varve_rocks_subsystem = {
@@ -210,10 +256,11 @@ const varve_subsystem varve_rocks_subsystem = {
     VARVE_COUNTERS(counters),
     .solids = &rocks_solids,
     .create = create,
-    .start = refresh,
+    .start = start,
     .step = step,
-    .visit = visit,
+    .visit = rocks_visit,
     .rebuild = rebuild,
+    .restored = restored,
     .publish = rocks_publish,
     .check = rocks_check,
 };

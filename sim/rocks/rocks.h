@@ -2,229 +2,9 @@
 #ifndef ROCKS_ROCKS_H
 #define ROCKS_ROCKS_H
 
-#include "rocks/cut.h"
 #include "rocks/mend.h"
-
-enum {
-    ROCKS_MOST_TRIANGLES = 2000000,
-    ROCKS_MOST_SITES = 100000,
-    ROCKS_MOST_PIECES = 2000000,
-    ROCKS_MOST_KINDS = 16, /* of resource in one formation */
-};
-
-/* ---- Parameters ------------------------------------------------------------------------------ */
-
-enum { ROCKS_BOX, ROCKS_BOULDER };
-enum { ROCKS_RANDOM, ROCKS_SQUARE };
-enum { ROCKS_HAMMER, ROCKS_CHISEL };
-
-/* An enum that was left out. */
-enum { ROCKS_UNSAID = -1 };
-
-typedef struct rocks_formation_def {
-    varve_id id;
-    const varve_asset *mesh;
-    const char *node;
-    int32_t shape;
-    varve_vec3 size;
-    double scale;
-    varve_vec3 rotation, position;
-    bool on_ground;
-    int32_t pattern;
-    int32_t shards;
-    varve_ivec3 grid;
-    double jitter;
-    VARVE_LIST(varve_vec3) sites;
-    varve_ivec2 pieces;
-    double anchor_depth;
-    VARVE_LIST(varve_id) spawns;
-    double spawn_spacing;
-    double health;
-    int32_t tool;
-    bool looks;
-} rocks_formation_def;
-
-typedef struct rocks_resource_def {
-    varve_id id;
-    varve_vec3 size;
-    VARVE_LIST(varve_id) yields;
-    double health;
-    int32_t tool;
-} rocks_resource_def;
-
-typedef struct rocks_params {
-    VARVE_LIST(rocks_formation_def) formations;
-    VARVE_LIST(rocks_resource_def) resources;
-} rocks_params;
-
-typedef struct rocks_hit_args {
-    varve_vec3 origin, direction;
-    double damage;
-    int32_t tool;
-    double range;
-} rocks_hit_args;
-
-typedef struct rocks_collect_args {
-    varve_vec3 position;
-    double radius;
-    varve_id resource;
-} rocks_collect_args;
-
-extern const varve_table rocks_params_table, rocks_hit_table, rocks_collect_table;
-
-/* The index of a resource that is known to be declared. */
-uint32_t rocks_kind_of(const rocks_params *params, varve_id resource);
-
-/* ---- What it reports ------------------------------------------------------------------------- */
-
-enum {
-    ROCKS_CRACKED,
-    ROCKS_DEMOLISHED,
-    ROCKS_GLANCED,
-    ROCKS_DETACHED,
-    ROCKS_LANDED,
-    ROCKS_SPAWNED,
-    ROCKS_CHIPPED,
-    ROCKS_BROKEN,
-    ROCKS_COLLECTED,
-    ROCKS_DEBRIS,
-};
-
-typedef struct rocks_blow_row {
-    int32_t shard;
-    varve_vec3 point, normal;
-    double damage;
-} rocks_blow_row;
-
-typedef struct rocks_fall_row {
-    int32_t shard, group;
-    varve_vec3 position;
-    double speed;
-} rocks_fall_row;
-
-typedef struct rocks_loose_row {
-    varve_vec3 position;
-} rocks_loose_row;
-
-typedef struct rocks_spawned_row {
-    varve_vec3 position;
-    varve_id other;
-} rocks_spawned_row;
-
-typedef struct rocks_debris_row {
-    int32_t piece;
-    varve_vec3 position, velocity;
-} rocks_debris_row;
-
-enum {
-    ROCKS_SHARDS,
-    ROCKS_VOLUME,
-    ROCKS_PIECES,
-    ROCKS_LINKS,
-    ROCKS_SPAWN_POINTS,
-    ROCKS_FALLING_NOW,
-    ROCKS_RESOURCES
-};
-
-enum {
-    ROCKS_TIME_MEND,
-    ROCKS_TIME_SHARDS,
-    ROCKS_TIME_LINKS,
-    ROCKS_TIME_PIECES,
-    ROCKS_TIME_SPAWNS,
-    ROCKS_TIME_SUPPORT,
-    ROCKS_TIME_FALL
-};
-
-enum { ROCKS_COUNT_PLANES, ROCKS_COUNT_TRIANGLES, ROCKS_COUNT_SEARCHED, ROCKS_COUNT_SWEEPS };
-
-/* ---- State ----------------------------------------------------------------------------------- */
-
-/* Lumps whose vertices and triangles are numbered straight through. Both have count + 1 items. */
-typedef struct rocks_lump_table {
-    rocks_lump *lumps;
-    size_t count;
-    uint32_t *first_vertex, *first_triangle;
-} rocks_lump_table;
-
-/* What is fixed about a shard besides its lump. A formation has one more, to end the ranges. */
-typedef struct rocks_shard {
-    uint32_t site; /* as it was given */
-    uint32_t first_piece, first_spawn, first_neighbour, first_facet;
-    bool anchored;
-    bool box;
-} rocks_shard;
-
-typedef struct rocks_link {
-    uint32_t shards[2];
-    double area;
-} rocks_link;
-
-typedef struct rocks_spawn {
-    varve_bounds box; /* in the world */
-    uint32_t kind, shard;
-} rocks_spawn;
-
-enum { ROCKS_STANDING, ROCKS_FALLING, ROCKS_GONE };
-
-/* Its geometry is measured from `origin`, the middle of its bounds. */
-typedef struct rocks_formation {
-    const rocks_formation_def *def;
-
-    /* Fixed by the parameters. */
-    varve_vec3 origin;
-    varve_axes axes;
-    varve_vec3 middle; /* of the scaled and turned mesh, which is moved to the origin */
-    bool box;          /* it fills its bounds, and has no looks to keep */
-    varve_bounds bounds;
-    double scale; /* its diagonal */
-    double volume;
-    rocks_lump_table shards, pieces;
-    rocks_shard *info;
-    uint32_t *piece_shard;
-    bvh tree; /* of the shards */
-    VARVE_LIST(rocks_link) links;
-    uint32_t *neighbours;
-    uint32_t *cover; /* for each facet of each shard: the shard that hides it all, or ROCKS_NONE */
-    VARVE_LIST(rocks_spawn) spawns;
-    uint64_t cut_stamp;
-
-    /* Authoritative, and but for the last, one for each shard. */
-    uint8_t *status;
-    double *damage;
-    varve_vec3 *struck; /* where it was first hit */
-    uint32_t *group;    /* the lowest shard of those that it falls with */
-    double *speed, *drop;
-    uint8_t unsettled; /* support has not been traced since a shard last went */
-
-    /* Derived. */
-    bool stale;
-    sort_item *falling; /* shards, by group */
-    size_t falling_count;
-    uint32_t *first_shown; /* each shard's first row of the `mesh` array */
-    uint64_t struck_hash;  /* so that a quiet frame hashes nothing of `struck` */
-    uint64_t stamp, moved_stamp;
-
-    /* Scratch. */
-    uint32_t *queue;
-    bool *reached;
-} rocks_formation;
-
-/* A resource that has been revealed. All are doubles so that a list of them can be saved whole. */
-typedef struct rocks_loose {
-    varve_bounds box;
-    double kind, damage;
-} rocks_loose;
-
-typedef struct rocks_state {
-    varve_context *context;
-    const rocks_params *params;
-    rocks_formation *formations;
-    size_t formation_count;
-    varve_vec3 down; /* gravity's direction, or zero */
-    VARVE_LIST(rocks_loose) loose;
-    uint64_t loose_stamp;
-} rocks_state;
+#include "rocks/outputs.h"
+#include "rocks/state.h"
 
 /* ---- Set-up ---------------------------------------------------------------------------------- */
 
@@ -242,8 +22,11 @@ typedef struct rocks_quarry {
 } rocks_quarry;
 
 /* formation.c */
-varve_status rocks_formation_create(rocks_state *rocks, rocks_formation *formation);
-void rocks_formation_refresh(const rocks_state *rocks, rocks_formation *formation);
+double rocks_ground_under(const rocks_state *rocks, const rocks_formation_def *def);
+varve_status rocks_formation_create(rocks_state *rocks, const rocks_formation_def *def,
+                                    uint32_t declared, double ground, rocks_formation **made);
+void rocks_formation_destroy(rocks_formation *f);
+void rocks_formation_refresh(const rocks_state *rocks, rocks_formation *f);
 bool rocks_number_lumps(varve_memory *memory, rocks_lump_table *table);
 
 /* varve_parallel in rounds, with progress between them. False if memory ran out in a task. */
@@ -275,11 +58,15 @@ varve_status rocks_place_sites(rocks_quarry *quarry);
 bool rocks_scatter(varve_memory *memory, const rocks_mesh *mesh, varve_bounds bounds,
                    uint64_t stream, size_t count, rocks_points *sites);
 
-/* shards.c, links.c, pieces.c and spawns.c */
+/* shards.c, links.c, pieces.c, spawns.c, hulls.c and springs.c */
 varve_status rocks_cut_shards(rocks_quarry *quarry);
 varve_status rocks_link_shards(rocks_quarry *quarry);
 varve_status rocks_cut_pieces(rocks_quarry *quarry);
 varve_status rocks_find_spawns(rocks_quarry *quarry);
+varve_status rocks_fit_hulls(rocks_quarry *quarry);
+bool rocks_make_springs(const rocks_quarry *quarry);
+bool rocks_solid_of_lump(varve_memory *memory, const rocks_lump *lump, rocks_solid *solid,
+                         rocks_keys *scratch);
 
 /* Whether something of this volume is the whole of its bounding box, but for rounding. */
 static inline bool rocks_fills_bounds(double volume, varve_bounds bounds) {
@@ -298,29 +85,154 @@ static inline varve_vec3 rocks_shard_origin(const rocks_state *rocks, const rock
     return varve_advance(f->origin, rocks->down, f->drop[shard]);
 }
 
+/* Where a shard now is. One that is not loose is only shifted, by `position`. */
+typedef struct rocks_pose {
+    bool loose;
+    varve_vec3 position, pivot;
+    varve_axes axes;
+    varve_vec3 velocity, spin;
+} rocks_pose;
+
+/* roster.c */
+varve_status rocks_add(void *state, const varve_call *call);
+varve_status rocks_remove(void *state, const varve_call *call);
+varve_status rocks_enlist(rocks_state *rocks, rocks_formation *f);
+varve_bounds rocks_world_bounds(const rocks_formation *f);
+
+/* Says that a formation's state has changed, which puts it among the busy ones. */
+void rocks_touch(rocks_state *rocks, rocks_formation *f);
+
+/* Finds the formations near a ray, or else a box, in the order of their indices. */
+typedef struct rocks_nearby {
+    const rocks_state *rocks;
+    const varve_ray *ray;
+    varve_bounds box;
+    size_t next, count;
+    uint32_t found[32];
+} rocks_nearby;
+
+rocks_formation *rocks_next_nearby(rocks_nearby *nearby);
+
+/* state.c */
+void rocks_visit(void *state, varve_visitor *visitor);
+
+/* Works derived data out again: all of it, or what a load has outdated. */
+varve_status rocks_derive(rocks_state *rocks, bool everything);
+
 /* solids.c */
 extern const varve_solids rocks_solids;
 
 /* Lowers a hit to the nearest standing shard, and returns its formation or NULL. */
 rocks_formation *rocks_cast(const rocks_state *rocks, const varve_ray *ray, varve_hit *hit);
+
+/* Where a ray in the formation's frame meets one shard, if it may by `limit`. */
+bool rocks_cast_shard(const rocks_formation *f, uint32_t index, const varve_ray *ray, double slack,
+                      double limit, varve_hit *hit);
+double rocks_slack(const rocks_formation *f, const varve_ray *ray);
+bool rocks_gather_from(const rocks_formation *f, varve_bounds box, varve_part_sink *sink,
+                       void *user);
 varve_convex rocks_triangle_shape(const varve_vec3 corners[3]);
 
-/* harvest.c */
+/* harvest.c. Here and below, `blast` is what threw it, or NULL. */
 varve_status rocks_hit(void *state, const varve_call *call);
+varve_status rocks_locate(rocks_state *rocks, varve_id follow, bool on_ground, varve_vec3 *point);
+
+/* Cracks or bursts the row's shard. If a loose one goes, the caller must regroup. */
+varve_status rocks_damage_shard(rocks_state *rocks, rocks_formation *f, double damage,
+                                rocks_blow_row row, const rocks_pose *pose,
+                                const rocks_blast_args *blast);
+
+/* Throws out a shard's pieces and reveals its resources, where it now is. */
+varve_status rocks_burst(rocks_state *rocks, rocks_formation *f, uint32_t shard,
+                         const rocks_pose *pose, const rocks_blast_args *blast);
+
+/* resources.c */
 varve_status rocks_collect(void *state, const varve_call *call);
+varve_status rocks_reveal(rocks_state *rocks, varve_bounds box, uint32_t kind, varve_id formation,
+                          const rocks_pose *from, const rocks_blast_args *blast);
+varve_status rocks_damage_resource(rocks_state *rocks, size_t index, double damage,
+                                   rocks_blow_row row);
+void rocks_push_resources(rocks_state *rocks, const rocks_blast_args *blast);
+
+/* Its box, unturned, about where its centre now is. */
+varve_bounds rocks_resource_box(const rocks_state *rocks, size_t index);
+
+/* Lowers a hit to the nearest resource, and returns its index or SIZE_MAX. */
+size_t rocks_cast_resources(const rocks_state *rocks, const varve_ray *ray, varve_hit *hit);
+
+/* blast.c */
+varve_status rocks_blast(void *state, const varve_call *call);
+varve_vec3 rocks_blast_velocity(const rocks_blast_args *blast, varve_vec3 point);
+
+/* debris.c */
+varve_status rocks_throw_debris(rocks_state *rocks, rocks_formation *f, uint32_t shard,
+                                const rocks_pose *pose, const rocks_blast_args *blast);
+void rocks_expire_debris(rocks_state *rocks, rocks_formation *f, int32_t frame);
+varve_id rocks_debris_id(const rocks_formation *f, uint32_t piece);
+
+/* anchors.c */
+void rocks_find_anchors(rocks_state *rocks, rocks_formation *f);
+void rocks_follow_changes(rocks_state *rocks);
+
+/* Says that a formation's stone has come or gone in a box of the world. */
+void rocks_announce(rocks_state *rocks, const rocks_formation *f, varve_bounds box, bool grew);
+
+/* stress.c */
+void rocks_stress_prepare(const rocks_state *rocks, rocks_formation *f);
+void rocks_bear_weight(rocks_state *rocks, rocks_formation *f);
+
+/* collapse.c. A group that has fallen this many metres and met nothing is lost. */
+#define ROCKS_BOTTOMLESS 1e4
+
+/* Says that what holds a formation up has changed. */
+void rocks_unsettle(rocks_state *rocks, rocks_formation *f);
 
 /* Takes a shard from among those that stand. */
 void rocks_unseat(rocks_state *rocks, rocks_formation *f, uint32_t shard, uint8_t status);
 
-/* Throws out a shard's pieces and reveals its resources, where it now is. */
-varve_status rocks_burst(rocks_state *rocks, rocks_formation *f, uint32_t shard);
+/* Lists in f->queue, and marks as reached, a shard and all that are linked to it. Returns how many.
+ */
+size_t rocks_flood_from(rocks_formation *f, uint32_t first);
 
-/* collapse.c */
-void rocks_detach_unsupported(rocks_state *rocks, rocks_formation *f);
+/* Adds the lowest shard of each new group to `leaders`, which may be NULL. */
+varve_status rocks_detach_unsupported(rocks_state *rocks, rocks_formation *f,
+                                      rocks_indices *leaders);
 varve_status rocks_fall(rocks_state *rocks, rocks_formation *f);
 
+/* rubble.c */
+#define ROCKS_EACH_MEMBER(shard, f, leader)                                                        \
+    for (uint32_t shard = (leader); (shard) != ROCKS_NONE; (shard) = (f)->next_member[shard])
+
+static inline bool rocks_leads(const rocks_formation *f, uint32_t shard) {
+    return f->status[shard] == ROCKS_LOOSE && f->group[shard] == shard;
+}
+
+rocks_pose rocks_pose_of(const rocks_state *rocks, const rocks_formation *f, uint32_t shard);
+rocks_pose rocks_pose_of_body(const varve_body *body, varve_vec3 pivot);
+varve_vec3 rocks_pose_point(const rocks_pose *pose, varve_vec3 local);
+varve_vec3 rocks_pose_velocity(const rocks_pose *pose, varve_vec3 point);
+
+/* Makes a body of the pieces added since the last. It starts where `pose` has the pivot, moving
+ * as that does and at def.velocity besides. */
+bool rocks_add_piece(rocks_state *rocks, const rocks_lump *lump, bool box, varve_vec3 pivot);
+varve_status rocks_add_body(rocks_state *rocks, varve_body_def def, const rocks_pose *pose,
+                            varve_vec3 pivot);
+
+/* Makes a group, and its body, of the loose shards that are the first `count` of f->queue. */
+varve_status rocks_make_group(rocks_state *rocks, rocks_formation *f, size_t count,
+                              const rocks_pose *pose);
+
+/* Replaces a group that has lost shards or links with what is left of it. */
+varve_status rocks_regroup(rocks_state *rocks, rocks_formation *f, uint32_t leader);
+void rocks_derive_groups(rocks_formation *f);
+varve_status rocks_follow_rubble(rocks_state *rocks, rocks_formation *f);
+void rocks_clear_rubble(rocks_state *rocks, rocks_formation *f);
+
+/* As rocks_cast, for loose shards. */
+rocks_formation *rocks_cast_rubble(const rocks_state *rocks, const varve_ray *ray, varve_hit *hit);
+
 /* views.c */
-enum { ROCKS_ARRAY_COUNT = 35 };
+enum { ROCKS_ARRAY_COUNT = 44 };
 extern const varve_array rocks_arrays[ROCKS_ARRAY_COUNT];
 void rocks_publish(const void *state, varve_publisher *publisher);
 
@@ -333,6 +245,6 @@ static inline bool rocks_shows_cracks(const rocks_formation *f, size_t shard) {
 varve_status rocks_check(const void *state);
 
 /* What must hold of loaded state before anything reads through it. */
-varve_status rocks_check_indices(const rocks_state *rocks);
+varve_status rocks_check_indices(const rocks_state *rocks, bool everything);
 
 #endif

@@ -19,11 +19,11 @@ static void cut_branch(void *user, size_t index, uint32_t worker) {
     branch *b = &j->branches.items[index];
     if (varve_memory_failed(q->context->memory) ||
         !rocks_shatter(cutter, &j->stock, &q->cloud, b->node) ||
-        !rocks_batch_keep(&cutter->batch, q->context->memory, q->scratch, &b->lumps)) {
+        !rocks_batch_keep(&cutter->batch, q->formation->memory, q->scratch, &b->lumps)) {
         return;
     }
     for (size_t i = 0; i < b->lumps.count; i++) {
-        if (!rocks_mesh_index(q->context->memory, &b->lumps.items[i].mesh)) {
+        if (!rocks_mesh_index(q->formation->memory, &b->lumps.items[i].mesh)) {
             return;
         }
     }
@@ -62,7 +62,7 @@ static bool collect(job *j) {
     for (size_t site = 0; site < q->cloud.sites.count; site++) {
         first[site + 2] += first[site + 1];
     }
-    shards->lumps = varve_alloc(q->context->memory, shards->count, sizeof(rocks_lump));
+    shards->lumps = varve_alloc(q->formation->memory, shards->count, sizeof(rocks_lump));
     ROCKS_NEED(shards->lumps);
     for (const branch *b = j->branches.items; b < end; b++) {
         for (size_t i = 0; i < b->lumps.count; i++) {
@@ -70,26 +70,27 @@ static bool collect(job *j) {
         }
     }
     q->first_shard = first;
-    return rocks_number_lumps(q->context->memory, shards);
+    return rocks_number_lumps(q->formation->memory, shards);
 }
 
 static bool describe(rocks_quarry *q) {
     rocks_formation *f = q->formation;
     size_t count = f->shards.count;
     varve_bounds *boxes = varve_alloc(q->scratch, count, sizeof *boxes);
-    f->info = varve_alloc(q->context->memory, count + 1, sizeof *f->info);
-    ROCKS_NEED(boxes && f->info);
+    f->info = varve_alloc(q->formation->memory, count + 1, sizeof *f->info);
+    f->anchored = varve_alloc(f->memory, count, sizeof *f->anchored);
+    ROCKS_NEED(boxes && f->info && f->anchored);
     /* The allowance covers a base whose coordinates were rounded to single precision. */
     double anchor_level = f->bounds.low.y + f->def->anchor_depth + ROCKS_SPLINTER * f->scale;
     for (size_t i = 0; i < count; i++) {
         const rocks_lump *lump = &f->shards.lumps[i];
         boxes[i] = lump->bounds;
         f->info[i].site = q->cloud.given_as.items[lump->site];
-        f->info[i].anchored = lump->bounds.low.y <= anchor_level;
+        f->anchored[i] = f->def->anchor == ROCKS_LOWEST && lump->bounds.low.y <= anchor_level;
         f->info[i].box = rocks_fills_bounds(lump->volume, lump->bounds);
         f->info[i + 1].first_facet = f->info[i].first_facet + lump->facet_count;
     }
-    return bvh_build(&f->tree, q->context->memory, ROCKS_TREE,
+    return bvh_build(&f->tree, q->formation->memory, ROCKS_TREE,
                      (bvh_source){.boxes = boxes, .count = count});
 }
 

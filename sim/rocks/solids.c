@@ -7,8 +7,16 @@
 
 enum { RAYS_A_RUN = 16 };
 
-static bool cast_shard(const rocks_lump *shard, const varve_ray *ray, double slack,
-                       varve_hit *hit) {
+double rocks_slack(const rocks_formation *f, const varve_ray *ray) {
+    return ROCKS_NOTHING * f->scale + 1e-15 * (varve_length(ray->from) + varve_length(f->origin));
+}
+
+bool rocks_cast_shard(const rocks_formation *f, uint32_t index, const varve_ray *ray, double slack,
+                      double limit, varve_hit *hit) {
+    const rocks_lump *shard = &f->shards.lumps[index];
+    if (ray_box_enter(ray->from, ray->along, varve_bounds_grow(shard->bounds, slack), limit) < 0) {
+        return false;
+    }
     *hit = (varve_hit){.t = VARVE_MISS};
     bool met = rocks_mesh_cast(&shard->mesh, ray, slack, hit);
     if (hit->t == 0 || bounds_distance2(shard->bounds, (varve_bounds){ray->from, ray->from}) > 0) {
@@ -25,18 +33,14 @@ static bool cast_shard(const rocks_lump *shard, const varve_ray *ray, double sla
 
 static varve_hit cast_formation(const rocks_formation *f, const varve_ray *ray, double limit) {
     varve_ray local = {varve_sub(ray->from, f->origin), ray->along};
-    double slack =
-        ROCKS_NOTHING * f->scale + 1e-15 * (varve_length(ray->from) + varve_length(f->origin));
+    double slack = rocks_slack(f, ray);
     varve_hit best = {.t = VARVE_MISS};
     bvh_search search = bvh_search_ray(&f->tree, 0, &local, slack);
     search.limit = varve_min(limit, 1);
     for (uint32_t i; bvh_search_next(&search, &i);) {
-        const rocks_lump *shard = &f->shards.lumps[i];
-        varve_bounds padded = varve_bounds_grow(shard->bounds, slack);
         varve_hit hit;
         if (f->status[i] == ROCKS_STANDING &&
-            ray_box_enter(local.from, local.along, padded, search.limit) >= 0 &&
-            cast_shard(shard, &local, slack, &hit) &&
+            rocks_cast_shard(f, i, &local, slack, search.limit, &hit) &&
             (hit.t < best.t || (hit.t == best.t && i < best.part))) {
             best = (varve_hit){hit.t, hit.normal, f->def->id, i};
             search.limit = varve_min(search.limit, hit.t);
@@ -58,47 +62,33 @@ static bool cast_nearer(const rocks_state *rocks, const rocks_formation *f, cons
     return false;
 }
 
+rocks_formation *rocks_cast(const rocks_state *rocks, const varve_ray *ray, varve_hit *hit) {
+    rocks_formation *nearest = NULL;
+    rocks_nearby nearby = {rocks, .ray = ray};
+    for (rocks_formation *f; (f = rocks_next_nearby(&nearby));) {
+        nearest = cast_nearer(rocks, f, ray, nearest != NULL, hit) ? f : nearest;
+    }
+    return nearest;
+}
+
 static varve_bounds way_of(const varve_ray *ray) {
     return varve_bounds_between(ray->from, varve_add(ray->from, ray->along));
 }
 
-/* Rays that come together tend to lie together, so a run of them passes over most formations as
- * one. `nearest` starts as NULL for each. */
-static void cast_run(const rocks_state *rocks, const varve_ray *rays, varve_hit *hits, size_t count,
-                     rocks_formation **nearest) {
-    varve_bounds all = bounds_empty();
-    for (size_t i = 0; i < count; i++) {
-        all = varve_bounds_union(way_of(&rays[i]), all);
-    }
-    for (size_t n = 0; n < rocks->formation_count; n++) {
-        rocks_formation *f = &rocks->formations[n];
-        /* The margin is far wider than any slack or rounding. */
-        varve_bounds around =
-            varve_bounds_grow(bounds_shift(f->bounds, f->origin), 1e-2 * (1 + f->scale));
-        if (!varve_bounds_touch(around, all)) {
-            continue;
-        }
-        for (size_t i = 0; i < count; i++) {
-            if (varve_bounds_touch(around, way_of(&rays[i])) &&
-                cast_nearer(rocks, f, &rays[i], nearest[i] != NULL, &hits[i])) {
-                nearest[i] = f;
-            }
-        }
-    }
-}
-
-rocks_formation *rocks_cast(const rocks_state *rocks, const varve_ray *ray, varve_hit *hit) {
-    rocks_formation *nearest = NULL;
-    cast_run(rocks, ray, hit, 1, &nearest);
-    return nearest;
-}
-
+/* Rays that come together tend to lie together, so a run of them often misses every rock as one. */
 static void cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hits, size_t count) {
+    const rocks_state *rocks = self;
     (void)mask;
-    for (size_t i = 0; i < count; i += RAYS_A_RUN) {
-        rocks_formation *nearest[RAYS_A_RUN] = {0};
-        cast_run(self, rays + i, hits + i, count - i < RAYS_A_RUN ? count - i : RAYS_A_RUN,
-                 nearest);
+    for (size_t first = 0, end; first < count; first = end) {
+        end = count - first < RAYS_A_RUN ? count : first + RAYS_A_RUN;
+        varve_bounds all = bounds_empty();
+        for (size_t i = first; i < end; i++) {
+            all = varve_bounds_union(way_of(&rays[i]), all);
+        }
+        bool any = bvh_next(&rocks->tree, &all, &(uint32_t){0}) != BVH_NONE;
+        for (size_t i = first; any && i < end; i++) {
+            rocks_cast(rocks, &rays[i], &hits[i]);
+        }
     }
 }
 
@@ -154,20 +144,27 @@ static bool gather_shard(const rocks_formation *f, uint32_t index, varve_bounds 
 }
 
 /* With no sink, stops at the first shard whose bounds touch the box. */
+bool rocks_gather_from(const rocks_formation *f, varve_bounds box, varve_part_sink *sink,
+                       void *user) {
+    /* The margin covers the rounding in moving the box. */
+    varve_bounds local = varve_bounds_grow(bounds_shift(box, varve_scale(f->origin, -1)), 1e-8);
+    bvh_search search = bvh_search_box(&f->tree, 0, local);
+    for (uint32_t i; bvh_search_next(&search, &i);) {
+        if (f->status[i] == ROCKS_STANDING &&
+            varve_bounds_touch(local, f->shards.lumps[i].bounds) &&
+            (!sink || !gather_shard(f, i, local, sink, user))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool gather(void *self, uint32_t mask, varve_bounds box, varve_part_sink *sink, void *user) {
-    const rocks_state *rocks = self;
     (void)mask;
-    for (size_t n = 0; n < rocks->formation_count; n++) {
-        const rocks_formation *f = &rocks->formations[n];
-        /* The margin covers the rounding in moving the box. */
-        varve_bounds local = varve_bounds_grow(bounds_shift(box, varve_scale(f->origin, -1)), 1e-8);
-        bvh_search search = bvh_search_box(&f->tree, 0, local);
-        for (uint32_t i; bvh_search_next(&search, &i);) {
-            if (f->status[i] == ROCKS_STANDING &&
-                varve_bounds_touch(local, f->shards.lumps[i].bounds) &&
-                (!sink || !gather_shard(f, i, local, sink, user))) {
-                return false;
-            }
+    rocks_nearby nearby = {self, .box = box};
+    for (const rocks_formation *f; (f = rocks_next_nearby(&nearby));) {
+        if (!rocks_gather_from(f, box, sink, user)) {
+            return false;
         }
     }
     return true;

@@ -268,7 +268,8 @@ static bool fill_all(rocks_quarry *q) {
     for (size_t i = 0; i < f->shards.count; i++) {
         f->info[i + 1].first_spawn = f->info[i].first_spawn + (uint32_t)j.spawns[i].count;
     }
-    ROCKS_NEED(VARVE_RESERVE(q->context->memory, &f->spawns, f->info[f->shards.count].first_spawn));
+    ROCKS_NEED(
+        VARVE_RESERVE(q->formation->memory, &f->spawns, f->info[f->shards.count].first_spawn));
     for (size_t i = 0; i < f->shards.count; i++) {
         for (size_t k = 0; k < j.spawns[i].count; k++) {
             f->spawns.items[f->spawns.count++] = j.spawns[i].items[k];

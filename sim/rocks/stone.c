@@ -130,7 +130,7 @@ static varve_status centre(rocks_quarry *q, rocks_draft *draft) {
     }
     f->origin = varve_add(def->position, f->middle);
     if (def->on_ground) {
-        f->origin.y += varve_ground(q->context, def->position.x, def->position.z);
+        f->origin.y += f->ground;
     }
     return VARVE_OK;
 }

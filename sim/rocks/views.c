@@ -1,11 +1,9 @@
 /* The arrays that rocks publish. Meshes are kept lump by lump, and are put together only when they
  * are read. */
-#include "rocks/rocks.h"
+#include "rocks/views.h"
 
+#include <stdio.h>
 #include <string.h>
-
-/* How much of its size a piece loses when its crack is fully open. */
-#define WIDEST_CRACK 0.12
 
 enum {
     MESH,
@@ -43,6 +41,15 @@ enum {
     RESOURCE_BOX,
     RESOURCE_KIND,
     RESOURCE_DAMAGE,
+    SHARD_POSE,
+    DEBRIS_MESH,
+    LINK_BROKEN,
+    LINK_STRESS,
+    HULL_VOLUME,
+    HULL_SHARD,
+    HULL_VERTICES, /* this and the next two are in the order of the shards' */
+    HULL_TRIANGLES,
+    HULL_TRIANGLE_OWNER,
     ARRAY_COUNT,
 };
 
@@ -57,18 +64,18 @@ _Static_assert((int)ARRAY_COUNT == (int)ROCKS_ARRAY_COUNT, "rocks.h must count t
 const varve_array rocks_arrays[] = {
     [MESH] = {VARVE_ARRAY("mesh", VARVE_F64, VARVE_POLYGONS), DRAWN, .unit = "m",
               .colour = 0x8d877c, .tint = "mesh_shard",
-              .help = "The shards that stand or fall, where they are; a cracked one as its pieces"},
+              .help = "The shards that are left, where they are; a cracked one as its pieces"},
     [MESH_SHARD] = {VARVE_ARRAY("mesh_shard", VARVE_U32, VARVE_PLAIN), DRAWN,
                     .help = "The shard of each triangle of the mesh"},
     [SHARD_STATE] = {VARVE_ARRAY("shard_state", VARVE_U8, VARVE_PLAIN),
-                     .help = "0 standing, 1 falling or 2 gone"},
+                     .help = "0 standing, 1 falling, 2 gone or 3 loose"},
     [SHARD_DAMAGE] = {VARVE_ARRAY("shard_damage", VARVE_F64, VARVE_PLAIN),
                       .help = "The damage that each shard has taken"},
     [SHARD_DROP] = {VARVE_ARRAY("shard_drop", VARVE_F64, VARVE_PLAIN), .unit = "m",
                     .help = "How far each shard has fallen, along gravity"},
     [SHARD_SITE] = {FIXED("shard_site", VARVE_U32), .help = "The index of each shard's site"},
     [SHARD_ANCHORED] = {FIXED("shard_anchored", VARVE_U8),
-                        .help = "1 for a shard that touches the rock's lowest level"},
+                        .help = "1 for a shard that needs no other to hold it up"},
     [SHARD_VOLUME] = {FIXED("shard_volume", VARVE_F64), .unit = "m^3",
                       .help = "The volume of each shard"},
     [SHARD_CENTRE] = {FIXED("shard_centre", VARVE_F64), .unit = "m",
@@ -126,10 +133,33 @@ const varve_array rocks_arrays[] = {
                        .help = "What each revealed resource is, as an index of resources"},
     [RESOURCE_DAMAGE] = {VARVE_ARRAY("resource_damage", VARVE_F64, VARVE_PLAIN),
                          .help = "The damage that each revealed resource has taken"},
+    [SHARD_POSE] =
+        {LOOKS("shard_pose", VARVE_F64),
+         .help =
+             "With rubble: where each shard has the origin, in the world, and then its three axes"},
+    [DEBRIS_MESH] = {VARVE_ARRAY("debris_mesh", VARVE_F64, VARVE_POLYGONS), DRAWN, .unit = "m",
+                     .colour = 0xa39c8e,
+                     .help = "With debris: the pieces that are bodies, where they are"},
+    [LINK_BROKEN] = {VARVE_ARRAY("link_broken", VARVE_U8, VARVE_PLAIN),
+                     .help =
+                         "With rubble or strength: 1 for a link that stress or a landing broke"},
+    [LINK_STRESS] = {VARVE_ARRAY("link_stress", VARVE_F64, VARVE_PLAIN), .unit = "Pa",
+                     .help =
+                         "With strength: the most tension or shear in each link, when last solved"},
+    [HULL_VOLUME] = {FIXED("hull_volume", VARVE_F64), .unit = "m^3",
+                     .help = "With hulls or rubble: the volume of each convex hull"},
+    [HULL_SHARD] = {FIXED("hull_shard", VARVE_U32), .help = "The shard of each hull"},
+    [HULL_VERTICES] = {FIXED("hull_vertices", VARVE_F64), .unit = "m",
+                       .help = "The vertices of every hull as it was fitted, from the origin"},
+    [HULL_TRIANGLES] = {FIXED("hull_triangles", VARVE_U32),
+                        .help = "Three rows of hull_vertices each, anticlockwise from outside"},
+    [HULL_TRIANGLE_OWNER] = {FIXED("hull_triangle_owner", VARVE_U32),
+                             .help = "The hull of each of hull_triangles"},
 };
 
 typedef union row {
-    varve_vec3 points[3];
+    varve_vec3 points[4];
+    varve_bounds box;
     double number, numbers[6];
     int32_t material;
     uint32_t indices[3];
@@ -140,49 +170,12 @@ static uint64_t index_key(const void *index) {
     return *(const uint32_t *)index;
 }
 
-/* Of `count` ranges that begin at `firsts`, the one that holds an item. `guess` is tried first. */
-static size_t range_of(const uint32_t *firsts, size_t count, size_t item, size_t guess) {
+size_t rocks_range_of(const uint32_t *firsts, size_t count, size_t item, size_t guess) {
     if (guess < count && firsts[guess] <= item && item < firsts[guess + 1]) {
         return guess;
     }
     assert(item < firsts[count]);
     return search_lower_bound(firsts, count, sizeof *firsts, index_key, item + 1) - 1;
-}
-
-/* Cracks open with the damage, and most where the shard was first struck. */
-static double crack_of(const rocks_formation *f, size_t piece) {
-    uint32_t shard = f->piece_shard[piece];
-    double size = varve_length(bounds_extent(f->shards.lumps[shard].bounds));
-    double distance = sqrt(rocks_distance2(f->pieces.lumps[piece].centre, f->struck[shard]));
-    return varve_min(f->damage[shard] / f->def->health, 1) * varve_max(1 - distance / size, 0);
-}
-
-/* Where the last row was found, which is where the next is likely to be. */
-typedef struct cursor {
-    const rocks_state *rocks;
-    const rocks_formation *f;
-    size_t shard, lump;
-} cursor;
-
-static void mesh_row(cursor *at, size_t index, row *out) {
-    const rocks_formation *f = at->f;
-    size_t triangle = index - f->first_shown[at->shard];
-    if (rocks_shows_cracks(f, at->shard)) {
-        const uint32_t *first = f->pieces.first_triangle;
-        triangle += first[f->info[at->shard].first_piece];
-        at->lump = range_of(first, f->pieces.count, triangle, at->lump);
-        const rocks_lump *piece = &f->pieces.lumps[at->lump];
-        rocks_corners(&piece->mesh, triangle - first[at->lump], out->points);
-        double shrink = WIDEST_CRACK * crack_of(f, at->lump);
-        for (int k = 0; k < 3; k++) {
-            out->points[k] = varve_lerp(out->points[k], piece->centre, shrink);
-        }
-    } else {
-        rocks_corners(&f->shards.lumps[at->shard].mesh, triangle, out->points);
-    }
-    for (int k = 0; k < 3; k++) {
-        out->points[k] = varve_advance(out->points[k], at->rocks->down, f->drop[at->shard]);
-    }
 }
 
 static void looks_row(const rocks_formation *f, const rocks_lump *lump, uint32_t triangle,
@@ -202,10 +195,10 @@ static void looks_row(const rocks_formation *f, const rocks_lump *lump, uint32_t
 }
 
 /* `array` is one of the shards', whichever the table is. */
-static void table_row(cursor *at, const rocks_lump_table *table, ptrdiff_t array, size_t index,
-                      row *out) {
+static void table_row(rocks_cursor *at, const rocks_lump_table *table, ptrdiff_t array,
+                      size_t index, row *out) {
     const uint32_t *firsts = array == SHARD_VERTICES ? table->first_vertex : table->first_triangle;
-    at->lump = range_of(firsts, table->count, index, at->lump);
+    at->lump = rocks_range_of(firsts, table->count, index, at->lump);
     const rocks_lump *lump = &table->lumps[at->lump];
     uint32_t own = (uint32_t)index - firsts[at->lump];
     if (array == SHARD_VERTICES) {
@@ -223,28 +216,41 @@ static void table_row(cursor *at, const rocks_lump_table *table, ptrdiff_t array
     }
 }
 
-static void make_row(cursor *at, ptrdiff_t array, size_t index, row *out) {
+static void make_row(rocks_cursor *at, ptrdiff_t array, size_t index, row *out) {
     const rocks_formation *f = at->f;
     if (array == RESOURCE_KIND) {
-        out->indices[0] = (uint32_t)at->rocks->loose.items[index].kind;
+        out->indices[0] = (uint32_t)at->rocks->resources.items[index].kind;
+    } else if (array == RESOURCE_BOX) {
+        out->box = rocks_resource_box(at->rocks, index);
+    } else if (array == SHARD_POSE) {
+        rocks_pose pose = rocks_pose_of(at->rocks, f, (uint32_t)index);
+        out->points[0] = rocks_pose_point(&pose, varve_v3(0, 0, 0));
+        memcpy(&out->points[1], &pose.axes, sizeof pose.axes);
+    } else if (array == DEBRIS_MESH) {
+        rocks_debris_triangle(at, index, out->points);
+    } else if (array >= HULL_VERTICES) {
+        table_row(at, &f->hulls, array - HULL_VERTICES + SHARD_VERTICES, index, out);
     } else if (array == PIECE_CRACK) {
-        out->number = crack_of(f, index);
+        out->number = rocks_crack_of(f, index);
     } else if (array >= PIECE_VOLUME) {
         table_row(at, &f->pieces, array - PIECE_VOLUME + SHARD_VOLUME, index, out);
     } else if (array >= SHARD_VOLUME) {
         table_row(at, &f->shards, array, index, out);
     } else {
-        at->shard = range_of(f->first_shown, f->shards.count, index, at->shard);
+        at->shard = rocks_range_of(f->first_shown, f->shards.count, index, at->shard);
         out->indices[0] = (uint32_t)at->shard;
         if (array == MESH) {
-            mesh_row(at, index, out);
+            rocks_drawn_triangle(at, index, out->points);
         }
     }
 }
 
 static bool read_rows(const varve_view *view, const size_t low[], const size_t high[], void *out) {
     const rocks_state *rocks = view->source;
-    cursor at = {rocks, view->id ? &rocks->formations[view->source_key] : NULL, 0, 0};
+    /* The key holds the formation's index, and above that the first row of a shard's part. */
+    rocks_cursor at = {rocks,
+                       .f = view->id ? rocks->formations.items[(uint32_t)view->source_key] : NULL};
+    size_t first = (size_t)(view->source_key >> 32);
     size_t size = varve_element_size(view->array->element);
     size_t last = view->rank - 1;
     size_t offset = last > 0 ? low[last] * size : 0;
@@ -252,7 +258,7 @@ static bool read_rows(const varve_view *view, const size_t low[], const size_t h
     char *bytes = out;
     for (size_t i = low[0]; i < high[0]; i++) {
         row made;
-        make_row(&at, view->array - rocks_arrays, i, &made);
+        make_row(&at, view->array - rocks_arrays, first + i, &made);
         for (size_t k = last == 2 ? low[1] : 0; k < (last == 2 ? high[1] : 1); k++) {
             memcpy(bytes, (const char *)&made.points[k] + offset, length);
             bytes += length;
@@ -303,24 +309,78 @@ static void publish_table(varve_publisher *to, varve_view view, const rocks_lump
     }
 }
 
+/* In parts, a change to one shard marks only its own triangles. */
+static void publish_mesh(varve_publisher *to, varve_view view, const rocks_state *rocks,
+                         const rocks_formation *f) {
+    if (!f->def->rubble && !f->def->mesh_parts) {
+        view.stamp = f->moved_stamp;
+        publish_rows(to, view, MESH, f->first_shown[f->shards.count], 9, MADE);
+        view.stamp = f->stamp;
+        publish_rows(to, view, MESH_SHARD, f->first_shown[f->shards.count], 1, MADE);
+        return;
+    }
+    for (uint32_t i = 0; i < f->shards.count; i++) {
+        size_t count = f->first_shown[i + 1] - f->first_shown[i];
+        snprintf(view.part, sizeof view.part, "%u", (unsigned)i);
+        view.source_key = (uint64_t)f->first_shown[i] << 32 | f->index;
+        view.stamp = rocks_shard_stamp(rocks, f, i);
+        publish_rows(to, view, MESH, count, 9, MADE);
+        view.stamp = f->shard_stamps[i];
+        publish_rows(to, view, MESH_SHARD, count, 1, MADE);
+    }
+}
+
+/* What is there only when a key asks for it. */
+static void publish_extras(varve_publisher *to, varve_view view, const rocks_formation *f) {
+    const rocks_lump_table *hulls = &f->hulls;
+    view.stamp = f->cut_stamp;
+    if (hulls->count > 0) {
+        publish_rows(to, view, HULL_VOLUME, hulls->count, 1,
+                     MEMBER(hulls->lumps, rocks_lump, volume));
+        publish_rows(to, view, HULL_SHARD, hulls->count, 1, MEMBER(hulls->lumps, rocks_lump, site));
+        publish_rows(to, view, HULL_VERTICES, hulls->first_vertex[hulls->count], 3, MADE);
+        publish_rows(to, view, HULL_TRIANGLES, hulls->first_triangle[hulls->count], 3, MADE);
+        publish_rows(to, view, HULL_TRIANGLE_OWNER, hulls->first_triangle[hulls->count], 1, MADE);
+    }
+    view.stamp = f->stamp;
+    if (f->def->rubble || f->def->strength > 0) {
+        publish_rows(to, view, LINK_BROKEN, f->links.count, 1, WHOLE(f->broken));
+    }
+    if (f->def->strength > 0) {
+        publish_rows(to, view, LINK_STRESS, f->links.count, 1, WHOLE(f->stress.of_link));
+    }
+    if (f->def->debris > 0) {
+        view.stamp = f->debris.count > 0 ? 0 : f->stamp;
+        publish_rows(to, view, DEBRIS_MESH, rocks_debris_triangles(f), 9, MADE);
+    }
+    if (f->def->rubble) {
+        view.stamp = f->loose_count > 0 ? 0 : f->stamp;
+        view.origin = varve_v3(0, 0, 0);
+        publish_rows(to, view, SHARD_POSE, f->shards.count, 12, MADE);
+    }
+}
+
 static void publish_formation(varve_publisher *to, const rocks_state *rocks, size_t index) {
-    const rocks_formation *f = &rocks->formations[index];
+    const rocks_formation *f = rocks->formations.items[index];
     size_t shards = f->shards.count;
     varve_view view = {.id = f->def->id, .source = rocks, .source_key = index, .origin = f->origin};
 
+    publish_mesh(to, view, rocks, f);
+    publish_extras(to, view, f);
+
     view.stamp = f->moved_stamp;
-    publish_rows(to, view, MESH, f->first_shown[shards], 9, MADE);
     publish_rows(to, view, SHARD_DROP, shards, 1, WHOLE(f->drop));
 
     view.stamp = f->stamp;
-    publish_rows(to, view, MESH_SHARD, f->first_shown[shards], 1, MADE);
     publish_rows(to, view, SHARD_STATE, shards, 1, WHOLE(f->status));
     publish_rows(to, view, SHARD_DAMAGE, shards, 1, WHOLE(f->damage));
     publish_rows(to, view, PIECE_CRACK, f->pieces.count, 1, MADE);
 
+    view.stamp = f->def->anchor == ROCKS_CONTACT ? f->stamp : f->cut_stamp;
+    publish_rows(to, view, SHARD_ANCHORED, shards, 1, WHOLE(f->anchored));
+
     view.stamp = f->cut_stamp;
     publish_rows(to, view, SHARD_SITE, shards, 1, MEMBER(f->info, rocks_shard, site));
-    publish_rows(to, view, SHARD_ANCHORED, shards, 1, MEMBER(f->info, rocks_shard, anchored));
     publish_table(to, view, &f->shards, SHARD_VOLUME, f->def->looks);
     publish_table(to, view, &f->pieces, PIECE_VOLUME, f->def->looks);
     publish_rows(to, view, PIECE_SHARD, f->pieces.count, 1, WHOLE(f->piece_shard));
@@ -339,14 +399,18 @@ static void publish_formation(varve_publisher *to, const rocks_state *rocks, siz
 
 void rocks_publish(const void *state, varve_publisher *publisher) {
     const rocks_state *rocks = state;
-    for (size_t i = 0; i < rocks->formation_count; i++) {
+    for (size_t i = 0; i < rocks->formations.count; i++) {
         publish_formation(publisher, rocks, i);
     }
-    varve_view view = {.source = rocks, .stamp = rocks->loose_stamp};
-    size_t count = rocks->loose.count;
-    publish_rows(publisher, view, RESOURCE_BOX, count, 6,
-                 MEMBER(rocks->loose.items, rocks_loose, box));
+    varve_view view = {.source = rocks, .stamp = rocks->resource_stamp};
+    size_t count = rocks->resources.count;
+    if (rocks->falling_resources > 0) {
+        publish_rows(publisher, (varve_view){.source = rocks}, RESOURCE_BOX, count, 6, MADE);
+    } else {
+        publish_rows(publisher, view, RESOURCE_BOX, count, 6,
+                     MEMBER(rocks->resources.items, rocks_resource, box));
+    }
     publish_rows(publisher, view, RESOURCE_KIND, count, 1, MADE);
     publish_rows(publisher, view, RESOURCE_DAMAGE, count, 1,
-                 MEMBER(rocks->loose.items, rocks_loose, damage));
+                 MEMBER(rocks->resources.items, rocks_resource, damage));
 }

@@ -1,0 +1,301 @@
+/* Rubble, debris and blasts; hulls; and formations that come and go. */
+#include "model.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define RIGID                                                                                      \
+    "'physics': {'solver': 'rigid', 'solids': [{'id': 'floor', 'size': [400, 1, 400], "            \
+    "'position': [0, -0.5, 0]}"
+
+typedef struct survey {
+    const char *array;
+    uint64_t since;
+    size_t triangles, changed;
+    varve_bounds bounds;
+    varve_bounds forbidden;
+    size_t inside;
+} survey;
+
+static bool survey_view(void *user, const varve_view *view) {
+    survey *s = user;
+    if (strcmp(view->array->name, s->array) != 0 || strcmp(view->subsystem, "rocks") != 0) {
+        return true;
+    }
+    size_t low[VARVE_MAX_RANK], high[VARVE_MAX_RANK];
+    s->triangles += view->shape[0];
+    s->changed += varve_view_changed(view, s->since, low, high) ? high[0] - low[0] : 0;
+    varve_vec3 *points = calloc(3 * view->shape[0] + 1, sizeof *points);
+    assert_true(varve_view_read(view, NULL, NULL, points));
+    for (size_t i = 0; i < 3 * view->shape[0]; i++) {
+        varve_vec3 point = varve_view_place(view, points[i]);
+        s->bounds = varve_bounds_union(s->bounds, (varve_bounds){point, point});
+        s->inside += varve_bounds_touch(s->forbidden, (varve_bounds){point, point});
+    }
+    free(points);
+    return true;
+}
+
+static survey look(const varve_run *run, survey s) {
+    s.array = s.array ? s.array : "mesh";
+    s.bounds = (varve_bounds){{1e9, 1e9, 1e9}, {-1e9, -1e9, -1e9}};
+    varve_world_views(varve_run_world(run), survey_view, &s);
+    return s;
+}
+
+static uint64_t stamp_of(const varve_run *run) {
+    return varve_world_context(varve_run_world(run))->stamp;
+}
+
+/* A rock in the air, over an actor and beside a wall, which is blasted as it comes down. */
+static varve_run *collapse(int seed) {
+    static const char *const shapes[] = {"'shape': 'boulder', 'size': [3, 2, 3]",
+                                         "'size': [3, 1, 2], 'rotation': [20, 30, 40]"};
+    char ring[1024];
+    snprintf(ring, sizeof ring, "'mesh': '%s', 'scale': 1.2, 'rotation': [15, 0, 0]",
+             test_source("scenarios/bench/ring.obj"));
+    return test_run(NULL,
+                    "{'frames': 2000, 'seed': %d, " RIGID
+                    ", {'id': 'wall', 'size': [1, 9, 40], 'position': [2.7, 4.5, 0]}],"
+                    "'actors': [{'id': 'miner', 'position': [-1.6, 0.9, 0]}]},"
+                    "'rocks': {'formations': [{'id': 'rock', %s, 'position': [0, 4.5, 0], "
+                    "'shards': 24, 'pieces': [2, 4], 'rubble': true,"
+                    "'anchor': 'contact', 'debris': 0.5, 'spawns': ['ore']}], 'resources': [{'id': "
+                    "'ore', 'size': [0.3, 0.3, 0.3], 'falls': true}]},"
+                    "'script': [{'frame': 20, 'do': 'rocks.blast', 'position': [0.9, 4, 0], "
+                    "'radius': 1, 'damage': 300, 'speed': 3},"
+                    "{'frame': 90, 'every': 10, 'until': 120, 'do': 'rocks.hit', 'origin': [0.3, "
+                    "0.2, 9], 'direction': [0, 0, -1], 'damage': 60}]}",
+                    seed, seed % 3 == 2 ? ring : shapes[seed % 3]);
+}
+
+static void every_heap_adds_up_keeps_out_of_solids_and_falls_asleep(void **state) {
+    (void)state;
+    for (int seed = 0; seed < test_rounds(6); seed++) {
+        varve_run *run = collapse(seed);
+        double whole = test_metric(run, "rock.volume");
+        int frame = 1;
+        for (size_t moving = 1; frame < 200 || moving > 0; frame++) {
+            assert_true(frame < 1500);
+            uint64_t before = stamp_of(run);
+            test_run_to(run, frame);
+            assert_near(test_metric(run, "rock.volume") + test_metric(run, "rock.loose_volume") +
+                            test_metric(run, "rock.burst_volume"),
+                        whole, 1e-9 * whole);
+            assert_ok(varve_world_check(varve_run_world(run), &test_error));
+            moving = frame % 10 ? moving : look(run, (survey){.since = before}).changed;
+        }
+        assert_true(test_metric(run, "rock.loose") >= 8 &&
+                    test_metric(run, "rock.burst_volume") > 0);
+        varve_vec3 miner = {test_metric(run, "miner.x"), test_metric(run, "miner.y"),
+                            test_metric(run, "miner.z")};
+        varve_vec3 core = {0.18, 0.6, 0.18}; /* well inside its capsule */
+        assert_int_equal(
+            look(run, (survey){.forbidden = {varve_sub(miner, core), varve_add(miner, core)}})
+                .inside,
+            0);
+        survey heap = look(run, (survey){.forbidden = {{2.22, 0, -20}, {3.18, 9, 20}}});
+        assert_int_equal(heap.inside, 0);
+        assert_near(heap.bounds.low.y, 0, 0.02);
+        assert_near(test_metric(run, "rock.debris"), 0, 0);
+        test_end(run);
+    }
+}
+
+static void a_collapse_resumes_from_any_frame(void **state) {
+    (void)state;
+    varve_memory *memory = varve_memory_create(NULL);
+    for (int seed = 0; seed < test_rounds(3); seed++) {
+        varve_run *run = collapse(seed), *other = collapse(seed);
+        for (int frame = 22; frame < 85; frame += 15) {
+            void *bytes;
+            size_t size;
+            test_run_to(run, frame);
+            assert_ok(
+                varve_world_snapshot(varve_run_world(run), memory, &bytes, &size, &test_error));
+            assert_ok(varve_world_restore(varve_run_world(other), bytes, size, &test_error));
+            for (int i = 0; i < 7; i++) {
+                assert_int_equal(test_hash(other), test_hash(run));
+                test_run_to(run, frame + i + 1);
+                assert_ok(varve_world_step(varve_run_world(other), &test_error));
+            }
+        }
+        test_end(run);
+        test_end(other);
+    }
+    varve_memory_destroy(memory);
+}
+
+static void a_soft_landing_keeps_a_group_whole_and_a_hard_one_parts_it(void **state) {
+    (void)state;
+    for (int hard = 0; hard < 2; hard++) {
+        varve_run *run = test_run(
+            NULL,
+            "{'frames': 200, " RIGID
+            "]}, 'rocks': {'formations': [{'id': 'rock', 'size': [2, 1, 2], 'position': [0, %g, 0],"
+            "'shards': 12, 'pieces': [0, 0], 'rubble': true, 'anchor': 'contact'}]}}",
+            hard ? 6 : 0.7);
+        test_run_to(run, 200);
+        size_t count, broken = 0;
+        uint8_t *links = read_array(run, "link_broken", &count);
+        for (size_t i = 0; i < count; i++) {
+            broken += links[i];
+        }
+        assert_true(hard ? broken > count / 2 : broken == 0);
+        assert_near(test_metric(run, "rock.loose"), 12, 0);
+        free(links);
+        test_end(run);
+    }
+}
+
+static void debris_and_falling_resources_keep_to_their_caps(void **state) {
+    (void)state;
+    varve_run *run =
+        test_run(NULL, "{'frames': 200, " RIGID "]}, 'rocks': {'max_debris': 7, 'max_falling': 2, "
+                       "'formations': [{'id': 'rock', 'size': [1, 1, 1],"
+                       "'position': [0, 3, 0], 'shards': 1, 'debris': 2, 'spawns': ['ore']}], "
+                       "'resources': [{'id': 'ore', 'size': [0.3, 0.3, 0.3], 'falls': true}]}}");
+    test_command(run, "rocks.hit", "{'origin': [0, 3, 5], 'direction': [0, 0, -1], 'damage': 100}");
+    test_run_to(run, 120);
+    assert_near(test_metric(run, "rock.debris"), 7, 0);
+    assert_near(look(run, (survey){.array = "debris_mesh"}).bounds.low.y, 0, 0.02);
+    double revealed = test_metric(run, "rocks.resources");
+    test_command(run, "rocks.collect", "{'position': [0, -1000, 0], 'radius': 1001}");
+    test_run_to(run, 121);
+    assert_near(test_metric(run, "rock.debris"), 0, 0);
+    assert_near(test_metric(run, "rocks.resources"), revealed - 2, 0);
+    test_end(run);
+}
+
+static void a_blast_damages_by_distance_and_throws_what_it_frees(void **state) {
+    (void)state;
+    varve_run *run = test_run(
+        NULL,
+        "{'frames': 9, 'gravity': [0, 0, 0], " RIGID
+        "]}, 'rocks': {'formations': [{'id': 'rock', 'size': [1, 3, 1], 'position': [0, 1.5, 0],"
+        "'pattern': 'square', 'grid': [1, 3, 1], 'pieces': [0, 0], 'rubble': true}]}}");
+    test_command(run, "rocks.blast",
+                 "{'position': [0, 1.5, 0], 'radius': 2, 'damage': 120, 'speed': 5}");
+    test_run_to(run, 6);
+    size_t count;
+    double *damage = read_array(run, "shard_damage", &count);
+    assert_memory_equal(damage, ((double[]){60, 120, 60}), 3 * sizeof *damage);
+    assert_near(look(run, (survey){0}).bounds.high.y, 3 + 5 / 1.25 * 0.1, 1e-3);
+    free(damage);
+    test_end(run);
+}
+
+/* An L is two boxes, and one hull of it holds a sixth more. */
+static void a_concave_shard_gets_hulls_that_fit_it(void **state) {
+    (void)state;
+    model *m = model_new();
+    model_box(m, varve_v3(0, 0, 0), varve_v3(2, 1, 1), ALL_SIDES);
+    model_box(m, varve_v3(0, 1, 0), varve_v3(1, 2, 1), ALL_SIDES);
+    model_move(m, 0, varve_v3(10, 20, 30), varve_v3(0, 0, 0));
+    for (int most = 1; most <= 6; most += 5) {
+        varve_run *run;
+        assert_ok(model_try(m, 0, &run, "'shards': 1, 'pieces': [0, 0], 'hulls': %d", most));
+        size_t count;
+        double *volumes = read_array(run, "hull_volume", &count);
+        assert_int_equal(count, most == 1 ? 1 : 2);
+        assert_near(volumes[0] + volumes[1], most == 1 ? 3.5 : 3, 1e-3);
+        free(volumes);
+        test_end(run);
+    }
+}
+
+static void cracking_one_shard_marks_only_its_triangles(void **state) {
+    (void)state;
+    varve_run *run = test_run(
+        NULL,
+        "{'frames': 9, 'rocks': {'formations': [{'id': 'rock', 'size': [9, 9, 9], 'shards': 420,"
+        "'pieces': [2, 3], 'mesh_parts': true}]}}");
+    test_run_to(run, 2);
+    uint64_t before = stamp_of(run);
+    test_command(run, "rocks.hit", "{'origin': [0, 0, 9], 'direction': [0, 0, -1], 'damage': 10}");
+    test_run_to(run, 4);
+    survey s = look(run, (survey){.since = before});
+    assert_in_range(s.changed, 8, s.triangles / 100);
+    test_end(run);
+}
+
+static double depth_at(varve_run *run, double x) {
+    varve_hit hit;
+    varve_cast(varve_world_context(varve_run_world(run)), VARVE_BLOCKS_MOTION,
+               &(varve_ray){{x, 10, 0}, {0, -10, 0}}, &hit, 1);
+    return hit.t;
+}
+
+static void formations_come_and_go_and_a_restore_undoes_it(void **state) {
+    (void)state;
+    varve_memory *memory = varve_memory_create(NULL);
+    varve_run *run = test_run(
+        NULL, "{'frames': 99, 'rocks': {'formations': [{'id': 'old', 'size': [2, 2, 2]}]}}");
+    varve_world *world = varve_run_world(run);
+    void *bytes[2];
+    size_t sizes[2];
+    uint64_t hashes[2];
+    for (int i = 0; i < 2; i++) {
+        if (i == 1) {
+            test_command(run, "rocks.add",
+                         "{'id': 'new', 'size': [4, 4, 4], 'position': [9, 0, 0], 'shards': 3}");
+            test_command(run, "rocks.remove", "{'id': 'old', 'forget': true}");
+        }
+        test_run_to(run, i + 1);
+        hashes[i] = test_hash(run);
+        assert_ok(varve_world_snapshot(world, memory, &bytes[i], &sizes[i], &test_error));
+    }
+    assert_near(test_metric(run, "new.volume"), 64, 1e-9);
+    for (int i = 0; i < 4; i++) {
+        assert_ok(varve_world_restore(world, bytes[i % 2], sizes[i % 2], &test_error));
+        assert_int_equal(test_hash(run), hashes[i % 2]);
+        assert_near(depth_at(run, 0), i % 2 ? VARVE_MISS : 0.9, 1e-12);
+        assert_near(depth_at(run, 9), i % 2 ? 0.8 : VARVE_MISS, 1e-12);
+    }
+    test_end(run);
+    varve_memory_destroy(memory);
+}
+
+/* More of them lie along the ray than one search of the tree gives. */
+static void a_ray_meets_the_nearest_of_many_formations(void **state) {
+    (void)state;
+    varve_run *run = test_run(NULL, "{'frames': 9, 'rocks': {}}");
+    for (int i = 0; i < 70; i++) {
+        test_command(run, "rocks.add",
+                     "{'id': 'r%d', 'size': [1, 0.1, 1], 'position': [0, %g, 0], 'shards': 1, "
+                     "'pieces': [0, 0]}",
+                     i, 0.1 * i + 0.05);
+    }
+    test_run_to(run, 1);
+    assert_near(depth_at(run, 0), 0.3, 1e-9);
+    test_end(run);
+}
+
+static void keys_that_need_bodies_name_the_key_to_add(void **state) {
+    (void)state;
+    static const char *const keys[] = {
+        "'formations': [{'id': 'a', 'size': [1, 1, 1], 'rubble': true}]",
+        "'formations': [{'id': 'a', 'size': [1, 1, 1], 'debris': 1}]",
+        "'resources': [{'id': 'a', 'size': [1, 1, 1], 'falls': true}]"};
+    for (size_t i = 0; i < VARVE_COUNT(keys); i++) {
+        assert_refused(test_try(NULL, "{'frames': 1, 'rocks': {%s}}", keys[i]),
+                       "\"solver\": \"rigid\"");
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_heap_adds_up_keeps_out_of_solids_and_falls_asleep),
+        cmocka_unit_test(a_collapse_resumes_from_any_frame),
+        cmocka_unit_test(a_soft_landing_keeps_a_group_whole_and_a_hard_one_parts_it),
+        cmocka_unit_test(debris_and_falling_resources_keep_to_their_caps),
+        cmocka_unit_test(a_blast_damages_by_distance_and_throws_what_it_frees),
+        cmocka_unit_test(a_concave_shard_gets_hulls_that_fit_it),
+        cmocka_unit_test(cracking_one_shard_marks_only_its_triangles),
+        cmocka_unit_test(formations_come_and_go_and_a_restore_undoes_it),
+        cmocka_unit_test(a_ray_meets_the_nearest_of_many_formations),
+        cmocka_unit_test(keys_that_need_bodies_name_the_key_to_add),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
