@@ -61,7 +61,7 @@ static varve_status shape_formation(const cli_args *args, varve_value *formation
     } settings[] = {
         {"shards", "shards", "random", 1},     {"grid", "grid", "square", 3},
         {"pieces", "pieces", NULL, 2},         {"scale", "scale", NULL, 1},
-        {"spacing", "spawn_spacing", NULL, 1},
+        {"spacing", "spawn_spacing", NULL, 1}, {"hulls", "hulls", NULL, 1},
     };
     for (size_t i = 0; i < VARVE_COUNT(settings); i++) {
         cli_flag flag = {settings[i].flag, cli_value(args, settings[i].flag)};
@@ -107,24 +107,61 @@ static varve_status scenario_of_mesh(const cli_args *args, const char *file,
     return status == VARVE_OK ? cli_override(args, scenario, error) : status;
 }
 
-static bool is_mesh(const char *file) {
-    asset_decoder *decoder;
-    return asset_decoder_for(VARVE_ASSET_MESH, file, &decoder, NULL) == VARVE_OK;
+static bool is_scenario(const char *file) {
+    const char *extension = strrchr(base_name(file), '.');
+    return extension && text_starts_caseless(extension, ".json");
+}
+
+static bool out_is_glb(const cli_args *args) {
+    return cli_value(args, "out") && text_has_extension(cli_value(args, "out"), ".glb");
+}
+
+static bool wants_glb(const cli_args *args) {
+    return cli_value(args, "format") ? strcmp(cli_value(args, "format"), "glb") == 0
+                                     : out_is_glb(args);
+}
+
+/* The file that a formation's keys name, or NULL. The run reports one that cannot be read. */
+static const varve_asset *mesh_of(varve_scenario *scenario, const varve_value *formation) {
+    const char *file = text_at(formation, "mesh"),
+               *node = asset_node_of(file) ? "" : text_at(formation, "node");
+    char name[OS_PATH_SIZE];
+    snprintf(name, sizeof name, "%s%s%s", file, *node ? "#" : "", node);
+    const varve_asset *mesh = NULL;
+    return *file && varve_scenario_asset(scenario, VARVE_ASSET_MESH, name, &mesh, NULL) == VARVE_OK
+               ? mesh
+               : NULL;
+}
+
+/* OBJ files from a mesh that has nothing but triangles have nothing more either. */
+static void ask_for_looks(const cli_args *args, varve_scenario *scenario, varve_value *formation) {
+    const varve_asset *mesh = mesh_of(scenario, formation);
+    bool has_looks = mesh ? mesh->uv_count + mesh->normal_count + mesh->material_count > 0
+                          : *text_at(formation, "mesh");
+    if (!varve_value_find(formation, "looks") && (has_looks || wants_glb(args))) {
+        varve_set_flag(formation, "looks", true);
+    }
+    if (!varve_value_find(formation, "hulls") && wants_glb(args)) {
+        varve_set_number(formation, "hulls", 1);
+    }
 }
 
 static varve_status load(const cli_args *args, varve_scenario **scenario, varve_error *error) {
     const char *file = args->operands[0];
-    const char *extension = strrchr(base_name(file), '.');
+    const char *format = cli_value(args, "format");
+    if (format && strcmp(format, "obj") != 0 && strcmp(format, "glb") != 0) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "--format is obj or glb, not \"%s\"",
+                               format);
+    }
     if (cli_value(args, "shards") && cli_value(args, "grid")) {
         return varve_error_set(error, VARVE_BAD_INPUT, "give --shards or --grid, not both");
     }
-    if (extension && text_starts_caseless(extension, ".json")) {
+    if (is_scenario(file)) {
         VARVE_TRY(cli_load(args, file, scenario, error));
-    } else if (is_mesh(file)) {
-        VARVE_TRY(scenario_of_mesh(args, file, scenario, error));
     } else {
-        return varve_error_set(error, VARVE_BAD_INPUT,
-                               "expected a .obj, .stl or .json file, found \"%s\"", file);
+        asset_decoder *decoder;
+        VARVE_TRY(asset_decoder_for(VARVE_ASSET_MESH, file, &decoder, error));
+        VARVE_TRY(scenario_of_mesh(args, file, scenario, error));
     }
     varve_value *rocks = varve_value_find(varve_scenario_document(*scenario), "rocks");
     varve_value *first = varve_value_first(varve_value_find(rocks, "formations"));
@@ -135,15 +172,24 @@ static varve_status load(const cli_args *args, varve_scenario **scenario, varve_
         if (varve_value_kind(formation) == VARVE_OBJECT) {
             VARVE_TRY(shape_formation(args, formation, error));
             VARVE_TRY(add_spawns(args, rocks, formation, formation == first, error));
+            ask_for_looks(args, *scenario, formation);
         }
     }
     return VARVE_OK;
 }
 
-static varve_status write_files(fracture_folder *folder, const varve_run *run,
-                                varve_value *manifest, varve_error *error) {
+static varve_status close_after(varve_status printed, output_file *output, varve_error *error) {
+    if (printed != VARVE_OK) {
+        output_discard(output);
+        return printed;
+    }
+    return output_close(output, error);
+}
+
+static varve_status write_meshes(fracture_job job, varve_scenario *scenario, const varve_run *run,
+                                 varve_value *manifest, varve_error *error) {
     const varve_value *resolved = varve_run_resolved(run);
-    const varve_value *resources = varve_value_find(resolved, "rocks.resources");
+    const varve_value *resources = job.resources = varve_value_find(resolved, "rocks.resources");
     varve_set_number(manifest, "format_version", 1);
     varve_set_copy(manifest, "seed", varve_value_find(resolved, "seed"));
     if (resources) {
@@ -154,18 +200,30 @@ static varve_status write_files(fracture_folder *folder, const varve_run *run,
     for (const varve_value *def = varve_value_first(varve_value_find(resolved, "rocks.formations"));
          def; def = varve_value_next(def)) {
         varve_value *entry = varve_set_kind(manifest, "formations[]", VARVE_OBJECT);
-        VARVE_TRY(fracture_write_formation(folder, varve_run_world(run),
-                                           varve_value_text(varve_value_find(def, "id")), resources,
-                                           entry, error));
+        VARVE_TRY(fracture_write_formation(&job, def, mesh_of(scenario, def), entry, error));
     }
-    output_file output;
-    VARVE_TRY(fracture_open(folder, FRACTURE_MANIFEST, &output, error));
-    varve_status printed = output_put_json(output.stream, manifest, error);
-    varve_status closed = output_close(&output, printed == VARVE_OK ? error : NULL);
-    return printed != VARVE_OK ? printed : closed;
+    return VARVE_OK;
 }
 
-static void print_summary(const fracture_folder *folder, const varve_value *manifest) {
+/* With `alone`, the path of a GLB, there is no other file: the manifest is inside it. */
+static varve_status write_ending(const fracture_job *job, const char *alone, varve_value *manifest,
+                                 varve_error *error) {
+    output_file output;
+    if (alone) {
+        varve_set_copy(job->glb->json, "extras", manifest);
+        VARVE_TRY(output_open(&output, alone, error));
+        return close_after(fracture_glb_write(job->glb, output.stream, error), &output, error);
+    }
+    if (job->glb) {
+        varve_set_text(manifest, "file", FRACTURE_GLB);
+        VARVE_TRY(fracture_open(job->folder, FRACTURE_GLB, &output, error));
+        VARVE_TRY(close_after(fracture_glb_write(job->glb, output.stream, error), &output, error));
+    }
+    VARVE_TRY(fracture_open(job->folder, FRACTURE_MANIFEST, &output, error));
+    return close_after(output_put_json(output.stream, manifest, error), &output, error);
+}
+
+static void print_summary(const fracture_folder *folder, bool alone, const varve_value *manifest) {
     for (const varve_value *entry = varve_value_first(varve_value_find(manifest, "formations"));
          entry; entry = varve_value_next(entry)) {
         const varve_value *shards = varve_value_find(entry, "shards");
@@ -182,10 +240,10 @@ static void print_summary(const fracture_folder *folder, const varve_value *mani
     }
     fputs("wrote ", stdout);
     console_print_text(stdout, folder->path);
-    puts("/" FRACTURE_MANIFEST);
+    puts(alone ? "" : "/" FRACTURE_MANIFEST);
 }
 
-static int write_folder(const cli_args *args, const varve_run *run) {
+static int write_folder(const cli_args *args, varve_scenario *scenario, const varve_run *run) {
     char beside[ESCAPE_NAME_SIZE + 16];
     char name[ESCAPE_NAME_SIZE];
     snprintf(beside, sizeof beside, "%s-shards", escape_file_name(varve_run_name(run), name));
@@ -195,16 +253,22 @@ static int write_folder(const cli_args *args, const varve_run *run) {
     varve_error error;
     int status = EXIT_PASSED;
     os_catch_interrupts();
-    varve_status written = write_files(&folder, run, manifest, &error);
+    fracture_glb glb = {.memory = args->memory};
+    fracture_glb_begin(&glb);
+    fracture_job job = {&folder, wants_glb(args) ? &glb : NULL, .world = varve_run_world(run)};
+    const char *alone = job.glb && out_is_glb(args) ? out : NULL;
+    varve_status written = write_meshes(job, scenario, run, manifest, &error);
     if (os_interrupted()) {
         console_note("interrupted; nothing has been written");
         status = EXIT_INTERRUPTED;
-    } else if (written != VARVE_OK || fracture_commit(&folder, &error) != VARVE_OK) {
+    } else if (written != VARVE_OK || write_ending(&job, alone, manifest, &error) != VARVE_OK ||
+               (!alone && fracture_commit(&folder, &error) != VARVE_OK)) {
         status = cli_fail(&error);
     } else {
-        print_summary(&folder, manifest);
+        print_summary(&folder, alone, manifest);
     }
     output_batch_discard(&folder.files);
+    varve_value_destroy(glb.json);
     varve_value_destroy(manifest);
     return status;
 }
@@ -218,12 +282,13 @@ static int fracture_main(cli_args *args) {
         varve_run_create(scenario, &args->options, -1, &run, &error) ||
         varve_run_step(run, &error)) {
         /* The user wrote no scenario, and the message names the mesh itself. */
-        if (is_mesh(args->operands[0]) && strcmp(error.path, "rocks.formations[0].mesh") == 0) {
+        if (!is_scenario(args->operands[0]) &&
+            strcmp(error.path, "rocks.formations[0].mesh") == 0) {
             error.file[0] = error.path[0] = 0;
         }
         status = cli_fail(&error);
     } else {
-        status = write_folder(args, run);
+        status = write_folder(args, scenario, run);
     }
     varve_run_destroy(run);
     varve_scenario_destroy(scenario);
@@ -237,7 +302,9 @@ static const cli_option options[] = {
     {"scale", "FACTOR", "Multiply the mesh's coordinates"},
     {"spawn", "X,Y,Z", "Fit boxes of this size inside the shards; may be repeated"},
     {"spacing", "METRES", "Try those boxes at points this far apart (default: 0.25)"},
-    {"out", "DIR", "Write here (default: NAME-shards)"},
+    {"format", "obj|glb", "Write an OBJ for each mesh (default), or one GLB with hulls"},
+    {"hulls", "N", "Give each shard of a GLB up to this many convex hulls (default: 1)"},
+    {"out", "DIR", "Write here (default: NAME-shards), or to just one file if it ends in .glb"},
 };
 
 const cli_command cli_fracture_command = {
@@ -247,13 +314,14 @@ const cli_command cli_fracture_command = {
     .max_operands = 1,
     .summary = "Cut a mesh into shards and pieces, and write them as files",
     .description =
-        "It takes an OBJ or STL file, or a scenario that has rocks.formations. It writes\n"
-        "an OBJ for every shard and piece, and manifest.json with their volumes, links\n"
-        "and spawn points. An earlier run's files in the folder are replaced, and only\n"
-        "once the new ones are all whole.\n"
+        "It takes an OBJ, STL, glTF or GLB file, or a scenario that has rocks.formations.\n"
+        "It writes a mesh for every shard and piece, and manifest.json with their volumes,\n"
+        "links and spawn points. The surface keeps its UVs, normals and materials. An earlier\n"
+        "run's files in the folder are replaced, and only once the new ones are all whole.\n"
         "\n"
         "A mesh becomes the formation \"rock\", so --set rock.KEY=VALUE sets any other key.\n",
     .examples = "varve fracture boulder.obj --shards 400 --spawn 0.3 --spacing 0.15 --out boulder\n"
+                "varve fracture statue.glb --shards 30 --hulls 4 --out statue-broken.glb\n"
                 "varve fracture cliff.stl --grid 8,4,6 --set rock.jitter=0.3\n"
                 "varve fracture scenarios/rocks/mason.json\n",
     .shared = CLI_SEED | CLI_SET | CLI_THREADS | CLI_KERNEL | CLI_PLUGIN | CLI_WORLD,

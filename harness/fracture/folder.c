@@ -23,11 +23,14 @@ varve_status fracture_open(fracture_folder *folder, const char *name, output_fil
 }
 
 /* The manifest may have been edited, so only a name that this program could have given is taken. */
-static void remove_listed(const fracture_folder *folder, const varve_value *entry) {
-    const char *name = varve_value_text(varve_value_find(entry, "file"));
+static void remove_listed(const fracture_folder *folder, const varve_value *entry,
+                          const char *key) {
+    const char *name = varve_value_text(varve_value_find(entry, key));
     const char *slash = name ? strchr(name, '/') : NULL;
-    if (slash && slash > name && name[0] != '.' && strncmp(slash, "/shard_", 7) == 0 &&
-        strcmp(slash + 7 + strspn(slash + 7, "0123456789_piece"), ".obj") == 0) {
+    if (slash ? slash > name && name[0] != '.' && strncmp(slash, "/shard_", 7) == 0 &&
+                    (strcmp(slash + 7 + strspn(slash + 7, "0123456789_piece"), ".obj") == 0 ||
+                     strcmp(slash + 1, FRACTURE_MATERIALS) == 0)
+              : name && strcmp(name, FRACTURE_GLB) == 0) {
         char path[OS_PATH_SIZE];
         os_remove_file(path_of(folder, name, path));
     }
@@ -43,11 +46,13 @@ static void remove_earlier(const fracture_folder *folder) {
     if (varve_json_load(path_of(folder, FRACTURE_MANIFEST, path), &manifest, NULL)) {
         return;
     }
+    remove_listed(folder, manifest, "file");
     EACH(formation, manifest, "formations") {
+        remove_listed(folder, formation, "materials");
         EACH(shard, formation, "shards") {
-            remove_listed(folder, shard);
+            remove_listed(folder, shard, "file");
             EACH(piece, shard, "pieces") {
-                remove_listed(folder, piece);
+                remove_listed(folder, piece, "file");
             }
         }
     }

@@ -1,1 +1,1 @@
-harness_sources += files('folder.c', 'formation.c')
+harness_sources += files('folder.c', 'formation.c', 'glb.c', 'obj.c')

@@ -32,3 +32,25 @@ void obj_element(obj_writer *obj, const uint64_t *vertices, size_t count) {
     }
     fputc('\n', obj->stream);
 }
+
+void obj_shaded_triangle(obj_writer *obj, const uint64_t vertices[3], const varve_vec2 uvs[3],
+                         const varve_vec3 normals[3]) {
+    for (int k = 0; k < 3; k++) {
+        fprintf(obj->stream, "vt %.8g %.8g\nvn %.6g %.6g %.6g\n", uvs[k].x, uvs[k].y, normals[k].x,
+                normals[k].y, normals[k].z);
+    }
+    fputc('f', obj->stream);
+    for (int k = 0; k < 3; k++) {
+        uint64_t corner = ++obj->corner_count;
+        fprintf(obj->stream, " %" PRIu64 "/%" PRIu64 "/%" PRIu64, vertices[k], corner, corner);
+    }
+    fputc('\n', obj->stream);
+}
+
+void obj_statement(FILE *stream, const char *keyword, const char *text) {
+    fprintf(stream, "%s ", keyword);
+    for (; *text; text++) {
+        fputc((uint8_t)*text < ' ' || *text == '\\' || *text == '#' ? '_' : *text, stream);
+    }
+    fputc('\n', stream);
+}

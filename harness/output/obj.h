@@ -9,7 +9,7 @@
 typedef struct obj_writer {
     FILE *stream;
     int digits; /* of a coordinate; with 17 it reads back exactly */
-    uint64_t vertex_count;
+    uint64_t vertex_count, corner_count;
 } obj_writer;
 
 /* The name must be free of spaces and line breaks, as escape_file_name leaves it. */
@@ -21,5 +21,12 @@ uint64_t obj_vertex(obj_writer *obj, varve_vec3 position, const uint32_t *colour
 
 /* A point, a line or a face, by how many vertices it has. */
 void obj_element(obj_writer *obj, const uint64_t *vertices, size_t count);
+
+/* A face with a UV and a normal of its own at each corner. */
+void obj_shaded_triangle(obj_writer *obj, const uint64_t vertices[3], const varve_vec2 uvs[3],
+                         const varve_vec3 normals[3]);
+
+/* A keyword and users' text, which is kept to its line. */
+void obj_statement(FILE *stream, const char *keyword, const char *text);
 
 #endif

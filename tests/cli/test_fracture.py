@@ -2,6 +2,7 @@
 
 import collections
 import json
+import math
 import os
 import pty
 import resource
@@ -38,6 +39,63 @@ def volume_of(triangles):
                for a, b, c in triangles for i in range(3)) / 6
 
 
+def textured_cube():
+    """Each half of each face has its own map from position to UV, and the top its own material."""
+    lines = ["v %d %d %d" % corner for corner in CORNERS]
+    for n, quad in enumerate(QUADS):
+        lines.append("usemtl " + ("wet moss" if n == 3 else "stone"))
+        for half, corners in enumerate([quad[:3], (quad[0], *quad[2:])]):
+            for i in corners:
+                lines.append("vt %g %g" % uv_at(CORNERS[i], 2 * n + half))
+                lines.append("vn %d %d %d" % tuple(c - 1 for c in CORNERS[i]))
+            lines.append("f " + " ".join(f"{i + 1}/{k - 3}/{k - 3}" for k, i in enumerate(corners)))
+    return "\n".join(lines) + "\n"
+
+
+def uv_at(point, chart):
+    return 10 * chart + point[0] + 2 * point[1], point[2] - point[0]
+
+
+def read_shaded(path):
+    """Each triangle's material, and its corners' positions, UVs and normals."""
+    lists, material = collections.defaultdict(list), None
+    for line in path.read_text().splitlines():
+        word, rest = line.split(" ", 1)
+        if word == "usemtl":
+            material = rest
+        elif word == "f":
+            yield material, [[lists[k][int(i) - 1] for k, i in zip(("v", "vt", "vn"), c.split("/"))]
+                             for c in rest.split()]
+        elif word[0] == "v":
+            lists[word].append(tuple(map(float, rest.split())))
+
+
+def read_glb(data):
+    """The JSON, and a function that gives a node's triangles as read_shaded does."""
+    length, = struct.unpack_from("<I", data, 12)
+    gltf, binary = json.loads(data[20:20 + length]), data[28 + length:]
+    assert struct.unpack_from("<4sII", data) == (b"glTF", 2, len(data)) and length % 4 == 0
+
+    def rows(index):
+        accessor = gltf["accessors"][index]
+        view = gltf["bufferViews"][accessor["bufferView"]]
+        form = {"SCALAR": "<I", "VEC2": "<2f", "VEC3": "<3f"}[accessor["type"]]
+        start = view["byteOffset"] + accessor["byteOffset"]
+        return [struct.unpack_from(form, binary, start + i * view.get("byteStride", 4))
+                for i in range(accessor["count"])]
+
+    def triangles(node):
+        for primitive in gltf["meshes"][node["mesh"]]["primitives"]:
+            corners = list(zip(*(rows(primitive["attributes"][k])
+                                 for k in ("POSITION", "TEXCOORD_0", "NORMAL")
+                                 if k in primitive["attributes"])))
+            order = [corners[i] for i, in rows(primitive["indices"])]
+            for i in range(0, len(order), 3):
+                yield gltf["materials"][primitive["material"]]["name"], order[i:i + 3]
+
+    return gltf, triangles
+
+
 class FractureTest(VarveTest):
     def fracture(self, *args, out="out"):
         self.varve("fracture", *args, "--out", out)
@@ -67,6 +125,58 @@ class FractureTest(VarveTest):
                 self.assertEqual(outside,
                                  [i < entry["surface_triangles"] for i in range(len(triangles))])
         self.assertEqual(set(self.files()), listed)
+
+    def check_looks(self, triangles):
+        """Every triangle of the surface lies in one half of a face, and has its looks."""
+        for material, corners in triangles:
+            points = [c[0] for c in corners]
+            faces = [n for n in range(6) if all(abs(p[n // 2] - n % 2 * 2) < 1e-6 for p in points)]
+            self.assertEqual(material, "rock_cut" if not faces else "wet moss" if faces == [3] else "stone")
+            for (point, uv, normal), (last, last_uv, _) in zip(corners, corners[-1:] + corners):
+                if faces:
+                    chart = round((corners[0][1][0] - uv_at(points[0], 0)[0]) / 10)
+                    self.assertEqual(chart // 2, faces[0])
+                    self.assertLess(math.dist(uv, uv_at(point, chart)), 1e-4)
+                    length = math.dist(point, (1, 1, 1))
+                    self.assertLess(math.dist(normal, [(c - 1) / length for c in point]), 1e-4)
+                else:
+                    self.assertAlmostEqual(math.dist(uv, last_uv), math.dist(point, last), 4)
+
+    def test_the_surface_keeps_its_looks_and_cuts_get_their_own(self):
+        self.write("cube.obj", textured_cube())
+        rock, = self.fracture("cube.obj", "--shards", 4, "--pieces", 3)["formations"]
+        self.assertIn("newmtl wet moss", (self.folder / "out" / rock["materials"]).read_text())
+        for entry in [e for shard in rock["shards"] for e in (shard, *shard["pieces"])]:
+            triangles = list(read_shaded(self.folder / "out" / entry["file"]))
+            self.check_looks(triangles)
+            self.assertAlmostEqual(volume_of([[c[0] for c in t] for _, t in triangles]), entry["volume"])
+
+    def test_a_glb_has_a_node_and_a_hull_for_each_shard(self):
+        self.write("cube.obj", textured_cube())
+        self.fracture("cube.obj", "--shards", 2, "--pieces", 0)
+        rock, = self.fracture("cube.obj", "--shards", 4, "--pieces", 2, "--format", "glb")["formations"]
+        self.assertEqual(set(self.files()), {"manifest.json", "shards.glb"})
+        gltf, triangles = read_glb(self.files()["shards.glb"])
+        nodes = {node["name"]: node for node in gltf["nodes"]}
+        self.assertEqual(len(nodes["rock"]["children"]), 4)
+        self.assertEqual(len(nodes["rock_pieces"]["children"]), 8)
+        for shard in rock["shards"]:
+            hull, = shard["hulls"]
+            for name in shard["node"], hull:  # a cube's shards are convex
+                self.assertAlmostEqual(volume_of([[c[0] for c in t] for _, t in triangles(nodes[name])]),
+                                       shard["volume"], 3)
+            shift = [a + b for a, b in zip(nodes["rock"]["translation"], nodes[shard["node"]]["translation"])]
+            self.check_looks((material, [([a + b for a, b in zip(p, shift)], (uv[0], 1 - uv[1]), n)
+                                         for p, uv, n in corners])
+                             for material, corners in triangles(nodes[shard["node"]]))
+
+    def test_a_glb_alone_holds_its_manifest_and_never_replaces_its_source(self):
+        self.write("cube.obj", cube_obj())
+        self.varve("fracture", "cube.obj", "--shards", 3, "--pieces", 0, "--out", "cut.glb")
+        data = (self.folder / "cut.glb").read_bytes()
+        self.assertEqual(len(read_glb(data)[0]["extras"]["formations"][0]["shards"]), 3)
+        self.varve("fracture", "cut.glb", "--set", "rock.node=rock_shard_0000", "--out", "cut.glb", status=2)
+        self.assertEqual((self.folder / "cut.glb").read_bytes(), data)
 
     def test_the_manifest_has_the_links_anchors_and_spawn_points_of_a_quarry(self):
         self.write("my cube.STL", cube_stl())
@@ -119,16 +229,16 @@ class FractureTest(VarveTest):
 
     def test_bad_input_is_refused_with_its_cause_and_nothing_is_written(self):
         self.write("cube.obj", cube_obj())
-        self.write("open.obj", cube_obj(QUADS[1:5]))
+        self.write("open.obj", cube_obj(QUADS[:1]))
         self.write("short.obj", cube_obj()[:-5])
         self.write("short.stl", cube_stl()[:-1])
         self.write("empty.json", {"frames": 1})
         for args, words in [
-            (["open.obj"], "6 open edges"),
+            (["open.obj"], "holds no volume"),
             (["short.obj"], "short.obj:14:"),
             (["short.stl"], "truncated"),
             (["absent.obj"], "absent.obj"),
-            (["cube.fbx"], ".obj, .stl or .json"),
+            (["cube.fbx"], "assimp export"),
             (["empty.json"], "no rocks.formations"),
             (["cube.obj", "--shards", "0"], "shards"),
             (["cube.obj", "--grid", "2,2"], "--grid takes"),
