@@ -20,12 +20,10 @@ static const char golden_text[] = /* from `varve check --update`, less its optio
     "0 e_PUtUncu-qLNFuTGvcvgoUhWKb5Lg7Kz7NX5emaNi-pb2K8XX8uwm5NnVzazNVy6ci_U0R61G9ProJ7\n"
     "end\n";
 
-/* A console has a better clock. One that knows no processor time gives the wall's for both. */
+/* Use the console's own finest clock. If it knows no processor time, give the wall's for both. */
 static void read_clock(void *user, uint64_t *wall, uint64_t *cpu) {
     (void)user;
-    struct timespec now;
-    timespec_get(&now, TIME_UTC);
-    *wall = *cpu = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    *wall = *cpu = (uint64_t)clock() * (1000000000 / CLOCKS_PER_SEC);
 }
 
 /* What must be freed in the end, however far things got. */

@@ -249,7 +249,7 @@ static void a_forged_number_is_refused_and_leaves_no_entity_behind(void **state)
     void *bytes;
     size_t size;
     assert_ok(varve_world_snapshot(varve_run_world(first), memory, &bytes, &size, &test_error));
-    void *radius = memmem(bytes, size, &(double){0.375}, sizeof(double));
+    void *radius = test_find_bytes(bytes, size, &(double){0.375}, sizeof(double));
     assert_non_null(radius);
 
     /* 500 is within the key's range, but too large for a shape that moves. */

@@ -1,10 +1,10 @@
 /* Stands in for libFuzzer: gives a target each file of a folder, whole and cut short. */
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "fuzz.h"
+#include "platform/folders.h"
 #include "text/text.h"
 
 enum { CUTS = 16 };
@@ -16,27 +16,26 @@ static void feed(const uint8_t *bytes, size_t size) {
 }
 
 int main(int argc, char **argv) {
-    char pattern[4096];
-    glob_t files;
-    snprintf(pattern, sizeof pattern, "%s/*", argc == 2 ? argv[1] : "");
-    if (argc != 2 || glob(pattern, 0, NULL, &files) != 0) {
+    varve_memory *memory = varve_memory_create(NULL);
+    os_names files = {0};
+    if (argc != 2 || !os_list_folder(memory, argv[1], &files) || files.count == 0) {
         fputs("give a folder that holds a corpus\n", stderr);
         return 1;
     }
-    varve_memory *memory = varve_memory_create(NULL);
     size_t replayed = 0;
-    for (size_t i = 0; i < files.gl_pathc; i++) {
+    for (size_t i = 0; i < files.count; i++) {
+        char path[OS_PATH_SIZE];
+        snprintf(path, sizeof path, "%s/%s", argv[1], files.items[i]);
         uint8_t *bytes;
         size_t size;
-        if (text_read_file(memory, files.gl_pathv[i], 1 << 24, &bytes, &size, NULL) == VARVE_OK) {
+        if (text_read_file(memory, path, 1 << 24, &bytes, &size, NULL) == VARVE_OK) {
             for (size_t cut = 0; cut <= CUTS; cut++) {
                 feed(bytes, size * cut / CUTS);
             }
             replayed++;
         }
     }
-    int status = replayed != files.gl_pathc;
+    int status = replayed != files.count;
     varve_memory_destroy(memory);
-    globfree(&files);
     return status;
 }

@@ -9,3 +9,6 @@ test('lanes', executable('test_lanes', 'test_lanes.c', 'lanes_plain.c',
   link_with: wide_lanes, dependencies: support_dep), suite: 'unit')
 unit_tests += {'team': files('test_team.c')}
 unit_tests += {'bench_in_memory': files('../player/test_bench.c')}
+if system == 'windows'
+  unit_tests += {'guardian': files('../windows/test_guardian.c')}
+endif

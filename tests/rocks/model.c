@@ -1,6 +1,8 @@
 /* Meshes made to order, and runs that cut them. */
 #include "model.h"
 
+#include "platform/files.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,16 +85,15 @@ static void note_warning(void *user, const char *message) {
 }
 
 static void supply_obj(varve_scenario *scenario, const model *m) {
-    char *text;
-    size_t size;
-    FILE *stream = open_memstream(&text, &size);
+    os_gathered obj;
+    FILE *stream = os_open_to_gather(&obj);
     for (size_t i = 0; i < 3 * m->count; i++) {
         varve_vec3 p = m->facets[i / 3].p[i % 3];
         fprintf(stream, "v %a %a %a\n%s", p.x, p.y, p.z, i % 3 == 2 ? "f -3 -2 -1\n" : "");
     }
-    fclose(stream);
-    assert_ok(varve_scenario_supply(scenario, "model.obj", text, size, &test_error));
-    free(text);
+    assert_true(os_close_gathered(&obj, stream));
+    assert_ok(varve_scenario_supply(scenario, "model.obj", obj.text, obj.size, &test_error));
+    free(obj.text);
 }
 
 varve_status model_try(const model *m, uint64_t seed, varve_run **run, const char *format, ...) {

@@ -1,16 +1,25 @@
 /* A host whose locale writes 0,5 reads and writes just as any other. */
 #include "support.h"
 
-#include <ftw.h>
 #include <locale.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "bench/target.h"
+
+#ifdef _WIN32
+static int enter_comma_locale(void **state) {
+    (void)state;
+    return setlocale(LC_NUMERIC, "German") == NULL;
+}
+
+#define remove_locale NULL
+#else
+#include <ftw.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static char folder[] = "/tmp/varve-locale-XXXXXX";
 
@@ -46,6 +55,7 @@ static int remove_locale(void **state) {
     (void)state;
     return nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
+#endif
 
 static void a_scenario_is_read_and_written_with_full_stops(void **state) {
     (void)state;

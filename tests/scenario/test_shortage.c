@@ -2,6 +2,11 @@
  * result must be "out of memory", or else just what it would have been. A sanitizer finds leaks. */
 #include "support.h"
 
+#ifndef __GLIBC__
+int main(void) {
+    return 77; /* skipped: only glibc lets a program come before every library's malloc */
+}
+#else
 #include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -187,3 +192,4 @@ int main(void) {
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
+#endif

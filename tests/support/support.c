@@ -28,6 +28,15 @@ void test_status(varve_status found, varve_status expected, const char *words, c
     }
 }
 
+void *test_find_bytes(void *bytes, size_t size, const void *wanted, size_t wanted_size) {
+    for (size_t at = 0; at + wanted_size <= size; at++) {
+        if (memcmp((char *)bytes + at, wanted, wanted_size) == 0) {
+            return (char *)bytes + at;
+        }
+    }
+    return NULL;
+}
+
 int test_rounds(int rounds) {
     const char *factor = getenv("VARVE_ROUNDS");
     return (int)varve_clamp(rounds * (factor ? strtod(factor, NULL) : 1), rounds, 1e9);

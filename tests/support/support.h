@@ -9,6 +9,16 @@
 
 #include <cmocka.h>
 
+#ifdef _WIN32
+/* cmocka would print with Microsoft's printf, which has no %zu. */
+#include <stdio.h>
+#define print_error(...) fprintf(stderr, __VA_ARGS__)
+#define print_message(...) printf(__VA_ARGS__)
+#endif
+
+/* The first place where some bytes are among others, or NULL. */
+void *test_find_bytes(void *bytes, size_t size, const void *wanted, size_t wanted_size);
+
 /* Fails on NaN, and compares as doubles; cmocka's own does neither. */
 #define assert_near(found, expected, tolerance)                                                    \
     test_near(found, expected, tolerance, #found, __FILE__, __LINE__)

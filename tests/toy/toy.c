@@ -318,7 +318,7 @@ static void misbehave(toy *self) {
         abort();
     }
     while (strikes(self, HANG)) {
-        pause();
+        sleep(1000);
     }
 }
 

@@ -1,4 +1,5 @@
 /* The writer and the reader together, against the world that was recorded. */
+#include "platform/folders.h"
 #include "specimen.h"
 #include "support.h"
 #include "trace/reader.h"
@@ -11,7 +12,7 @@
 static const varve_subsystem *const plugins[] = {&specimen_subsystem};
 
 typedef struct fixture {
-    char folder[64], path[96], partial[112];
+    char folder[256], path[300], partial[320];
     varve_memory *memory;
     varve_options options;
     varve_scenario *scenario;
@@ -20,8 +21,7 @@ typedef struct fixture {
 
 static int set_up(void **state) {
     fixture *f = calloc(1, sizeof(*f));
-    strcpy(f->folder, "/tmp/varve-trace-XXXXXX");
-    assert_non_null(mkdtemp(f->folder));
+    assert_true(os_make_scratch_folder(f->folder, sizeof f->folder));
     snprintf(f->path, sizeof(f->path), "%s/t.h5", f->folder);
     snprintf(f->partial, sizeof(f->partial), "%s.partial", f->path);
     f->memory = varve_memory_create(NULL);
