@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-void export_outline_start(export_outline *outline, size_t frames, size_t spans) {
+static void start_outline(export_outline *outline, size_t frames, size_t spans) {
     outline->frames = frames;
     outline->spans = frames < spans ? frames : spans;
     outline->first = outline->last = outline->least = outline->most = NAN;
@@ -24,11 +24,7 @@ static size_t span_of(const export_outline *outline, double frame) {
            outline->frames;
 }
 
-size_t export_outline_frame(const export_outline *outline, size_t span) {
-    return (span * outline->frames + outline->spans - 1) / outline->spans;
-}
-
-void export_outline_add(export_outline *outline, size_t frame, double value) {
+static void add_value(export_outline *outline, size_t frame, double value) {
     if (!isfinite(value)) {
         return;
     }
@@ -45,12 +41,12 @@ varve_status export_outline_metric(trace_reader *reader, const char *name, size_
                                    export_outline *outline, varve_error *error) {
     double values[8192];
     size_t frames = (size_t)trace_reader_summary(reader)->frames + 1;
-    export_outline_start(outline, frames, spans);
+    start_outline(outline, frames, spans);
     for (size_t first = 0; first < frames; first += VARVE_COUNT(values)) {
         size_t count = frames - first < VARVE_COUNT(values) ? frames - first : VARVE_COUNT(values);
         VARVE_TRY(trace_reader_metric(reader, name, first, count, values, error));
         for (size_t i = 0; i < count; i++) {
-            export_outline_add(outline, first + i, values[i]);
+            add_value(outline, first + i, values[i]);
         }
     }
     return VARVE_OK;
@@ -69,7 +65,7 @@ static bool add_tally(counting *count, const char *name, bool is_command) {
     }
     export_tally *tally = &count->tallies->items[count->tallies->count - 1];
     *tally = (export_tally){.name = copy, .is_command = is_command};
-    export_outline_start(&tally->outline, count->frames, count->spans);
+    start_outline(&tally->outline, count->frames, count->spans);
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* A run of any length, reduced to what a plot or a sparkline can show. */
+/* A run of any length, reduced to what a sparkline can show. */
 #ifndef HARNESS_EXPORT_OUTLINE_H
 #define HARNESS_EXPORT_OUTLINE_H
 
@@ -13,13 +13,6 @@ typedef struct export_outline {
     double first, last, least, most;
     double low[EXPORT_MOST_SPANS], high[EXPORT_MOST_SPANS];
 } export_outline;
-
-/* Of frames 0 up to but excluding `frames`, in at most `spans`. */
-void export_outline_start(export_outline *outline, size_t frames, size_t spans);
-void export_outline_add(export_outline *outline, size_t frame, double value);
-
-/* The first frame of a span. */
-size_t export_outline_frame(const export_outline *outline, size_t span);
 
 varve_status export_outline_metric(trace_reader *reader, const char *name, size_t spans,
                                    export_outline *outline, varve_error *error);

@@ -62,7 +62,7 @@ class Orbit {
         const action =
             between ? lerp(between.now.focus, between.next.focus, between.t) : world.scene.whole;
         const takes = (/** @type {Item} */ item) =>
-            !item.part && (item.owner === look || Boolean(item.names?.includes(look)));
+            !isScenery(item) && (item.owner === look || Boolean(item.names?.includes(look)));
         const boxes = look ? world.things(0, frame, 'shown', takes, null)
                                  .filter(thing => thing.name === look)
                                  .map(thing => thing.box)

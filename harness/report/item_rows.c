@@ -136,8 +136,9 @@ typedef struct piece_list {
     const varve_id *ids;
     varve_id last_id;
     varve_vec3 origin;
-    size_t corners;
+    size_t corners, seen;
     bool closed;
+    bool by_row;              /* it is thinned by whole rows, and not by pieces */
     VARVE_LIST(float) points; /* from the origin, which keeps them exact far out in the world */
     VARVE_LIST(uint32_t) colours, named;
 } piece_list;
@@ -173,9 +174,14 @@ static void add_face(void *user, const export_piece *face) {
     (void)VARVE_PUSH(job->scratch, &list->colours, face->colour);
 }
 
+static void count_piece(void *count, const export_piece *piece) {
+    (void)piece;
+    ++*(size_t *)count;
+}
+
 static void add_piece(void *user, const export_piece *piece) {
     piece_list *list = user;
-    if (piece->row % list->job->made->step == 0 &&
+    if ((list->by_row ? piece->row : list->seen++) % list->job->made->step == 0 &&
         (list->known.count == 0 || !is_among(&list->known, hash_of(piece)))) {
         export_faces(piece, add_face, list);
     }
@@ -195,7 +201,13 @@ varve_status item_pack_pieces(const item_job *job, varve_error *error) {
     /* A surface with rows missing has holes, so it may have more than a swarm. */
     size_t corners = export_corner_count(view);
     size_t most = corners == 3 || corners == 4 ? MOST_FACES : MOST_ROWS;
-    job->made->step = (view->shape[0] + most - 1) / most;
+    size_t count = view->shape[0];
+    if (view->array->role == VARVE_INSTANCES) {
+        count = 0;
+        VARVE_TRY(export_pieces(job->scratch, job->own.state, view, count_piece, &count, error));
+    }
+    job->made->step = count > most ? (count + most - 1) / most : 1;
+    list.by_row = view->shape[0] >= 2 * job->made->step;
     VARVE_TRY(export_pieces(job->scratch, job->own.state, view, add_piece, &list, error));
     job->made->weight = list.colours.count;
     job->made->read = varve_view_elements(view);

@@ -21,9 +21,9 @@ typedef struct item {
     varve_bounds box;
     VARVE_LIST(item_shape) shapes; /* if that is its role */
     size_t weight;                 /* about how many faces it takes to draw; 0 if it is empty */
-    size_t step; /* it keeps one row in this many, or merges as many cells a side */
-    size_t read; /* numbers that were read to make it */
-    bool is_part;
+    size_t step;     /* it keeps one row in this many, or merges as many cells a side */
+    size_t read;     /* numbers that were read to make it */
+    bool is_scenery; /* a part of what belongs to no entity, such as a chunk of terrain */
 } item;
 
 typedef struct item_source {

@@ -13,6 +13,7 @@
  */
 
 const HALF_VIEW = 0.268; // tan(15 degrees), as in exported pictures
+const FLAT = 1 << 24;    // a bit of a colour: it gets no ambient occlusion
 const MARK_COLOUR = [255, 32, 160];
 
 /**
@@ -159,6 +160,7 @@ class Raster {
             this.colour =
                 dim(this.colour,
                     inside ? 0.5 : Math.min(0.68 + 0.06 * up + 0.33 * Math.max(sun, 0.2 * sun), 1));
+            this.colour |= inside ? FLAT : 0;
             const k = (inside ? 1.0005 : 1) / facing;
             this.fill(this.cut(corners, near, plane), nx * k / this.focal, ny * k / this.focal,
                       nz * k);
@@ -278,7 +280,7 @@ class Raster {
                 let r = sky[0] * glow, g = sky[1] * glow, b = sky[2] * glow;
                 if (things[at] !== 0) {
                     const shadow =
-                        inRows && x >= long && x < width - long
+                        colours[at] < FLAT && inRows && x >= long && x < width - long
                             ? hollow(at, short, toShort) + hollow(at, short * width, toShort) +
                                   hollow(at, long, toLong) + hollow(at, long * width, toLong)
                             : 0;
@@ -287,7 +289,7 @@ class Raster {
                         picked[things[at]] === 1 &&
                         !(picked[things[at - short]] & picked[things[at + short]] &
                           picked[things[at - short * width]] & picked[things[at + short * width]]);
-                    r = edge ? 255 : (colours[at] >> 16) * light;
+                    r = edge ? 255 : (colours[at] >> 16 & 255) * light;
                     g = edge ? 230 : (colours[at] >> 8 & 255) * light;
                     b = edge ? 0 : (colours[at] & 255) * light;
                 }

@@ -94,7 +94,7 @@ static varve_status pack_part(runs_part *part, varve_error *error) {
         varve_set_number(part->data, "parting", part->parting);
         start = part->parting;
     }
-    start = start < last ? start : last;
+
     VARVE_TRY(metrics_pack(part, error));
     VARVE_TRY(scene_pack(part, &start, error));
     varve_set_number(part->data, "last", last);

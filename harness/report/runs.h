@@ -71,7 +71,7 @@ void metrics_write_table(const runs_part *part);
 varve_status log_pack(runs_part *part, size_t side, varve_error *error);
 
 /* Ends that list, and writes a picture of the state at *start, which it may move to one that shows
- * where two runs differ. */
+ * where two runs differ. If it is DIFF_NEVER, it chooses one. */
 varve_status scene_pack(runs_part *part, int32_t *start, varve_error *error);
 
 #endif

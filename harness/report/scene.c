@@ -197,6 +197,9 @@ static varve_status pack_scene(scene *self, int32_t *start, varve_error *error) 
         scene_find_action(self);
         describe(self);
     }
+    if (*start == DIFF_NEVER) {
+        *start = scene_busiest_frame(self, part->runs[0]->summary->frames);
+    }
     for (size_t i = self->states.count; i-- > 0;) {
         const scene_state *state = &self->states.items[i];
         *start = state->marks[0].count + state->marks[1].count > 0 ? state->frame : *start;

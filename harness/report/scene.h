@@ -38,4 +38,7 @@ varve_status scene_keep_state(scene *self, int32_t frame, varve_error *error);
 /* Sets each state's `focus`. The states are in the order of their frames. */
 void scene_find_action(scene *self);
 
+/* After that: the frame of the state in which the most has changed, if anything ever does. */
+int32_t scene_busiest_frame(const scene *self, int32_t otherwise);
+
 #endif

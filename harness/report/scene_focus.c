@@ -31,13 +31,13 @@ static bool stands_in(const scene *self, const scene_indices *list, const item_s
     return false;
 }
 
-/* Parts are scenery being streamed, or far larger than what changed in them. */
+/* Scenery is being streamed, or its parts are far larger than what changed in them. */
 static varve_bounds changes(const scene *self, const scene_indices *now,
                             const scene_indices *then) {
     varve_bounds box = ITEM_NO_BOX;
     for (size_t i = 0; i < now->count; i++) {
         const item *it = &self->items.items[now->items[i]];
-        if (it->is_part || holds(then, now->items[i])) {
+        if (it->is_scenery || holds(then, now->items[i])) {
             continue;
         }
         box = it->shapes.count == 0 ? varve_bounds_union(box, it->box) : box;
@@ -75,7 +75,25 @@ static varve_bounds action_of(const scene *self, size_t index) {
     if (size_of(box) == 0 || size_of(box) > 0.6 * size_of(whole)) {
         return size_of(box) == 0 ? ITEM_NO_BOX : whole;
     }
-    return varve_bounds_grow(box, varve_max(size_of(whole) / 4 - size_of(box), 0) / 3);
+    return varve_bounds_grow(box, varve_max(0.4 * size_of(whole) - size_of(box), 0) / 3);
+}
+
+int32_t scene_busiest_frame(const scene *self, int32_t otherwise) {
+    size_t most = 1;
+    for (size_t i = 1; i < self->states.count; i++) {
+        const scene_indices *now = &self->states.items[i].shown[0],
+                            *then = &self->states.items[i - 1].shown[0];
+        size_t weight = 0;
+        for (size_t k = 0; k < now->count; k++) {
+            const item *it = &self->items.items[now->items[k]];
+            weight += it->is_scenery || holds(then, now->items[k]) ? 0 : it->weight;
+        }
+        if (weight > most) {
+            most = weight;
+            otherwise = self->states.items[i].frame;
+        }
+    }
+    return otherwise;
 }
 
 void scene_find_action(scene *self) {

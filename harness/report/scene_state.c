@@ -91,6 +91,10 @@ static varve_status make_item(scene *self, item_job *job, varve_error *error) {
     return varve_memory_failed(job->scratch) ? no_memory(error) : VARVE_OK;
 }
 
+static bool is_scenery(const varve_view *view) {
+    return view->part[0] != '\0' && strcmp(view->owner, view->subsystem) == 0;
+}
+
 /* Adds an item to a list, unless it is empty, and its weight to *weight. */
 static varve_status show(scene *self, item_job *job, uint64_t key, scene_indices *list,
                          size_t *weight, varve_error *error) {
@@ -99,7 +103,7 @@ static varve_status show(scene *self, item_job *job, uint64_t key, scene_indices
     if (index == SIZE_MAX) {
         index = self->items.count;
         if (!VARVE_PUSH(memory, &self->items,
-                        (item){.box = ITEM_NO_BOX, .is_part = job->own.view->part[0] != '\0'})) {
+                        (item){.box = ITEM_NO_BOX, .is_scenery = is_scenery(job->own.view)})) {
             return no_memory(error);
         }
         job->made = &self->items.items[index];
@@ -121,11 +125,11 @@ static varve_status keep_side(scene *self, trace_state *const states[2], size_t 
     const runs_part *part = self->part;
     bool marks = states[!side] != NULL && kept->frame >= part->parting;
     size_t weight = 0;
-    /* Whole arrays come before those in parts, so that scenery is what a crowded state loses. */
+    /* Scenery comes last, so that it is what a crowded state loses. */
     for (size_t i = 0; i < 2 * states[side]->view_count; i++) {
         const varve_view *view = &states[side]->views[i % states[side]->view_count];
-        if ((view->part[0] != '\0') != (i >= states[side]->view_count) ||
-            varve_view_elements(view) == 0 || !export_draws(&part->job->filter, view)) {
+        if (is_scenery(view) != (i >= states[side]->view_count) || varve_view_elements(view) == 0 ||
+            !export_draws(&part->job->filter, view)) {
             continue;
         }
         if (weight > MOST_WEIGHT) {
@@ -139,7 +143,10 @@ static varve_status keep_side(scene *self, trace_state *const states[2], size_t 
         }
         item_job job = {.pack = part->pack, .names = &self->names, .own = {states[side], view}};
         uint64_t key = key_of(&job.own, side);
-        VARVE_TRY(show(self, &job, key, &kept->shown[side], &weight, error));
+        /* Voxels that a mesh stands in for are still the cells that differ. */
+        if (export_shows(&part->job->filter, states[side], view)) {
+            VARVE_TRY(show(self, &job, key, &kept->shown[side], &weight, error));
+        }
         if (marks) {
             item_source other = {states[!side], trace_state_find(states[!side], view->owner,
                                                                  view->array->name, view->part)};

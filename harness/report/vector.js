@@ -60,3 +60,13 @@ function union(a, b) {
 function grow(box, margin) {
     return box.map((value, i) => value + (i < 3 ? -margin : margin));
 }
+
+/** @param {Float32Array} points */
+function boundsOf(points) {
+    const box = [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
+    for (let i = 0; i < points.length; i++) {
+        box[i % 3] = Math.min(box[i % 3], points[i]);
+        box[3 + i % 3] = Math.max(box[3 + i % 3], points[i]);
+    }
+    return box;
+}

@@ -110,7 +110,7 @@ class Viewer {
                      value => html('option', {value}, value ? `Cut across ${value}` : 'No cut')));
         const place = html('input', {type: 'range', step: 'any', 'aria-label': 'Where to cut'}),
               metres = html('output');
-        const items = this.world.scene.items.filter(item => !item.part);
+        const items = this.world.scene.items.filter(item => !isScenery(item));
         const names = [...new Set(items.flatMap(item => item.names?.some(Boolean) ? item.names
                                                                                   : [item.owner]))]
                           .filter(Boolean)

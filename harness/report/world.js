@@ -9,6 +9,11 @@ function layerOf(item) {
     return `${item.subsystem}.${item.array}`;
 }
 
+/** @param {Item} item */
+function isScenery(item) {
+    return item.part !== '' && item.owner === item.subsystem;
+}
+
 class World {
     /** @param {Scene} scene @param {Map<string, (Series|null)[]>} metrics */
     constructor(scene, metrics) {
@@ -121,8 +126,15 @@ class World {
         });
     }
 
-    /** @param {PieceItem} item @returns {Thing[]} */
-    placePieces(item) {
+    /**
+     * Pieces that have a name are carried along its path, without turning.
+     * @param {PieceItem} item
+     * @param {number} side
+     * @param {number} frame
+     * @param {number} since
+     * @returns {Thing[]}
+     */
+    placePieces(item, side, frame, since) {
         const mesh = {
             corners: item.corners,
             closed: item.closed,
@@ -130,17 +142,28 @@ class World {
             colours: unpack(Uint32Array, item.colours)
         };
         const starts = unpack(Uint32Array, item.named);
-        return (item.names || ['']).map((name, i) => ({
-                                            mesh,
-                                            from: starts[i] ?? 0,
-                                            to: starts[i + 1] ?? item.count,
-                                            origin: item.origin,
-                                            axes: UNTURNED,
-                                            colour: -1,
-                                            name: name || item.owner,
-                                            item,
-                                            box: item.box
-                                        }));
+        return (item.names || ['']).map((name, i) => {
+            const from = starts[i] ?? 0, to = starts[i + 1] ?? item.count;
+            const start = this.track(name, side, since), here = this.track(name, side, frame);
+            const origin =
+                start && here ? advance(item.origin, advance(here, start, -1), 1) : item.origin;
+            const box =
+                name
+                    ? boundsOf(mesh.points.subarray(3 * item.corners * from, 3 * item.corners * to))
+                          .map((value, axis) => value + origin[axis % 3])
+                    : item.box;
+            return {
+                mesh,
+                from,
+                to,
+                origin,
+                axes: UNTURNED,
+                colour: -1,
+                name: name || item.owner,
+                item,
+                box
+            };
+        });
     }
 
     /**
@@ -159,8 +182,9 @@ class World {
                 return [];
             }
             if (item.kind !== 'voxels') {
-                return item.kind === 'shapes' ? this.placeShapes(item, side, frame, between)
-                                              : this.placePieces(item);
+                return item.kind === 'shapes'
+                           ? this.placeShapes(item, side, frame, between)
+                           : this.placePieces(item, side, frame, between.now.frame);
             }
             const mesh =
                 this.cached(`${index} ${cut?.normal} ${cut?.offset}`, () => meshVoxels(item, cut));

@@ -53,31 +53,33 @@ size_t varve_element_size(varve_element element) {
     return (size_t)element < VARVE_COUNT(sizes) ? sizes[element] : 0;
 }
 
+/* A copy of a fixed size is one load, at any alignment. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot be parenthesised */
+#define LOAD(type, at) (*(type *)memcpy(&(type){0}, at, sizeof(type)))
+
 double varve_element_value(varve_element element, const void *at) {
-    union {
-        uint64_t bits;
-        int8_t i8;
-        int16_t i16;
-        int32_t i32;
-        int64_t i64;
-        float f32;
-        double f64;
-    } value = {0};
-    memcpy(&value, at, varve_element_size(element));
     switch (element) {
+    case VARVE_U8:
+        return LOAD(uint8_t, at);
     case VARVE_I8:
-        return value.i8;
+        return LOAD(int8_t, at);
+    case VARVE_U16:
+        return LOAD(uint16_t, at);
     case VARVE_I16:
-        return value.i16;
+        return LOAD(int16_t, at);
+    case VARVE_U32:
+        return LOAD(uint32_t, at);
     case VARVE_I32:
-        return value.i32;
+        return LOAD(int32_t, at);
+    case VARVE_U64:
+        return (double)LOAD(uint64_t, at);
     case VARVE_I64:
-        return (double)value.i64;
+        return (double)LOAD(int64_t, at);
     case VARVE_F32:
-        return value.f32;
+        return LOAD(float, at);
     case VARVE_F64:
-        return value.f64;
+        return LOAD(double, at);
     default:
-        return (double)value.bits;
+        return 0;
     }
 }

@@ -1,4 +1,7 @@
-"""Drives Chromium through its DevTools pipe, and Firefox through Marionette, with no other tool."""
+"""Drives Chromium through its DevTools pipe, and Firefox through Marionette, with no other tool.
+
+As a program, it times how long a report takes to become usable: browser.py PAGE.html
+"""
 
 import base64
 import json
@@ -7,6 +10,7 @@ import pathlib
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 
@@ -189,3 +193,12 @@ def ask_marionette(link, commands):
             _, _, error, answer = receive()
             assert error is None, error
         return answer["value"]
+
+
+if __name__ == "__main__":
+    tab, times = Chromium(), []
+    for _ in range(5):
+        tab.open(pathlib.Path(sys.argv[1]).resolve().as_uri())
+        times.append(tab.run("performance.now()"))
+    tab.close()
+    print(f"drawn in full after {sorted(times)[2]:.0f} ms (the median of 5; at most {max(times):.0f})")
