@@ -2,6 +2,7 @@
 #include "check/contrast.h"
 
 #include "check/cells.h"
+#include "check/fields.h"
 #include "no_memory.h"
 #include "text/text.h"
 
@@ -82,6 +83,21 @@ static void contrast_values(const varve_world *standard, const varve_world *worl
     }
 }
 
+static varve_status contrast_fields(varve_memory *memory, varve_world *standard, varve_world *world,
+                                    finding *found, varve_error *error) {
+    trace_fields should = {0}, is = {0};
+    VARVE_TRY(trace_fields_pack(memory, standard, false, &should, error));
+    VARVE_TRY(trace_fields_pack(memory, world, false, &is, error));
+    field_differences fields;
+    fields_compare(&should, &is, &fields);
+    if (fields.count > 0) {
+        char name[FIELDS_NAME_SIZE];
+        finding_append(found, "\n%s is %s, not %s", fields_name(&fields.first[0], name),
+                       fields.first[0].texts[1], fields.first[0].texts[0]);
+    }
+    return VARVE_OK;
+}
+
 static varve_status contrast_all(varve_memory *memory, varve_world *standard, varve_world *world,
                                  finding *found, varve_error *error) {
     view_list should = {0}, is = {0};
@@ -94,6 +110,8 @@ static varve_status contrast_all(varve_memory *memory, varve_world *standard, va
         char name[CELL_NAME_SIZE];
         finding_append(found, "\n%s is %s, not %s; %zu of %zu cells differ",
                        cells_name(&cell, name), cell.b.text, cell.a.text, cell.count, cell.total);
+    } else {
+        VARVE_TRY(contrast_fields(memory, standard, world, found, error));
     }
     contrast_values(standard, world, VARVE_ALL_METRICS, 1, found);
     return contrast_terms(memory, standard, world, found, error);

@@ -4,8 +4,8 @@
 
 #include "check/finding.h"
 
-/* Adds lines to the message: the first cell and the first metric in which `world` is not as
- * `standard`, and the terms of the hash that differ. */
+/* Adds lines to the message: the first cell, or else field, and the first metric in which `world`
+ * is not as `standard`, and the terms of the hash that differ. */
 varve_status contrast_state(varve_world *standard, varve_world *world, finding *found,
                             varve_error *error);
 

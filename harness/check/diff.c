@@ -16,6 +16,7 @@ typedef struct side {
     rerun again;
     bool hopeless; /* simulating again was tried, and did not give this trace */
     view_list views;
+    trace_fields fields;
     bool partial; /* those views are not all that there were */
 } side;
 
@@ -188,6 +189,52 @@ static varve_status follow_up(differ *d, bool can_simulate) {
     return VARVE_OK;
 }
 
+/* ---- Visited state -------------------------------------------------------------------------- */
+
+/* Leaves s->fields empty if there is no way to them. A run has them whole, and a trace briefly. */
+static varve_status fetch_fields(differ *d, side *s, int32_t frame, bool whole) {
+    s->fields.count = 0;
+    if (next_recorded(s, frame) == frame) {
+        VARVE_TRY(trace_reader_fields(s->trace, frame, d->memory, &s->fields, d->error));
+    }
+    if (s->hopeless || (s->fields.count > 0 && !whole)) {
+        return VARVE_OK;
+    }
+    varve_error why;
+    s->hopeless = catch_up(d, s, frame, &why) != VARVE_OK;
+    return s->hopeless ? VARVE_OK
+                       : trace_fields_pack(d->memory, varve_run_world(s->again.run), false,
+                                           &s->fields, d->error);
+}
+
+static varve_status compare_fields(differ *d, int32_t frame, bool whole) {
+    VARVE_TRY(fetch_fields(d, &d->sides[0], frame, whole));
+    VARVE_TRY(fetch_fields(d, &d->sides[1], frame, whole));
+    d->diff->field_frame = frame;
+    fields_compare(&d->sides[0].fields, &d->sides[1].fields, &d->diff->fields);
+    return VARVE_OK;
+}
+
+/* In the first frame that differs or, for a trace that this build cannot simulate again, in the
+ * next that both have recorded. */
+static varve_status search_fields(differ *d) {
+    side *a = &d->sides[0], *b = &d->sides[1];
+    const field_differences *found = &d->diff->fields;
+    VARVE_TRY(compare_fields(d, d->diff->frame, false));
+    if (found->count == 0 || found->first[0].only_hashed) {
+        VARVE_TRY(compare_fields(d, d->diff->frame, true));
+    }
+    for (int32_t frame = next_recorded(a, d->diff->frame + 1);
+         frame <= d->last && (a->fields.count == 0 || b->fields.count == 0);
+         frame = next_recorded(a, frame + 1)) {
+        VARVE_TRY(trace_reader_fields(a->trace, frame, d->memory, &a->fields, d->error));
+        VARVE_TRY(trace_reader_fields(b->trace, frame, d->memory, &b->fields, d->error));
+        d->diff->field_frame = frame;
+    }
+    fields_compare(&a->fields, &b->fields, &d->diff->fields);
+    return VARVE_OK;
+}
+
 /* ---- The whole ------------------------------------------------------------------------------ */
 
 static void note_versions(differ *d) {
@@ -214,6 +261,9 @@ static varve_status search(differ *d, trace_reader *const traces[2]) {
     } else if (diff->frame != DIFF_NEVER) {
         bool compared = false;
         VARVE_TRY(compare_frame(d, diff->frame, &compared));
+        if (!diff->cell.found && diff->subsystems.count > 0) {
+            VARVE_TRY(search_fields(d));
+        }
         if (!diff->cell.found && diff->event.frame == DIFF_NEVER) {
             VARVE_TRY(follow_up(d, compared));
         }

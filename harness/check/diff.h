@@ -3,6 +3,7 @@
 #define HARNESS_DIFF_H
 
 #include "check/cells.h"
+#include "check/fields.h"
 #include "trace/reader.h"
 
 enum { DIFF_NEVER = INT32_MAX };
@@ -24,7 +25,9 @@ typedef struct trace_diff {
     bool length_only; /* they agree for as long as both last */
     VARVE_LIST(const char *) subsystems; /* whose hashes differ in that frame */
     cell_difference cell;
-    int32_t cell_frame; /* later than `frame` if no array could be seen to differ by then */
+    int32_t cell_frame;       /* later than `frame` if no array could be seen to differ by then */
+    field_differences fields; /* sought only if no array differs in `frame` */
+    int32_t field_frame;
     diff_entry event, metric;
     const trace_cell *commands[2]; /* the last row up to `frame`, or NULL */
     VARVE_LIST(const char *) notes;

@@ -5,6 +5,7 @@ harness_sources += files(
   'diff.c',
   'diff_series.c',
   'draw.c',
+  'fields.c',
   'finding.c',
   'jobs.c',
   'owners.c',

@@ -19,8 +19,9 @@ const cli_command cli_diff_command = {
     .description =
         "Prints the first frame that differs; in it the entity, the array (authoritative\n"
         "ones first) and the cell or event row, with both values; how many cells differ;\n"
-        "and the last command before it. Where that frame's state was not recorded, the\n"
-        "trace is simulated again, if this build reproduces it.\n"
+        "and the last command before it. If no array differs, it names the entity and the\n"
+        "field of the visited state. Where that frame's state was not recorded, the trace\n"
+        "is simulated again, if this build reproduces it.\n"
         "\n"
         "The exit status is 0 if the traces agree, and 1 if they do not.\n",
     .examples = "varve diff good.h5 failed/shelf.h5\n",

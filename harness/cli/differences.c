@@ -64,6 +64,23 @@ static void say_cell(const report *r) {
     }
 }
 
+static void say_fields(const report *r) {
+    const field_differences *fields = &r->diff.fields;
+    if (fields->count > 0 && r->diff.field_frame != r->diff.frame) {
+        say("  the state is next recorded in frame %d", r->diff.field_frame);
+    }
+    for (size_t i = 0; i < fields->count && i < FIELDS_MOST_KEPT; i++) {
+        char name[FIELDS_NAME_SIZE];
+        say("  state of %s", fields_name(&fields->first[i], name));
+        for (int side = 0; side < 2; side++) {
+            say("    %s: %s", r->labels[side], fields->first[i].texts[side]);
+        }
+    }
+    if (fields->count > FIELDS_MOST_KEPT) {
+        say("  and %zu more fields", fields->count - FIELDS_MOST_KEPT);
+    }
+}
+
 static void say_commands(const report *r) {
     say("  the last command before it:");
     for (int side = 0; side < 2; side++) {
@@ -92,6 +109,7 @@ static void print_text(const report *r) {
     for (size_t i = 0; i < diff->subsystems.count; i++) {
         say("  the hash of %s differs", diff->subsystems.items[i]);
     }
+    say_fields(r);
     if (diff->cell.found) {
         say_cell(r);
     }
@@ -156,7 +174,33 @@ static void set_cell(varve_value *root, const trace_diff *diff) {
     }
 }
 
-/* With no cell to show, an event's row or a metric stands in its place. */
+static void set_field(varve_value *object, const field_difference *field, const char *name_key) {
+    varve_set_text(object, "id", field->owner[0] ? field->owner : field->subsystem);
+    varve_set_text(object, name_key, field->name);
+    varve_value *index = varve_set_kind(object, "index", VARVE_SEQUENCE);
+    for (uint32_t axis = 0; axis < field->rank; axis++) {
+        varve_set_number(index, "[]", (double)field->index[axis]);
+    }
+    for (int side = 0; side < 2; side++) {
+        if (!field->is_text && fabs(field->numbers[side]) < 0x1p53) {
+            varve_set_number(object, side_keys[side], field->numbers[side]);
+        } else {
+            varve_set_text(object, side_keys[side], field->texts[side]);
+        }
+    }
+}
+
+static void set_fields(varve_value *root, const trace_diff *diff) {
+    for (size_t i = 0; i < diff->fields.count && i < FIELDS_MOST_KEPT; i++) {
+        varve_value *row = varve_set_kind(root, "fields[]", VARVE_OBJECT);
+        varve_set_number(row, "frame", diff->field_frame);
+        varve_set_text(row, "subsystem", diff->fields.first[i].subsystem);
+        varve_set_number(row, "item", diff->fields.first[i].item);
+        set_field(row, &diff->fields.first[i], "name");
+    }
+}
+
+/* With no cell to show, an event's row, a metric or a field stands in its place. */
 static void set_entries(varve_value *root, const trace_diff *diff) {
     if (diff->event.frame != DIFF_NEVER) {
         varve_set_text(root, "event.name", diff->event.name);
@@ -182,7 +226,10 @@ static void set_entries(varve_value *root, const trace_diff *diff) {
                  diff->metric.name);
         varve_set_text(root, "id", owner);
         set_values(root, &diff->metric);
+    } else if (diff->fields.count > 0) {
+        set_field(root, &diff->fields.first[0], "array");
     }
+    set_fields(root, diff);
 }
 
 static void set_commands(varve_value *commands, const trace_diff *diff) {

@@ -75,6 +75,12 @@ void trace_state_close(trace_state *state) {
     (void)state;
 }
 
+varve_status trace_reader_fields(trace_reader *reader, int32_t frame, varve_memory *memory,
+                                 trace_fields *fields, varve_error *error) {
+    (void)reader, (void)frame, (void)memory, (void)fields;
+    return refuse(error);
+}
+
 const varve_view *trace_state_find(const trace_state *state, const char *owner, const char *array,
                                    const char *part) {
     (void)state, (void)owner, (void)array, (void)part;

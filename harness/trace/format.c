@@ -62,6 +62,11 @@ const char *trace_format_state(int32_t frame, char path[TRACE_STATE_PATH_SIZE]) 
     return path;
 }
 
+const char *trace_format_fields(int32_t frame, char path[TRACE_STATE_PATH_SIZE]) {
+    snprintf(path, TRACE_STATE_PATH_SIZE, "/fields/%06d", frame);
+    return path;
+}
+
 herr_t trace_format_close(hid_t id) {
     return id > 0 && H5Idec_ref(id) < 0 ? -1 : 0;
 }

@@ -22,9 +22,10 @@ hid_t trace_format_text(size_t width);
 /* NULL past the last role. */
 const char *trace_format_role(varve_role role);
 
-/* Where a frame's arrays are. Returns `path`. */
+/* Where a frame's arrays are, and its visited state. They return `path`. */
 enum { TRACE_STATE_PATH_SIZE = 24 };
 const char *trace_format_state(int32_t frame, char path[TRACE_STATE_PATH_SIZE]);
+const char *trace_format_fields(int32_t frame, char path[TRACE_STATE_PATH_SIZE]);
 
 /* Closes an identifier of any kind, and ignores one that is not valid. */
 herr_t trace_format_close(hid_t id);

@@ -1,5 +1,6 @@
 hdf5 = dependency('hdf5', language: 'c', include_type: 'system', required: get_option('hdf5'))
 harness_deps += [hdf5, dependency('libdeflate')]
+harness_sources += files('fields.c')
 if not hdf5.found()
   harness_sources += files('absent.c')
   subdir_done()

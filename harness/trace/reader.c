@@ -285,6 +285,24 @@ varve_status trace_reader_asset(trace_reader *reader, size_t index, varve_memory
     return read ? VARVE_OK : trace_source_damaged(reader, "/assets", error);
 }
 
+varve_status trace_reader_fields(trace_reader *reader, int32_t frame, varve_memory *memory,
+                                 trace_fields *fields, varve_error *error) {
+    char path[TRACE_STATE_PATH_SIZE];
+    trace_format_fields(frame, path);
+    fields->count = 0;
+    if (H5Lexists(reader->file, "fields", H5P_DEFAULT) == 0 ||
+        H5Lexists(reader->file, path, H5P_DEFAULT) == 0) {
+        return VARVE_OK;
+    }
+    hid_t dataset = trace_source_dataset(reader, "/", path);
+    int64_t length = byte_count(reader, dataset);
+    bool room = length < 0 || VARVE_RESIZE(memory, fields, (size_t)length);
+    bool read = room && length >= 0 &&
+                trace_source_slice(dataset, H5T_NATIVE_UINT8, 0, fields->count, fields->items);
+    trace_format_close(dataset);
+    return read ? VARVE_OK : room ? trace_source_damaged(reader, path, error) : no_memory(error);
+}
+
 varve_status trace_reader_world_file(trace_reader *reader, FILE *stream, varve_error *error) {
     enum { PIECE_BYTES = 256 * 1024 };
     hid_t dataset = trace_source_dataset(reader, "/", "world");

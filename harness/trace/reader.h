@@ -3,6 +3,8 @@
 #ifndef HARNESS_TRACE_READER_H
 #define HARNESS_TRACE_READER_H
 
+#include "trace/fields.h"
+
 #include <varve/memory.h>
 #include <varve/view.h>
 
@@ -129,6 +131,10 @@ typedef struct trace_state {
 varve_status trace_state_open(trace_reader *reader, int32_t frame, trace_state **state,
                               varve_error *error);
 void trace_state_close(trace_state *state); /* takes NULL */
+
+/* The visited state of such a frame. It is empty in a trace that has none. */
+varve_status trace_reader_fields(trace_reader *reader, int32_t frame, varve_memory *memory,
+                                 trace_fields *fields, varve_error *error);
 
 /* NULL if there is none. `part` is "" for an array that is in one piece. */
 const varve_view *trace_state_find(const trace_state *state, const char *owner, const char *array,

@@ -2,6 +2,8 @@
  * the rest is linked afterwards, by one link for the largest group in which nothing changed. */
 #include "trace/states.h"
 
+#include "trace/fields.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -167,9 +169,57 @@ static void link_the_unchanged(recording *frame) {
     }
 }
 
+void trace_states_record_fields(trace_states *states, bool wanted) {
+    enum { LARGE_BYTES = 256 << 10 };
+    static const varve_array array = {VARVE_ARRAY("fields", VARVE_U8, VARVE_PLAIN),
+                                      .help = "The state that the subsystems visit, packed"};
+    trace_file *file = states->file;
+    int32_t frame = states->last_frame;
+    if (!states->has_fields || frame == states->fields_frame || !trace_file_ok(file) ||
+        (!wanted && states->fields_size > LARGE_BYTES)) {
+        return;
+    }
+    varve_memory *memory = states->last.memory;
+    trace_fields fields = {0};
+    varve_error error;
+    if (trace_fields_pack(memory, varve_run_world(states->run), true, &fields, &error) !=
+        VARVE_OK) {
+        trace_file_fail(file, error.status, "%s", error.message);
+        return;
+    }
+    char path[TRACE_STATE_PATH_SIZE], last[TRACE_STATE_PATH_SIZE];
+    trace_format_fields(frame, path);
+    uint64_t hash = fields.count ? varve_hash(fields.items, fields.count, 0) : 0;
+    if (states->fields_frame >= 0 && hash == states->fields_hash) {
+        trace_file_check(file,
+                         H5Lcreate_hard(file->id, trace_format_fields(states->fields_frame, last),
+                                        file->id, path, H5P_DEFAULT, H5P_DEFAULT));
+    } else {
+        const varve_view view = {.size = sizeof view,
+                                 .array = &array,
+                                 .subsystem = "",
+                                 .rank = 1,
+                                 .shape = {fields.count},
+                                 .strides = {1},
+                                 .data = fields.items};
+        trace_arrays_store(&states->arrays, &view,
+                           &(trace_target){.path = path, .group = file->id, .memory = memory},
+                           &(trace_copy){0});
+    }
+    states->fields_frame = frame;
+    states->fields_size = fields.count;
+    states->fields_hash = hash;
+    varve_list_free(&fields);
+}
+
 void trace_states_open(trace_states *states, trace_file *file, varve_run *run) {
-    *states = (trace_states){.file = file, .run = run, .last_frame = -1};
+    *states = (trace_states){.file = file, .run = run, .last_frame = -1, .fields_frame = -1};
     trace_arrays_open(&states->arrays, file);
+    states->has_fields =
+        !varve_value_find(varve_scenario_document(varve_run_scenario(run)), "record.only");
+    if (states->has_fields) {
+        trace_file_close(file, trace_file_group(file, file->id, "fields"));
+    }
 }
 
 void trace_states_record(trace_states *states) {

@@ -23,7 +23,11 @@ typedef struct trace_states {
     varve_run *run;
     trace_arrays arrays;
     trace_tree last;
-    int32_t last_frame; /* -1 until one is recorded */
+    int32_t last_frame;   /* -1 until one is recorded */
+    bool has_fields;      /* `record.only` leaves them out */
+    int32_t fields_frame; /* the last that has them, or -1 */
+    size_t fields_size;
+    uint64_t fields_hash;
 } trace_states;
 
 void trace_states_open(trace_states *states, trace_file *file, varve_run *run);
@@ -32,6 +36,10 @@ void trace_states_open(trace_states *states, trace_file *file, varve_run *run);
 void trace_states_record(trace_states *states);
 
 /* Takes one that is all zeros. */
+/* Records the visited state of a frame whose arrays have just been. Once it has been large, that is
+ * done only for a frame that is `wanted`. */
+void trace_states_record_fields(trace_states *states, bool wanted);
+
 void trace_states_release(trace_states *states);
 
 #endif

@@ -108,6 +108,7 @@ varve_status trace_writer_frame(trace_writer *writer, bool force_state, varve_er
     trace_tables_frame(&writer->tables);
     if (force_state || varve_run_records_frame(writer->run, frame)) {
         trace_states_record(&writer->states);
+        trace_states_record_fields(&writer->states, force_state);
     }
     writer->frame = frame;
     if (commit_is_due(writer)) {
@@ -123,6 +124,7 @@ varve_status trace_writer_close(trace_writer *writer, varve_error *error) {
     trace_file *file = &writer->file;
     if (varve_run_frame(writer->run) == writer->frame) {
         trace_states_record(&writer->states);
+        trace_states_record_fields(&writer->states, true);
     }
     trace_verdicts_write(&writer->verdicts, file, writer->run);
     if (trace_file_ok(file)) {

@@ -12,6 +12,7 @@ sim_sources += files(
   'frame.c',
   'hash.c',
   'ids.c',
+  'listing.c',
   'memory.c',
   'motion.c',
   'movers.c',

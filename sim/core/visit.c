@@ -16,6 +16,9 @@ uint32_t varve_visit_behaviour(const varve_visitor *visitor) {
 
 void varve_visit_scope(varve_visitor *visitor, uint64_t scope) {
     visitor->scope = scope;
+    if (visitor->listing) {
+        core_list_scope(visitor);
+    }
 }
 
 static bool is_loading(const varve_visitor *visitor) {
@@ -101,6 +104,10 @@ bool varve_visit_count(varve_visitor *visitor, const char *name, size_t *count, 
         varve_visit_hash(visitor, name, *count);
         return true;
     }
+    if (visitor->listing) {
+        core_list_values(visitor, name, VARVE_U64, &(uint64_t){*count}, 1, 1);
+        return true;
+    }
     /* Whatever is counted takes a byte or more, so a short snapshot cannot ask for much memory. */
     if (visitor->strict && most > bytes_left(visitor) + 1) {
         most = bytes_left(visitor) + 1;
@@ -168,6 +175,8 @@ void varve_visit_values(varve_visitor *visitor, const char *name, varve_element 
     if (visitor->mode == VARVE_HASHING) {
         varve_visit_hash(visitor, name,
                          is_all_zeros(values, size) ? 0 : varve_hash(values, size, 0));
+    } else if (visitor->listing) {
+        core_list_values(visitor, name, element, values, count, 1);
     } else if (visit_head(visitor, name, &found, size) && found != size) {
         core_visit_refuse(visitor, name);
     } else {
@@ -194,6 +203,8 @@ void varve_visit_list(varve_visitor *visitor, const char *name, varve_element el
     if (visitor->mode == VARVE_HASHING) {
         varve_visit_hash(visitor, name,
                          items.count ? varve_hash(items.items, items.count * item_size, 0) : 0);
+    } else if (visitor->listing) {
+        core_list_values(visitor, name, element, items.items, items.count * width, width);
     } else if (visit_head(visitor, name, &items.count, bytes_left(visitor) / item_size) &&
                (!is_loading(visitor) ||
                 renew_list(visitor, list, items.count, items.count, item_size))) {
@@ -308,6 +319,8 @@ void varve_visit_record(varve_visitor *visitor, const char *name, const varve_ta
                         void *record) {
     if (visitor->mode == VARVE_HASHING) {
         varve_visit_hash(visitor, name, core_record_hash(table, record));
+    } else if (visitor->listing) {
+        core_list_record(visitor, name, table, record);
     } else if (visit_head(visitor, name, &(size_t){1}, 1)) {
         visit_fields(visitor, table, record);
     }
@@ -327,6 +340,10 @@ void varve_visit_records(varve_visitor *visitor, const char *name, const varve_t
             hash = varve_mix(hash, core_record_hash(table, items.items + i * table->record_size));
         }
         varve_visit_hash(visitor, name, hash);
+        return;
+    }
+    if (visitor->listing) {
+        core_list_records(visitor, name, table, list);
         return;
     }
     for (size_t i = 0; is_loading(visitor) && visitor->status == VARVE_OK && i < items.count; i++) {

@@ -18,6 +18,8 @@ struct varve_visitor {
 
     core_sections *sections; /* in a restore: filled by saving, and then read by loading */
 
+    struct core_listing *listing; /* if set, what would be saved is listed instead */
+
     /* Saving */
     varve_memory *memory;
     VARVE_LIST(uint8_t) saved;
@@ -36,6 +38,16 @@ void core_visit_text(varve_visitor *visitor, const char **text);
 
 /* Stops the load, blaming the value of a name. */
 void core_visit_refuse(varve_visitor *visitor, const char *name);
+
+/* ---- listing.c ------------------------------------------------------------------------------- */
+
+void core_list_scope(varve_visitor *visitor);
+void core_list_values(varve_visitor *visitor, const char *name, varve_element element,
+                      const void *values, size_t count, size_t width);
+void core_list_record(varve_visitor *visitor, const char *name, const varve_table *table,
+                      const void *record);
+void core_list_records(varve_visitor *visitor, const char *name, const varve_table *table,
+                       const void *list);
 
 /* ---- sanity.c -------------------------------------------------------------------------------- */
 
