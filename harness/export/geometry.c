@@ -250,7 +250,7 @@ varve_status export_read_rows(const varve_view *view, size_t first, size_t count
     return VARVE_OK;
 }
 
-static const varve_view *find_tints(const trace_state *state, const varve_view *view) {
+const varve_view *export_tints(const trace_state *state, const varve_view *view) {
     const char *name = view->array->tint;
     const varve_view *tints =
         name != NULL ? trace_state_find(state, view->owner, name, view->part) : NULL;
@@ -310,7 +310,7 @@ static varve_status walk_instances(varve_memory *memory, const trace_state *stat
         status =
             export_read_rows(mesh, first, rows->triangle_count, corners, corners + most * 9, error);
         if (status == VARVE_OK) {
-            status = walk_rows(rows, find_tints(state, view), batch, buffer, error);
+            status = walk_rows(rows, export_tints(state, view), batch, buffer, error);
         }
     }
     varve_free(corners);
@@ -324,7 +324,7 @@ varve_status export_pieces(varve_memory *memory, const trace_state *state, const
         return VARVE_OK;
     }
     if (view->array->role == VARVE_VOXELS) {
-        return export_voxel_faces(memory, view, find_tints(state, view), sink, user, error);
+        return export_voxel_faces(memory, view, export_tints(state, view), sink, user, error);
     }
     walk rows = {view, export_placement_of(view), {.count = corners}, .sink = sink, .user = user};
     for (int i = 0; i <= ARC_STEPS && view->array->role == VARVE_SHAPES; i++) {
@@ -344,7 +344,7 @@ varve_status export_pieces(varve_memory *memory, const trace_state *state, const
     if (status == VARVE_OK) {
         status = view->array->role == VARVE_INSTANCES
                      ? walk_instances(memory, state, &rows, batch, buffer, error)
-                     : walk_rows(&rows, find_tints(state, view), batch, buffer, error);
+                     : walk_rows(&rows, export_tints(state, view), batch, buffer, error);
     }
     varve_free(rows.vertices.values);
     varve_free(buffer);

@@ -29,6 +29,9 @@ varve_status export_pieces(varve_memory *memory, const trace_state *state, const
 /* Passes on a hexahedron as its six faces, and any other piece as it is. */
 void export_faces(const export_piece *piece, export_piece_sink *sink, void *user);
 
+/* The view that has a tint for each of its rows or voxels, or NULL. */
+const varve_view *export_tints(const trace_state *state, const varve_view *view);
+
 uint32_t export_colour(const varve_array *array, int64_t tint);
 
 /* varve_view_place, with the rotation worked out once. */

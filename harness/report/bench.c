@@ -43,7 +43,10 @@ void report_bench_statistics(varve_memory *memory, const varve_value *results, c
 
 static void write_timers(FILE *html, const report_bench *bench, const char *scenario) {
     const varve_value *rows = varve_value_find(bench->results, "benchmarks");
-    fputs("<details><summary>Timers, in ms, over each frame's quickest repeat</summary>\n<table "
+    bool brief =
+        row_find(varve_value_find(bench->results, "frames"), scenario, "timer", "frame") == NULL;
+    fputs(brief ? "<details open>" : "<details>", html);
+    fputs("<summary>Timers, in ms, over each frame's quickest repeat</summary>\n<table "
           "class=\"cards timers\"><thead><tr><th>Timer",
           html);
     for (int stat = 0; stat < TIME_STATS; stat++) {
@@ -62,7 +65,7 @@ static void write_timers(FILE *html, const report_bench *bench, const char *scen
         }
     }
     fputs("\n</table>\n", html);
-    if (row_find(varve_value_find(bench->results, "frames"), scenario, "timer", "frame") == NULL) {
+    if (brief) {
         fputs("<p class=\"dim\">These results hold no frames, so a mean is that of the quickest "
               "repeat, and a percentile is known only if it has a budget.</p>\n",
               html);

@@ -105,7 +105,7 @@ varve_status item_pack_shapes(const item_job *job, varve_error *error) {
     varve_id *ids = NULL;
     hash_list known = {0};
     VARVE_TRY(read_rows(job, view, &rows, error));
-    VARVE_TRY(read_rows(job, item_tints(job->own.state, view), &tints, error));
+    VARVE_TRY(read_rows(job, export_tints(job->own.state, view), &tints, error));
     VARVE_TRY(read_ids(job, &ids, error));
     VARVE_TRY(hash_other_shapes(job, &known, error));
     made->step = (view->shape[0] + MOST_ROWS - 1) / MOST_ROWS;
@@ -223,18 +223,4 @@ varve_status item_pack_pieces(const item_job *job, varve_error *error) {
     page_pack_bytes(job->pack, job->out, "named", list.named.items,
                     list.named.count * sizeof(uint32_t));
     return VARVE_OK;
-}
-
-const varve_view *item_tints(const trace_state *state, const varve_view *view) {
-    const char *name = view->array->tint;
-    const varve_view *tints =
-        name != NULL ? trace_state_find(state, view->owner, name, view->part) : NULL;
-    if (tints == NULL || tints->rank == 0) {
-        return NULL;
-    }
-    bool fits =
-        view->array->role == VARVE_VOXELS
-            ? tints->rank == 3 && memcmp(tints->shape, view->shape, sizeof(view->shape)) == 0
-            : tints->shape[0] == view->shape[0] && export_row_width(tints) == 1;
-    return fits ? tints : NULL;
 }

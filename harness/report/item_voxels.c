@@ -99,9 +99,9 @@ static bool are_alike(const varve_view *a, const varve_view *b) {
 static void find_sources(grid *self) {
     const item_source *own = &self->job->own, *other = self->job->other;
     self->sources[OWN] = own->view;
-    self->sources[OWN_TINTS] = item_tints(own->state, own->view);
+    self->sources[OWN_TINTS] = export_tints(own->state, own->view);
     if (other != NULL && are_alike(own->view, other->view)) {
-        const varve_view *tints = item_tints(other->state, other->view);
+        const varve_view *tints = export_tints(other->state, other->view);
         self->sources[OTHER] = other->view;
         self->sources[OTHER_TINTS] = are_alike(self->sources[OWN_TINTS], tints) ? tints : NULL;
     }

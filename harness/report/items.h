@@ -52,6 +52,5 @@ varve_status item_pack_shapes(const item_job *job, varve_error *error);
 varve_status item_pack_pieces(const item_job *job, varve_error *error);
 
 varve_bounds item_shape_box(const item_shape *shape);
-const varve_view *item_tints(const trace_state *state, const varve_view *view);
 
 #endif

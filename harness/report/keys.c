@@ -69,6 +69,7 @@ typedef struct comparison {
     FILE *html;
     varve_memory *memory;
     size_t count;
+    bool lone; /* it is listing the keys that only one side has */
     char path[PATH_SIZE];
 } comparison;
 
@@ -91,6 +92,9 @@ static void write_row(comparison *keys, const char *key, const char *const texts
 }
 
 static void compare_whole(comparison *keys, const varve_value *a, const varve_value *b) {
+    if ((a == NULL || b == NULL) != keys->lone) {
+        return;
+    }
     char *texts[2] = {a ? varve_json_text(keys->memory, a, false) : NULL,
                       b ? varve_json_text(keys->memory, b, false) : NULL};
     if (texts[0] == NULL || texts[1] == NULL || strcmp(texts[0], texts[1]) != 0) {
@@ -188,6 +192,9 @@ varve_status keys_write_differences(const runs_part *part, varve_error *error) {
             }
         }
     }
+    /* These come last: a later release gives every entity defaults for its new keys. */
+    keys.lone = true;
+    compare(&keys, part->runs[0]->scenario, part->runs[1]->scenario);
     page_write(keys.html,
                keys.count == 0          ? "<p>Their scenarios and files are the same.</p>\n"
                : keys.count > MOST_KEYS ? "</table>\n<p>~ more keys differ.</p>\n"

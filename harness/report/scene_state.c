@@ -44,7 +44,7 @@ static uint64_t key_of(const item_source *source, uint64_t key) {
     if (view == NULL) {
         return varve_mix(key, 0);
     }
-    const varve_view *tints = item_tints(source->state, view);
+    const varve_view *tints = export_tints(source->state, view);
     key = varve_mix(varve_mix(key, view->source_key), varve_id_of(view->owner));
     for (size_t i = 0; i < source->state->view_count && view->array->role > VARVE_SHAPES; i++) {
         const varve_view *other = &source->state->views[i];

@@ -14,6 +14,15 @@ function isScenery(item) {
     return item.part !== '' && item.owner === item.subsystem;
 }
 
+/**
+ * A body may have several shapes, which are told apart by their order.
+ * @param {string[]} names
+ */
+function numbered(names) {
+    let ordinal = 0;
+    return names.map((name, i) => `${name} ${ordinal = name === names[i - 1] ? ordinal + 1 : 0}`);
+}
+
 class World {
     /** @param {Scene} scene @param {Map<string, (Series|null)[]>} metrics */
     constructor(scene, metrics) {
@@ -89,9 +98,13 @@ class World {
                                          other.part === item.part) ||
                       item;
         const laterRows = unpack(Float64Array, later.bytes);
-        const laterIndex = new Map((later.names || []).map((name, i) => [name, i]));
+        const laterIndex = new Map(numbered(later.names || []).map((key, i) => [key, i]));
+        const keys = numbered(names);
         return names.map((name, i) => {
-            const twin = (name ? laterIndex.get(name) : later.count === item.count ? i : -1) ?? -1;
+            const twin = (name                         ? laterIndex.get(keys[i])
+                          : later.count === item.count ? i
+                                                       : -1) ??
+                         -1;
             const from = [...rows.subarray(i * SHAPE_WIDTH, (i + 1) * SHAPE_WIDTH)];
             const row = twin < 0 ? from
                                  : lerp(from, [...laterRows.subarray(twin * SHAPE_WIDTH,
