@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const solvers[] = {""};
+static const char *const solvers[] = {"", "'solver': 'rigid',"};
 
 /* ---- Closed rooms ---------------------------------------------------------------------------- */
 
@@ -216,10 +216,9 @@ static void an_actor_walks_over_a_finely_cut_floor_as_over_a_box(void **state) {
 
 static void a_body_slides_over_a_finely_cut_floor_as_over_a_box(void **state) {
     (void)state;
-    static const char *const shapes[] = {"'size': [0.5, 0.2, 0.3], 'rotation': [0, 20, 0]",
-                                         "'shape': 'sphere', 'radius': 0.1",
-                                         "'shape': 'capsule', 'radius': 0.1, 'height': 0.6, "
-                                         "'rotation': [90, 50, 0]"};
+    static const char *const shapes[] = {
+        "'size': [0.5, 0.2, 0.3], 'rotation': [0, 20, 0]", "'shape': 'sphere', 'radius': 0.1",
+        "'shape': 'capsule', 'radius': 0.1, 'height': 0.6, 'rotation': [90, 50, 0]"};
     for (int round = 0; round < test_rounds(24); round++) {
         varve_vec3 paths[3][90];
         size_t solver = (size_t)round / 12 % VARVE_COUNT(solvers);
@@ -234,7 +233,7 @@ static void a_body_slides_over_a_finely_cut_floor_as_over_a_box(void **state) {
                          shapes[round % 3], round % 4 < 2 ? 0.1 : 0.3, velocity.x, velocity.z);
             follow(run, paths[kind], 90);
         }
-        require_same_paths(round, paths, solver == 0 ? 1e-6 : 2e-3);
+        require_same_paths(round, paths, solver == 0 ? 1e-6 : 5e-3);
     }
 }
 

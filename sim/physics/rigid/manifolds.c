@@ -30,6 +30,15 @@ static void merge(rigid_draft *draft, const rigid_patch *patch, double depth, do
     }
 }
 
+/* Tiles in one plane share a manifold, or a flat landing across a seam would be two impacts, one
+ * after the other, and set the body tumbling. */
+static bool are_tiles(const rigid_scratch *scratch, const rigid_partner *partner, varve_id other) {
+    const physics_state *physics = scratch->solver->physics;
+    return partner->solver_body == rigid_fixed_body(scratch->solver) &&
+           physics_find_solid(physics, partner->id) != NULL &&
+           physics_find_solid(physics, other) != NULL;
+}
+
 void rigid_draft_patch(rigid_scratch *scratch, const rigid_partner *partner,
                        const rigid_patch *patch, double depth) {
     double tolerance = rigid_tolerance(scratch->stepped->mover);
@@ -37,14 +46,16 @@ void rigid_draft_patch(rigid_scratch *scratch, const rigid_partner *partner,
     size_t count = 0;
     for (size_t i = 0; i < scratch->drafts.count; i++) {
         rigid_draft *draft = &scratch->drafts.items[i];
-        if (draft->partner.id != partner->id) {
-            continue;
-        }
-        if (varve_dot(draft->normal, patch->normal) > RIGID_SAME_NORMAL) {
+        bool same = draft->partner.id == partner->id;
+        if ((same || (draft->partner.solver_body == partner->solver_body &&
+                      are_tiles(scratch, partner, draft->partner.id))) &&
+            varve_dot(draft->normal, patch->normal) > RIGID_SAME_NORMAL) {
             merge(draft, patch, depth, tolerance);
             return;
         }
-        farthest = count++ == 0 || draft->depth > farthest->depth ? draft : farthest;
+        if (same) {
+            farthest = count++ == 0 || draft->depth > farthest->depth ? draft : farthest;
+        }
     }
     rigid_draft *draft = count == MOST_MANIFOLDS && depth < farthest->depth ? farthest : NULL;
     if (count < MOST_MANIFOLDS && VARVE_RESERVE(scratch->solver->physics->context->memory,
@@ -124,7 +135,8 @@ static rigid_manifold *find_old(const rigid_scratch *scratch, const rigid_draft 
     double nearest = LASTING_NORMAL;
     for (size_t i = 0; i < scratch->old.count; i++) {
         rigid_manifold *old = &scratch->old.items[i];
-        if (old->other == draft->partner.id && old->count > 0 &&
+        if (old->count > 0 &&
+            (old->other == draft->partner.id || are_tiles(scratch, &draft->partner, old->other)) &&
             varve_dot(rigid_widen(old->normal), draft->normal) > nearest) {
             nearest = varve_dot(rigid_widen(old->normal), draft->normal);
             best = old;

@@ -172,6 +172,28 @@ bool rigid_collide(const rigid_convex *a, const rigid_convex *b, rigid_pose pose
     return count > 0;
 }
 
+bool rigid_collide_with_face(const rigid_convex *a, const hull *b, rigid_pose pose,
+                             varve_vec3 along, double tolerance, double margin,
+                             rigid_patch *patch) {
+    varve_vec3 wanted = varve_unrotate(&pose.axes, patch->normal);
+    uint32_t face = 0;
+    for (uint32_t i = 1; i < b->face_count; i++) {
+        if (varve_dot(b->faces[i].normal, wanted) > varve_dot(b->faces[face].normal, wanted)) {
+            face = i;
+        }
+    }
+    patch->normal = varve_rotate(&pose.axes, b->faces[face].normal);
+    pose.origin = varve_advance(pose.origin, along, -patch->time);
+    double closing = -varve_dot(along, patch->normal);
+    rigid_point points[MOST_CLIPPED];
+    margin += varve_max(closing, 0) * (1 - patch->time);
+    keep_points(patch, points, on_face_of_b(a, b, &pose, face, margin, points), tolerance);
+    for (uint32_t i = 0; i < patch->count; i++) {
+        patch->points[i].separation += closing * patch->time;
+    }
+    return patch->count > 0;
+}
+
 /* Twice the area that a point adds outside an edge. */
 static double area_outside(varve_vec3 from, varve_vec3 to, varve_vec3 point, varve_vec3 normal) {
     return varve_dot(varve_cross(varve_sub(point, from), varve_sub(to, from)), normal);

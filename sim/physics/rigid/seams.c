@@ -1,6 +1,7 @@
 /* Contacts with solids, which come as many convex parts. Where two parts meet, a body that has sunk
  * in a little would catch on the side of the next: a ghost collision. No marks could cover the
  * seams between solids of different kinds, so these are told by geometry alone. */
+#include "geometry/convex.h"
 #include "physics/rigid/manifolds.h"
 
 /* A part's neighbour reaches farther in the direction of a buried face, and has the true contact.
@@ -17,6 +18,23 @@ static bool leaves_by_buried_face(const varve_part *part, varve_vec3 normal) {
         }
     }
     return false;
+}
+
+static bool is_triangle(const rigid_solid_patch *found) {
+    return found->obstacle->part.shape.kind == VARVE_TRIANGLE;
+}
+
+/* The cosine of the angle between a direction and the nearer of a triangle's two normals. */
+static double squareness(const rigid_solid_patch *triangle, varve_vec3 direction) {
+    varve_vec3 face = convex_face(triangle->obstacle->part.shape.corners);
+    return fabs(varve_dot(varve_normalize(face), direction));
+}
+
+/* Deepest first, but a triangle's edges last: seen from where a body starts its frame, an edge that
+ * it will land beyond can seem nearer than the face that it will land on. */
+static uint64_t turn_of(const rigid_solid_patch *found) {
+    bool by_edge = is_triangle(found) && squareness(found, found->patch.normal) < 1 - 1e-12;
+    return (uint64_t)by_edge << 63 | sort_key_of(found->depth) >> 1;
 }
 
 /* Finds the patch of a piece that is taken to be `lift` from where it is. */
@@ -78,7 +96,7 @@ static void find_patches(rigid_scratch *scratch, const rigid_piece *piece, const
         }
         if (find_patch(scratch, piece, pose, varve_v3(0, 0, 0), &found)) {
             stepped->depth = varve_min(stepped->depth, found.depth);
-            sort_item item = {sort_key_of(found.depth), (uint32_t)scratch->patches.count};
+            sort_item item = {turn_of(&found), (uint32_t)scratch->patches.count};
             if (!leaves_by_buried_face(&found.obstacle->part, found.patch.normal) &&
                 (!VARVE_PUSH(memory, &scratch->patches, found) ||
                  !VARVE_PUSH(memory, &scratch->order, item))) {
@@ -105,6 +123,28 @@ static bool is_hidden_by(const physics_mover *mover, const rigid_piece *piece,
     return lowest >= front->offset + varve_min(front->depth, 0) - 2 * tolerance;
 }
 
+/* A triangle that lies in the plane of another part is more of the same floor. It bears whatever
+ * is over it, along its own normal. */
+static bool find_flush_patch(const rigid_scratch *scratch, const rigid_piece *piece,
+                             const rigid_pose *pose, const rigid_solid_patch *front,
+                             rigid_solid_patch *found) {
+    const physics_mover *mover = scratch->stepped->mover;
+    hull_storage storage;
+    rigid_convex shape;
+    rigid_pose place;
+    found->patch.normal = varve_unrotate(&pose->axes, front->patch.normal);
+    found->patch.time = front->patch.time;
+    if (!rigid_convex_of(&found->obstacle->part.shape, mover->rigid->centre, &storage, &shape,
+                         &place) ||
+        !rigid_collide_with_face(&piece->shape, shape.hull, rigid_relative(pose, &place),
+                                 varve_unrotate(&pose->axes, found->along), rigid_tolerance(mover),
+                                 mover->rigid->lookout, &found->patch)) {
+        return false;
+    }
+    found->depth = rigid_place_patch(&found->patch, pose);
+    return true;
+}
+
 /* Judges a patch by the deeper ones that were accepted, which are the first `fronts` of `order`.
  * One that is not hidden is found again as if the piece had not sunk, so that it meets the face of
  * a ramp and not the edge at its foot. `*is_new` is whether no deeper one has its normal. */
@@ -114,10 +154,14 @@ static bool accept(const rigid_scratch *scratch, const rigid_piece *piece, const
     *is_new = false;
     for (size_t i = 0; i < fronts; i++) {
         const rigid_solid_patch *front = &scratch->patches.items[scratch->order.items[i].value];
+        if (is_triangle(found) && is_hidden_by(mover, piece, pose, found, front)) {
+            return squareness(found, front->patch.normal) > RIGID_SAME_NORMAL &&
+                   find_flush_patch(scratch, piece, pose, front, found);
+        }
         if (varve_dot(front->patch.normal, found->patch.normal) > RIGID_SAME_NORMAL) {
             return true;
         }
-        if (is_hidden_by(mover, piece, pose, found, front)) {
+        if (!is_triangle(found) && is_hidden_by(mover, piece, pose, found, front)) {
             return false;
         }
     }

@@ -99,6 +99,11 @@ bool rigid_advance(const rigid_convex *a, const rigid_convex *b, rigid_pose *pos
 bool rigid_collide(const rigid_convex *a, const rigid_convex *b, rigid_pose pose, varve_vec3 along,
                    double tolerance, double margin, rigid_patch *patch);
 
+/* The same with only that face of b which looks most like patch->normal, whatever else is nearer,
+ * and at patch->time. */
+bool rigid_collide_with_face(const rigid_convex *a, const hull *b, rigid_pose pose,
+                             varve_vec3 along, double tolerance, double margin, rigid_patch *patch);
+
 /* Keeps the deepest of some points, and those that span the largest area with it. Points within
  * `tolerance` of the deepest are preferred. Returns how many are left, at the start. */
 uint32_t rigid_reduce(rigid_point *points, uint32_t count, varve_vec3 normal, double tolerance);
