@@ -36,7 +36,7 @@ const varve_array physics_arrays[PHYSICS_ARRAY_COUNT] = {
                   .help = "Each mover's velocity"},
     [LIMBS] = {VARVE_ARRAY("limbs", VARVE_F64, VARVE_SHAPES), .unit = "m", .derived = true,
                .help = "An actor's limbs in the world, as shapes"},
-    [INSTANCES] = {VARVE_ARRAY("instances", VARVE_F64, VARVE_PLAIN), .colour = 0xb3b1aa,
+    [INSTANCES] = {VARVE_ARRAY("instances", VARVE_F64, VARVE_INSTANCES), .colour = 0xb3b1aa,
                    .help =
                        "The origin, rotation and scale of each mesh solid; a part for each mesh"},
     [INSTANCES_MESH] = {VARVE_ARRAY("instances_mesh", VARVE_F64, VARVE_PLAIN), .self_hashed = true,

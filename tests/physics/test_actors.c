@@ -50,7 +50,7 @@ static void an_actor_walks_through_any_raised_opening_that_it_fits(void **state)
         double spare = round % 3 == 0 ? 0 : roll(&random, 0, round % 3 == 1 ? 0.05 : 1);
         double depth = roll(&random, 0.05, 3), offset = round % 2 * roll(&random, -0.5, 0.5);
         double speed = varve_exp(roll(&random, -1.5, 3)),
-               turn = round % 4 / 2 * roll(&random, -40, 40);
+               turn = (round % 4 >= 2) * roll(&random, -40, 40);
         int rate = (int)varve_exp(roll(&random, 2.31, 5.5));
         varve_run *run = SCENE(
             "'tick_rate': %d, 'physics': {'solids': [" FLOOR ", {'id': 'sill', 'size': "

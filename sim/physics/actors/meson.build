@@ -5,5 +5,6 @@ sim_sources += files(
   'keys.c',
   'limbs.c',
   'route.c',
+  'stride.c',
   'walk.c',
 )

@@ -50,9 +50,10 @@ static varve_status add_mesh(physics_state *physics, size_t at, physics_mesh mad
         return VARVE_NO_MEMORY;
     }
     **mesh = made;
-    physics_mesh **place = &meshes->list.items[at];
-    memmove(place + 1, place, (meshes->list.count++ - at) * sizeof(physics_mesh *));
-    *place = *mesh;
+    for (size_t i = meshes->list.count++; i > at; i--) {
+        meshes->list.items[i] = meshes->list.items[i - 1];
+    }
+    meshes->list.items[at] = *mesh;
     return triangle_tree_build(&(*mesh)->tree, memory, made.asset) ? VARVE_OK : VARVE_NO_MEMORY;
 }
 
@@ -105,9 +106,10 @@ void physics_release_mesh(physics_state *physics, physics_mesh *mesh) {
     }
     physics_mesh_set *meshes = &physics->solids.meshes;
     size_t at = SEARCH_LIST(&meshes->list, hash_key, mesh->hash);
-    physics_mesh **place = &meshes->list.items[at];
-    assert(*place == mesh);
-    memmove(place, place + 1, (--meshes->list.count - at) * sizeof(physics_mesh *));
+    assert(meshes->list.items[at] == mesh);
+    for (meshes->list.count--; at < meshes->list.count; at++) {
+        meshes->list.items[at] = meshes->list.items[at + 1];
+    }
     triangle_tree_free(&mesh->tree);
     varve_list_free(&mesh->instances);
     varve_free(mesh);
