@@ -79,7 +79,8 @@ class World {
             const series = this.metrics.get(`${name}.${axis}`)?.[side];
             return series?.exact ? series.at(Math.min(frame, series.last)) : NaN;
         });
-        return point.every(Number.isFinite) ? point : null;
+        // The metrics of an entity that is not there read 0.
+        return point.every(Number.isFinite) && point.some(Boolean) ? point : null;
     }
 
     /**

@@ -6,6 +6,9 @@
 
 enum { CHUNK_FRAMES = 1024 };
 
+/* The index of the one counter that is the run's, and not the world's. */
+#define SCRIPT_LOOKS SIZE_MAX
+
 /* Returns the line's dataset, to be closed. A hash is of VARVE_ALL_SUBSYSTEMS. */
 static hid_t add_line(trace_series *series, varve_catalogue catalogue, size_t index,
                       const char *name, const char *unit, const char *help) {
@@ -50,13 +53,16 @@ static void add_new_metrics(trace_series *series) {
     }
 }
 
-void trace_series_add_counters(trace_series *series) {
+void trace_series_add_counters(trace_series *series, const varve_run *run) {
     trace_file *file = series->file;
     trace_file_close(file, trace_file_group(file, file->id, "counters"));
     size_t count = varve_world_count(series->world, VARVE_ALL_COUNTERS);
     for (size_t i = 0; i < count && trace_file_ok(file); i++) {
         add_quantity(series, VARVE_ALL_COUNTERS, i);
     }
+    series->run = run;
+    trace_file_close(file, add_line(series, VARVE_ALL_COUNTERS, SCRIPT_LOOKS, "script.looks", "",
+                                    "Times that a test or a script entry was looked at"));
 }
 
 void trace_series_open(trace_series *series, trace_file *file, varve_world *world, size_t planned) {
@@ -89,13 +95,16 @@ void trace_series_frame(trace_series *series) {
             bits = series->hashes[i];
         } else {
             const trace_line *line = &series->lines.items[i];
-            double value = varve_world_value(series->world, line->catalogue, line->index);
+            double value = line->index == SCRIPT_LOOKS
+                               ? (double)(varve_run_work(series->run) - series->looks)
+                               : varve_world_value(series->world, line->catalogue, line->index);
             memcpy(&bits, &value, sizeof(bits));
         }
         if (!VARVE_PUSH(file->memory, &series->lines.items[i].waiting, bits)) {
             return;
         }
     }
+    series->looks = series->run != NULL ? varve_run_work(series->run) : 0;
     series->frames++;
 }
 

@@ -4,7 +4,7 @@
 
 #include "trace/file.h"
 
-#include <varve/varve.h>
+#include <varve/scenario.h>
 
 typedef struct trace_line {
     char *path;
@@ -18,7 +18,9 @@ typedef struct trace_line {
 typedef struct trace_series {
     trace_file *file;
     varve_world *world;
-    size_t planned; /* frames, frame 0 included */
+    const varve_run *run; /* NULL unless its counters are recorded */
+    uint64_t looks;       /* the script's work so far */
+    size_t planned;       /* frames, frame 0 included */
     size_t frames;
     uint64_t *hashes; /* the world's, then each subsystem's */
     size_t hash_count, metric_count;
@@ -26,7 +28,7 @@ typedef struct trace_series {
 } trace_series;
 
 void trace_series_open(trace_series *series, trace_file *file, varve_world *world, size_t planned);
-void trace_series_add_counters(trace_series *series);
+void trace_series_add_counters(trace_series *series, const varve_run *run);
 void trace_series_frame(trace_series *series);
 void trace_series_flush(trace_series *series);
 

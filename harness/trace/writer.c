@@ -87,7 +87,7 @@ varve_status trace_writer_open(const char *path, varve_run *run, const varve_opt
 }
 
 void trace_writer_count_work(trace_writer *writer) {
-    trace_series_add_counters(&writer->series);
+    trace_series_add_counters(&writer->series, writer->run);
 }
 
 void trace_writer_note_failure(trace_writer *writer, int32_t frame, const char *text) {
