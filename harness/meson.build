@@ -13,6 +13,7 @@ subdir('text')
 subdir('assets')
 subdir('scenario')
 subdir('golden')
+subdir('recorder')
 subdir('statistics')
 
 libscenario = build_target('varve-scenario', scenario_sources,

@@ -6,6 +6,7 @@
 #define BUILTINS(X) \
     X(blood) \
     X(physics) \
+    X(proxies) \
     X(rocks) \
     X(sediment) \
     X(terrain) \

@@ -77,12 +77,15 @@ varve_status varve_golden_finish(varve_golden *golden, const varve_world *world,
                                  varve_scenario *scenario, varve_error *error) {
     if (golden->world != world) {
         return varve_error_set(error, VARVE_BAD_INPUT,
-                               "a golden is finished once, with the world whose frames it took");
+                               "a golden is finished with the world whose frames it took");
     }
-    golden->world = NULL;
+    while (golden->totals.count) {
+        varve_free(golden->totals.items[--golden->totals.count].name);
+    }
     golden->scenario = fingerprint_for_golden(scenario);
     for (size_t i = 0; i < varve_world_count(world, VARVE_ALL_METRICS); i++) {
-        if (!varve_world_quantity(world, VARVE_ALL_METRICS, i)->cache) {
+        bool vacant = varve_world_name(world, VARVE_ALL_METRICS, i)[0] == 0;
+        if (!vacant && !varve_world_quantity(world, VARVE_ALL_METRICS, i)->cache) {
             add_total(golden, false, varve_world_name(world, VARVE_ALL_METRICS, i),
                       varve_world_value(world, VARVE_ALL_METRICS, i));
         }

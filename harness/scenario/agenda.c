@@ -102,8 +102,13 @@ bool run_set_off(varve_run *run, size_t index, const varve_events *events, size_
     const varve_field *place = entry->position_length ? place_field(table) : NULL;
     if (place) {
         due.placed = true;
-        memcpy(&due.position, (const char *)events->rows + row * table->record_size + place->offset,
-               place->item_size);
+        varve_element element = varve_field_element(place);
+        const char *at = (const char *)events->rows + row * table->record_size + place->offset;
+        double position[3] = {0};
+        for (size_t i = 0; i < place->length; i++) {
+            position[i] = varve_element_value(element, at + i * varve_element_size(element));
+        }
+        due.position = varve_v3(position[0], position[1], position[2]);
     }
     run->last_set_off = index;
     return is_over_the_limit(run) || run_schedule(run, due);

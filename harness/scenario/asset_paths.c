@@ -64,6 +64,10 @@ static bool is_placed(const varve_scenario *scenario, varve_id subsystem) {
 
 varve_status scenario_place_assets(varve_scenario *scenario, const varve_options *options,
                                    varve_error *error) {
+    if (scenario->includes.count && scenario->placed.count == 0 &&
+        !place_asset(scenario, varve_value_find(scenario->document, "host_solids"))) {
+        return no_memory(error);
+    }
     const varve_subsystem *subsystem;
     for (size_t i = 0;
          scenario->includes.count && (subsystem = varve_options_subsystem(options, i)); i++) {

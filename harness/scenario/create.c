@@ -2,6 +2,8 @@
 #include "scenario/run.h"
 
 #include "no_memory.h"
+#include "platform/files.h"
+#include "text/text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -126,8 +128,8 @@ static bool settle_name(varve_run *run) {
     if (run->header.name) {
         return true;
     }
-    const char *slash = strrchr(run->scenario->path, '/');
-    char *stem = varve_alloc_text(run->memory, slash ? slash + 1 : run->scenario->path);
+    const char *path = run->scenario->path;
+    char *stem = varve_alloc_text(run->memory, path + os_folder_length(path));
     char *dot = stem ? strrchr(stem, '.') : NULL;
     if (dot && dot > stem) {
         *dot = 0;
@@ -157,6 +159,22 @@ static void start_resolved(varve_run *run) {
     varve_world_describe(run->world, run->resolved);
 }
 
+/* A host that gives solids of its own is taken to be the one that was recorded. */
+static varve_status stand_in_for_host(varve_run *run, varve_error *error) {
+    const char *name = run->header.host_solids;
+    if (name == NULL || run->options.solids) {
+        return VARVE_OK;
+    }
+    const uint8_t *bytes;
+    size_t size;
+    VARVE_TRY(scenario_file_bytes(run->scenario, name, &bytes, &size, error));
+    VARVE_TRY(text_blame_file(
+        error, answers_read(run->memory, bytes, size, &run->host_answers, error), name));
+    run->options.solids = answers_solids(run->host_answers);
+    run->options.solids_user = run->host_answers;
+    return VARVE_OK;
+}
+
 /* The plugins' tables are needed before there is a world to check them. */
 static varve_status take_plugins(varve_run *run, varve_error *error) {
     size_t count = run->options.plugin_count;
@@ -184,6 +202,7 @@ static varve_status read_scenario(varve_run *run, int32_t frames, varve_error *e
     VARVE_TRY(run_take_keys(run, &keys_header_table, run->working, &run->header, error));
     VARVE_TRY(take_list(run, "script", &script, error));
     VARVE_TRY(take_list(run, "expect", &expect, error));
+    VARVE_TRY(stand_in_for_host(run, error));
     VARVE_TRY(varve_world_create(run->working, &run->options, &run->world, error));
     VARVE_TRY(settle_length(run, frames, error));
     run->event_totals =
@@ -205,17 +224,24 @@ static varve_status read_scenario(varve_run *run, int32_t frames, varve_error *e
     return varve_value_status(run->resolved, error);
 }
 
+varve_status scenario_take_options(const varve_options *given, varve_options *own,
+                                   varve_error *error) {
+    *own = (varve_options){0};
+    if (given && (given->size == 0 || given->size > sizeof *own)) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "varve_options.size is not this version's");
+    }
+    if (given) {
+        memcpy(own, given, given->size);
+    }
+    own->size = sizeof *own;
+    return VARVE_OK;
+}
+
 varve_status varve_run_create(varve_scenario *scenario, const varve_options *options,
                               int32_t frames, varve_run **run, varve_error *error) {
     *run = NULL;
-    varve_options own = {0};
-    if (options && (options->size == 0 || options->size > sizeof own)) {
-        return varve_error_set(error, VARVE_BAD_INPUT, "varve_options.size is not this version's");
-    }
-    if (options) {
-        memcpy(&own, options, options->size);
-    }
-    own.size = sizeof own;
+    varve_options own;
+    VARVE_TRY(scenario_take_options(options, &own, error));
     if (own.load_asset == NULL) {
         own.load_asset = varve_scenario_asset;
         own.asset_user = scenario;

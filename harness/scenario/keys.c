@@ -28,6 +28,10 @@ static const varve_field header_fields[] = {
     {VARVE_FIELD(keys_header, frames), FRAME, .help = "How many frames to compute after frame 0"},
     {VARVE_FIELD(keys_header, duration), SECONDS, .help = "The same as a time"},
     {VARVE_FIELD(keys_header, record), .table = &record_table, .help = "What a trace holds"},
+    {VARVE_FIELD(keys_header, recorded),
+     .help = "Whether the script is a game's play, which may add an id more than once"},
+    {VARVE_FIELD(keys_header, host_solids),
+     .help = "A file of what that game's own solids answered, which stands in for them"},
 };
 
 static bool check_header(const void *record, varve_complaint *complaint) {

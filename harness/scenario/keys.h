@@ -25,6 +25,8 @@ typedef struct keys_header {
     int32_t frames;
     double duration;
     keys_record record;
+    bool recorded;
+    const char *host_solids;
 } keys_header;
 
 /* An entry of `expect`, or a test in `when`. */

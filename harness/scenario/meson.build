@@ -1,5 +1,6 @@
 scenario_sources += files(
   'agenda.c',
+  'answers.c',
   'asset_paths.c',
   'checkpoint.c',
   'create.c',

@@ -3,8 +3,14 @@
 
 static varve_status step(varve_run *run, varve_error *error) {
     VARVE_TRY(run_queue_commands(run, run->frame + 1, error));
+    if (run->host_answers) {
+        VARVE_TRY(answers_begin_frame(run->host_answers, run->world, run->frame + 1, error));
+    }
     varve_status status =
         run->frame < 0 ? varve_world_start(run->world, error) : varve_world_step(run->world, error);
+    if (run->host_answers) {
+        answers_end_frame(run->host_answers);
+    }
     if (status != VARVE_OK) {
         return error && error->path[0] ? scenario_blame(run->scenario, status, error) : status;
     }

@@ -2,6 +2,7 @@
 #ifndef HARNESS_RUN_H
 #define HARNESS_RUN_H
 
+#include "scenario/answers.h"
 #include "scenario/keys.h"
 #include "scenario/scenario.h"
 #include "scenario/watch.h"
@@ -66,7 +67,8 @@ struct varve_run {
 
     VARVE_LIST(run_expect) expect;
     watch watch;
-    uint64_t script_hash; /* for snapshots; 0 until the first */
+    answers *host_answers; /* NULL without `host_solids` */
+    uint64_t script_hash;  /* for snapshots; 0 until the first */
     uint64_t *event_totals;
 };
 

@@ -179,8 +179,8 @@ typedef struct decoding {
     const char *name;
 } decoding;
 
-static varve_status file_bytes(varve_scenario *scenario, const char *name, const uint8_t **bytes,
-                               size_t *size, varve_error *error) {
+varve_status scenario_file_bytes(varve_scenario *scenario, const char *name, const uint8_t **bytes,
+                                 size_t *size, varve_error *error) {
     if (!find_file(scenario, name)) {
         VARVE_TRY(read_file(scenario, name, error));
     }
@@ -203,7 +203,7 @@ static varve_status read_beside(void *user, const char *path, const uint8_t **by
     }
     memcpy(name, from->name, folder);
     memcpy(name + folder, path, strlen(path) + 1);
-    return file_bytes(from->scenario, name, bytes, size, error);
+    return scenario_file_bytes(from->scenario, name, bytes, size, error);
 }
 
 static varve_status decode_asset(varve_scenario *scenario, varve_memory *memory, varve_asset *asset,
@@ -220,7 +220,7 @@ static varve_status decode_asset(varve_scenario *scenario, varve_memory *memory,
     }
     asset_decoder *decode;
     VARVE_TRY(asset_decoder_for(asset->kind, name, &decode, error));
-    VARVE_TRY(file_bytes(scenario, name, &file.bytes, &file.size, error));
+    VARVE_TRY(scenario_file_bytes(scenario, name, &file.bytes, &file.size, error));
     fenv_t host = scenario_enter_plain_maths();
     varve_status status = decode(memory, &file, asset, error);
     fesetenv(&host);

@@ -35,6 +35,14 @@ struct varve_scenario {
 /* Where on disk the file is that a scenario at `path` calls `name`. NULL if memory has run out. */
 char *scenario_locate(varve_memory *memory, const char *path, const char *name);
 
+/* One of the scenario's files, which is read unless it has been, or has been supplied. */
+varve_status scenario_file_bytes(varve_scenario *scenario, const char *name, const uint8_t **bytes,
+                                 size_t *size, varve_error *error);
+
+/* Copies a host's options, which may be NULL or lack members. */
+varve_status scenario_take_options(const varve_options *given, varve_options *own,
+                                   varve_error *error);
+
 /* Gives an error about the scenario's input its file and, from its path, its position. */
 varve_status scenario_blame(const varve_scenario *scenario, varve_status status,
                             varve_error *error);

@@ -72,7 +72,8 @@ static bool list_forgotten(varve_run *run, id_list *ids) {
 }
 
 static bool is_taken(const varve_run *run, const id_list *forgotten, const char *id) {
-    return varve_world_find(run->world, VARVE_ALL_ENTITIES, id, &(size_t){0}, NULL) == VARVE_OK &&
+    return !run->header.recorded &&
+           varve_world_find(run->world, VARVE_ALL_ENTITIES, id, &(size_t){0}, NULL) == VARVE_OK &&
            !(forgotten->count &&
              bsearch(&id, forgotten->items, forgotten->count, sizeof id, by_text));
 }

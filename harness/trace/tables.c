@@ -34,10 +34,7 @@ static size_t text_width(const trace_tables *tables, const varve_field *field) {
 }
 
 static hid_t number_type(const varve_field *field) {
-    return trace_format_element(field->type == VARVE_BOOL   ? VARVE_U8
-                                : field->type == VARVE_INT  ? VARVE_I32
-                                : field->type == VARVE_LONG ? VARVE_I64
-                                                            : VARVE_F64);
+    return trace_format_element(varve_field_element(field));
 }
 
 static size_t stored_components(const varve_field *field) {

@@ -251,26 +251,53 @@ varve_status varve_world_prepare(varve_world *world, const char *name, const var
 
 /* ---- Running --------------------------------------------------------------------------------- */
 
-static void warn_skipped(const core_command *command, const char *subject, const char *reason) {
+static varve_status skip(const core_command *command, varve_skip_reason reason, varve_id id) {
     varve_context *context = &command->instance->context;
-    varve_warn(context, "frame %d: %s.%s was skipped: %s%s", context->frame,
-               command->instance->descriptor->name, command->type->name, subject, reason);
+    varve_world *world = command->instance->world;
+    char message[sizeof world->failure.message];
+    if (reason == VARVE_TURNED_DOWN) {
+        memcpy(message, world->failure.message, sizeof message);
+        world->failure.status = VARVE_OK;
+    } else {
+        snprintf(message, sizeof message, "%s is %s there", varve_name(context, id),
+                 reason == VARVE_ALREADY_THERE ? "already" : "not");
+    }
+    varve_skip skipped = {.size = sizeof skipped,
+                          .reason = reason,
+                          .index = (size_t)(command - world->queue.items),
+                          .subsystem = command->instance->descriptor->name,
+                          .command = command->type->name,
+                          .id = id,
+                          .message = varve_alloc_text(world->memory, message)};
+    varve_warn(context, "frame %d: %s.%s was skipped: %s", context->frame, skipped.subsystem,
+               skipped.command, message);
+    return skipped.message && VARVE_PUSH(world->memory, &world->skipped, skipped)
+               ? VARVE_OK
+               : core_no_memory(&world->failure);
 }
 
-/* Why a command cannot be run on its subject, or NULL if it can. */
-static const char *obstacle_to(const varve_world *world, varve_id id, const varve_field *field,
-                               bool adds) {
+const varve_skip *varve_world_skipped(const varve_world *world, size_t index) {
+    return index < world->skipped.count ? &world->skipped.items[index] : NULL;
+}
+
+void core_forget_skips(varve_world *world) {
+    while (world->skipped.count) {
+        varve_free(world->skipped.items[--world->skipped.count].message);
+    }
+}
+
+/* Whether the entity that a command is about is there, or for one that adds it, is not. */
+static bool suits_subject(const varve_world *world, varve_id id, const varve_field *field,
+                          bool adds) {
     const core_entity *current = core_entity_find(world, id);
     if (id == 0 || (current && current->kind->name == NULL)) {
-        return NULL;
+        return true;
     }
-    if (adds) {
-        return current && current->present ? " is already there" : NULL;
+    if (current == NULL || !current->present) {
+        return adds;
     }
     const char *kinds = field->declares ? field->declares : field->refers;
-    bool there =
-        current && current->present && (!kinds || varve_kinds_include(kinds, current->kind->name));
-    return there ? NULL : " is not there";
+    return !adds && (!kinds || varve_kinds_include(kinds, current->kind->name));
 }
 
 /* Whether a command may bring a path, at any depth. */
@@ -299,10 +326,8 @@ static varve_status run_command(const core_command *command) {
     const varve_field *field;
     varve_id id = subject_of(command, &field);
     bool adds = id && field->declares && !command->type->patches;
-    const char *obstacle = obstacle_to(world, id, field, adds);
-    if (obstacle) {
-        warn_skipped(command, varve_name(&instance->context, id), obstacle);
-        return VARVE_OK;
+    if (!suits_subject(world, id, field, adds)) {
+        return skip(command, adds ? VARVE_ALREADY_THERE : VARVE_NOT_THERE, id);
     }
     core_entity *subject =
         adds ? core_entity_slot(instance, id, field->declares) : core_entity_find(world, id);
@@ -317,9 +342,7 @@ static varve_status run_command(const core_command *command) {
     varve_status status = core_outcome(instance, command->type->apply(instance->state, &call));
     core_timer_stop(world, instance->timer);
     if (status == VARVE_BAD_INPUT) {
-        warn_skipped(command, "", world->failure.message);
-        world->failure.status = VARVE_OK;
-        return VARVE_OK;
+        return skip(command, VARVE_TURNED_DOWN, id);
     }
     if (status == VARVE_OK && subject && subject->kind->name && (adds || command->type->removes)) {
         settle_subject(command, subject, adds);
@@ -328,6 +351,7 @@ static varve_status run_command(const core_command *command) {
 }
 
 varve_status core_run_commands(varve_world *world) {
+    core_forget_skips(world);
     for (size_t i = 0; i < world->queue.count; i++) {
         VARVE_TRY(run_command(&world->queue.items[i]));
     }

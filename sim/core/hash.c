@@ -9,8 +9,8 @@ enum { BLOCK_ELEMENTS = VARVE_BLOCK * VARVE_BLOCK * VARVE_BLOCK };
 
 /* What is remembered of one view. */
 typedef struct hashed_view {
-    uint64_t stamp; /* the world's, when it was hashed */
-    size_t shape[VARVE_MAX_RANK];
+    uint64_t stamp;                 /* the world's, when it was hashed */
+    uint64_t shape[VARVE_MAX_RANK]; /* it is hashed, so no size_t */
     uint64_t sum;
     uint64_t *blocks; /* only for a grid with block stamps */
 } hashed_view;
@@ -94,8 +94,8 @@ static uint64_t hash_block(pass *at, const varve_view *view, const tiling *tiles
 static void update_view(pass *at, const varve_view *view, hashed_view *known) {
     tiling tiles = tile(view);
     bool trusted = !at->sink && known->stamp != 0 && view->stamp != 0 &&
-                   view->reset <= known->stamp &&
-                   memcmp(known->shape, tiles.shape, sizeof tiles.shape) == 0;
+                   view->reset <= known->stamp && known->shape[0] == tiles.shape[0] &&
+                   known->shape[1] == tiles.shape[1] && known->shape[2] == tiles.shape[2];
     if (trusted && view->stamp <= known->stamp) {
         return;
     }

@@ -13,14 +13,17 @@ bool core_is_id(const char *name) {
     return name[0] != 0 && strlen(name) <= LONGEST_ID;
 }
 
+/* A subsystem that came after the first release reserves its name only where it runs. */
 static bool is_reserved(const varve_world *world, const char *name) {
-    const varve_subsystem *descriptor;
-    for (size_t i = 0; (descriptor = varve_options_subsystem(&world->options, i)); i++) {
-        if (strcmp(descriptor->name, name) == 0) {
+    for (size_t i = 0; i < world->options.plugin_count; i++) {
+        if (strcmp(world->options.plugins[i]->name, name) == 0) {
             return true;
         }
     }
-    return varve_kinds_include("world frame setup", name);
+    const core_entity *known = core_entity_find(world, varve_id_of(name));
+    return (known && known->kind->name == NULL) ||
+           varve_kinds_include("world frame setup blood physics rocks sediment terrain vegetation",
+                               name);
 }
 
 varve_status core_check_new_id(const varve_world *world, const core_id_use *use,

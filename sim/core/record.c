@@ -1,6 +1,7 @@
 /* Records by their tables: defaults, copies, hashes and values. */
 #include "core/record.h"
 
+#include <float.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -42,9 +43,17 @@ static bool is_number(const varve_field *field) {
     return field->type <= VARVE_REAL;
 }
 
-double core_item_number(const varve_field *field, const void *item, uint32_t component) {
+static bool is_float(const varve_field *field) {
+    return field->type == VARVE_REAL && field->item_size == field->length * sizeof(float);
+}
+
+varve_element varve_field_element(const varve_field *field) {
     static const varve_element elements[] = {VARVE_U8, VARVE_I32, VARVE_I64, VARVE_F64};
-    varve_element element = elements[field->type];
+    return is_float(field) ? VARVE_F32 : is_number(field) ? elements[field->type] : VARVE_U64;
+}
+
+double core_item_number(const varve_field *field, const void *item, uint32_t component) {
+    varve_element element = varve_field_element(field);
     return varve_element_value(element,
                                (const char *)item + component * varve_element_size(element));
 }
@@ -56,6 +65,8 @@ void core_item_set_number(const varve_field *field, void *item, uint32_t compone
         memcpy((int32_t *)item + component, &(int32_t){(int32_t)number}, sizeof(int32_t));
     } else if (field->type == VARVE_LONG) {
         memcpy(item, &(int64_t){(int64_t)number}, sizeof(int64_t));
+    } else if (is_float(field)) {
+        memcpy((float *)item + component, &(float){(float)number}, sizeof(float));
     } else {
         memcpy((double *)item + component, &number, sizeof number);
     }
@@ -77,7 +88,17 @@ static double initial_of(const varve_field *field, uint32_t component) {
     return own ? varve_component(vector, (int)component) : field->initial;
 }
 
+static float narrow(double number) {
+    return (float)varve_clamp(number, -FLT_MAX, FLT_MAX);
+}
+
 bool core_field_in_range(const varve_field *field, double number) {
+    if (is_float(field)) {
+        /* As floats, so that a value at a bound is still in range once it has been rounded. */
+        return fabs(number) <= FLT_MAX &&
+               ((field->min == 0 && field->max == 0) ||
+                (narrow(number) >= narrow(field->min) && narrow(number) <= narrow(field->max)));
+    }
     if (field->min != 0 || field->max != 0) {
         return number >= field->min && number <= field->max;
     }

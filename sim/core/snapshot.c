@@ -283,6 +283,7 @@ varve_status varve_world_restore(varve_world *world, const void *bytes, size_t s
     varve_status status = load(world, bytes, size, current, error);
     if (status == VARVE_OK) {
         core_drop_commands(world);
+        core_forget_skips(world);
     } else {
         varve_error second;
         world->failure.status = VARVE_OK;

@@ -25,7 +25,9 @@ static bool next_provider(const varve_context *context, uint32_t mask, provider 
             size_t size = core_size_or(at->solids, CORE_SIZE_UP_TO(varve_solids, ground));
             at->solids = core_widen(&at->wide, sizeof at->wide, at->solids, size);
         }
-        at->self = host ? world->options.user : instance->state;
+        at->self = !host                        ? instance->state
+                   : world->options.solids_user ? world->options.solids_user
+                                                : world->options.user;
         at->mask = at->solids ? at->solids->mask & mask & ~(uint32_t)VARVE_OTHERS : 0;
         if (at->mask != 0 && !(instance == asker && (mask & VARVE_OTHERS))) {
             return true;

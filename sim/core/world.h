@@ -152,6 +152,7 @@ struct varve_world {
     VARVE_LIST(core_asset *) assets;
 
     VARVE_LIST(core_command) queue;
+    VARVE_LIST(varve_skip) skipped;   /* each owns its message */
     VARVE_LIST(varve_change) changes; /* those that some subsystem has yet to see */
     bool started;
 
@@ -252,6 +253,7 @@ void core_show_events(core_event_rows *rows, const varve_event_type *type);
 
 varve_status core_run_commands(varve_world *world);
 void core_drop_commands(varve_world *world);
+void core_forget_skips(varve_world *world);
 
 /* ---- frame.c --------------------------------------------------------------------------------- */
 

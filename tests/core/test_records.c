@@ -144,8 +144,42 @@ static void the_changed_region_is_the_box_of_the_newer_blocks(void **state) {
     assert_true(varve_view_changed(&view, 7, low, high) && low[1] == 0 && low[2] == 0);
 }
 
+typedef struct game_vector {
+    float x, y;
+} game_vector;
+
+typedef struct game_keys {
+    float friction, colour[3];
+    game_vector size;
+} game_keys;
+
+static void floats_are_read_checked_and_written_as_floats(void **state) {
+    (void)state;
+    static const varve_field fields[] = {
+        {VARVE_FIELD(game_keys, friction), .initial = 0.05, .min = 0, .max = 0.1},
+        {VARVE_FIELD(game_keys, colour), .initial_vector = {1, 2, 3}},
+        {VARVE_FLOATS_FIELD(game_keys, size)},
+    };
+    static const varve_table table = {VARVE_TABLE(game_keys, fields)};
+    varve_memory *memory = varve_memory_create(NULL);
+    varve_value *value = varve_value_create(NULL);
+    game_keys keys;
+    varve_set_number(value, "friction", 0.1);
+    varve_set_numbers(value, "size", (const double[]){4, 5}, 2);
+    for (int pass = 0; pass < 2; pass++) {
+        assert_ok(varve_record_read(memory, &table, value, &keys, &test_error));
+        assert_true(keys.friction == 0.1F && keys.colour[2] == 3 && keys.size.y == 5);
+        varve_record_write(&table, &keys, value);
+    }
+    varve_set_number(value, "size[0]", 1e39);
+    assert_refused(varve_record_read(memory, &table, value, &keys, &test_error), "out of range");
+    varve_value_destroy(value);
+    varve_memory_destroy(memory);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(floats_are_read_checked_and_written_as_floats),
         cmocka_unit_test(a_pool_frees_its_children_and_keeps_the_peak),
         cmocka_unit_test(a_list_that_shrinks_and_grows_again_is_zeroed),
         cmocka_unit_test(paths_build_a_tree_and_a_bad_one_spoils_it),

@@ -130,6 +130,11 @@ static void a_forgotten_id_may_pass_to_another_kind_in_one_frame_and_in_a_script
     test_command(run, "toy-cells.tune", "{'id': 'moss', 'rate': 5}");
     step(run);
     assert_near(test_metric(run, "moss.x"), 4, 0);
+    const varve_skip *skip = varve_world_skipped(varve_run_world(run), 0);
+    assert_true(skip->index == 2 && skip->reason == VARVE_NOT_THERE &&
+                skip->id == varve_id_of("moss"));
+    assert_string_equal(skip->command, "tune");
+    assert_null(varve_world_skipped(varve_run_world(run), 1));
 
     static const varve_subsystem *const toy = &toy_subsystem;
     varve_options options = {.size = sizeof options, .plugins = &toy, .plugin_count = 1};
@@ -162,7 +167,7 @@ static void give_input(varve_run *run, uint64_t input) {
     varve_set_text(args, "id", id);
     if (which < 3) {
         varve_set_vector(args, "position", varve_random_between(input, 2, -2, 2), 2, 1);
-    } else if (which == 4 || which == 5) {
+    } else if (which < 6) {
         varve_set_flag(args, "forget", varve_random(input, 2) % 16 != 0);
     } else if (which == 6) {
         varve_set_vector(args, "velocity", 1, 2, 0);

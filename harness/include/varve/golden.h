@@ -12,7 +12,8 @@ VARVE_API varve_status varve_golden_record(varve_run *run, varve_golden **golden
                                            varve_error *error);
 
 /* The same for a host that does the stepping: add each frame of one world, from frame 0, and finish
- * while it is at the last. `scenario` is the one that plays it, and has read its files. */
+ * while it is at the last; more may be added, and it finished again. `scenario` is the one that
+ * plays it, and has read its files. */
 VARVE_API varve_status varve_golden_create(varve_golden **golden, varve_error *error);
 VARVE_API varve_status varve_golden_add_frame(varve_golden *golden, varve_world *world,
                                               varve_error *error);

@@ -22,17 +22,17 @@ VARVE_API const char *const varve_shape_names[];
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot be parenthesised */
 #define VARVE_SHAPE_FIELDS(record, member)                                                         \
-    {VARVE_FIELD_AS("shape", record, member.kind), .choices = varve_shape_names,                   \
-     .help = "What kind of shape it is"},                                                          \
-    {VARVE_FIELD_AS("size", record, member.size), .unit = "m", .min = 1e-6, .max = 1e6,            \
-     .help = "A box's edges"},                                                                     \
-    {VARVE_FIELD_AS("radius", record, member.radius), .unit = "m", .min = 1e-6, .max = 1e6,        \
-     .help = "A sphere's or a capsule's radius"},                                                  \
-    {VARVE_FIELD_AS("height", record, member.height), .unit = "m", .min = 1e-6, .max = 1e6,        \
-     .help = "A capsule's length from end to end, along y"},                                       \
-    {VARVE_FIELD_AS("position", record, member.position), VARVE_POSITION, .help = "Its centre"},   \
-    {VARVE_FIELD_AS("rotation", record, member.rotation), VARVE_ANGLES,                            \
-     .help = "Turns about the fixed x, y and z axes, in that order"}
+    {VARVE_FIELD_AS("shape", record, member.kind), .help = "What kind of shape it is",             \
+     .choices = varve_shape_names},                                                                \
+    {VARVE_FIELD_AS("size", record, member.size), .help = "A box's edges",                         \
+     .unit = "m", .min = 1e-6, .max = 1e6},                                                        \
+    {VARVE_FIELD_AS("radius", record, member.radius), .help = "A sphere's or a capsule's radius",  \
+     .unit = "m", .min = 1e-6, .max = 1e6},                                                        \
+    {VARVE_FIELD_AS("height", record, member.height),                                              \
+     .help = "A capsule's length from end to end, along y", .unit = "m", .min = 1e-6, .max = 1e6}, \
+    {VARVE_FIELD_AS("position", record, member.position), .help = "Its centre", VARVE_POSITION},   \
+    {VARVE_FIELD_AS("rotation", record, member.rotation),                                          \
+     .help = "Turns about the fixed x, y and z axes, in that order", VARVE_ANGLES}
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 

@@ -10,7 +10,7 @@ typedef enum varve_type {
     VARVE_BOOL,   /* bool */
     VARVE_INT,    /* int32_t, varve_ivec2 or varve_ivec3; with `choices`, an enum in an int32_t */
     VARVE_LONG,   /* int64_t */
-    VARVE_REAL,   /* double, varve_vec2 or varve_vec3 */
+    VARVE_REAL,   /* double, varve_vec2 or varve_vec3; or float, float[2] or float[3] */
     VARVE_ID,     /* varve_id */
     VARVE_TEXT,   /* const char *, NULL when not given */
     VARVE_ASSET,  /* const varve_asset *, NULL when not given */
@@ -20,7 +20,7 @@ typedef enum varve_type {
 typedef struct varve_table varve_table;
 
 /* One member of a struct. Start a row with VARVE_FIELD or VARVE_LIST_FIELD, which work out the
- * type from the member's own. */
+ * type from the member's own. C++ needs what follows in the order of the members here. */
 typedef struct varve_field {
     uint32_t size;
     const char *name;
@@ -79,13 +79,38 @@ struct varve_table {
     .field_count = VARVE_COUNT(rows)
 
 /* clang-format off */
+#ifdef __cplusplus
+/* Overloads in place of _Generic. Each gives an array whose sizes are the type and the length. */
+extern "C++" {
+template <typename record> char (&varve_sizes_of(const record &))[VARVE_RECORD + 1][1];
+template <size_t length> char (&varve_sizes_of(const float (&)[length]))[VARVE_REAL + 1][length];
+char (&varve_sizes_of(const bool &))[VARVE_BOOL + 1][1];
+char (&varve_sizes_of(const int32_t &))[VARVE_INT + 1][1];
+char (&varve_sizes_of(const varve_ivec2 &))[VARVE_INT + 1][2];
+char (&varve_sizes_of(const varve_ivec3 &))[VARVE_INT + 1][3];
+char (&varve_sizes_of(const int64_t &))[VARVE_LONG + 1][1];
+char (&varve_sizes_of(const float &))[VARVE_REAL + 1][1];
+char (&varve_sizes_of(const double &))[VARVE_REAL + 1][1];
+char (&varve_sizes_of(const varve_vec2 &))[VARVE_REAL + 1][2];
+char (&varve_sizes_of(const varve_vec3 &))[VARVE_REAL + 1][3];
+char (&varve_sizes_of(const varve_id &))[VARVE_ID + 1][1];
+char (&varve_sizes_of(const char *const &))[VARVE_TEXT + 1][1];
+char (&varve_sizes_of(const varve_asset *const &))[VARVE_ASSET + 1][1];
+}
+#define VARVE_LENGTH_OF(item) sizeof(varve_sizes_of(item)[0])
+#define VARVE_TYPE_OF(item)                                                                        \
+    static_cast<varve_type>(sizeof(varve_sizes_of(item)) / sizeof(varve_sizes_of(item)[0]) - 1)
+#else
 #define VARVE_TYPE_OF(item)                                                                        \
     _Generic((item), bool: VARVE_BOOL, int32_t: VARVE_INT, varve_ivec2: VARVE_INT,                 \
-             varve_ivec3: VARVE_INT, int64_t: VARVE_LONG, double: VARVE_REAL,                      \
-             varve_vec2: VARVE_REAL, varve_vec3: VARVE_REAL, varve_id: VARVE_ID,                   \
-             const char *: VARVE_TEXT, const varve_asset *: VARVE_ASSET, default: VARVE_RECORD)
+             varve_ivec3: VARVE_INT, int64_t: VARVE_LONG, double: VARVE_REAL, float: VARVE_REAL,   \
+             float *: VARVE_REAL, varve_vec2: VARVE_REAL, varve_vec3: VARVE_REAL,                  \
+             varve_id: VARVE_ID, const char *: VARVE_TEXT, const varve_asset *: VARVE_ASSET,       \
+             default: VARVE_RECORD)
 #define VARVE_LENGTH_OF(item)                                                                      \
-    _Generic((item), varve_vec2: 2, varve_ivec2: 2, varve_vec3: 3, varve_ivec3: 3, default: 1)
+    _Generic((item), varve_vec2: 2, varve_ivec2: 2, varve_vec3: 3, varve_ivec3: 3,                 \
+             float *: (uint32_t)sizeof(VARVE_TYPEOF(item)) / 4, default: 1)
+#endif
 /* clang-format on */
 
 #define VARVE_ROW(key, at, item)                                                                   \
@@ -101,15 +126,24 @@ struct varve_table {
 #define VARVE_FIELD(record, member) VARVE_FIELD_AS(#member, record, member)
 #define VARVE_LIST_FIELD(record, member) VARVE_LIST_FIELD_AS(#member, record, member)
 
+/* For a member that is a game's own vector: a struct of two or three floats. */
+#define VARVE_FLOATS_FIELD(record, member)                                                         \
+    .size = sizeof(varve_field), .name = #member, .offset = offsetof(record, member),              \
+    .item_size = sizeof(((record *)0)->member), .type = VARVE_REAL,                                \
+    .length = sizeof(((record *)0)->member) / 4
+
 /* Ranges that many fields share. */
 #define VARVE_WORLD_EXTENT 1e7
 #define VARVE_POSITION .unit = "m", .min = -VARVE_WORLD_EXTENT, .max = VARVE_WORLD_EXTENT
-#define VARVE_DIRECTION .nonzero = true, .min = -VARVE_WORLD_EXTENT, .max = VARVE_WORLD_EXTENT
+#define VARVE_DIRECTION .min = -VARVE_WORLD_EXTENT, .max = VARVE_WORLD_EXTENT, .nonzero = true
 /* The row of a text `node`, which narrows its record's mesh to that part of the file. */
 #define VARVE_NODE                                                                                 \
-    .asset = VARVE_ASSET_MESH,                                                                     \
-    .help = "Takes only this node of a glTF file, or object of an OBJ, where the file puts it"
+    .help = "Takes only this node of a glTF file, or object of an OBJ, where the file puts it",    \
+    .asset = VARVE_ASSET_MESH
 #define VARVE_ANGLES .unit = "deg", .min = -1e4, .max = 1e4
+
+/* What each number of a flag, a number or a vector is stored as. */
+VARVE_API varve_element varve_field_element(const varve_field *field);
 
 /* Whether a field's `initial` is a value that a user could have written. */
 VARVE_API bool varve_field_has_default(const varve_field *field);

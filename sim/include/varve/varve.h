@@ -46,7 +46,8 @@ typedef struct varve_options {
     const char *store; /* a world file to start from; made if it is writable and missing */
     bool store_writable;
 
-    void *asset_user; /* unless it is NULL, passed to `load_asset` in place of `user` */
+    void *asset_user;  /* unless it is NULL, passed to `load_asset` in place of `user` */
+    void *solids_user; /* the same for `solids` */
 } varve_options;
 
 /* The built-in subsystems and then the options' plugins; NULL past the last. */
@@ -91,6 +92,26 @@ VARVE_API varve_status varve_world_command(varve_world *world, const char *name,
  * its metrics. */
 VARVE_API varve_status varve_world_prepare(varve_world *world, const char *name,
                                            const varve_value *args, varve_error *error);
+
+typedef enum varve_skip_reason {
+    VARVE_ALREADY_THERE, /* it would add an entity that is there */
+    VARVE_NOT_THERE,     /* its entity has been removed, or not been added yet */
+    VARVE_TURNED_DOWN,   /* its subsystem refused it, as things stood then */
+} varve_skip_reason;
+
+/* A command that was queued, and then skipped when its turn came. */
+typedef struct varve_skip {
+    uint32_t size;
+    varve_skip_reason reason;
+    size_t index; /* among the commands that were queued for the frame */
+    const char *subsystem, *command;
+    varve_id id;         /* its `id`, or 0 */
+    const char *message; /* the cause, in words */
+} varve_skip;
+
+/* The commands that the last start or step skipped; NULL past the last. Each also gave a warning.
+ */
+VARVE_API const varve_skip *varve_world_skipped(const varve_world *world, size_t index);
 
 /* NULL if the world has no such command. */
 VARVE_API const varve_command_type *varve_world_command_type(const varve_world *world,

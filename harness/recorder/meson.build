@@ -1,0 +1,1 @@
+scenario_sources += files('recorder.c', 'tap.c')

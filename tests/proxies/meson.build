@@ -1,0 +1,1 @@
+unit_tests += {'proxies': files('test_proxies.c')}
