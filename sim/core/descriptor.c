@@ -4,6 +4,8 @@
 #include "core/sized.h"
 #include "core/world.h"
 
+#include <varve/terrain.h>
+
 enum { DEEPEST_TABLE = 16 };
 
 const varve_subsystem *varve_options_subsystem(const varve_options *options, size_t index) {
@@ -173,6 +175,7 @@ static varve_status upgrade_members(upgrade *up, varve_subsystem *plugin) {
     VARVE_TRY(UPGRADE_ROWS(up, "timer", plugin->timers, plugin->timer_count));
     VARVE_TRY(UPGRADE_ROWS(up, "counter", plugin->counters, plugin->counter_count));
     VARVE_TRY(UPGRADE_ROWS(up, "array", plugin->arrays, plugin->array_count));
+    VARVE_TRY(UPGRADE_ROWS(up, "layer", plugin->layers, plugin->layer_count));
     for (size_t i = 0; i < plugin->command_count; i++) {
         if (plugin->commands[i].apply == NULL) {
             return refuse(up, "command", plugin->commands[i].name, "has no apply");
@@ -184,10 +187,14 @@ static varve_status upgrade_members(upgrade *up, varve_subsystem *plugin) {
                              offsetof(varve_event_type, table), 0);
 }
 
-static const char *fault_of(const varve_subsystem *plugin) {
+static bool is_hyphenated(const char *name) {
     static const char letters[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
-    if (!strchr(plugin->name, '-') || plugin->name[strspn(plugin->name, letters)]) {
+    return strchr(name, '-') && !name[strspn(name, letters)];
+}
+
+static const char *fault_of(const varve_subsystem *plugin) {
+    if (!is_hyphenated(plugin->name)) {
         return "its name must have a hyphen, and otherwise only letters, digits and _";
     }
     if (!plugin->params || !plugin->create || !plugin->step || !plugin->visit) {
@@ -195,6 +202,76 @@ static const char *fault_of(const varve_subsystem *plugin) {
     }
     return NULL;
 }
+
+/* ---- Layers of terrain ----------------------------------------------------------------------- */
+
+static const varve_layer *find_layer(const varve_subsystem *const *plugins, size_t count,
+                                     const char *name) {
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < plugins[i]->layer_count; k++) {
+            if (strcmp(plugins[i]->layers[k].name, name) == 0) {
+                return &plugins[i]->layers[k];
+            }
+        }
+    }
+    return NULL;
+}
+
+const varve_layer *varve_find_layer(const varve_context *context, const char *name) {
+    const varve_options *options = &core_instance_of(context)->world->options;
+    return find_layer(options->plugins, options->plugin_count, name);
+}
+
+/* Those of the last of `count` plugins. */
+static varve_status check_layers(const upgrade *up, const varve_subsystem *const *plugins,
+                                 size_t count) {
+    for (size_t i = 0; i < plugins[count - 1]->layer_count; i++) {
+        const varve_layer *layer = &plugins[count - 1]->layers[i];
+        if (!is_hyphenated(layer->name) || strlen(layer->name) > 48) {
+            return refuse(up, "layer", layer->name,
+                          "needs a name of up to 48 letters, digits and _, with a hyphen");
+        }
+        if (layer->version == 0 || layer->generate == NULL) {
+            return refuse(up, "layer", layer->name, "needs a version from 1, and generate");
+        }
+        if (find_layer(plugins, count, layer->name) != layer) {
+            return refuse(up, "layer", layer->name, "has a name that is taken");
+        }
+    }
+    return VARVE_OK;
+}
+
+static varve_status create_nothing(varve_context *context, const void *params, void **state) {
+    (void)params;
+    *state = context;
+    return VARVE_OK;
+}
+
+static varve_status step_nothing(void *state) {
+    (void)state;
+    return VARVE_OK;
+}
+
+static void visit_nothing(void *state, varve_visitor *visitor) {
+    (void)state;
+    (void)visitor;
+}
+
+/* A plugin that has only layers is a subsystem with no keys, which does nothing. */
+static varve_subsystem *complete(varve_subsystem *plugin) {
+    static const varve_table no_keys = {.size = sizeof(varve_table), .record_size = 1};
+    if (plugin->layer_count > 0 && !plugin->params && !plugin->create && !plugin->step &&
+        !plugin->visit) {
+        plugin->help = plugin->help ? plugin->help : "Layers for the terrain";
+        plugin->params = &no_keys;
+        plugin->create = create_nothing;
+        plugin->step = step_nothing;
+        plugin->visit = visit_nothing;
+    }
+    return plugin;
+}
+
+/* ---- Plugins --------------------------------------------------------------------------------- */
 
 static varve_status upgrade_plugin(upgrade *up, const varve_subsystem **plugins, size_t index) {
     const varve_subsystem *given = plugins[index];
@@ -205,7 +282,7 @@ static varve_status upgrade_plugin(upgrade *up, const varve_subsystem **plugins,
                                "version of Varve, later than %s",
                                varve_version());
     }
-    const char *fault = fault_of(core_widen(&wide, sizeof wide, given, given->size));
+    const char *fault = fault_of(complete(core_widen(&wide, sizeof wide, given, given->size)));
     for (size_t i = 0; i < index; i++) {
         fault = strcmp(plugins[i]->name, wide.name) == 0 ? "it is loaded twice" : fault;
     }
@@ -218,7 +295,7 @@ static varve_status upgrade_plugin(upgrade *up, const varve_subsystem **plugins,
     VARVE_TRY(upgrade_members(up, &wide));
     VARVE_TRY(keep(up, &wide, given, &kept));
     plugins[index] = kept;
-    return VARVE_OK;
+    return check_layers(up, plugins, index + 1);
 }
 
 varve_status varve_upgrade_plugins(varve_memory *memory, const varve_subsystem **plugins,

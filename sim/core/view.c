@@ -3,11 +3,14 @@
 #include "core/world.h"
 #include "platform/processor.h"
 
+#include <varve/terrain.h>
+
 struct varve_publisher {
     const core_instance *instance;
     varve_view_sink *sink;
     void *user;
     bool going;
+    const varve_ivec3 *chunk; /* the only one that is wanted, or NULL */
 };
 
 static size_t size_of_view(const varve_view *view) {
@@ -54,14 +57,23 @@ void varve_publish(varve_publisher *publisher, const varve_view *view) {
     publisher->going = publisher->sink(publisher->user, &whole);
 }
 
-bool core_publish(const core_instance *instance, varve_view_sink *sink, void *user) {
-    varve_publisher publisher = {instance, sink, user, true};
+bool varve_wanted_chunk(const varve_publisher *publisher, varve_ivec3 *chunk) {
+    *chunk = publisher->chunk ? *publisher->chunk : (varve_ivec3){0};
+    return publisher->chunk != NULL;
+}
+
+static bool run_publisher(varve_publisher publisher) {
+    const core_instance *instance = publisher.instance;
     if (instance->created && instance->descriptor->publish) {
         uint64_t mode = platform_float_enter();
         instance->descriptor->publish(instance->state, &publisher);
         platform_float_leave(mode);
     }
     return publisher.going;
+}
+
+bool core_publish(const core_instance *instance, varve_view_sink *sink, void *user) {
+    return run_publisher((varve_publisher){instance, sink, user, true, NULL});
 }
 
 bool varve_world_views(const varve_world *world, varve_view_sink *sink, void *user) {
@@ -76,6 +88,7 @@ typedef struct search {
     const char *owner;
     varve_nearest nearest;
     varve_view *found;
+    bool any; /* the owner has some view */
 } search;
 
 static bool keep_if_wanted(void *user, const varve_view *view) {
@@ -83,6 +96,7 @@ static bool keep_if_wanted(void *user, const varve_view *view) {
     if (strcmp(view->owner, query->owner) != 0) {
         return true;
     }
+    query->any = true;
     if (strcmp(view->array->name, query->nearest.wanted) != 0) {
         varve_nearest_offer(&query->nearest, view->array->name);
         return true;
@@ -93,8 +107,8 @@ static bool keep_if_wanted(void *user, const varve_view *view) {
     return false;
 }
 
-varve_status varve_world_view(const varve_world *world, const char *owner, const char *array,
-                              varve_view *view, varve_error *error) {
+static varve_status find_view(const varve_world *world, const char *owner, const char *array,
+                              const varve_ivec3 *chunk, varve_view *view, varve_error *error) {
     VARVE_TRY(core_require_running(world, error));
     const core_entity *entity = core_entity_find(world, varve_id_of(owner));
     if (view->size < offsetof(varve_view, subsystem)) {
@@ -103,11 +117,26 @@ varve_status varve_world_view(const varve_world *world, const char *owner, const
     if (entity == NULL) {
         return varve_world_find(world, VARVE_ALL_ENTITIES, owner, &(size_t){0}, error);
     }
-    search query = {owner, {.wanted = array}, view};
-    if (core_publish(entity->kind->instance, keep_if_wanted, &query)) {
-        return core_refuse_unknown(NULL, "array", &query.nearest, error);
+    search query = {owner, {.wanted = array}, view, false};
+    if (!run_publisher(
+            (varve_publisher){entity->kind->instance, keep_if_wanted, &query, true, chunk})) {
+        return VARVE_OK;
     }
-    return VARVE_OK;
+    return chunk != NULL && !query.any
+               ? varve_error_set(error, VARVE_BAD_INPUT,
+                                 "the chunk (%d, %d, %d) is beyond the face", chunk->x, chunk->y,
+                                 chunk->z)
+               : core_refuse_unknown(NULL, "array", &query.nearest, error);
+}
+
+varve_status varve_world_view(const varve_world *world, const char *owner, const char *array,
+                              varve_view *view, varve_error *error) {
+    return find_view(world, owner, array, NULL, view, error);
+}
+
+varve_status varve_world_chunk_view(const varve_world *world, const char *array, varve_ivec3 chunk,
+                                    varve_view *view, varve_error *error) {
+    return find_view(world, "terrain", array, &chunk, view, error);
 }
 
 /* ---- Reading --------------------------------------------------------------------------------- */

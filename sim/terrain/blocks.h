@@ -6,6 +6,7 @@
 #include "containers/hash_map.h"
 #include "terrain/chunk.h"
 #include "terrain/columns.h"
+#include "terrain/layers.h"
 #include "terrain/models.h"
 #include "terrain/page.h"
 #include "terrain/store.h"
@@ -19,6 +20,9 @@ typedef struct terrain_slot {
     bool unsealed;   /* its solid bits are out of date */
     bool dirty;      /* its run in the index is out of date */
     bool unsaved;    /* the store does not have these blocks */
+    /* Its page as a snapshot last encoded it, and the checksum of the blocks then. */
+    terrain_bytes page;
+    uint64_t page_checksum;
 } terrain_slot;
 
 /* What a look-up found. The entries are a direct-mapped cache in front of the slots. */
@@ -56,7 +60,9 @@ typedef struct terrain_blocks {
     varve_context *context;
     ibox face, chunks;
     terrain_generator generator;
+    terrain_layers layers;
     terrain_models models;
+    ibox overlaid; /* around the models and the layers' reach */
     terrain_edits edits;
     terrain_store *store;
     terrain_reader reader;
@@ -74,6 +80,11 @@ typedef struct terrain_blocks {
     terrain_square square;  /* under the last column that a query looked down */
     varve_status status;    /* of the first look-up that failed */
     uint64_t generated;
+    struct {
+        bool known;
+        varve_ivec3 chunk;
+        uint32_t solid[TERRAIN_COLUMNS];
+    } layered; /* the last chunk that the layers were asked for the ground in */
 } terrain_blocks;
 
 /* ---- Sources (source.c) --------------------------------------------------------------------- */
@@ -86,7 +97,7 @@ void terrain_blocks_close(terrain_blocks *blocks);
 /* Nothing is solid at this height or above. */
 static inline int32_t terrain_ceiling(const terrain_blocks *blocks) {
     return terrain_max(blocks->generator.ceiling,
-                       terrain_max(blocks->edits.built.high.y, blocks->models.bounds.high.y));
+                       terrain_max(blocks->edits.built.high.y, blocks->overlaid.high.y));
 }
 
 typedef enum terrain_origin {
@@ -94,7 +105,7 @@ typedef enum terrain_origin {
     TERRAIN_CACHED,
     TERRAIN_PAGED,
     TERRAIN_GENERATED,
-    TERRAIN_OVERLAID, /* generated, then partly covered by models or fills */
+    TERRAIN_OVERLAID, /* generated, then partly covered by layers, models or fills */
 } terrain_origin;
 
 /* How to come by a chunk's blocks without touching the cache or the store. It lasts until either
@@ -114,6 +125,9 @@ bool terrain_pristine(const terrain_blocks *blocks, varve_ivec3 chunk);
 
 varve_status terrain_resolve(const terrain_blocks *blocks, terrain_reader *reader,
                              varve_ivec3 chunk, terrain_source *source);
+
+/* The source that a chunk would have if it had no run. */
+terrain_source terrain_resolve_beneath(const terrain_blocks *blocks, varve_ivec3 chunk);
 
 /* Resolves for the step itself, and counts the work that the source stands for. */
 varve_status terrain_resolve_work(terrain_blocks *blocks, varve_ivec3 chunk,

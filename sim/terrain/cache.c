@@ -21,6 +21,7 @@ static void release(terrain_blocks *blocks, terrain_slot *slot) {
     terrain_slot *last = blocks->resident.items[--blocks->resident.count];
     blocks->resident.items[slot->place] = last;
     last->place = slot->place;
+    varve_list_free(&slot->page);
     varve_free(blocks->spare);
     blocks->spare = slot;
 }

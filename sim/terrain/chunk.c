@@ -1,6 +1,8 @@
 /* Painting, comparing and summing the blocks of one chunk. */
 #include "terrain/chunk.h"
 
+#include "platform/bits.h"
+
 #include <string.h>
 
 void terrain_chunk_clear(terrain_chunk *chunk, uint16_t type) {
@@ -28,6 +30,19 @@ void terrain_chunk_paint(terrain_chunk *chunk, ibox part, uint16_t type) {
 int32_t terrain_one_type(const uint16_t *blocks, size_t count) {
     bool alike = memcmp(blocks, blocks + 1, (count - 1) * sizeof *blocks) == 0;
     return alike ? blocks[0] : TERRAIN_MIXED;
+}
+
+ibox terrain_chunk_difference(const terrain_chunk *a, const terrain_chunk *b) {
+    ibox all = {0};
+    for (int32_t i = 0; i < TERRAIN_COLUMNS; i++) {
+        uint32_t bits = lanes_differ_u16x32(a->blocks[i], b->blocks[i]);
+        if (bits != 0) {
+            ibox column = ibox_inclusive(ivec3(i & 31, bits_lowest32(bits), i >> 5),
+                                         ivec3(i & 31, bits_highest32(bits), i >> 5));
+            all = ibox_empty(all) ? column : ibox_union(all, column);
+        }
+    }
+    return all;
 }
 
 int32_t terrain_chunk_type(const terrain_chunk *chunk) {

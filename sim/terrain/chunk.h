@@ -21,6 +21,9 @@ void terrain_chunk_paint(terrain_chunk *chunk, ibox part, uint16_t type);
 /* The one type of `count` blocks, or TERRAIN_MIXED. */
 int32_t terrain_one_type(const uint16_t *blocks, size_t count);
 
+/* The smallest part that holds every block in which two chunks differ. */
+ibox terrain_chunk_difference(const terrain_chunk *a, const terrain_chunk *b);
+
 int32_t terrain_chunk_type(const terrain_chunk *chunk);
 uint64_t terrain_chunk_checksum(const terrain_chunk *chunk);
 

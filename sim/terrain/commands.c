@@ -4,7 +4,19 @@
 
 #define TYPE_RANGE .min = 0, .max = UINT16_MAX
 
-/* Tells everything that depends on the blocks of a box that they have been written. */
+/* Tells all that is derived from the blocks of a box that they have changed. */
+varve_status terrain_outdate(terrain_state *state, ibox box) {
+    VARVE_TRY(terrain_probes_outdate(state, box));
+    terrain_outlines_forget(&state->outlines, terrain_chunks_of(box));
+    for (size_t i = 0; i < state->viewers.count; i++) {
+        for (size_t level = 0; level < TERRAIN_MAX_RINGS; level++) {
+            terrain_ring_outdate(&state->viewers.items[i].rings[level], state->blocks.face, box);
+        }
+    }
+    return terrain_meshes_outdate(&state->meshes, box);
+}
+
+/* Tells the world that the blocks of a box have been written. */
 static varve_status note_edit(terrain_state *state, ibox box, int32_t type, uint64_t count) {
     varve_bounds bounds = ibox_bounds(box);
     terrain_edited_row row = {varve_lerp(bounds.low, bounds.high, 0.5), box.low, ibox_last(box),
@@ -13,13 +25,7 @@ static varve_status note_edit(terrain_state *state, ibox box, int32_t type, uint
     varve_changed(state->context, (varve_change){bounds, VARVE_BLOCKS_LIGHT | VARVE_BLOCKS_MOTION,
                                                  type != TERRAIN_AIR});
     state->written += count;
-    terrain_probes_outdate(state, box);
-    for (size_t i = 0; i < state->viewers.count; i++) {
-        for (size_t level = 0; level < TERRAIN_MAX_RINGS; level++) {
-            terrain_ring_outdate(&state->viewers.items[i].rings[level], state->blocks.face, box);
-        }
-    }
-    return terrain_meshes_outdate(&state->meshes, box);
+    return terrain_outdate(state, box);
 }
 
 static varve_status edit(terrain_state *state, ibox box, int32_t type) {

@@ -231,6 +231,15 @@ varve_status terrain_edits_fill(terrain_edits *edits, terrain_fill fill) {
     return VARVE_OK;
 }
 
+void terrain_edits_swap_fills(terrain_edits *edits, terrain_edits *other) {
+    terrain_edits before = *edits;
+    edits->fills = other->fills;
+    other->fills = before.fills;
+    edits->fill_hash = other->fill_hash;
+    edits->ranges_changed = true;
+    note_built(edits, other->built);
+}
+
 static uint8_t *put_block(uint8_t *at, varve_ivec3 block) {
     at = terrain_put_number(at, (uint32_t)(block.x + TERRAIN_MAX_WIDTH / 2));
     at = terrain_put_number(at, (uint32_t)block.y);

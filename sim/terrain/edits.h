@@ -67,10 +67,19 @@ terrain_run *terrain_region_next(const terrain_region *region, uint64_t key); /*
 
 ibox terrain_region_chunks(const terrain_region *region);
 
+/* The chunks of a run from a key to the end of that row along x. */
+static inline ibox terrain_run_row(const terrain_run *run, uint32_t key) {
+    return ibox_inclusive(terrain_chunk_at(key),
+                          terrain_chunk_at((key | 31) < run->last ? key | 31 : run->last));
+}
+
 varve_status terrain_edits_put(terrain_edits *edits, terrain_run run);
 
 /* Adds a fill on top, and forgets those that it hides. VARVE_BAD_INPUT if there are too many. */
 varve_status terrain_edits_fill(terrain_edits *edits, terrain_fill fill);
+
+/* Gives `edits` the fills of `other`, which is left fit only to be cleared. */
+void terrain_edits_swap_fills(terrain_edits *edits, terrain_edits *other);
 
 /* The stored forms. Writing appends. Reading adds to the index, regions in order of key, and gives
  * VARVE_BAD_INPUT for bytes that are not such a form. */

@@ -94,7 +94,7 @@ static varve_status write_regions(terrain_store *store) {
     for (size_t i = 0; i < store->edits->regions.count; i++) {
         terrain_region *region = &store->edits->regions.items[i];
         uint32_t key = region->key;
-        if (region->runs.count > 0 && (region->unsaved || store->superseded)) {
+        if (region->runs.count > 0 && region->unsaved) {
             store->plain.count = 0;
             VARVE_TRY(terrain_region_write(store->edits, region, &store->plain));
             VARVE_TRY(terrain_store_deflate(store, &store->file, TERRAIN_TABLE_REGIONS, key));
@@ -128,16 +128,11 @@ varve_status terrain_file_save(terrain_store *store, bool compact) {
         return VARVE_OK;
     }
     VARVE_TRY(terrain_database_begin(&store->file));
-    if (store->superseded) {
-        VARVE_TRY(terrain_database_drop(&store->file, TERRAIN_TABLE_REGIONS, 0, UINT32_MAX));
-        VARVE_TRY(terrain_database_drop(&store->file, TERRAIN_TABLE_GROUPS, 0, UINT32_MAX));
-    }
     VARVE_TRY(write_groups(store));
     VARVE_TRY(write_regions(store));
     VARVE_TRY(write_world(store, hash));
     VARVE_TRY(terrain_database_commit(&store->file));
     VARVE_TRY(terrain_store_forget(store));
-    store->superseded = false;
     store->saved_hash = hash;
     return compact ? terrain_database_vacuum(&store->file) : VARVE_OK;
 }

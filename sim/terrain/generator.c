@@ -129,6 +129,14 @@ int32_t terrain_highest(const terrain_generator *generator, ibox box) {
     return span.high;
 }
 
+int32_t terrain_lowest(const terrain_generator *generator) {
+    terrain_span span = {generator->ground, generator->ground};
+    if (is_hills(generator)) {
+        terrain_hills_span(&generator->hills, generator->face, &span.low, &span.high);
+    }
+    return span.low;
+}
+
 /* The flattest of a few places near the middle. */
 varve_ivec2 terrain_spawn(const terrain_generator *generator) {
     varve_ivec2 best = {0, 0};
@@ -230,6 +238,17 @@ static uint16_t turf_at(const terrain_generator *generator, int32_t y) {
 
 static int32_t soil_of(const terrain_generator *generator) {
     return generator->params->generator == TERRAIN_FLAT ? 0 : SOIL;
+}
+
+uint16_t terrain_surface_type(const terrain_generator *generator, int32_t y) {
+    return soil_of(generator) > 0 ? turf_at(generator, y) : TERRAIN_STONE;
+}
+
+terrain_span terrain_chunk_span(const terrain_generator *generator, varve_ivec3 chunk) {
+    /* A survey looks closely only at the level of the ground. */
+    surface over;
+    survey(generator, ivec3(chunk.x, (terrain_lowest(generator) - 1) >> 5, chunk.z), &over);
+    return over.span;
 }
 
 int32_t terrain_generated_type(const terrain_generator *generator, varve_ivec3 chunk) {

@@ -41,6 +41,15 @@ int32_t terrain_height_after(const terrain_generator *generator, terrain_square 
 /* No column within a box is higher than this. */
 int32_t terrain_highest(const terrain_generator *generator, ibox box);
 
+/* No column of the face is lower than this. */
+int32_t terrain_lowest(const terrain_generator *generator);
+
+/* Close bounds on the heights of the columns that pass through a chunk of the face. */
+terrain_span terrain_chunk_span(const terrain_generator *generator, varve_ivec3 chunk);
+
+/* The type of the top block of a column, where that is at `y`. */
+uint16_t terrain_surface_type(const terrain_generator *generator, int32_t y);
+
 /* The column in which a player starts. */
 varve_ivec2 terrain_spawn(const terrain_generator *generator);
 

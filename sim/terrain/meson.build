@@ -2,6 +2,7 @@ sqlite = dependency('sqlite3', required: get_option('sqlite'))
 sim_deps += [sqlite, dependency('libzstd')]
 sim_sources += files(sqlite.found() ? 'database.c' : 'database_memory.c')
 sim_sources += files(
+  'builds.c',
   'cache.c',
   'chunk.c',
   'columns.c',
@@ -9,12 +10,15 @@ sim_sources += files(
   'edits.c',
   'file.c',
   'generator.c',
+  'ground.c',
   'group.c',
   'heights.c',
   'hills.c',
+  'layers.c',
   'mesher.c',
   'meshes.c',
   'models.c',
+  'outline.c',
   'page.c',
   'paint.c',
   'params.c',
@@ -22,7 +26,9 @@ sim_sources += files(
   'prefetch.c',
   'probes.c',
   'rays.c',
+  'restore.c',
   'rings.c',
+  'seams.c',
   'snapshot.c',
   'source.c',
   'store.c',

@@ -99,6 +99,10 @@ size_t terrain_stamp_find(const terrain_stamp *stamp, uint32_t key) {
     return low < stamp->count && terrain_stamp_key(stamp->items[low]) == key ? low : stamp->count;
 }
 
+size_t terrain_stamp_next(const terrain_stamp *stamp, size_t index) {
+    return SEARCH_LIST(stamp, key_of_block, (uint64_t)terrain_stamp_key(stamp->items[index]) + 1);
+}
+
 void terrain_stamp_paint(const terrain_stamp *stamp, size_t first, terrain_chunk *chunk) {
     for (size_t i = first; i < stamp->count && (stamp->items[i] ^ stamp->items[first]) >> 32 == 0;
          i++) {

@@ -37,6 +37,9 @@ varve_status terrain_models_init(terrain_models *models, varve_context *context,
 /* The index of a chunk's first block, or the stamp's count if it has none there. */
 size_t terrain_stamp_find(const terrain_stamp *stamp, uint32_t key);
 
+/* The index of the first block of the next chunk, or the stamp's count. */
+size_t terrain_stamp_next(const terrain_stamp *stamp, size_t index);
+
 /* Writes the blocks from `first` to the end of that chunk. */
 void terrain_stamp_paint(const terrain_stamp *stamp, size_t first, terrain_chunk *chunk);
 

@@ -38,6 +38,8 @@ static const varve_field viewer_fields[] = {
      .max = TERRAIN_MAX_RADIUS, .help = "How far it sees, in place of view"},
     {VARVE_FIELD(terrain_viewer_def, lod_levels), .initial = -1, .min = 0, .max = TERRAIN_MAX_RINGS,
      .help = "Its rings of coarser meshes, in place of the terrain's lod_levels"},
+    {VARVE_FIELD(terrain_viewer_def, budget), .unit = "chunks", .min = 0, .max = 1 << 16,
+     .help = "The most chunks that it begins to show in one frame; 0 for no limit"},
 };
 
 static bool check_viewer(const void *record, varve_complaint *complaint) {
@@ -74,6 +76,15 @@ static bool check_probe(const void *record, varve_complaint *complaint) {
 const varve_table terrain_probe_table = {VARVE_TABLE(terrain_probe_def, probe_fields),
                                          .check = check_probe};
 
+static const varve_field layer_fields[] = {
+    {VARVE_FIELD(terrain_layer_def, name), .required = true,
+     .help = "The name that a plugin gives it"},
+    {VARVE_LIST_FIELD(terrain_layer_def, values), .min = -1e15, .max = 1e15, .max_count = 65536,
+     .help = "Its settings, whose meaning is its own"},
+};
+
+static const varve_table layer_table = {VARVE_TABLE(terrain_layer_def, layer_fields)};
+
 static const varve_field params_fields[] = {
     {VARVE_FIELD(terrain_params, size), .unit = "m", .min = 1, .max = TERRAIN_MAX_WIDTH,
      .initial_vector = {TERRAIN_MAX_WIDTH, TERRAIN_MAX_HEIGHT, TERRAIN_MAX_WIDTH},
@@ -88,7 +99,8 @@ static const varve_field params_fields[] = {
      .help = "A heightmap's rise over 2^depth samples, so white is just below it; or from valleys "
              "to hilltops"},
     {VARVE_FIELD(terrain_params, heightmap), .asset = VARVE_ASSET_IMAGE,
-     .help = "A grey PNG for the heightmap generator, with pixel (column, row) at (x, z)"},
+     .help = "A grey PNG, .r16 or .raw for the heightmap generator, with pixel (column, row) at "
+             "(x, z)"},
     {VARVE_FIELD(terrain_params, cache_chunks), .unit = "chunks", .initial = 1024, .min = 1,
      .max = 1 << 20, .help = "The most chunks of block data to keep in memory, at 76 KiB each"},
     {VARVE_FIELD(terrain_params, lod_levels), .min = 0, .max = TERRAIN_MAX_RINGS,
@@ -99,6 +111,11 @@ static const varve_field params_fields[] = {
      .max_count = TERRAIN_MAX_VIEWERS, .help = "Cameras, around which chunks are shown"},
     {VARVE_LIST_FIELD(terrain_params, probes), .table = &terrain_probe_table,
      .max_count = TERRAIN_MAX_PROBES, .help = "Blocks and boxes to watch"},
+    {VARVE_FIELD(terrain_params, lod_builds),
+     .help = "Whether rings keep what is built as boxes, and not as bumps in the ground"},
+    {VARVE_LIST_FIELD(terrain_params, layers), .table = &layer_table,
+     .max_count = TERRAIN_MAX_LAYERS,
+     .help = "Layers from plugins, which run in order after the generator"},
 };
 
 static bool check_params(const void *record, varve_complaint *complaint) {

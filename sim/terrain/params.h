@@ -10,6 +10,7 @@ enum {
     TERRAIN_MAX_VIEWERS = 64,
     TERRAIN_MAX_RADIUS = 16,
     TERRAIN_MAX_RINGS = 12,
+    TERRAIN_MAX_LAYERS = 8,
     TERRAIN_MAX_PROBES = 65536,
     TERRAIN_MAX_SURVEY = 1 << 18, /* the chunks of one probe or one bake */
 };
@@ -21,12 +22,18 @@ typedef struct terrain_model_def {
     bool on_ground;
 } terrain_model_def;
 
+typedef struct terrain_layer_def {
+    const char *name;
+    VARVE_LIST(double) values;
+} terrain_layer_def;
+
 typedef struct terrain_viewer_def {
     varve_id id;
     varve_motion motion;
     int32_t view;
     int32_t radius;     /* -1: as `view` says */
     int32_t lod_levels; /* -1: as the terrain's */
+    int32_t budget;     /* 0: none */
 } terrain_viewer_def;
 
 typedef struct terrain_probe_def {
@@ -44,6 +51,8 @@ typedef struct terrain_params {
     const varve_asset *heightmap;
     int32_t cache_chunks;
     int32_t lod_levels;
+    bool lod_builds;
+    VARVE_LIST(terrain_layer_def) layers;
     VARVE_LIST(terrain_model_def) models;
     VARVE_LIST(terrain_viewer_def) viewers;
     VARVE_LIST(terrain_probe_def) probes;
@@ -109,6 +118,7 @@ enum {
     TERRAIN_COUNTER_PREFETCHED,
     TERRAIN_COUNTER_EVICTED,
     TERRAIN_COUNTER_RAYS,
+    TERRAIN_COUNTER_PROBES,
 };
 
 #endif

@@ -190,7 +190,7 @@ bool terrain_near(terrain_blocks *blocks, varve_bounds box) {
         return false;
     }
     bool found = wanted.low.y < terrain_highest(&blocks->generator, wanted) ||
-                 ibox_overlaps(wanted, blocks->models.bounds);
+                 ibox_overlaps(wanted, blocks->overlaid);
     for (size_t i = 0; i < blocks->edits.fills.count && !found; i++) {
         const terrain_fill *fill = &blocks->edits.fills.items[i];
         found = fill->type != TERRAIN_AIR && ibox_overlaps(wanted, terrain_fill_box(fill));

@@ -1,50 +1,9 @@
 /* Rays through the blocks, by 3D DDA (Amanatides and Woo, 1987), skipping empty chunks. A ray
  * crosses one plane at a time, x before y before z at a tie. Unlike theirs, each crossing's t is
  * (plane - from) / along, never a running sum, so a skip lands exactly where single steps would. */
-#include "platform/bits.h"
 #include "terrain/query.h"
 
 #define NEVER HUGE_VAL
-
-static int32_t top_over(ibox box, int32_t x, int32_t z) {
-    return ibox_contains(box, ivec3(x, box.high.y - 1, z)) ? box.high.y - 1 : -1;
-}
-
-/* The highest solid block of a column from `high` down to `low`, or -1. Where nothing is edited it
- * needs only the column's height, so scattered rays do not churn the cache. */
-static int32_t highest_solid(terrain_blocks *blocks, int32_t x, int32_t z, int32_t high,
-                             int32_t low) {
-    if (!ibox_contains(blocks->face, ivec3(x, 0, z))) {
-        return -1;
-    }
-    int32_t height = terrain_height_after(&blocks->generator, &blocks->square, x, z);
-    int32_t added =
-        terrain_max(top_over(blocks->edits.built, x, z), top_over(blocks->models.bounds, x, z));
-    int32_t y = terrain_min(high, terrain_max(height - 1, added));
-    for (; y >= terrain_max(low, 0); y = (y & ~31) - 1) {
-        varve_ivec3 chunk = terrain_chunk_of(ivec3(x, y, z));
-        if (!terrain_has_entry(blocks, ivec3(x, y, z)) && terrain_pristine(blocks, chunk)) {
-            if (height <= (y & ~31)) {
-                continue;
-            }
-            if (y >= height - TERRAIN_ROOF) {
-                y = terrain_min(y, height - 1);
-                break;
-            }
-        }
-        uint32_t bits = terrain_look_up(blocks, chunk)->columns->solid[terrain_column_of(x, z)] &
-                        terrain_bits(0, y & 31);
-        if (bits != 0) {
-            y = (y & ~31) + bits_highest32(bits);
-            break;
-        }
-    }
-    return y >= low ? terrain_max(y, -1) : -1;
-}
-
-int32_t terrain_surface(terrain_blocks *blocks, int32_t x, int32_t z) {
-    return highest_solid(blocks, x, z, TERRAIN_MAX_HEIGHT, 0) + 1;
-}
 
 /* ---- Walking -------------------------------------------------------------------------------- */
 
@@ -169,7 +128,7 @@ static bool walk_on(terrain_blocks *blocks, dda *at, double limit) {
 
 static bool cast_down(terrain_blocks *blocks, dda *at, double limit) {
     int32_t lowest = terrain_floor(at->from[1] + at->along[1] * limit) - 1;
-    int32_t y = highest_solid(blocks, at->cell[0], at->cell[2], at->cell[1], lowest);
+    int32_t y = terrain_highest_solid(blocks, at->cell[0], at->cell[2], at->cell[1], lowest);
     if (y >= 0 && y != at->cell[1]) {
         at->t = exit_time(at, 1, y + 1);
         at->axis = 1;
@@ -192,42 +151,8 @@ static int entry_axis(terrain_blocks *blocks, dda at) {
     return -1;
 }
 
-/* The blocks that a short ray may meet along an axis, with a margin for rounding. */
-static inline bool find_reach(double from, double along, int32_t *low, int32_t *high) {
-    double margin = along == 0 ? 0 : 1e-6, to = from + along;
-    if (!(fabs(along) < TERRAIN_SIDE && fabs(from) < TERRAIN_MAX_WIDTH)) {
-        return false;
-    }
-    double least = varve_min(from, to) - margin, most = varve_max(from, to) + margin;
-    *low = (int32_t)least - ((int32_t)least > least);
-    *high = (int32_t)most - ((int32_t)most > most);
-    return true;
-}
-
-/* Most short rays stay in the air of a few columns of one chunk. */
-static bool is_plainly_clear(const terrain_blocks *blocks, const varve_ray *ray) {
-    varve_ivec3 low, high;
-    if (!find_reach(ray->from.x, ray->along.x, &low.x, &high.x) ||
-        !find_reach(ray->from.y, ray->along.y, &low.y, &high.y) ||
-        !find_reach(ray->from.z, ray->along.z, &low.z, &high.z)) {
-        return false;
-    }
-    const terrain_entry *entry = terrain_entry_for(blocks, low);
-    if (((high.x - low.x) | (high.z - low.z)) > 1 || !terrain_entry_holds(entry, low) ||
-        !terrain_entry_holds(entry, high) || entry->open) {
-        return false;
-    }
-    const uint32_t *solid = entry->columns->solid;
-    uint32_t bits =
-        solid[terrain_column_of(low.x, low.z)] | solid[terrain_column_of(high.x, low.z)] |
-        solid[terrain_column_of(low.x, high.z)] | solid[terrain_column_of(high.x, high.z)];
-    return (bits & terrain_bits(low.y & 31, high.y & 31)) == 0;
-}
-
-bool terrain_cast(terrain_blocks *blocks, const varve_ray *ray, double limit, terrain_hit *hit) {
-    if (is_plainly_clear(blocks, ray)) {
-        return false;
-    }
+NO_INLINE bool terrain_cast(terrain_blocks *blocks, const varve_ray *ray, double limit,
+                            terrain_hit *hit) {
     int32_t ceiling = terrain_ceiling(blocks);
     if (ray->from.y > ceiling && ray->from.y + ray->along.y > ceiling + 1) {
         return false;
@@ -260,4 +185,91 @@ bool terrain_cast(terrain_blocks *blocks, const varve_ray *ray, double limit, te
                          .normal = {axis == 0 ? -at.step[0] : 0, axis == 1 ? -at.step[1] : 0,
                                     axis == 2 ? -at.step[2] : 0}};
     return true;
+}
+
+/* ---- Rays that stay in one chunk ------------------------------------------------------------ */
+
+/* Nearly all of a drop's or a foot's rays do. They take the same steps, with nothing to skip. */
+typedef struct axis_walk {
+    int32_t cell, step;
+    double next; /* when it leaves the cell */
+} axis_walk;
+
+static ALWAYS_INLINE axis_walk start_along(double from, double along) {
+    int32_t whole = (int32_t)from;
+    if (along < 0) {
+        int32_t cell = whole - (whole >= from);
+        return (axis_walk){cell, -1, (cell - from) / along};
+    }
+    int32_t cell = whole - (whole > from);
+    return along > 0 ? (axis_walk){cell, 1, (cell + 1 - from) / along}
+                     : (axis_walk){cell, 0, NEVER};
+}
+
+/* False if that leaves the chunk. */
+static ALWAYS_INLINE bool step_along(axis_walk *at, double from, double along) {
+    int32_t before = at->cell;
+    at->cell += at->step;
+    at->next = (at->cell + (at->step > 0) - from) / along;
+    return (before ^ at->cell) >> 5 == 0;
+}
+
+/* LEFT_CHUNK stands for any ray that needs the general way. */
+static ALWAYS_INLINE progress cast_near(const terrain_blocks *blocks, const varve_ray *ray,
+                                        double limit, terrain_hit *hit) {
+    varve_vec3 from = ray->from, along = ray->along;
+    if (!(fabs(from.x) + fabs(from.y) + fabs(from.z) < 0x1p24 &&
+          fabs(along.x) + fabs(along.y) + fabs(along.z) < TERRAIN_SIDE)) {
+        return LEFT_CHUNK;
+    }
+    axis_walk x = start_along(from.x, along.x), y = start_along(from.y, along.y),
+              z = start_along(from.z, along.z);
+    const terrain_entry *entry = terrain_entry_for(blocks, ivec3(x.cell, y.cell, z.cell));
+    if (!terrain_entry_holds(entry, ivec3(x.cell, y.cell, z.cell)) || entry->open) {
+        return LEFT_CHUNK;
+    }
+    const uint32_t *solid = entry->columns->solid;
+    bool within = (solid[terrain_column_of(x.cell, z.cell)] >> (y.cell & 31) & 1) == 0;
+    while (within) {
+        double t = varve_min(varve_min(x.next, y.next), z.next);
+        if (t > limit) {
+            return ENDED;
+        }
+        if (x.next == t) {
+            *hit = (terrain_hit){.t = x.next, .normal.x = -x.step};
+            within = step_along(&x, from.x, along.x);
+        } else if (y.next == t) {
+            *hit = (terrain_hit){.t = y.next, .normal.y = -y.step};
+            within = step_along(&y, from.y, along.y);
+        } else {
+            *hit = (terrain_hit){.t = z.next, .normal.z = -z.step};
+            within = step_along(&z, from.z, along.z);
+        }
+        if (within && solid[terrain_column_of(x.cell, z.cell)] >> (y.cell & 31) & 1) {
+            hit->block = ivec3(x.cell, y.cell, z.cell);
+            return STRUCK;
+        }
+    }
+    return LEFT_CHUNK;
+}
+
+static inline void keep_nearer(varve_hit *hit, const terrain_hit *found, varve_id id) {
+    if (found->t < hit->t) {
+        *hit = (varve_hit){found->t, ivec3_point(found->normal), id,
+                           terrain_block_number(found->block)};
+    }
+}
+
+void terrain_cast_all(terrain_blocks *blocks, varve_id id, const varve_ray *rays, varve_hit *hits,
+                      size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        double limit = varve_min(hits[i].t, 1);
+        terrain_hit found, found_far;
+        progress made = cast_near(blocks, &rays[i], limit, &found);
+        if (made == STRUCK) {
+            keep_nearer(&hits[i], &found, id);
+        } else if (made == LEFT_CHUNK && terrain_cast(blocks, &rays[i], limit, &found_far)) {
+            keep_nearer(&hits[i], &found_far, id);
+        }
+    }
 }

@@ -1,60 +1,7 @@
-/* The terrain's authoritative state. A snapshot holds every edit, whatever store it came from: the
- * fills, and then each region's key, its runs and its pages. */
-#include "terrain/chunk.h"
-#include "terrain/page.h"
+/* The terrain's authoritative state: hashing, saving and loading it. */
 #include "terrain/state.h"
 
-static varve_status write_edits(const terrain_blocks *blocks, terrain_bytes *out) {
-    const terrain_edits *edits = &blocks->edits;
-    VARVE_TRY(terrain_fills_write(edits, out));
-    for (size_t i = 0; i < edits->regions.count; i++) {
-        const terrain_region *region = &edits->regions.items[i];
-        uint64_t key = region->key;
-        if (region->runs.count > 0) {
-            VARVE_TRY(terrain_bytes_add(blocks->context->memory, out, &key, sizeof key));
-            VARVE_TRY(terrain_region_write(edits, region, out));
-        }
-        for (size_t k = 0; k < region->runs.count; k++) {
-            if (region->runs.items[k].type == TERRAIN_MIXED) {
-                VARVE_TRY(terrain_observe_page(blocks, &region->runs.items[k], out));
-            }
-        }
-    }
-    return VARVE_OK;
-}
-
-/* A page is tried now: later it could only fail a step, or be saved into a world file. */
-static varve_status read_page(terrain_blocks *blocks, const terrain_run *run,
-                              terrain_cursor *cursor, terrain_chunk *scratch) {
-    size_t size = terrain_take_number(cursor, TERRAIN_MAX_PAGE);
-    const uint8_t *page = terrain_take(cursor, size);
-    if (page == NULL || !terrain_page_decode(page, size, scratch) ||
-        terrain_chunk_checksum(scratch) != run->checksum) {
-        return VARVE_BAD_INPUT;
-    }
-    return terrain_store_put(blocks->store, run->first, page, size);
-}
-
-static varve_status read_edits(terrain_blocks *blocks, terrain_cursor cursor,
-                               terrain_chunk *scratch) {
-    terrain_edits *edits = &blocks->edits;
-    terrain_discard(blocks, blocks->chunks);
-    terrain_edits_clear(edits);
-    blocks->status = VARVE_OK;
-    VARVE_TRY(terrain_store_forget(blocks->store));
-    VARVE_TRY(terrain_fills_read(edits, blocks->face, &cursor));
-    while (cursor.left > 0) {
-        VARVE_TRY(terrain_region_read(edits, (uint32_t)terrain_take_word(&cursor), &cursor));
-        const terrain_region *region = &edits->regions.items[edits->regions.count - 1];
-        for (size_t i = 0; i < region->runs.count; i++) {
-            const terrain_run *run = &region->runs.items[i];
-            if (run->type == TERRAIN_MIXED) {
-                VARVE_TRY(read_page(blocks, run, &cursor, scratch));
-            }
-        }
-    }
-    return VARVE_OK;
-}
+enum { PROBES_SECTION, EDITS_SECTION };
 
 static void report(terrain_state *state, varve_status status) {
     if (status != VARVE_OK) {
@@ -73,14 +20,11 @@ static void visit_edits(terrain_state *state, varve_visitor *visitor) {
     terrain_bytes bytes = {0};
     bool loading = varve_visiting(visitor) == VARVE_LOADING;
     if (!loading) {
-        report(state, write_edits(&state->blocks, &bytes));
+        report(state, terrain_edits_save(&state->blocks, &bytes));
     }
     varve_visit_list(visitor, "edits", VARVE_U8, 1, &bytes);
     if (still_loading(visitor) && loading) {
-        terrain_chunk *scratch = varve_alloc(state->context->memory, 1, sizeof *scratch);
-        report(state, scratch ? read_edits(&state->blocks, terrain_cursor_on(&bytes), scratch)
-                              : VARVE_NO_MEMORY);
-        varve_free(scratch);
+        report(state, terrain_edits_load(state, &bytes));
     }
     varve_list_free(&bytes);
 }
@@ -95,59 +39,81 @@ static bool viewer_is_sound(const terrain_state *state, const terrain_viewer *vi
     }
     ibox cube = ibox_around(viewer->centre, viewer->radius);
     bool sound = viewer->shown.count == (viewer->shells > 0 ? ibox_volume(cube) : 0);
-    IBOX_EACH(chunk, cube) {
+    ibox beyond = ibox_covers(state->blocks.chunks, cube) ? (ibox){0} : cube;
+    IBOX_EACH(chunk, beyond) {
         sound = sound && (viewer->shells == 0 || ibox_contains(state->blocks.chunks, chunk) ||
                           !viewer->shown.items[ibox_index(cube, chunk)]);
     }
     return sound;
 }
 
-static void visit_viewers(terrain_state *state, varve_visitor *visitor) {
-    varve_visit mode = varve_visiting(visitor);
-    size_t count = state->viewers.count;
-    if (!varve_visit_count(visitor, "viewers", &count, TERRAIN_MAX_VIEWERS)) {
-        return;
-    }
-    while (mode == VARVE_LOADING && state->viewers.count > 0) {
-        terrain_viewer_free(&state->viewers.items[--state->viewers.count]);
-    }
-    if (mode == VARVE_LOADING && !VARVE_RESIZE(state->context->memory, &state->viewers, count)) {
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        terrain_viewer *viewer = &state->viewers.items[i];
-        varve_visit_scope(visitor, mode == VARVE_HASHING ? viewer->def.id : 0);
-        /* A path may be long, and it shows in where the viewer is. */
-        terrain_viewer_def pathless = viewer->def;
-        pathless.motion.path.count = 0;
-        varve_visit_record(visitor, "viewer", &terrain_viewer_table,
-                           mode == VARVE_HASHING ? &pathless : &viewer->def);
-        varve_visit_values(visitor, "centre", VARVE_I32, &viewer->centre, 3);
-        varve_visit_values(visitor, "radius", VARVE_I32, &viewer->radius, 1);
-        varve_visit_values(visitor, "shells", VARVE_I32, &viewer->shells, 1);
-        varve_visit_list(visitor, "shown", VARVE_U8, 1, &viewer->shown);
-        if (mode == VARVE_LOADING && !viewer_is_sound(state, viewer)) {
-            report(state, VARVE_BAD_INPUT);
-        }
-    }
+static void visit_viewer(terrain_viewer *viewer, varve_visitor *visitor) {
+    bool hashing = varve_visiting(visitor) == VARVE_HASHING;
+    varve_visit_scope(visitor, hashing ? viewer->def.id : 0);
+    /* A path may be long, and it shows in where the viewer is. */
+    terrain_viewer_def pathless = viewer->def;
+    pathless.motion.path.count = 0;
+    varve_visit_record(visitor, "viewer", &terrain_viewer_table,
+                       hashing ? &pathless : &viewer->def);
+    varve_visit_values(visitor, "centre", VARVE_I32, &viewer->centre, 3);
+    varve_visit_values(visitor, "radius", VARVE_I32, &viewer->radius, 1);
+    varve_visit_values(visitor, "shells", VARVE_I32, &viewer->shells, 1);
+    varve_visit_list(visitor, "shown", VARVE_U8, 1, &viewer->shown);
     varve_visit_scope(visitor, 0);
 }
 
-static void visit_probes(terrain_state *state, varve_visitor *visitor) {
-    size_t count = state->probes.count;
-    if (!varve_visit_count(visitor, "probes", &count, TERRAIN_MAX_PROBES)) {
+static void visit_viewers(terrain_state *state, varve_visitor *visitor) {
+    bool loading = varve_visiting(visitor) == VARVE_LOADING;
+    size_t count = state->viewers.count;
+    terrain_viewers loaded = {0};
+    if (!varve_visit_count(visitor, "viewers", &count, TERRAIN_MAX_VIEWERS) ||
+        (loading && !VARVE_RESIZE(state->context->memory, &loaded, count))) {
         return;
     }
-    if (varve_visiting(visitor) == VARVE_LOADING) {
-        while (state->probes.count > 0) {
-            varve_free(state->probes.items[--state->probes.count].tallies);
-        }
-        if (!VARVE_RESIZE(state->context->memory, &state->probes, count)) {
-            return;
-        }
+    bool sound = true;
+    for (size_t i = 0; i < count; i++) {
+        visit_viewer(loading ? &loaded.items[i] : &state->viewers.items[i], visitor);
+        sound = sound && (!loading || viewer_is_sound(state, &loaded.items[i]));
+    }
+    if (loading) {
+        report(state, sound ? terrain_viewers_exchange(state, &loaded) : VARVE_BAD_INPUT);
+    }
+    for (size_t i = 0; i < loaded.count; i++) {
+        terrain_viewer_free(&loaded.items[i]);
+    }
+    varve_list_free(&loaded);
+}
+
+static void visit_probes(terrain_state *state, varve_visitor *visitor) {
+    bool loading = varve_visiting(visitor) == VARVE_LOADING;
+    size_t count = state->probes.count;
+    terrain_probes loaded = {0};
+    if (!varve_visit_count(visitor, "probes", &count, TERRAIN_MAX_PROBES) ||
+        (loading && !VARVE_RESIZE(state->context->memory, &loaded, count))) {
+        return;
     }
     for (size_t i = 0; i < count; i++) {
-        varve_visit_record(visitor, "probe", &terrain_probe_table, &state->probes.items[i].def);
+        varve_visit_record(visitor, "probe", &terrain_probe_table,
+                           loading ? &loaded.items[i].def : &state->probes.items[i].def);
+    }
+    if (loading) {
+        report(state, terrain_probes_exchange(state, &loaded));
+    }
+    for (size_t i = 0; i < loaded.count; i++) {
+        varve_free(loaded.items[i].tallies);
+    }
+    varve_list_free(&loaded);
+}
+
+/* The description has the layers' names, but not their versions. */
+static void visit_layers(terrain_state *state, varve_visitor *visitor) {
+    uint64_t hash = state->blocks.layers.hash;
+    if (hash != 0) {
+        varve_visit_values(visitor, "layers", VARVE_U64, &hash, 1);
+    }
+    if (hash != state->blocks.layers.hash) {
+        varve_fail(state->context, VARVE_BAD_INPUT,
+                   "the snapshot was made with another version of a terrain layer");
     }
 }
 
@@ -157,11 +123,19 @@ void terrain_visit(void *self, varve_visitor *visitor) {
     visit_viewers(state, visitor);
     if (varve_visiting(visitor) == VARVE_HASHING) {
         varve_visit_hash(visitor, "edits", terrain_edits_hash(&state->blocks.edits));
+        varve_visit_hash(visitor, "layers", state->blocks.layers.hash);
         varve_visit_hash(visitor, "probes", state->probe_hash);
         varve_visit_hash(visitor, "rings", state->ring_hash);
         varve_visit_hash(visitor, "meshes", state->meshes.hash);
     } else {
-        visit_probes(state, visitor);
-        visit_edits(state, visitor);
+        visit_layers(state, visitor);
+        if (varve_visit_begin(visitor, PROBES_SECTION)) {
+            visit_probes(state, visitor);
+            varve_visit_end(visitor, PROBES_SECTION);
+        }
+        if (varve_visit_begin(visitor, EDITS_SECTION)) {
+            visit_edits(state, visitor);
+            varve_visit_end(visitor, EDITS_SECTION);
+        }
     }
 }

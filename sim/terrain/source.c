@@ -33,10 +33,16 @@ varve_status terrain_blocks_open(terrain_blocks *blocks, varve_context *context,
     terrain_columns_fill(&blocks->plain[TERRAIN_STONE], TERRAIN_STONE);
     terrain_store_init(blocks->store, context, &blocks->edits);
     VARVE_TRY(terrain_generator_init(&blocks->generator, context, params));
+    VARVE_TRY(terrain_layers_init(&blocks->layers, context, &blocks->generator));
     VARVE_TRY(terrain_models_init(&blocks->models, context, &blocks->generator));
+    ibox models = blocks->models.bounds, layers = blocks->layers.reach;
+    blocks->overlaid = ibox_empty(layers)   ? models
+                       : ibox_empty(models) ? layers
+                                            : ibox_union(models, layers);
 
     char *settings = blocks->store->settings;
     terrain_generator_describe(&blocks->generator, context->seed, settings, TERRAIN_SETTINGS_BYTES);
+    terrain_layers_describe(&blocks->layers, settings, TERRAIN_SETTINGS_BYTES);
     const terrain_stamp *stamp = &blocks->models.stamp;
     size_t length = strlen(settings);
     snprintf(settings + length, TERRAIN_SETTINGS_BYTES - length, "models %zu blocks %" PRIx64 "\n",
@@ -71,8 +77,10 @@ static terrain_origin origin_beneath(const terrain_blocks *blocks, varve_ivec3 c
             return ibox_covers(terrain_fill_box(fill), whole) ? TERRAIN_UNIFORM : TERRAIN_OVERLAID;
         }
     }
-    return first_model_block(blocks, chunk) < blocks->models.stamp.count ? TERRAIN_OVERLAID
-                                                                         : TERRAIN_GENERATED;
+    return first_model_block(blocks, chunk) < blocks->models.stamp.count ||
+                   terrain_layers_touch(&blocks->layers, chunk)
+               ? TERRAIN_OVERLAID
+               : TERRAIN_GENERATED;
 }
 
 bool terrain_pristine(const terrain_blocks *blocks, varve_ivec3 chunk) {
@@ -110,6 +118,12 @@ varve_status terrain_resolve(const terrain_blocks *blocks, terrain_reader *reade
     return VARVE_OK;
 }
 
+terrain_source terrain_resolve_beneath(const terrain_blocks *blocks, varve_ivec3 chunk) {
+    terrain_source source = {.chunk = chunk};
+    source.origin = origin_beneath(blocks, chunk, &source.type);
+    return source;
+}
+
 varve_status terrain_resolve_work(terrain_blocks *blocks, varve_ivec3 chunk,
                                   terrain_source *source) {
     VARVE_TRY(terrain_resolve(blocks, &blocks->reader, chunk, source));
@@ -141,7 +155,7 @@ static void overlay(const terrain_blocks *blocks, varve_ivec3 chunk, terrain_chu
     if (first > 0) {
         terrain_chunk_clear(out, (uint16_t)fills[first - 1].type);
     } else {
-        terrain_generate(&blocks->generator, chunk, out);
+        terrain_layers_generate(&blocks->layers, chunk, out);
         terrain_stamp_paint(&blocks->models.stamp, first_model_block(blocks, chunk), out);
     }
     for (size_t i = first; i < blocks->edits.fills.count; i++) {
@@ -260,13 +274,19 @@ varve_status terrain_observe(const terrain_blocks *blocks, ibox box, uint16_t *o
 varve_status terrain_observe_page(const terrain_blocks *blocks, const terrain_run *run,
                                   terrain_bytes *out) {
     terrain_observer *observer = blocks->observer;
-    const terrain_slot *slot = hash_map_find_pointer(&blocks->slots, run->first);
-    const uint8_t *page = observer->page;
+    terrain_slot *slot = hash_map_find_pointer(&blocks->slots, run->first);
+    const uint8_t *page;
     size_t size;
     if (slot != NULL && slot->unsaved) {
-        observer->stamp = 0;
-        terrain_columns_unfold(&slot->columns, &observer->scratch);
-        size = terrain_page_encode(&observer->scratch, observer->page);
+        if (slot->page.count == 0 || slot->page_checksum != run->checksum) {
+            observer->stamp = slot->page.count = 0;
+            terrain_columns_unfold(&slot->columns, &observer->scratch);
+            VARVE_TRY(terrain_bytes_add(blocks->context->memory, &slot->page, observer->page,
+                                        terrain_page_encode(&observer->scratch, observer->page)));
+            slot->page_checksum = run->checksum;
+        }
+        page = slot->page.items;
+        size = slot->page.count;
     } else {
         observer->reader.pages.count = 0;
         VARVE_TRY(terrain_store_get(blocks->store, &observer->reader, run));

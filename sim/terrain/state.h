@@ -2,6 +2,7 @@
 #ifndef TERRAIN_STATE_H
 #define TERRAIN_STATE_H
 
+#include "geometry/bvh.h"
 #include "terrain/meshes.h"
 #include "terrain/rings.h"
 
@@ -43,14 +44,13 @@ typedef struct terrain_probe {
     ibox outdated; /* around the chunks whose tallies are not current */
     terrain_tally *tallies;
     uint64_t solid, hash, stamp;
+    uint64_t term; /* its share of probe_hash */
+    bool listed;   /* in outdated_probes */
     uint16_t type;
 } terrain_probe;
 
-/* A row of the arrays `ranges` and `range_type`. */
-typedef struct terrain_range {
-    ibox box;
-    int32_t type;
-} terrain_range;
+typedef VARVE_LIST(terrain_viewer) terrain_viewers;
+typedef VARVE_LIST(terrain_probe) terrain_probes;
 
 typedef struct terrain_state {
     varve_context *context;
@@ -58,16 +58,19 @@ typedef struct terrain_state {
     varve_id id;
     terrain_blocks blocks;
     uint64_t written; /* blocks, by commands */
-    VARVE_LIST(terrain_viewer) viewers;
-    VARVE_LIST(terrain_probe) probes;
+    terrain_viewers viewers;
+    terrain_probes probes;
 
     /* Derived. */
     terrain_meshes meshes;
     bool untidy; /* some meshes may no longer be wanted */
-    bool probes_outdated;
+    terrain_outlines outlines;
+    bvh probe_tree;
+    hash_map probes_by_id;
+    VARVE_LIST(varve_id) outdated_probes;
     uint64_t ring_hash, probe_hash, probed_chunks;
     struct terrain_survey *survey;
-    VARVE_LIST(terrain_range) ranges;
+    terrain_ranges ranges;
     uint64_t ranges_stamp;
 } terrain_state;
 
@@ -82,6 +85,9 @@ varve_status terrain_viewers_step(terrain_state *state);
 varve_status terrain_viewers_rebuild(terrain_state *state);
 varve_status terrain_viewers_mesh(terrain_state *state);
 varve_status terrain_viewers_check(const terrain_state *state);
+/* Puts loaded viewers in place of the state's, from which they take what is still of use. The list
+ * is left with the old ones. Probes are exchanged likewise. */
+varve_status terrain_viewers_exchange(terrain_state *state, terrain_viewers *loaded);
 
 /* prefetch.c */
 varve_status terrain_prefetch_meshes(terrain_state *state, terrain_viewer *viewer,
@@ -91,19 +97,25 @@ void terrain_prefetch_blocks(terrain_state *state);
 /* probes.c */
 varve_status terrain_probe_add(terrain_state *state, const terrain_probe_def *def);
 void terrain_probe_remove(terrain_state *state, varve_id id);
-void terrain_probes_outdate(terrain_state *state, ibox box);
+varve_status terrain_probes_outdate(terrain_state *state, ibox box);
 varve_status terrain_probes_update(terrain_state *state);
 varve_status terrain_probes_rebuild(terrain_state *state);
+varve_status terrain_probes_exchange(terrain_state *state, terrain_probes *loaded);
 
 /* commands.c */
+varve_status terrain_outdate(terrain_state *state, ibox box);
 enum { TERRAIN_COMMANDS = 11 };
 extern const varve_command_type terrain_commands[TERRAIN_COMMANDS];
+
+/* restore.c */
+varve_status terrain_edits_save(const terrain_blocks *blocks, terrain_bytes *out);
+varve_status terrain_edits_load(terrain_state *state, const terrain_bytes *bytes);
 
 /* snapshot.c */
 void terrain_visit(void *self, varve_visitor *visitor);
 
 /* views.c */
-enum { TERRAIN_ARRAYS = 7 };
+enum { TERRAIN_ARRAYS = 12 };
 extern const varve_array terrain_arrays[TERRAIN_ARRAYS];
 varve_status terrain_ranges_update(terrain_state *state);
 void terrain_publish(const void *self, varve_publisher *publisher);

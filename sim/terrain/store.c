@@ -361,7 +361,6 @@ varve_status terrain_store_pack(terrain_store *store, terrain_reader *reader) {
 varve_status terrain_store_forget(terrain_store *store) {
     store->groups.count = 0;
     store->epoch++;
-    store->superseded = true;
     for (terrain_table table = TERRAIN_TABLE_GROUPS;
          table < TERRAIN_TABLES && store->temporary.connection != NULL; table++) {
         VARVE_TRY(terrain_database_drop(&store->temporary, table, 0, UINT32_MAX));

@@ -8,7 +8,7 @@
 #include "terrain/edits.h"
 #include "terrain/group.h"
 
-enum { TERRAIN_OPEN_GROUPS = 8, TERRAIN_OPEN_FIELDS = 96, TERRAIN_SETTINGS_BYTES = 1024 };
+enum { TERRAIN_OPEN_GROUPS = 8, TERRAIN_OPEN_FIELDS = 96, TERRAIN_SETTINGS_BYTES = 1536 };
 
 /* The bits of a chunk's key that tell it from the others of its group of 4 by 4 by 4. */
 #define TERRAIN_GROUP_BITS 0x0c63U
@@ -50,7 +50,6 @@ typedef struct terrain_store {
     VARVE_LIST(terrain_group) groups; /* in order */
     uint64_t epoch;                   /* goes up when open groups may be out of date */
     uint64_t saved_hash;
-    bool superseded; /* nothing in the file belongs to the state any more */
     char settings[TERRAIN_SETTINGS_BYTES];
     struct ZSTD_CCtx_s *compressor;
     struct ZSTD_DCtx_s *decompressor;
@@ -75,7 +74,7 @@ varve_status terrain_store_get(terrain_store *store, terrain_reader *reader,
 /* Brings every stale group up to date. All pages must have been put. */
 varve_status terrain_store_pack(terrain_store *store, terrain_reader *reader);
 
-/* Forgets every page, as the index is about to be replaced. */
+/* Forgets the groups and the loose pages, once the file has them all. */
 varve_status terrain_store_forget(terrain_store *store);
 
 /* Fails the world over a page that cannot be trusted. Any thread may call it. */

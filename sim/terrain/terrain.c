@@ -76,8 +76,14 @@ static varve_status rebuild(void *self) {
     terrain_discard(&state->blocks, state->blocks.chunks);
     terrain_edits_refresh(&state->blocks.edits);
     VARVE_TRY(terrain_ranges_update(state));
+    terrain_outlines_forget(&state->outlines, state->blocks.chunks);
     VARVE_TRY(terrain_viewers_rebuild(state));
     VARVE_TRY(terrain_probes_rebuild(state));
+    return derive(state);
+}
+
+static varve_status restored(void *state) {
+    VARVE_TRY(terrain_ranges_update(state));
     return derive(state);
 }
 
@@ -106,14 +112,7 @@ static void destroy(void *self) {
 static void cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hits, size_t count) {
     (void)mask;
     terrain_state *state = self;
-    for (size_t i = 0; i < count; i++) {
-        terrain_hit hit;
-        if (terrain_cast(&state->blocks, &rays[i], varve_min(hits[i].t, 1), &hit) &&
-            hit.t < hits[i].t) {
-            hits[i] = (varve_hit){hit.t, ivec3_point(hit.normal), state->id,
-                                  terrain_block_number(hit.block)};
-        }
-    }
+    terrain_cast_all(&state->blocks, state->id, rays, hits, count);
     varve_count(state->context, TERRAIN_COUNTER_RAYS, count);
 }
 
@@ -223,6 +222,8 @@ static const varve_quantity counters[] = {
     [TERRAIN_COUNTER_EVICTED] = {VARVE_QUANTITY("chunks_evicted"),
                                  .help = "Chunks of block data dropped from the cache"},
     [TERRAIN_COUNTER_RAYS] = {VARVE_QUANTITY("rays"), .help = "Rays cast at the blocks"},
+    [TERRAIN_COUNTER_PROBES] = {VARVE_QUANTITY("probes_visited"),
+                                .help = "Probes that were told of an edit, or counted again"},
 };
 
 extern const varve_subsystem varve_terrain_subsystem;
@@ -245,6 +246,7 @@ const varve_subsystem varve_terrain_subsystem = {
     .step = step,
     .visit = terrain_visit,
     .rebuild = rebuild,
+    .restored = restored,
     .publish = terrain_publish,
     .check = check,
     .finish = finish,

@@ -103,21 +103,27 @@ static varve_status recentre(terrain_state *state, terrain_viewer *viewer, varve
     viewer->centre = centre;
     viewer->radius = radius;
     viewer->shells = 0;
+    viewer->rings[0].trimmed = false;
     state->untidy = true;
     return VARVE_OK;
 }
 
-/* The shells within this one are all shown already. */
+/* The shells within this one are all shown already. With a budget, it may take several frames. */
 static varve_status show_shell(terrain_state *state, terrain_viewer *viewer) {
     ibox cube = cube_of(viewer);
     ibox shell =
-        ibox_intersection(ibox_around(viewer->centre, viewer->shells++), state->blocks.chunks);
+        ibox_intersection(ibox_around(viewer->centre, viewer->shells), state->blocks.chunks);
+    int32_t left = viewer->def.budget > 0 ? viewer->def.budget : INT32_MAX;
     for (int32_t y = shell.low.y; y < shell.high.y && !ibox_empty(shell); y++) {
         for (int32_t z = shell.low.z; z < shell.high.z; z++) {
             varve_ivec3 chunk = {shell.low.x, y, z};
             uint8_t *shown = &viewer->shown.items[ibox_index(cube, chunk)];
             for (; chunk.x < shell.high.x; chunk.x++, shown++) {
                 if (!*shown) {
+                    if (left-- == 0) {
+                        return VARVE_OK;
+                    }
+                    viewer->rings[0].trimmed = false;
                     VARVE_TRY(terrain_meshes_show(&state->meshes, chunk));
                     announce(state, TERRAIN_EVENT_SHOWN, viewer->def.id, chunk);
                     viewer->count++;
@@ -126,6 +132,8 @@ static varve_status show_shell(terrain_state *state, terrain_viewer *viewer) {
             }
         }
     }
+    viewer->shells++;
+    viewer->rings[0].trimmed &= !state->params->lod_builds;
     return VARVE_OK;
 }
 
@@ -183,7 +191,7 @@ varve_status terrain_viewers_start(terrain_state *state) {
 varve_status terrain_viewers_mesh(terrain_state *state) {
     VARVE_TRY(terrain_meshes_build(&state->meshes));
     ibox kept[TERRAIN_MAX_VIEWERS];
-    size_t count = 0, floats = 0;
+    size_t count = 0, quads = 0;
     state->ring_hash = 0;
     for (size_t i = 0; i < state->viewers.count; i++) {
         terrain_viewer *viewer = &state->viewers.items[i];
@@ -193,9 +201,16 @@ varve_status terrain_viewers_mesh(terrain_state *state) {
         int32_t levels = terrain_viewer_rings(state, viewer);
         VARVE_TRY(terrain_rings_lay(&state->blocks, viewer->rings, levels, cube_of(viewer)));
         free_rings(viewer, levels);
+        terrain_shown shown = {cube_of(viewer), viewer->shown.items,
+                               ibox_around(viewer->centre, viewer->shells - 1)};
         for (int32_t level = 0; level < levels; level++) {
-            state->ring_hash += varve_mix(viewer->def.id, viewer->rings[level].hash);
-            floats += viewer->rings[level].corners.count;
+            terrain_ring *ring = &viewer->rings[level];
+            VARVE_TRY(terrain_ring_trim(&state->blocks, &state->outlines, ring,
+                                        level == 0 ? &shown : NULL));
+            /* Without lod_builds, the hash is that of releases that had no seams and no types. */
+            state->ring_hash +=
+                varve_mix(viewer->def.id, ring->hash + (ring->natural ? ring->trim_hash : 0));
+            quads += ring->ground.types.count;
         }
         kept[count++] = ibox_grow(cube_of(viewer), 1);
     }
@@ -203,10 +218,73 @@ varve_status terrain_viewers_mesh(terrain_state *state) {
         terrain_meshes_trim(&state->meshes, kept, count);
         state->untidy = false;
     }
-    size_t quads = floats / 12;
     varve_set_metric(state->context, 0, TERRAIN_METRIC_FACES, (double)state->meshes.faces);
     varve_set_metric(state->context, 0, TERRAIN_METRIC_QUADS, (double)state->meshes.quads);
     varve_set_metric(state->context, 0, TERRAIN_METRIC_LOD_QUADS, (double)quads);
+    return VARVE_OK;
+}
+
+/* ---- Loading -------------------------------------------------------------------------------- */
+
+static bool shows(const terrain_viewer *viewer, varve_ivec3 chunk) {
+    ibox cube = cube_of(viewer);
+    return viewer->shells > 0 && ibox_contains(cube, chunk) &&
+           viewer->shown.items[ibox_index(cube, chunk)];
+}
+
+static bool shows_the_same(const terrain_viewer *a, const terrain_viewer *b) {
+    return a->shells > 0 && b->shells > 0 && a->radius == b->radius &&
+           ivec3_equal(a->centre, b->centre) &&
+           memcmp(a->shown.items, b->shown.items, a->shown.count) == 0;
+}
+
+/* What both show is struck from the old viewer, which is left with what it must let go. */
+static varve_status take_over(terrain_state *state, terrain_viewer *viewer, terrain_viewer *old) {
+    memcpy(viewer->rings, old->rings, sizeof viewer->rings);
+    memset(old->rings, 0, sizeof old->rings);
+    bool same = shows_the_same(viewer, old);
+    viewer->rings[0].trimmed &=
+        same && (viewer->shells == old->shells || !state->params->lod_builds);
+    if (same) {
+        viewer->count = old->count;
+        old->shells = 0;
+        return VARVE_OK;
+    }
+    ibox cube = viewer->shells > 0 ? cube_of(viewer) : (ibox){0};
+    const uint8_t *shown = viewer->shown.items;
+    IBOX_EACH(chunk, cube) {
+        if (*shown++ == 0) {
+            continue;
+        }
+        viewer->count++;
+        if (shows(old, chunk)) {
+            old->shown.items[ibox_index(cube_of(old), chunk)] = 0;
+        } else {
+            VARVE_TRY(terrain_meshes_show(&state->meshes, chunk));
+        }
+    }
+    return VARVE_OK;
+}
+
+varve_status terrain_viewers_exchange(terrain_state *state, terrain_viewers *loaded) {
+    for (size_t i = 0; i < loaded->count; i++) {
+        terrain_viewer *old = terrain_viewer_find(state, loaded->items[i].def.id), none = {0};
+        VARVE_TRY(take_over(state, &loaded->items[i], old != NULL ? old : &none));
+    }
+    for (size_t i = 0; i < state->viewers.count; i++) {
+        terrain_viewer *old = &state->viewers.items[i];
+        ibox cube = old->shells > 0 ? cube_of(old) : (ibox){0};
+        const uint8_t *shown = old->shown.items;
+        state->untidy |= old->shells > 0;
+        IBOX_EACH(chunk, cube) {
+            if (*shown++) {
+                terrain_meshes_hide(&state->meshes, chunk);
+            }
+        }
+    }
+    terrain_viewers before = state->viewers;
+    state->viewers = *loaded;
+    *loaded = before;
     return VARVE_OK;
 }
 

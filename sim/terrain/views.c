@@ -1,7 +1,22 @@
 /* The terrain's arrays. Grids are read on demand, from wherever their blocks are. */
 #include "terrain/state.h"
 
-enum { BLOCKS, CHUNK, RANGES, RANGE_TYPE, MESH, MESH_TYPE, LOD };
+#include <varve/terrain.h>
+
+enum {
+    BLOCKS,
+    CHUNK,
+    RANGES,
+    RANGE_TYPE,
+    MESH,
+    MESH_TYPE,
+    LOD,
+    LOD_TYPE,
+    SEAM,
+    SEAM_TYPE,
+    BUILDS,
+    BUILD_TYPE
+};
 
 #define MOST_PROBED_BLOCKS (UINT64_C(1) << 27) /* beyond which a probe has only its metrics */
 
@@ -24,9 +39,22 @@ const varve_array terrain_arrays[TERRAIN_ARRAYS] = {
               .help = "The quads of a shown chunk, by its x, y and z in chunks"},
     [MESH_TYPE] = {VARVE_ARRAY("mesh_type", VARVE_U16, VARVE_PLAIN), .derived = true,
                    .self_hashed = true, .help = "The block type of each quad of a mesh"},
-    [LOD] = {VARVE_ARRAY("lod", VARVE_F32, VARVE_POLYGONS), .colour = 0x6f9a5c, .unit = "m",
-             .derived = true, .self_hashed = true,
+    [LOD] = {VARVE_ARRAY("lod", VARVE_F32, VARVE_POLYGONS), BLOCK_COLOURS, .tint = "lod_type",
+             .unit = "m", .derived = true, .self_hashed = true,
              .help = "The quads of one of a viewer's far rings, from 1"},
+    [LOD_TYPE] = {VARVE_ARRAY("lod_type", VARVE_U16, VARVE_PLAIN), .derived = true,
+                  .self_hashed = true, .help = "The block type of each quad of a ring"},
+    [SEAM] = {VARVE_ARRAY("lod_seam", VARVE_F32, VARVE_POLYGONS), BLOCK_COLOURS,
+              .tint = "lod_seam_type", .unit = "m", .derived = true, .self_hashed = true,
+              .help =
+                  "The quads that join a ring to the shown chunks, and to the edge of the face"},
+    [SEAM_TYPE] = {VARVE_ARRAY("lod_seam_type", VARVE_U16, VARVE_PLAIN), .derived = true,
+                   .self_hashed = true, .help = "The block type of each quad of a seam"},
+    [BUILDS] = {VARVE_ARRAY("lod_builds", VARVE_I32, VARVE_BOXES), BLOCK_COLOURS,
+                .tint = "lod_build_type", .unit = "m", .derived = true, .self_hashed = true,
+                .help = "What is built within a ring, as boxes"},
+    [BUILD_TYPE] = {VARVE_ARRAY("lod_build_type", VARVE_I32, VARVE_PLAIN), .derived = true,
+                    .self_hashed = true, .help = "The block type of each of those boxes"},
 };
 
 /* ---- Ranges --------------------------------------------------------------------------------- */
@@ -47,11 +75,8 @@ static bool add_range(terrain_state *state, size_t first, terrain_range range) {
 }
 
 static bool add_run(terrain_state *state, const terrain_run *run) {
-    for (uint64_t key = run->first, last; key <= run->last; key = last + 1) {
-        last = (key | 31) < run->last ? key | 31 : run->last;
-        ibox chunks =
-            ibox_inclusive(terrain_chunk_at((uint32_t)key), terrain_chunk_at((uint32_t)last));
-        terrain_range row = {terrain_blocks_in(chunks), run->type};
+    for (uint64_t key = run->first; key <= run->last; key = (key | 31) + 1) {
+        terrain_range row = {terrain_blocks_in(terrain_run_row(run, (uint32_t)key)), run->type};
         if (!add_range(state, state->blocks.edits.fills.count, row)) {
             return false;
         }
@@ -123,6 +148,46 @@ static varve_view grid_of(const terrain_state *state, size_t array, ibox box) {
                         .origin = ivec3_point(box.low)};
 }
 
+/* These two publish an array and the one after it, which has its types. */
+static void publish_ranges(varve_publisher *publisher, varve_view view, size_t array,
+                           const terrain_ranges *ranges) {
+    view.array = &terrain_arrays[array];
+    view.rank = 2;
+    view.shape[0] = ranges->count;
+    view.shape[1] = 6;
+    view.strides[0] = sizeof *ranges->items;
+    view.strides[1] = sizeof(int32_t);
+    view.data = ranges->count > 0 ? ranges->items : NULL;
+    varve_publish(publisher, &view);
+    view.array++;
+    view.rank = 1;
+    view.data = ranges->count > 0 ? &ranges->items->type : NULL;
+    varve_publish(publisher, &view);
+}
+
+static void publish_quads(varve_publisher *publisher, varve_view view, size_t array,
+                          const terrain_quads *quads) {
+    view.array = &terrain_arrays[array];
+    view.rank = 3;
+    view.shape[0] = quads->types.count;
+    view.shape[1] = 4;
+    view.shape[2] = 3;
+    view.data = quads->types.count > 0 ? quads->corners.items : NULL;
+    varve_publish(publisher, &view);
+    view.array++;
+    view.rank = 1;
+    view.data = quads->types.count > 0 ? quads->types.items : NULL;
+    varve_publish(publisher, &view);
+}
+
+static void publish_blocks(const terrain_state *state, varve_ivec3 chunk, uint64_t stamp,
+                           varve_publisher *publisher) {
+    varve_view view = grid_of(state, CHUNK, terrain_blocks_of(chunk));
+    name_part(&view, chunk);
+    view.stamp = stamp;
+    varve_publish(publisher, &view);
+}
+
 static void publish_edits(const terrain_state *state, varve_publisher *publisher) {
     const terrain_edits *edits = &state->blocks.edits;
     for (size_t i = 0; i < edits->regions.count; i++) {
@@ -130,44 +195,38 @@ static void publish_edits(const terrain_state *state, varve_publisher *publisher
         for (size_t k = 0; k < region->runs.count; k++) {
             const terrain_run *run = &region->runs.items[k];
             if (run->type == TERRAIN_MIXED) {
-                varve_ivec3 chunk = terrain_chunk_at(run->first);
-                varve_view view = grid_of(state, CHUNK, terrain_blocks_of(chunk));
-                name_part(&view, chunk);
-                view.stamp = run->stamp;
-                varve_publish(publisher, &view);
+                publish_blocks(state, terrain_chunk_at(run->first), run->stamp, publisher);
             }
         }
     }
-    const terrain_range *ranges = state->ranges.count > 0 ? state->ranges.items : NULL;
-    varve_view view = {.array = &terrain_arrays[RANGES],
-                       .rank = 2,
-                       .shape = {state->ranges.count, 6},
-                       .strides = {sizeof *ranges, sizeof(int32_t)},
-                       .data = ranges,
-                       .stamp = state->ranges_stamp};
+    publish_ranges(publisher, (varve_view){.stamp = state->ranges_stamp}, RANGES, &state->ranges);
+}
+
+static void publish_mesh(const terrain_mesh *mesh, varve_publisher *publisher) {
+    varve_view view = {.array = &terrain_arrays[MESH],
+                       .rank = 3,
+                       .shape = {mesh->geometry.quads, 4, 3},
+                       .data = mesh->geometry.corners,
+                       .origin = ivec3_point(terrain_corner_of(mesh->chunk)),
+                       .stamp = mesh->stamp};
+    name_part(&view, mesh->chunk);
     varve_publish(publisher, &view);
-    view.array = &terrain_arrays[RANGE_TYPE];
+    view.array = &terrain_arrays[MESH_TYPE];
     view.rank = 1;
-    view.data = ranges ? &ranges->type : NULL;
+    view.data = mesh->geometry.types;
     varve_publish(publisher, &view);
 }
 
-static void publish_meshes(const terrain_state *state, varve_publisher *publisher) {
-    for (size_t i = 0; i < state->meshes.drawn.count; i++) {
-        const terrain_mesh *mesh = state->meshes.drawn.items[i];
-        varve_view view = {.array = &terrain_arrays[MESH],
-                           .rank = 3,
-                           .shape = {mesh->geometry.quads, 4, 3},
-                           .data = mesh->geometry.corners,
-                           .origin = ivec3_point(terrain_corner_of(mesh->chunk)),
-                           .stamp = mesh->stamp};
-        name_part(&view, mesh->chunk);
-        varve_publish(publisher, &view);
-        view.array = &terrain_arrays[MESH_TYPE];
-        view.rank = 1;
-        view.data = mesh->geometry.types;
-        varve_publish(publisher, &view);
+static void publish_one_chunk(const terrain_state *state, varve_ivec3 chunk,
+                              varve_publisher *publisher) {
+    if (!ibox_contains(state->blocks.chunks, chunk)) {
+        return;
     }
+    const terrain_mesh *mesh = hash_map_find_pointer(&state->meshes.by_key, terrain_key_of(chunk));
+    bool drawn = mesh != NULL && mesh->viewers > 0 && mesh->geometry.quads > 0;
+    publish_mesh(drawn ? mesh : &(terrain_mesh){.chunk = chunk}, publisher);
+    const terrain_run *run = terrain_edits_find(&state->blocks.edits, terrain_key_of(chunk));
+    publish_blocks(state, chunk, run != NULL ? run->stamp : 0, publisher);
 }
 
 static void publish_rings(const terrain_state *state, const terrain_viewer *viewer,
@@ -175,20 +234,26 @@ static void publish_rings(const terrain_state *state, const terrain_viewer *view
     for (int32_t level = 0; viewer->shells > 0 && level < terrain_viewer_rings(state, viewer);
          level++) {
         const terrain_ring *ring = &viewer->rings[level];
-        varve_view view = {.array = &terrain_arrays[LOD],
-                           .id = viewer->def.id,
-                           .rank = 3,
-                           .shape = {ring->corners.count / 12, 4, 3},
-                           .data = ring->corners.count > 0 ? ring->corners.items : NULL,
-                           .origin = ivec3_point(ring->origin),
-                           .stamp = ring->stamp};
+        varve_view view = {
+            .id = viewer->def.id, .origin = ivec3_point(ring->origin), .stamp = ring->stamp};
         put_integer(view.part, level + 1, '\0');
-        varve_publish(publisher, &view);
+        publish_quads(publisher, view, LOD, &ring->ground);
+        view.stamp = ring->trim_stamp;
+        publish_quads(publisher, view, SEAM, &ring->seam);
+        if (ring->natural) {
+            view.origin = varve_v3(0, 0, 0);
+            publish_ranges(publisher, view, BUILDS, &ring->builds);
+        }
     }
 }
 
 void terrain_publish(const void *self, varve_publisher *publisher) {
     const terrain_state *state = self;
+    varve_ivec3 chunk;
+    if (varve_wanted_chunk(publisher, &chunk)) {
+        publish_one_chunk(state, chunk, publisher);
+        return;
+    }
     publish_edits(state, publisher);
     for (size_t i = 0; i < state->probes.count; i++) {
         const terrain_probe *probe = &state->probes.items[i];
@@ -199,7 +264,9 @@ void terrain_publish(const void *self, varve_publisher *publisher) {
             varve_publish(publisher, &view);
         }
     }
-    publish_meshes(state, publisher);
+    for (size_t i = 0; i < state->meshes.drawn.count; i++) {
+        publish_mesh(state->meshes.drawn.items[i], publisher);
+    }
     for (size_t i = 0; i < state->viewers.count; i++) {
         publish_rings(state, &state->viewers.items[i], publisher);
     }

@@ -71,6 +71,7 @@ varve_status vegetation_index_add(vegetation_state *vegetation, uint32_t place) 
     vegetation->at_scale[scale]++;
     vegetation->scales |= UINT32_C(1) << scale;
     vegetation->hash += varve_mix(stand->hash, place);
+    vegetation->named_hash += stand->field ? 0 : varve_mix(stand->hash, place);
     vegetation->plant_count += (size_t)stand->area.count;
     vegetation->stamp = stand->field ? vegetation->stamp : vegetation->context->stamp;
     varve_count(vegetation->context, VEGETATION_INDEXED_COUNTER, 1);
@@ -97,6 +98,7 @@ void vegetation_index_remove(vegetation_state *vegetation, uint32_t place) {
     int scale = scale_of(stand);
     vegetation->scales ^= (uint32_t)(--vegetation->at_scale[scale] == 0) << scale;
     vegetation->hash -= varve_mix(stand->hash, place);
+    vegetation->named_hash -= stand->field ? 0 : varve_mix(stand->hash, place);
     vegetation->plant_count -= (size_t)stand->area.count;
     vegetation->stamp = stand->field ? vegetation->stamp : vegetation->context->stamp;
     varve_count(vegetation->context, VEGETATION_INDEXED_COUNTER, 1);
@@ -107,13 +109,14 @@ varve_status vegetation_index_rebuild(vegetation_state *vegetation) {
     hash_map_clear(&vegetation->by_id);
     memset(vegetation->at_scale, 0, sizeof vegetation->at_scale);
     vegetation->named.count = vegetation->fields.count = vegetation->plant_count = 0;
-    vegetation->hash = vegetation->scales = 0;
-    vegetation->stamp = vegetation->context->stamp;
+    uint64_t stamp = vegetation->stamp, named_hash = vegetation->named_hash;
+    vegetation->hash = vegetation->named_hash = vegetation->scales = 0;
     for (uint32_t i = 0; i < vegetation->stands.count; i++) {
         if (!vegetation->stands.items[i].removed) {
             VARVE_TRY(vegetation_index_add(vegetation, i));
         }
     }
+    vegetation->stamp = vegetation->named_hash == named_hash ? stamp : vegetation->context->stamp;
     return VARVE_OK;
 }
 

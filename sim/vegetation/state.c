@@ -1,6 +1,8 @@
 /* What is hashed, saved and checked. None of it costs anything for a static plant of the set-up. */
 #include "vegetation/vegetation.h"
 
+enum { VACANT_SECTION, STANDS_SECTION, FIRST_STAND_SECTION };
+
 static const varve_field stand_fields[] = {
     {VARVE_FIELD(vegetation_stand, field), .help = "Whether it is a field"},
     {VARVE_FIELD_AS("size", vegetation_stand, area.size), .min = 0.01, .max = 1e5,
@@ -58,26 +60,39 @@ static bool visit_added(vegetation_state *vegetation, varve_visitor *visitor,
 }
 
 static bool visit_stands(vegetation_state *vegetation, varve_visitor *visitor) {
+    bool loading = varve_visiting(visitor) == VARVE_LOADING;
     size_t added = vegetation->stands.count - vegetation->set_up;
+    if (!varve_visit_begin(visitor, STANDS_SECTION)) {
+        return true;
+    }
+    vegetation->reloaded |= loading;
     varve_visit_list(visitor, "removed", VARVE_U32, 1, &vegetation->removed);
     if (!varve_visit_count(visitor, "added", &added, VEGETATION_MOST_STANDS)) {
         return false;
     }
-    if (varve_visiting(visitor) == VARVE_LOADING) {
-        while (vegetation->stands.count > vegetation->set_up) {
-            vegetation_free_scatter(&vegetation->stands.items[--vegetation->stands.count]);
-        }
-        if (!VARVE_RESIZE(vegetation->context->memory, &vegetation->stands,
-                          vegetation->set_up + added)) {
-            return out_of_memory(vegetation);
-        }
+    while (vegetation->stands.count > vegetation->set_up + added) {
+        vegetation_free_scatter(&vegetation->stands.items[--vegetation->stands.count]);
+    }
+    if (loading && !VARVE_RESIZE(vegetation->context->memory, &vegetation->stands,
+                                 vegetation->set_up + added)) {
+        return out_of_memory(vegetation);
     }
     for (size_t i = vegetation->set_up; i < vegetation->stands.count; i++) {
+        vegetation_stand *stand = &vegetation->stands.items[i];
         varve_visit_scope(visitor, i);
-        if (!visit_added(vegetation, visitor, &vegetation->stands.items[i])) {
+        if (!varve_visit_begin(visitor, FIRST_STAND_SECTION + i)) {
+            continue;
+        }
+        if (loading) {
+            vegetation_free_scatter(stand);
+            *stand = (vegetation_stand){0};
+        }
+        if (!visit_added(vegetation, visitor, stand)) {
             return false;
         }
+        varve_visit_end(visitor, FIRST_STAND_SECTION + i);
     }
+    varve_visit_end(visitor, STANDS_SECTION);
     return true;
 }
 
@@ -99,8 +114,10 @@ static bool renew_dynamic(vegetation_state *vegetation, size_t count) {
  * the right sort, and none is vacant twice. */
 static bool take_removals(vegetation_state *vegetation) {
     vegetation_stand *stands = vegetation->stands.items;
-    for (size_t i = 0; i < vegetation->set_up; i++) {
-        stands[i].removed = false;
+    for (size_t i = 0; i < vegetation->stands.count; i++) {
+        stands[i].stamp = stands[i].removed ? 0 : stands[i].stamp;
+        stands[i].removed = stands[i].removed && i >= vegetation->set_up;
+        stands[i].next = 0;
     }
     for (size_t i = 0; i < vegetation->removed.count; i++) {
         if (vegetation->removed.items[i] >= vegetation->set_up) {
@@ -110,7 +127,7 @@ static bool take_removals(vegetation_state *vegetation) {
     }
     for (size_t i = 0; i < vegetation->vacant.count; i++) {
         uint32_t place = vegetation->vacant.items[i];
-        /* Loading zeroed `next`, which a removed stand has no other use for. */
+        /* The index is about to be made afresh, so `next` is free to count with. */
         if (place < vegetation->set_up || place >= vegetation->stands.count ||
             !stands[place].removed || stands[place].next++ > 0) {
             return false;
@@ -143,7 +160,11 @@ void vegetation_visit(void *state, varve_visitor *visitor) {
     size_t count = vegetation->dynamic.count;
     varve_visit_record(visitor, "wind", &vegetation_wind_table, &vegetation->wind);
     varve_visit_values(visitor, "max_pop", VARVE_F64, &vegetation->max_pop, 1);
-    varve_visit_list(visitor, "vacant", VARVE_U32, 1, &vegetation->vacant);
+    if (varve_visit_begin(visitor, VACANT_SECTION)) {
+        vegetation->reloaded |= mode == VARVE_LOADING;
+        varve_visit_list(visitor, "vacant", VARVE_U32, 1, &vegetation->vacant);
+        varve_visit_end(visitor, VACANT_SECTION);
+    }
     varve_visit_hash(visitor, "stands", vegetation->hash);
     if (!varve_visit_count(visitor, "dynamic", &count, (size_t)vegetation->params->max_dynamic) ||
         (mode != VARVE_HASHING && !visit_stands(vegetation, visitor)) ||
@@ -159,7 +180,8 @@ void vegetation_visit(void *state, varve_visitor *visitor) {
     }
     if (mode != VARVE_HASHING && varve_visit_count(visitor, "end", &(size_t){0}, 0) &&
         mode == VARVE_LOADING &&
-        !(take_removals(vegetation) && plants_fit_their_stands(vegetation))) {
+        !((!vegetation->reloaded || take_removals(vegetation)) &&
+          plants_fit_their_stands(vegetation))) {
         varve_fail(vegetation->context, VARVE_BROKEN, "the plants do not fit their stands");
     }
 }

@@ -129,23 +129,37 @@ static varve_status step(void *state) {
     return VARVE_OK;
 }
 
-static varve_status rebuild(void *state) {
-    vegetation_state *vegetation = state;
+static varve_status derive_stands(vegetation_state *vegetation) {
     for (size_t i = 0; i < vegetation->stands.count; i++) {
         vegetation_stand *stand = &vegetation->stands.items[i];
-        stand->stamp = vegetation->context->stamp;
-        if (i >= vegetation->set_up && !stand->removed) {
+        if (stand->stamp == 0 && i >= vegetation->set_up && !stand->removed) {
             if (stand->field) {
                 vegetation_measure_levels(stand);
             }
             stand->hash = vegetation_hash_stand(vegetation->context, stand);
         }
+        stand->stamp = stand->stamp == 0 ? vegetation->context->stamp : stand->stamp;
     }
-    VARVE_TRY(vegetation_index_rebuild(vegetation));
+    vegetation->reloaded = false;
+    return vegetation_index_rebuild(vegetation);
+}
+
+static varve_status restored(void *state) {
+    vegetation_state *vegetation = state;
+    VARVE_TRY(vegetation->reloaded ? derive_stands(vegetation) : VARVE_OK);
     for (size_t i = 0; i < vegetation->dynamic.count; i++) {
         VARVE_TRY(vegetation_derive_plant(vegetation, vegetation->dynamic.items[i]));
     }
     return pose_plants(vegetation, false);
+}
+
+static varve_status rebuild(void *state) {
+    vegetation_state *vegetation = state;
+    for (size_t i = 0; i < vegetation->stands.count; i++) {
+        vegetation->stands.items[i].stamp = 0;
+    }
+    vegetation->reloaded = true;
+    return restored(state);
 }
 
 static varve_status add_stand(vegetation_state *vegetation, const vegetation_def *def,
@@ -290,6 +304,7 @@ const varve_subsystem varve_vegetation_subsystem = {
     .step = step,
     .visit = vegetation_visit,
     .rebuild = rebuild,
+    .restored = restored,
     .publish = vegetation_publish,
     .check = vegetation_check,
 };

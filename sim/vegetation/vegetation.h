@@ -104,7 +104,7 @@ typedef struct vegetation_stand {
     bool removed;
     vegetation_scatter *scatter;
     uint64_t hash;
-    uint64_t stamp;
+    uint64_t stamp;          /* 0 from when it is loaded until it is derived */
     uint32_t next, previous; /* in its cell of the index */
 } vegetation_stand;
 
@@ -163,7 +163,9 @@ typedef struct vegetation_state {
     size_t plant_count;
 
     /* Derived from the stands. */
-    uint64_t stamp, hash;
+    bool reloaded;        /* a load has changed them */
+    uint64_t stamp, hash; /* the first is the named plants' */
+    uint64_t named_hash;
     uint32_t at_scale[VEGETATION_SCALES];
     uint32_t scales; /* bit n: the index has a stand in cells of 2^n metres */
     hash_map cells;  /* to the first stand in each */

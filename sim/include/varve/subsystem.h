@@ -132,6 +132,10 @@ typedef struct varve_subsystem {
     varve_status (*restored)(void *state);
     /* NULL unless it moves the bodies of <varve/bodies.h>. */
     const struct varve_body_service *bodies;
+
+    /* Optional. Layers of terrain generation, for a scenario to name: see varve/terrain.h. */
+    const struct varve_layer *layers;
+    size_t layer_count;
 } varve_subsystem;
 
 #define VARVE_SUBSYSTEM(key) .size = sizeof(varve_subsystem), .name = (key)
