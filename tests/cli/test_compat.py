@@ -23,7 +23,9 @@ class Compat(VarveTest):
     def test_every_released_scenario_keeps_its_bits(self):
         self.varve("check", RELEASE / "scenarios", "--golden", self.goldens(), "--threads", 1,
                    "--junit", "check.xml")
-        self.assertEqual((self.folder / "check.xml").read_text().count("<testcase "), 23)
+        # The plugin's golden belongs to none of them, and is named as skipped.
+        junit = (self.folder / "check.xml").read_text()
+        self.assertEqual(junit.count("<testcase ") - junit.count("<skipped"), 23)
 
     def test_a_correction_has_a_reason_and_raises_a_behaviour_version(self):
         self.assertEqual({path.stem for path in CORRECTED.glob("*.golden")}, set(REASONS))
