@@ -43,6 +43,13 @@ varve_status varve_body_remove(varve_context *context, varve_id id) {
                : VARVE_BAD_INPUT;
 }
 
+varve_status varve_pieces_hold(varve_context *context, const varve_piece *pieces, size_t count,
+                               bool hold) {
+    const core_instance *server = find_running(context);
+    return server != NULL ? server->descriptor->bodies->hold(server->state, pieces, count, hold)
+                          : VARVE_BAD_INPUT;
+}
+
 bool varve_body_get(const varve_context *context, varve_id id, varve_body *body) {
     const core_instance *server = find_running(context);
     varve_body whole;

@@ -149,8 +149,9 @@ varve_status rocks_formation_create(rocks_state *rocks, const rocks_formation_de
     return status;
 }
 
-void rocks_formation_destroy(rocks_formation *f) {
+void rocks_formation_destroy(rocks_state *rocks, rocks_formation *f) {
     if (f) {
+        (void)rocks_hold_hulls(rocks, f, false); /* the pool remembers a lack of memory */
         varve_list_free(&f->debris);
         varve_memory_destroy(f->memory);
     }

@@ -48,6 +48,7 @@ static varve_status start(void *state) {
     rocks_state *rocks = state;
     for (size_t i = 0; i < rocks->busy.count; i++) {
         rocks_find_anchors(rocks, busy_at(rocks, i));
+        VARVE_TRY(rocks_hold_hulls(rocks, busy_at(rocks, i), true));
     }
     return refresh(rocks);
 }

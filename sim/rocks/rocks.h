@@ -25,7 +25,7 @@ typedef struct rocks_quarry {
 double rocks_ground_under(const rocks_state *rocks, const rocks_formation_def *def);
 varve_status rocks_formation_create(rocks_state *rocks, const rocks_formation_def *def,
                                     uint32_t declared, double ground, rocks_formation **made);
-void rocks_formation_destroy(rocks_formation *f);
+void rocks_formation_destroy(rocks_state *rocks, rocks_formation *f);
 void rocks_formation_refresh(const rocks_state *rocks, rocks_formation *f);
 bool rocks_number_lumps(varve_memory *memory, rocks_lump_table *table);
 
@@ -224,6 +224,9 @@ varve_status rocks_make_group(rocks_state *rocks, rocks_formation *f, size_t cou
 
 /* Replaces a group that has lost shards or links with what is left of it. */
 varve_status rocks_regroup(rocks_state *rocks, rocks_formation *f, uint32_t leader);
+
+/* Has physics build a formation's hulls before they are needed, or let them go. */
+varve_status rocks_hold_hulls(rocks_state *rocks, rocks_formation *f, bool hold);
 void rocks_derive_groups(rocks_formation *f);
 varve_status rocks_follow_rubble(rocks_state *rocks, rocks_formation *f);
 void rocks_clear_rubble(rocks_state *rocks, rocks_formation *f);

@@ -66,7 +66,7 @@ varve_status rocks_add(void *state, const varve_call *call) {
     VARVE_TRY(rocks_formation_create(rocks, def, ROCKS_NONE, rocks_ground_under(rocks, def), &f));
     VARVE_TRY(rocks_enlist(rocks, f));
     rocks_announce(rocks, f, bounds_shift(f->bounds, f->origin), true);
-    return VARVE_OK;
+    return rocks_hold_hulls(rocks, f, true);
 }
 
 varve_status rocks_remove(void *state, const varve_call *call) {
@@ -85,7 +85,7 @@ varve_status rocks_remove(void *state, const varve_call *call) {
     }
     delist(rocks, f);
     rocks_announce(rocks, f, bounds_shift(f->bounds, f->origin), false);
-    rocks_formation_destroy(f);
+    rocks_formation_destroy(rocks, f);
     return VARVE_OK;
 }
 

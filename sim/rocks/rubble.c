@@ -76,13 +76,42 @@ bool rocks_add_piece(rocks_state *rocks, const rocks_lump *lump, bool box, varve
     return VARVE_PUSH(memory, &rocks->pieces, piece);
 }
 
-varve_status rocks_add_body(rocks_state *rocks, varve_body_def def, const rocks_pose *pose,
-                            varve_vec3 pivot) {
+/* The list of points may have moved while it grew. */
+static void point_pieces(rocks_state *rocks) {
     for (size_t i = 0, first = 0; i < rocks->pieces.count;
          first += rocks->pieces.items[i++].point_count) {
         varve_piece *piece = &rocks->pieces.items[i];
         piece->points = piece->point_count ? rocks->points.items + first : NULL;
     }
+}
+
+static bool add_hulls(rocks_state *rocks, const rocks_formation *f, uint32_t shard,
+                      varve_vec3 pivot) {
+    const rocks_shard *info = &f->info[shard];
+    for (uint32_t i = info->first_hull; i < info[1].first_hull; i++) {
+        ROCKS_NEED(rocks_add_piece(rocks, info->box ? &f->shards.lumps[shard] : &f->hulls.lumps[i],
+                                   info->box, pivot));
+    }
+    return true;
+}
+
+varve_status rocks_hold_hulls(rocks_state *rocks, rocks_formation *f, bool hold) {
+    for (uint32_t i = 0; f->def->rubble && f->hulls_held != hold && i < f->shards.count; i++) {
+        if (!add_hulls(rocks, f, i, f->shards.lumps[i].centre)) {
+            return VARVE_NO_MEMORY;
+        }
+        point_pieces(rocks);
+        VARVE_TRY(
+            varve_pieces_hold(rocks->context, rocks->pieces.items, rocks->pieces.count, hold));
+        rocks->pieces.count = rocks->points.count = 0;
+    }
+    f->hulls_held = hold;
+    return VARVE_OK;
+}
+
+varve_status rocks_add_body(rocks_state *rocks, varve_body_def def, const rocks_pose *pose,
+                            varve_vec3 pivot) {
+    point_pieces(rocks);
     def.size = sizeof def;
     def.pieces = rocks->pieces.items;
     def.piece_count = rocks->pieces.count;
@@ -109,11 +138,7 @@ varve_status rocks_make_group(rocks_state *rocks, rocks_formation *f, size_t cou
     bool room = true;
     ROCKS_EACH_MEMBER(shard, f, leader) {
         f->shard_stamps[shard] = rocks->context->stamp;
-        const rocks_shard *info = &f->info[shard];
-        for (uint32_t i = info->first_hull; i < info[1].first_hull; i++) {
-            room &= rocks_add_piece(rocks, info->box ? &f->shards.lumps[shard] : &f->hulls.lumps[i],
-                                    info->box, group->pivot);
-        }
+        room &= add_hulls(rocks, f, shard, group->pivot);
     }
     varve_body_def def = {.id = group->body,
                           .mass = group->mass,

@@ -117,7 +117,7 @@ static varve_status load_roster(rocks_state *rocks, varve_visitor *visitor) {
     for (size_t i = 0; i < rocks->formations.count; i++) {
         rocks_formation *f = rocks->formations.items[i];
         if (f->declared == ROCKS_NONE) {
-            rocks_formation_destroy(f);
+            rocks_formation_destroy(rocks, f);
         } else {
             kept[f->declared] = f;
         }
@@ -138,7 +138,7 @@ static varve_status load_roster(rocks_state *rocks, varve_visitor *visitor) {
         varve_record_free(&rocks_formation_table, &r.added);
     }
     for (size_t i = 0; i < declared; i++) {
-        rocks_formation_destroy(kept[i]);
+        rocks_formation_destroy(rocks, kept[i]);
     }
     varve_free(kept);
     return status;
@@ -224,6 +224,7 @@ varve_status rocks_derive(rocks_state *rocks, bool everything) {
         if (everything || f->loaded || f->loose_count > 0) {
             derive(rocks, f);
         }
+        VARVE_TRY(rocks_hold_hulls(rocks, f, true));
         f->cut_stamp = f->cut_stamp ? f->cut_stamp : rocks->context->stamp;
         f->loaded = false;
     }

@@ -134,7 +134,7 @@ typedef struct rocks_formation {
 
     /* Derived. */
     uint32_t index; /* among the world's formations */
-    bool stale, busy;
+    bool stale, busy, hulls_held;
     bool loaded;        /* from a snapshot, and nothing has been derived since */
     sort_item *falling; /* shards, by group */
     size_t falling_count, loose_count;

@@ -14,12 +14,9 @@
 #include <string.h>
 
 /* The squared residual to stop at, as a share of the load's. */
-#define CONVERGED 1e-8
+#define CONVERGED 1e-6
 
-/* The worst link may shield others by going first, so only those near to its stress go with it. */
-#define WITH_THE_WORST 0.6
-
-enum { LEAST_ITERATIONS = 4, LINK_VISITS = 12000 }; /* a frame */
+enum { LEAST_ITERATIONS = 20, LINK_VISITS = 12000 }; /* a frame */
 
 static rocks_twist twist_advance(rocks_twist a, rocks_twist b, double t) {
     return (rocks_twist){varve_advance(a.linear, b.linear, t),
@@ -218,8 +215,10 @@ static void judge(rocks_state *rocks, rocks_formation *f) {
     }
     s->phase = ROCKS_SOLVED;
     rocks_touch(rocks, f);
+    /* The worst link may shield others by going first, so those that are only just over wait. */
+    double limit = varve_max(f->def->strength, varve_min(0.6 * worst, 2 * f->def->strength));
     for (uint32_t i = 0; i < f->links.count; i++) {
-        if (s->of_link[i] > varve_max(f->def->strength, WITH_THE_WORST * worst)) {
+        if (s->of_link[i] > limit) {
             const uint32_t *ends = f->links.items[i].shards;
             varve_vec3 at = varve_add(f->shards.lumps[ends[0]].centre, s->springs[i].arms[0]);
             rocks_link_row row = {(int32_t)i, varve_add(at, f->origin), s->of_link[i]};

@@ -69,6 +69,11 @@ VARVE_API varve_status varve_body_add(varve_context *context, const varve_body_d
 /* Wakes what lay against it. VARVE_BAD_INPUT if the caller has no such body. */
 VARVE_API varve_status varve_body_remove(varve_context *context, varve_id id);
 
+/* Builds the hulls of some pieces now, and holds them, so that a body of the same points costs
+ * little to add later. It changes no result. Call it again with `hold` false to let them go. */
+VARVE_API varve_status varve_pieces_hold(varve_context *context, const varve_piece *pieces,
+                                         size_t count, bool hold);
+
 /* These two take any body, whoever owns it, and are false if there is none. */
 VARVE_API bool varve_body_get(const varve_context *context, varve_id id, varve_body *body);
 VARVE_API bool varve_body_push(varve_context *context, varve_id id, varve_vec3 impulse,
@@ -82,6 +87,7 @@ typedef struct varve_body_service {
     varve_status (*remove)(void *self, varve_id owner, varve_id id);
     bool (*get)(const void *self, varve_id id, varve_body *body);
     bool (*push)(void *self, varve_id id, varve_vec3 impulse, varve_vec3 point);
+    varve_status (*hold)(void *self, const varve_piece *pieces, size_t count, bool hold);
 } varve_body_service;
 
 #endif

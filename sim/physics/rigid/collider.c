@@ -9,7 +9,7 @@ typedef struct rigid_shared_hull {
     const hull *hull;
     hull_storage box;
     uint64_t key;
-    size_t uses;
+    size_t uses, holds; /* the second are among the first */
 } rigid_shared_hull;
 
 varve_bounds rigid_convex_bounds(const rigid_convex *shape, const rigid_pose *pose) {
@@ -103,6 +103,19 @@ static void release_hull(rigid_colliders *set, rigid_shared_hull *shared) {
         varve_free(shared->hull == &shared->box.hull ? NULL : shared->hull);
         varve_free(shared);
     }
+}
+
+bool rigid_hold_hull(rigid_colliders *set, varve_memory *memory, const physics_part_def *part,
+                     bool hold) {
+    rigid_shared_hull *shared =
+        hold ? take_hull(set, memory, part) : hash_map_find_pointer(&set->hulls, key_of_form(part));
+    if (shared != NULL && hold) {
+        shared->holds++;
+    } else if (shared != NULL && shared->holds > 0) {
+        shared->holds--;
+        release_hull(set, shared);
+    }
+    return shared != NULL || !hold;
 }
 
 /* ---- Mass ------------------------------------------------------------------------------------ */

@@ -48,6 +48,10 @@ rigid_collider *rigid_take_collider(rigid_colliders *set, varve_memory *memory,
                                     const physics_body_def *def);
 void rigid_release_collider(rigid_colliders *set, rigid_collider *collider);
 
+/* Keeps a hull built while no collider has it, or stops doing so. False if memory has run out. */
+bool rigid_hold_hull(rigid_colliders *set, varve_memory *memory, const physics_part_def *part,
+                     bool hold);
+
 static inline rigid_pose rigid_piece_pose(const rigid_pose *body, const rigid_piece *piece) {
     if (piece->centred) {
         return *body;

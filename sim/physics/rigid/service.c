@@ -161,9 +161,22 @@ static bool push(void *self, varve_id id, varve_vec3 impulse, varve_vec3 point) 
     return mover != NULL;
 }
 
+static varve_status hold_pieces(void *self, const varve_piece *pieces, size_t count, bool hold) {
+    physics_state *physics = self;
+    for (size_t i = 0; i < count; i++) {
+        physics_part_def part;
+        if (pieces[i].points != NULL && part_of(&pieces[i], &part) &&
+            !is_too_thin(&pieces[i], &part) &&
+            !rigid_hold_hull(&physics->colliders, physics->context->memory, &part, hold)) {
+            return VARVE_NO_MEMORY;
+        }
+    }
+    return VARVE_OK;
+}
+
 static bool available(const void *params) {
     return ((const physics_params *)params)->solver == PHYSICS_RIGID;
 }
 
-const varve_body_service rigid_service = {sizeof rigid_service, available, add,
-                                          remove_owned,         get,       push};
+const varve_body_service rigid_service = {
+    sizeof rigid_service, available, add, remove_owned, get, push, hold_pieces};
