@@ -54,6 +54,24 @@ static rocks_fall_row row_of(const rocks_state *rocks, const rocks_formation *f,
     return (rocks_fall_row){(int32_t)shard, (int32_t)f->group[shard], centre, f->speed[shard]};
 }
 
+/* A fracture between irregular shards is so jagged that a rigid group would hang on in it, where
+ * real rock is crushed. So those along it come away one by one. `reached` has what is still held.
+ */
+static void crush_along_fractures(rocks_formation *f) {
+    for (uint32_t shard = 0; shard < f->shards.count; shard++) {
+        const rocks_adjacency *first = f->neighbours + f->info[shard].first_neighbour;
+        const rocks_adjacency *end = f->neighbours + f->info[shard + 1].first_neighbour;
+        bool torn = false;
+        for (const rocks_adjacency *next = first; !f->reached[shard] && next < end; next++) {
+            torn |= f->reached[next->shard] && f->status[next->shard] == ROCKS_STANDING;
+        }
+        for (const rocks_adjacency *next = first; torn && !f->info[shard].box && next < end;
+             next++) {
+            f->broken[next->link] = true;
+        }
+    }
+}
+
 varve_status rocks_detach_unsupported(rocks_state *rocks, rocks_formation *f,
                                       rocks_indices *leaders) {
     size_t anchors = 0;
@@ -64,6 +82,9 @@ varve_status rocks_detach_unsupported(rocks_state *rocks, rocks_formation *f,
         }
     }
     varve_count(rocks->context, ROCKS_COUNT_SEARCHED, flood(f, anchors, SIZE_MAX));
+    if (f->def->rubble && f->def->strength > 0) {
+        crush_along_fractures(f);
+    }
     for (uint32_t first = 0; first < f->shards.count; first++) {
         if (f->reached[first]) {
             continue;

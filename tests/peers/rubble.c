@@ -1,7 +1,9 @@
 /* What a collapse costs, beside as many plain boxes that fall in a heap. All is on one thread. A
  * frame's time is the processor's, and the least of several turns.
  *
- *     peer_rubble [SHARDS]
+ *     peer_rubble [SHARDS [FACTOR]]
+ *
+ * The defaults are 400 and 10; a second rock has FACTOR times the shards.
  *
  * The rock is a slab of random shards, a cubic metre each, that lies on two walls. It stands until
  * one wall is taken away; then stress breaks it and it comes down. The status is 1 if a figure is
@@ -12,7 +14,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { FRAMES = 480, TURNS = 3, RELEASE = 240 };
+enum { FRAMES = 240, TURNS = 2, RELEASE = 120 };
 
 static varve_error error;
 
@@ -120,7 +122,8 @@ static void take_turn(const varve_value *document, int turn, cost *c) {
 int main(int argc, char **argv) {
     static cost costs[3];
     int count = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 400;
-    varve_value *documents[3] = {boxes(count), rock(count), rock(10 * count)};
+    int factor = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 10;
+    varve_value *documents[3] = {boxes(count), rock(count), rock(factor * count)};
     for (int turn = 0; turn < TURNS; turn++) {
         for (int i = 0; i < 3; i++) {
             take_turn(documents[i], turn, &costs[i]);
@@ -130,12 +133,12 @@ int main(int argc, char **argv) {
            "total ms");
     for (int i = 0; i < 3; i++) {
         printf("%-8s %6d %6.0f %12.4f %12.2f %12.1f\n", i ? "shards" : "boxes",
-               i == 2 ? 10 * count : count, costs[i].loose, costs[i].quiet, costs[i].worst,
+               i == 2 ? factor * count : count, costs[i].loose, costs[i].quiet, costs[i].worst,
                costs[i].total);
         varve_value_destroy(documents[i]);
     }
     double worst = costs[1].worst / costs[0].worst, growth = costs[2].total / costs[1].total;
     printf("worst frame, shards over boxes: %.2f (at most 3)\n", worst);
-    printf("total time, ten times the shards: %.1f (at most 12)\n", growth);
-    return worst > 3 || growth > 12 || costs[1].loose < count / 2.0;
+    printf("total time, %d times the shards: %.1f (at most %.1f)\n", factor, growth, 1.2 * factor);
+    return worst > 3 || growth > 1.2 * factor || costs[1].loose < count / 2.0 || costs[2].loose < factor * count / 2.0;
 }

@@ -149,6 +149,19 @@ static void a_soft_landing_keeps_a_group_whole_and_a_hard_one_parts_it(void **st
     }
 }
 
+static void an_overhang_of_random_shards_does_not_hang_on_once_it_has_broken(void **state) {
+    (void)state;
+    for (int seed = 0; seed < test_rounds(3); seed++) {
+        varve_run *run = test_run(NULL,
+            "{'frames': 200, 'seed': %d, " RIGID ", {'id': 'wall', 'size': [1, 4, 2], 'position': [-3, 2, 0]}]},"
+            "'rocks': {'formations': [{'id': 'rock', 'size': [6, 2, 2], 'position': [0, 5, 0], 'shards': 60, 'pieces': [0, 0],"
+            "'rubble': true, 'anchor': 'contact', 'strength': 3e5}]}}", seed);
+        test_run_to(run, 180);
+        assert_true(look(run, (survey){0}).bounds.low.y < 0.05);
+        test_end(run);
+    }
+}
+
 static void debris_and_falling_resources_keep_to_their_caps(void **state) {
     (void)state;
     varve_run *run =
@@ -289,6 +302,7 @@ int main(void) {
         cmocka_unit_test(every_heap_adds_up_keeps_out_of_solids_and_falls_asleep),
         cmocka_unit_test(a_collapse_resumes_from_any_frame),
         cmocka_unit_test(a_soft_landing_keeps_a_group_whole_and_a_hard_one_parts_it),
+        cmocka_unit_test(an_overhang_of_random_shards_does_not_hang_on_once_it_has_broken),
         cmocka_unit_test(debris_and_falling_resources_keep_to_their_caps),
         cmocka_unit_test(a_blast_damages_by_distance_and_throws_what_it_frees),
         cmocka_unit_test(a_concave_shard_gets_hulls_that_fit_it),
