@@ -16,7 +16,7 @@ static varve_status damage_shard(rocks_state *rocks, rocks_formation *f, uint32_
     if (!(damage > 0)) {
         return VARVE_OK;
     }
-    rocks_blow_row row = {(int32_t)shard, centre, varve_normalize(towards), 0};
+    varve_rocks_blow row = {(int32_t)shard, centre, varve_normalize(towards), 0};
     return rocks_damage_shard(rocks, f, damage, row, pose, blast);
 }
 

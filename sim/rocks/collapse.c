@@ -48,10 +48,10 @@ size_t rocks_flood_from(rocks_formation *f, uint32_t first) {
     return flood(f, 1, too_many ? VARVE_MOST_PIECES / rocks_most_hulls(f->def) : SIZE_MAX);
 }
 
-static rocks_fall_row row_of(const rocks_state *rocks, const rocks_formation *f, uint32_t shard) {
+static varve_rocks_fall row_of(const rocks_state *rocks, const rocks_formation *f, uint32_t shard) {
     varve_vec3 centre =
         varve_add(f->shards.lumps[shard].centre, rocks_shard_origin(rocks, f, shard));
-    return (rocks_fall_row){(int32_t)shard, (int32_t)f->group[shard], centre, f->speed[shard]};
+    return (varve_rocks_fall){(int32_t)shard, (int32_t)f->group[shard], centre, f->speed[shard]};
 }
 
 /* A fracture between irregular shards is so jagged that a rigid group would hang on in it, where
@@ -94,7 +94,7 @@ varve_status rocks_detach_unsupported(rocks_state *rocks, rocks_formation *f,
         for (size_t i = 0; i < count; i++) {
             rocks_unseat(rocks, f, f->queue[i], f->def->rubble ? ROCKS_LOOSE : ROCKS_FALLING);
             f->group[f->queue[i]] = first;
-            rocks_fall_row row = row_of(rocks, f, f->queue[i]);
+            varve_rocks_fall row = row_of(rocks, f, f->queue[i]);
             varve_emit(rocks->context, ROCKS_DETACHED, f->def->id, &row);
         }
         VARVE_TRY(f->def->rubble ? rocks_make_group(rocks, f, count, &pose) : VARVE_OK);
@@ -199,7 +199,7 @@ static varve_status fall_together(rocks_state *rocks, rocks_formation *f, const 
             rocks_touch(rocks, f);
         }
         if (landed) {
-            rocks_fall_row row = row_of(rocks, f, shard);
+            varve_rocks_fall row = row_of(rocks, f, shard);
             varve_emit(context, ROCKS_LANDED, f->def->id, &row);
             rocks_pose pose = rocks_pose_of(rocks, f, shard);
             VARVE_TRY(rocks_burst(rocks, f, shard, &pose, NULL));

@@ -47,9 +47,9 @@ varve_status rocks_throw_debris(rocks_state *rocks, rocks_formation *f, uint32_t
             varve_scale(outward, varve_random_between(stream, i, SLOWEST_DEBRIS, FASTEST_DEBRIS));
         thrown = pose->loose ? varve_rotate(&pose->axes, thrown) : thrown;
         thrown = blast ? varve_add(thrown, rocks_blast_velocity(blast, position)) : thrown;
-        rocks_debris_row row = {(int32_t)i, position,
-                                pose->loose ? varve_add(thrown, rocks_pose_velocity(pose, position))
-                                            : thrown};
+        varve_rocks_debris row = {
+            (int32_t)i, position,
+            pose->loose ? varve_add(thrown, rocks_pose_velocity(pose, position)) : thrown};
         varve_emit(rocks->context, ROCKS_DEBRIS, f->def->id, &row);
         if (f->def->debris > 0 && rocks->debris_count < (size_t)rocks->params->max_debris) {
             VARVE_TRY(launch(rocks, f, i, pose, thrown));

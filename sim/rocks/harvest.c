@@ -29,7 +29,7 @@ varve_status rocks_burst(rocks_state *rocks, rocks_formation *f, uint32_t shard,
 }
 
 varve_status rocks_damage_shard(rocks_state *rocks, rocks_formation *f, double damage,
-                                rocks_blow_row row, const rocks_pose *pose,
+                                varve_rocks_blow row, const rocks_pose *pose,
                                 const rocks_blast_args *blast) {
     uint32_t shard = (uint32_t)row.shard;
     if (f->damage[shard] == 0) {
@@ -54,7 +54,7 @@ varve_status rocks_damage_shard(rocks_state *rocks, rocks_formation *f, double d
 }
 
 static bool glances(rocks_state *rocks, varve_id id, int32_t tool, const rocks_hit_args *blow,
-                    double damage, rocks_blow_row row) {
+                    double damage, varve_rocks_blow row) {
     bool wrong = tool != ROCKS_UNSAID && tool != blow->tool;
     if (wrong) {
         row.damage = damage;
@@ -64,7 +64,7 @@ static bool glances(rocks_state *rocks, varve_id id, int32_t tool, const rocks_h
 }
 
 static varve_status strike_shard(rocks_state *rocks, rocks_formation *f, const rocks_hit_args *blow,
-                                 rocks_blow_row row) {
+                                 varve_rocks_blow row) {
     uint32_t shard = (uint32_t)row.shard;
     if (glances(rocks, f->def->id, f->def->tool, blow, f->damage[shard], row)) {
         return VARVE_OK;
@@ -88,8 +88,8 @@ varve_status rocks_hit(void *state, const varve_call *call) {
     rocks_formation *fallen = rocks_cast_rubble(rocks, &ray, &hit);
     formation = fallen ? fallen : formation;
     size_t index = rocks_cast_resources(rocks, &ray, &hit);
-    rocks_blow_row row = {index == SIZE_MAX ? (int32_t)hit.part : -1,
-                          varve_advance(ray.from, ray.along, hit.t), hit.normal, 0};
+    varve_rocks_blow row = {index == SIZE_MAX ? (int32_t)hit.part : -1,
+                            varve_advance(ray.from, ray.along, hit.t), hit.normal, 0};
     if (index == SIZE_MAX) {
         return formation ? strike_shard(rocks, formation, blow, row) : VARVE_OK;
     }

@@ -2,7 +2,7 @@
 #ifndef ROCKS_OUTPUTS_H
 #define ROCKS_OUTPUTS_H
 
-#include <varve/maths.h>
+#include <varve/events.h>
 
 enum {
     ROCKS_CRACKED,
@@ -18,38 +18,6 @@ enum {
     ROCKS_SNAPPED,
     ROCKS_CRASHED,
 };
-
-typedef struct rocks_blow_row {
-    int32_t shard;
-    varve_vec3 point, normal;
-    double damage;
-} rocks_blow_row;
-
-typedef struct rocks_fall_row {
-    int32_t shard, group;
-    varve_vec3 position;
-    double speed;
-} rocks_fall_row;
-
-typedef struct rocks_resource_row {
-    varve_vec3 position;
-} rocks_resource_row;
-
-typedef struct rocks_spawned_row {
-    varve_vec3 position;
-    varve_id other;
-} rocks_spawned_row;
-
-typedef struct rocks_link_row {
-    int32_t link;
-    varve_vec3 position;
-    double stress;
-} rocks_link_row;
-
-typedef struct rocks_debris_row {
-    int32_t piece;
-    varve_vec3 position, velocity;
-} rocks_debris_row;
 
 enum {
     ROCKS_SHARDS,

@@ -58,7 +58,7 @@ varve_status rocks_reveal(rocks_state *rocks, varve_bounds box, uint32_t kind, v
     const rocks_resource_def *def = &rocks->params->resources.items[kind];
     varve_vec3 centre = bounds_centre(box);
     rocks->resource_stamp = rocks->context->stamp;
-    varve_emit(rocks->context, ROCKS_SPAWNED, def->id, &(rocks_spawned_row){centre, formation});
+    varve_emit(rocks->context, ROCKS_SPAWNED, def->id, &(varve_rocks_spawned){centre, formation});
     if (!def->falls || rocks->falling_resources >= (size_t)rocks->params->max_falling) {
         return VARVE_OK;
     }
@@ -103,7 +103,7 @@ static varve_status stack_yields(rocks_state *rocks, const rocks_resource_def *d
 }
 
 varve_status rocks_damage_resource(rocks_state *rocks, size_t index, double damage,
-                                   rocks_blow_row row) {
+                                   varve_rocks_blow row) {
     const rocks_resource_def *def = def_of(rocks, index);
     row.damage = rocks->resources.items[index].damage += damage;
     rocks->resource_stamp = rocks->context->stamp;
@@ -159,7 +159,7 @@ varve_status rocks_collect(void *state, const varve_call *call) {
     VARVE_TRY(rocks_locate(rocks, args->follow, args->on_ground, &position));
     size_t count = 0;
     for (size_t i = 0; i < rocks->resources.count; i++) {
-        rocks_resource_row row = {bounds_centre(rocks_resource_box(rocks, i))};
+        varve_rocks_collected row = {bounds_centre(rocks_resource_box(rocks, i))};
         varve_id id = def_of(rocks, i)->id;
         if (rocks_distance2(row.position, position) <= args->radius * args->radius &&
             (!args->resource || args->resource == id)) {

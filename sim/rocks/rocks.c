@@ -117,47 +117,48 @@ static const varve_command_type commands[] = {
 };
 
 static const varve_field blow_fields[] = {
-    {VARVE_FIELD(rocks_blow_row, shard), .help = "The shard's index, or -1 for a resource"},
-    {VARVE_FIELD(rocks_blow_row, point), .unit = "m", .help = "Where the blow fell"},
-    {VARVE_FIELD(rocks_blow_row, normal),
+    {VARVE_FIELD(varve_rocks_blow, shard), .help = "The shard's index, or -1 for a resource"},
+    {VARVE_FIELD(varve_rocks_blow, point), .unit = "m", .help = "Where the blow fell"},
+    {VARVE_FIELD(varve_rocks_blow, normal),
      .help = "The surface's there; zero for a blow from inside"},
-    {VARVE_FIELD(rocks_blow_row, damage), .help = "All that it has now taken"},
+    {VARVE_FIELD(varve_rocks_blow, damage), .help = "All that it has now taken"},
 };
 
 static const varve_field fall_fields[] = {
-    {VARVE_FIELD(rocks_fall_row, shard), .help = "The shard's index"},
-    {VARVE_FIELD(rocks_fall_row, group), .help = "The lowest index of those that fall with it"},
-    {VARVE_FIELD(rocks_fall_row, position), .unit = "m", .help = "Its centre of mass"},
-    {VARVE_FIELD(rocks_fall_row, speed), .unit = "m/s", .help = "How fast it is falling"},
+    {VARVE_FIELD(varve_rocks_fall, shard), .help = "The shard's index"},
+    {VARVE_FIELD(varve_rocks_fall, group), .help = "The lowest index of those that fall with it"},
+    {VARVE_FIELD(varve_rocks_fall, position), .unit = "m", .help = "Its centre of mass"},
+    {VARVE_FIELD(varve_rocks_fall, speed), .unit = "m/s", .help = "How fast it is falling"},
 };
 
 static const varve_field loose_fields[] = {
-    {VARVE_FIELD(rocks_resource_row, position), .unit = "m", .help = "The resource's centre"},
+    {VARVE_FIELD(varve_rocks_collected, position), .unit = "m", .help = "The resource's centre"},
 };
 
 static const varve_field spawned_fields[] = {
-    {VARVE_FIELD(rocks_spawned_row, position), .unit = "m", .help = "The resource's centre"},
-    {VARVE_FIELD(rocks_spawned_row, other), .help = "The formation, if a shard revealed it"},
+    {VARVE_FIELD(varve_rocks_spawned, position), .unit = "m", .help = "The resource's centre"},
+    {VARVE_FIELD(varve_rocks_spawned, other), .help = "The formation, if a shard revealed it"},
 };
 
 static const varve_field debris_fields[] = {
-    {VARVE_FIELD(rocks_debris_row, piece), .help = "The piece's index"},
-    {VARVE_FIELD(rocks_debris_row, position), .unit = "m", .help = "Its centre of mass"},
-    {VARVE_FIELD(rocks_debris_row, velocity), .unit = "m/s", .help = "How it is thrown out"},
+    {VARVE_FIELD(varve_rocks_debris, piece), .help = "The piece's index"},
+    {VARVE_FIELD(varve_rocks_debris, position), .unit = "m", .help = "Its centre of mass"},
+    {VARVE_FIELD(varve_rocks_debris, velocity), .unit = "m/s", .help = "How it is thrown out"},
 };
 
 static const varve_field link_fields[] = {
-    {VARVE_FIELD(rocks_link_row, link), .help = "The link's index"},
-    {VARVE_FIELD(rocks_link_row, position), .unit = "m", .help = "The centroid of its face"},
-    {VARVE_FIELD(rocks_link_row, stress), .unit = "Pa", .help = "The most tension or shear in it"},
+    {VARVE_FIELD(varve_rocks_snapped, link), .help = "The link's index"},
+    {VARVE_FIELD(varve_rocks_snapped, position), .unit = "m", .help = "The centroid of its face"},
+    {VARVE_FIELD(varve_rocks_snapped, stress), .unit = "Pa",
+     .help = "The most tension or shear in it"},
 };
 
-static const varve_table link_table = {VARVE_TABLE(rocks_link_row, link_fields)};
-static const varve_table blow_table = {VARVE_TABLE(rocks_blow_row, blow_fields)};
-static const varve_table fall_table = {VARVE_TABLE(rocks_fall_row, fall_fields)};
-static const varve_table spawned_table = {VARVE_TABLE(rocks_spawned_row, spawned_fields)};
-static const varve_table loose_table = {VARVE_TABLE(rocks_resource_row, loose_fields)};
-static const varve_table debris_table = {VARVE_TABLE(rocks_debris_row, debris_fields)};
+static const varve_table link_table = {VARVE_TABLE(varve_rocks_snapped, link_fields)};
+static const varve_table blow_table = {VARVE_TABLE(varve_rocks_blow, blow_fields)};
+static const varve_table fall_table = {VARVE_TABLE(varve_rocks_fall, fall_fields)};
+static const varve_table spawned_table = {VARVE_TABLE(varve_rocks_spawned, spawned_fields)};
+static const varve_table loose_table = {VARVE_TABLE(varve_rocks_collected, loose_fields)};
+static const varve_table debris_table = {VARVE_TABLE(varve_rocks_debris, debris_fields)};
 
 static const varve_event_type events[] = {
     [ROCKS_CRACKED] = {VARVE_EVENT("cracked"), .table = &blow_table,

@@ -139,7 +139,7 @@ varve_status rocks_locate(rocks_state *rocks, varve_id follow, bool on_ground, v
 
 /* Cracks or bursts the row's shard. If a loose one goes, the caller must regroup. */
 varve_status rocks_damage_shard(rocks_state *rocks, rocks_formation *f, double damage,
-                                rocks_blow_row row, const rocks_pose *pose,
+                                varve_rocks_blow row, const rocks_pose *pose,
                                 const rocks_blast_args *blast);
 
 /* Throws out a shard's pieces and reveals its resources, where it now is. */
@@ -151,7 +151,7 @@ varve_status rocks_collect(void *state, const varve_call *call);
 varve_status rocks_reveal(rocks_state *rocks, varve_bounds box, uint32_t kind, varve_id formation,
                           const rocks_pose *from, const rocks_blast_args *blast);
 varve_status rocks_damage_resource(rocks_state *rocks, size_t index, double damage,
-                                   rocks_blow_row row);
+                                   varve_rocks_blow row);
 void rocks_push_resources(rocks_state *rocks, const rocks_blast_args *blast);
 
 /* Its box, unturned, about where its centre now is. */

@@ -220,7 +220,7 @@ static varve_status break_links(rocks_state *rocks, rocks_formation *f, uint32_t
         f->broken[order->items[i].value] = true;
         area -= f->links.items[order->items[i].value].area;
     }
-    rocks_fall_row row = {(int32_t)leader, (int32_t)leader, impact->point, impact->speed};
+    varve_rocks_fall row = {(int32_t)leader, (int32_t)leader, impact->point, impact->speed};
     varve_emit(rocks->context, ROCKS_CRASHED, f->def->id, &row);
     return rocks_regroup(rocks, f, leader);
 }

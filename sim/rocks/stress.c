@@ -221,7 +221,7 @@ static void judge(rocks_state *rocks, rocks_formation *f) {
         if (s->of_link[i] > limit) {
             const uint32_t *ends = f->links.items[i].shards;
             varve_vec3 at = varve_add(f->shards.lumps[ends[0]].centre, s->springs[i].arms[0]);
-            rocks_link_row row = {(int32_t)i, varve_add(at, f->origin), s->of_link[i]};
+            varve_rocks_snapped row = {(int32_t)i, varve_add(at, f->origin), s->of_link[i]};
             varve_emit(rocks->context, ROCKS_SNAPPED, f->def->id, &row);
             f->broken[i] = true;
             rocks_unsettle(rocks, f);

@@ -17,3 +17,4 @@ executable('peer_openvdb', 'openvdb.cpp', 'landscape.c',
 executable('peer_voro', 'voro.cpp', dependencies: [varve_static, cpp.find_library('voro++')])
 executable('peer_ratios', 'ratios.c', dependencies: harness_dep)
 executable('peer_rollback', 'rollback.c', dependencies: harness_dep)
+executable('peer_rubble', 'rubble.c', dependencies: harness_dep)

@@ -140,5 +140,6 @@ int main(int argc, char **argv) {
     double worst = costs[1].worst / costs[0].worst, growth = costs[2].total / costs[1].total;
     printf("worst frame, shards over boxes: %.2f (at most 3)\n", worst);
     printf("total time, %d times the shards: %.1f (at most %.1f)\n", factor, growth, 1.2 * factor);
-    return worst > 3 || growth > 1.2 * factor || costs[1].loose < count / 2.0 || costs[2].loose < factor * count / 2.0;
+    return worst > 3 || growth > 1.2 * factor || costs[1].loose < count / 2.0 ||
+           costs[2].loose < factor * count / 2.0;
 }

@@ -153,9 +153,12 @@ static void an_overhang_of_random_shards_does_not_hang_on_once_it_has_broken(voi
     (void)state;
     for (int seed = 0; seed < test_rounds(3); seed++) {
         varve_run *run = test_run(NULL,
-            "{'frames': 200, 'seed': %d, " RIGID ", {'id': 'wall', 'size': [1, 4, 2], 'position': [-3, 2, 0]}]},"
-            "'rocks': {'formations': [{'id': 'rock', 'size': [6, 2, 2], 'position': [0, 5, 0], 'shards': 60, 'pieces': [0, 0],"
-            "'rubble': true, 'anchor': 'contact', 'strength': 3e5}]}}", seed);
+                                  "{'frames': 200, 'seed': %d, " RIGID
+                                  ", {'id': 'wall', 'size': [1, 4, 2], 'position': [-3, 2, 0]}]},"
+                                  "'rocks': {'formations': [{'id': 'rock', 'size': [6, 2, 2], "
+                                  "'position': [0, 5, 0], 'shards': 60, 'pieces': [0, 0],"
+                                  "'rubble': true, 'anchor': 'contact', 'strength': 3e5}]}}",
+                                  seed);
         test_run_to(run, 180);
         assert_true(look(run, (survey){0}).bounds.low.y < 0.05);
         test_end(run);

@@ -47,7 +47,7 @@ typedef struct varve_rocks_blow {
     double damage;
 } varve_rocks_blow;
 
-/* detached, landed */
+/* detached, landed, crashed */
 typedef struct varve_rocks_fall {
     int32_t shard, group;
     varve_vec3 position;
@@ -67,6 +67,12 @@ typedef struct varve_rocks_debris {
     int32_t piece;
     varve_vec3 position, velocity;
 } varve_rocks_debris;
+
+typedef struct varve_rocks_snapped {
+    int32_t link;
+    varve_vec3 position;
+    double stress;
+} varve_rocks_snapped;
 
 /* ---- Sediment ------------------------------------------------------------------------------- */
 
