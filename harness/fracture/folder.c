@@ -32,7 +32,9 @@ static void remove_listed(const fracture_folder *folder, const varve_value *entr
                      strcmp(slash + 1, FRACTURE_MATERIALS) == 0)
               : name && strcmp(name, FRACTURE_GLB) == 0) {
         char path[OS_PATH_SIZE];
-        os_remove_file(path_of(folder, name, path));
+        if (!output_is_protected(path_of(folder, name, path))) {
+os_remove_file(path);
+}
     }
 }
 

@@ -62,16 +62,22 @@ static void remove_temporary(const char *path) {
     os_unmark_litter(name);
 }
 
+bool output_is_protected(const char *path) {
+    os_file_facts facts = os_examine(path);
+    for (size_t i = 0; facts.kind == OS_PLAIN_FILE && i < inputs.count; i++) {
+        if (inputs.items[i].volume == facts.volume && inputs.items[i].index == facts.index) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static varve_status check_name(const char *path, varve_error *error) {
     if (path[0] == 0 || strlen(path) >= OS_PATH_SIZE) {
         return varve_error_set(error, VARVE_BAD_INPUT, "a file's name is empty or too long");
     }
-    os_file_facts facts = os_examine(path);
-    for (size_t i = 0; facts.kind == OS_PLAIN_FILE && i < inputs.count; i++) {
-        if (inputs.items[i].volume == facts.volume && inputs.items[i].index == facts.index) {
-            return varve_error_set(error, VARVE_BAD_INPUT,
-                                   "%s is an input, and would be overwritten", path);
-        }
+    if (output_is_protected(path)) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "%s is an input, and would be overwritten", path);
     }
     return VARVE_OK;
 }

@@ -23,6 +23,7 @@ typedef struct output_file {
 
 /* From now on no output may replace this file, which the program reads. */
 varve_status output_protect(varve_memory *memory, const char *path, varve_error *error);
+bool output_is_protected(const char *path);
 
 /* Finds out whether a file could be written, and leaves nothing behind. */
 varve_status output_probe(const char *path, varve_error *error);

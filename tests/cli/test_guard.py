@@ -44,6 +44,15 @@ class Guard(VarveTest):
         self.varve("bench", "a.json", "--work-only", "--out", "r.json", "--suggest", "t.json")
         self.assertIn("both name", self.varve("bench", "a.json", "--out", "x", "--junit", "x", status=2).stderr)
 
+    def test_a_shard_that_is_cut_again_into_its_own_folder_is_kept(self):
+        self.varve("fracture", self.write("m.obj", MESH), "--shards", 4, "--out", "out")
+        shard = sorted(self.folder.glob("out/*/shard_0003.obj"))[0]
+        before = shard.read_bytes()
+        self.write("a.json", {"frames": 0, "rocks": {"formations": [{"id": "rock", "mesh": str(shard), "shards": 2}]}})
+        self.varve("fracture", "a.json", "--out", "out")
+        self.assertEqual(shard.read_bytes(), before)
+        self.refused("fracture", "a.json", "--shards", 5, "--out", "out")
+
     def test_a_forgotten_name_costs_no_scenario(self):
         self.write("b.json", {**SLAB, "expect": [{"metric": "slab.filled", "max": 0}]})
         for content in (SLAB, '{"frames": 1,, }', "// mine\n{\"physics\": {}}".encode("utf-16")):
