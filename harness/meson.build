@@ -15,6 +15,7 @@ subdir('scenario')
 subdir('golden')
 subdir('recorder')
 subdir('statistics')
+subdir('measure')
 
 libscenario = build_target('varve-scenario', scenario_sources,
   target_type: library_type,
@@ -38,6 +39,8 @@ if not get_option('program')
 endif
 
 subdir('output')
+subdir('suite')
+subdir('history')
 subdir('command')
 subdir('trace')
 subdir('export')

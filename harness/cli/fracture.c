@@ -279,8 +279,8 @@ static int fracture_main(cli_args *args) {
     varve_error error;
     int status;
     if (load(args, &scenario, &error) ||
-        varve_run_create(scenario, &args->options, -1, &run, &error) || cli_guard_scenario(args, scenario, &error) ||
-        varve_run_step(run, &error)) {
+        varve_run_create(scenario, &args->options, -1, &run, &error) ||
+        cli_guard_scenario(args, scenario, &error) || varve_run_step(run, &error)) {
         /* The user wrote no scenario, and the message names the mesh itself. */
         if (!is_scenario(args->operands[0]) &&
             strcmp(error.path, "rocks.formations[0].mesh") == 0) {

@@ -33,8 +33,8 @@ static void remove_listed(const fracture_folder *folder, const varve_value *entr
               : name && strcmp(name, FRACTURE_GLB) == 0) {
         char path[OS_PATH_SIZE];
         if (!output_is_protected(path_of(folder, name, path))) {
-os_remove_file(path);
-}
+            os_remove_file(path);
+        }
     }
 }
 

@@ -77,7 +77,8 @@ static varve_status check_name(const char *path, varve_error *error) {
         return varve_error_set(error, VARVE_BAD_INPUT, "a file's name is empty or too long");
     }
     if (output_is_protected(path)) {
-        return varve_error_set(error, VARVE_BAD_INPUT, "%s is an input, and would be overwritten", path);
+        return varve_error_set(error, VARVE_BAD_INPUT,
+                               "an output would overwrite %s, which is an input", path);
     }
     return VARVE_OK;
 }

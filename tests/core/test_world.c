@@ -164,13 +164,6 @@ static void queries_find_the_nearest_solid_and_break_ties_by_name(void **state) 
     assert_string_equal(varve_name(host, hits[0].id), "far");
 
     /* The twin and the slab are met at once, and physics comes before sediment. */
-    varve_convex box = varve_convex_of(&(varve_shape){VARVE_BOX, .size = {0.5, 0.5, 0.5}, .position = {1.75, 0, 0}});
-    const varve_vec3 along = {-2, 0, 0};
-    varve_sweep(host, VARVE_BLOCKS_MOTION, &box, &along, hits, 1);
-    assert_near(hits[0].t, 0.5, 1e-6);
-    assert_string_equal(varve_name(host, hits[0].id), "twin");
-
-    /* The twin and the slab are met at once, and physics comes before sediment. */
     varve_convex box = varve_convex_of(
         &(varve_shape){VARVE_BOX, .size = {0.5, 0.5, 0.5}, .position = {1.75, 0, 0}});
     const varve_vec3 along = {-2, 0, 0};
