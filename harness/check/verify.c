@@ -28,6 +28,7 @@ typedef struct verifier {
     uint64_t *row;
     uint64_t *work; /* each frame's counters, hashed, with the latest kernel on one thread */
     bool work_known;
+    const char *cannot_rebuild, *cannot_restore; /* a subsystem that says so, or NULL */
 
     /* The attempt in hand. */
     const way *way;
@@ -245,6 +246,13 @@ static varve_status set_standard(verifier *v) {
     v->frames = varve_run_frames(v->run);
     v->stream = varve_world_context(world)->seed;
     v->width = varve_world_count(world, VARVE_ALL_SUBSYSTEMS) + 1;
+    for (size_t i = 0; i + 1 < v->width; i++) {
+        const varve_subsystem *subsystem = varve_world_subsystem(world, i);
+        v->cannot_rebuild =
+            subsystem->cannot & VARVE_CANNOT_REBUILD ? subsystem->name : v->cannot_rebuild;
+        v->cannot_restore =
+            subsystem->cannot & VARVE_CANNOT_RESTORE ? subsystem->name : v->cannot_restore;
+    }
     v->memory = varve_memory_create(NULL);
     if (v->memory) {
         v->standard = varve_alloc(v->memory, (size_t)v->frames + 1, v->width * sizeof(uint64_t));
@@ -324,7 +332,6 @@ static bool try_way(verifier *v, way w, const char *remark, finding *first) {
     return passed;
 }
 
-/* More threads are worth trying only with a kernel that is right on one. */
 /* A count of threads that the user asked for is the only one tried. Otherwise the fastest kernel
  * runs on two, three and eight threads, and the others on two. */
 static void try_threads(verifier *v, varve_kernel kernel, finding *first) {
@@ -340,6 +347,7 @@ static void try_threads(verifier *v, varve_kernel kernel, finding *first) {
     }
 }
 
+/* More threads are worth trying only with a kernel that is right on one. */
 static bool try_kernel(verifier *v, varve_kernel kernel, const char *remark, finding *first) {
     v->work_known = false;
     if (!try_way(v, (way){.kernel = kernel, .threads = 1}, remark, first)) {
@@ -352,6 +360,15 @@ static bool try_kernel(verifier *v, varve_kernel kernel, const char *remark, fin
     }
     try_threads(v, kernel, first);
     return true;
+}
+
+static void try_twist(verifier *v, twist turn, const char *name, const char *unable,
+                      finding *first) {
+    if (unable == NULL) {
+        try_way(v, (way){.kernel = v->kernel, .threads = 1, .twist = turn}, name, first);
+    } else if (v->plan->skip) {
+        v->plan->skip(v->plan->user, name, unable);
+    }
 }
 
 void verify_scenario(const verify_plan *plan, finding *first) {
@@ -367,13 +384,9 @@ void verify_scenario(const verify_plan *plan, finding *first) {
                 try_kernel(&v, k, "", first);
             }
         }
-        way plain = {.kernel = v.kernel, .threads = 1};
-        plain.twist = REBUILT;
-        try_way(&v, plain, "derived data and hashes rebuilt", first);
-        plain.twist = RESUMED;
-        try_way(&v, plain, "resumed from snapshots", first);
-        plain.twist = REWOUND;
-        try_way(&v, plain, "rewound to a snapshot", first);
+        try_twist(&v, REBUILT, "derived data and hashes rebuilt", v.cannot_rebuild, first);
+        try_twist(&v, RESUMED, "resumed from snapshots", v.cannot_restore, first);
+        try_twist(&v, REWOUND, "rewound to a snapshot", v.cannot_restore, first);
     }
     job_stage(plan->pulse, "");
     varve_memory_destroy(v.memory);

@@ -15,6 +15,8 @@ typedef struct verify_plan {
     job_pulse *pulse;
     /* If set, every way is tried and told of here. If not, the first failure ends the work. */
     void (*report)(void *user, const char *way, const finding *found);
+    /* Optional: a way is left out, because a subsystem says that it cannot be run so. */
+    void (*skip)(void *user, const char *way, const char *subsystem);
     void *user;
 } verify_plan;
 

@@ -4,6 +4,8 @@
 #include "cli/findings.h"
 #include "output/console.h"
 
+#include <string.h>
+
 static void report(void *user, const char *way, const finding *found) {
     (void)user;
     if (found->status == VARVE_BAD_INPUT) {
@@ -19,7 +21,13 @@ static void report(void *user, const char *way, const finding *found) {
 typedef struct verification {
     verify_plan plan;
     finding first;
+    int32_t skipped;
 } verification;
+
+static void skip(void *user, const char *way, const char *subsystem) {
+    ((verification *)user)->skipped++;
+    printf("skip %s: %s says that it cannot be\n", way, subsystem);
+}
 
 static void work(void *user, size_t index, job_pulse *pulse, FILE *out) {
     (void)index;
@@ -27,6 +35,7 @@ static void work(void *user, size_t index, job_pulse *pulse, FILE *out) {
     self->plan.pulse = pulse;
     verify_scenario(&self->plan, &self->first);
     fwrite(&self->first, sizeof self->first, 1, out);
+    fwrite(&self->skipped, sizeof self->skipped, 1, out);
 }
 
 static varve_status done(void *user, size_t index, const job_result *result, varve_error *error) {
@@ -36,6 +45,8 @@ static varve_status done(void *user, size_t index, const job_result *result, var
     self->first = *job_finding(result);
     if (result->death.kind != FINDING_NONE) {
         report(NULL, "the run did not finish", &self->first);
+    } else {
+        memcpy(&self->skipped, (const finding *)result->bytes + 1, sizeof self->skipped);
     }
     return VARVE_OK;
 }
@@ -49,7 +60,9 @@ static varve_status verify(cli_args *args, verification *self, varve_error *erro
     self->plan = (verify_plan){.options = args->options,
                                .frames = args->frames,
                                .samples = (int32_t)samples,
-                               .report = report};
+                               .report = report,
+                               .skip = skip,
+                               .user = self};
     VARVE_TRY(cli_load_valid(args, args->operands[0], &self->plan.scenario, error));
     return jobs_run(&job, error);
 }
@@ -62,7 +75,9 @@ static int verify_main(cli_args *args) {
     if (status != VARVE_OK) {
         return cli_fail(&error);
     }
-    if (self.first.kind == FINDING_NONE) {
+    if (self.first.kind == FINDING_NONE && self.skipped > 0) {
+        printf("Every frame has the same bits, in every way but the %d skipped.\n", self.skipped);
+    } else if (self.first.kind == FINDING_NONE) {
         puts("Every frame has the same bits, in every way.");
     } else if (self.first.kind == FINDING_ERROR) {
         console_print_text(stderr, self.first.message);

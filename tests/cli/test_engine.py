@@ -40,3 +40,12 @@ class Engine(VarveTest):
         for name, friction in [("a.h5", 0.25), ("b.h5", 0.75)]:
             self.varve("run", "s.json", "--set", f"two.friction={friction}", "--trace", name)
         self.assertEqual(self.first_field(), [0, 0, "two", "body.friction", [], 0.25, 0.75])
+
+    def test_verify_skips_and_names_only_what_a_descriptor_says_it_cannot_do(self):
+        said = self.varve("verify", "s.json", "--plugin", OLD, "--threads", 1).stdout
+        self.assertEqual([line for line in said.splitlines() if line.startswith("skip")],
+                         [f"skip {way}: test-engine says that it cannot be"
+                          for way in ("resumed from snapshots", "rewound to a snapshot")])
+        self.assertRegex(said, r"(?s)ok +derived data.*but the 2 skipped")
+        said = self.varve("verify", "s.json", "--plugin", NEW, "--threads", 1, status=1).stdout
+        self.assertRegex(said, r"(?s)FAIL resumed from snapshots.*test-engine: warmed is 1, not")

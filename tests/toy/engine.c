@@ -77,6 +77,7 @@ static const varve_subsystem engine_subsystem = {
     .create = create,
     .step = step,
     .visit = visit,
+    .cannot = SPLIT_ROOT ? 0 : VARVE_CANNOT_RESTORE,
 };
 
 VARVE_PLUGIN(engine_subsystem)

@@ -84,6 +84,12 @@ typedef struct varve_quantity {
 #define VARVE_EVENT(key) .size = sizeof(varve_event_type), .name = (key)
 #define VARVE_QUANTITY(key) .size = sizeof(varve_quantity), .name = (key)
 
+/* What wrapped code may be unable to promise. `varve verify` skips the ways that need it. */
+enum {
+    VARVE_CANNOT_RESTORE = 1, /* it has caches that no snapshot holds, so a load gives other bits */
+    VARVE_CANNOT_REBUILD = 2, /* `rebuild` gives other bits */
+};
+
 /* Services name an event, a metric, a timer or a counter by its index in these tables. */
 typedef struct varve_subsystem {
     uint32_t size;
@@ -136,6 +142,8 @@ typedef struct varve_subsystem {
     /* Optional. Layers of terrain generation, for a scenario to name: see varve/terrain.h. */
     const struct varve_layer *layers;
     size_t layer_count;
+
+    uint64_t cannot; /* VARVE_CANNOT_ bits */
 } varve_subsystem;
 
 #define VARVE_SUBSYSTEM(key) .size = sizeof(varve_subsystem), .name = (key)
