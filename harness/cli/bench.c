@@ -215,8 +215,9 @@ static varve_status conclude(const bench *suite, size_t unused, varve_error *err
     if (suite->verdicts.count) {
         printf("\n%s %zu passed, %zu failed", console_verdict(!suite->failed), tally[JUNIT_PASSED],
                tally[JUNIT_FAILED]);
-        printf(tally[JUNIT_SKIPPED] > skipped ? ", %zu inconclusive" : "",
-               tally[JUNIT_SKIPPED] - skipped);
+        if (tally[JUNIT_SKIPPED] > skipped) {
+            printf(", %zu inconclusive", tally[JUNIT_SKIPPED] - skipped);
+        }
         printf(skipped ? ", %zu skipped\n" : "\n", skipped);
     }
     return VARVE_OK;
