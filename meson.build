@@ -20,6 +20,12 @@ add_project_arguments(exact_args, '-D_GNU_SOURCE', '-Wconversion', '-Wshadow', '
   '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2', '-Wno-format-nonliteral',
   cc.get_supported_arguments('-Wno-format-truncation'),
   language: 'c')
+if cc.get_id() == 'clang'
+  # The code names numbers with enums, and joins tests with | where a branch would cost.
+  add_project_arguments(
+    cc.get_supported_arguments('-Wno-enum-float-conversion', '-Wno-bitwise-instead-of-logical'),
+    language: 'c')
+endif
 if system == 'windows'
   add_project_arguments('-DWIN32_LEAN_AND_MEAN', '-D_WIN32_WINNT=0x0A00',
     '-Wno-float-conversion', # mingw's own isnan and isfinite set it off

@@ -50,7 +50,7 @@ libvarve = build_target('varve', sim_sources,
   target_type: library_type,
   objects: wide_kernels,
   c_args: exact_args + ['-DVARVE_VERSION="@0@"'.format(meson.project_version())] +
-    cc.get_supported_arguments('-fno-semantic-interposition'),
+    (host_machine.system() == 'linux' ? ['-fno-semantic-interposition'] : []),
   include_directories: [sim_public, sim_private],
   dependencies: sim_deps,
   gnu_symbol_visibility: 'hidden',

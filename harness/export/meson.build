@@ -3,7 +3,6 @@ harness_sources += files(
   'framing.c',
   'fronds.c',
   'geometry.c',
-  'heavy.c',
   'indexed.c',
   'job.c',
   'obj.c',
@@ -14,5 +13,5 @@ harness_sources += files(
   'slices.c',
   'subject.c',
   'voxels.c',
-  'xdmf.c',
 )
+harness_sources += hdf5.found() ? files('heavy.c', 'xdmf.c') : files('xdmf_absent.c')

@@ -2,7 +2,6 @@
 #include "platform/stages.h"
 
 #ifdef _WIN32
-#define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 #else
 #include <sched.h>

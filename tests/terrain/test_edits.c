@@ -1,6 +1,8 @@
 /* Edits, evictions, saves, reopenings and snapshots, against a plain map of blocks. */
 #include "rig.h"
 
+#include "platform/folders.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,7 +22,7 @@
 typedef struct trial {
     bool cube;
     int seed, cache;
-    char path[64];
+    char path[OS_PATH_SIZE];
     uint64_t stream;
     varve_run *run;
     rig_map map;
@@ -138,8 +140,7 @@ static void interrupt(trial *at) {
 /* Returns a hash of every frame's hash. */
 static uint64_t play(int seed, int cache) {
     trial at = {.cube = seed % 2, .seed = seed, .cache = cache, .stream = (uint64_t)seed};
-    snprintf(at.path, sizeof at.path, "%s/varve-world-XXXXXX", P_tmpdir);
-    assert_int_equal(close(mkstemp(at.path)), 0);
+    assert_true(os_make_scratch_file(at.path, sizeof at.path));
     open_world(&at, true);
     at.memory = varve_memory_create(NULL);
     at.map = rig_read(at.run, "all");

@@ -1,6 +1,8 @@
 /* A host's layers of generation, and fetching one chunk's views. */
 #include "rig.h"
 
+#include "platform/folders.h"
+
 #include <varve/terrain.h>
 
 #include <stdio.h>
@@ -95,9 +97,8 @@ static void far_rings_take_a_layer_for_ground(void **state) {
 
 static void another_version_is_refused_by_worlds_and_snapshots(void **state) {
     (void)state;
-    char path[64];
-    snprintf(path, sizeof path, "%s/varve-world-XXXXXX", P_tmpdir);
-    assert_int_equal(close(mkstemp(path)), 0);
+    char path[OS_PATH_SIZE];
+    assert_true(os_make_scratch_file(path, sizeof path));
     varve_options stored = options;
     stored.store = path;
     stored.store_writable = true;

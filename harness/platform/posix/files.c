@@ -25,7 +25,7 @@ os_file_facts os_examine(const char *path) {
                 : S_ISDIR(facts.st_mode) ? OS_FOLDER
                                          : OS_SPECIAL_FILE,
         .size = (uint64_t)facts.st_size,
-        .volume = facts.st_dev,
+        .volume = (uint64_t)facts.st_dev,
         .index = facts.st_ino,
         .modified_ns =
             (uint64_t)facts.st_mtim.tv_sec * 1000000000 + (uint64_t)facts.st_mtim.tv_nsec,

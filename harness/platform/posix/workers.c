@@ -172,7 +172,7 @@ bool os_worker_is_busy(const os_workers *workers, size_t slot) {
 }
 
 void os_workers_wait(os_workers *workers, int ms) {
-    if (poll(workers->pipes, workers->slots, ms) < 0) {
+    if (poll(workers->pipes, (nfds_t)workers->slots, ms) < 0) {
         for (size_t slot = 0; slot < workers->slots; slot++) {
             workers->pipes[slot].revents = 0;
         }
