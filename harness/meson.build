@@ -14,6 +14,7 @@ subdir('assets')
 subdir('scenario')
 subdir('golden')
 subdir('recorder')
+subdir('scene')
 subdir('statistics')
 subdir('measure')
 

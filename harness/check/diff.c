@@ -72,9 +72,9 @@ static varve_status open_state(differ *d, side *s, int32_t frame) {
 
 static bool is_same_copy(const side *s, const varve_view *like) {
     const char *array = like->array->name;
-    const varve_view *now = trace_state_find(s->state, like->owner, array, like->part);
+    const varve_view *now = scene_find(s->state, like->owner, array, like->part);
     const varve_view *before =
-        s->previous ? trace_state_find(s->previous, like->owner, array, like->part) : NULL;
+        s->previous ? scene_find(s->previous, like->owner, array, like->part) : NULL;
     return now && before && now->source_key == before->source_key;
 }
 

@@ -170,8 +170,7 @@ static void add_array(array_total *total, const trace_state *before, const varve
     }
     for (const varve_view *view = parts; view < parts + count; view++) {
         const varve_view *last =
-            before != NULL ? trace_state_find(before, view->owner, view->array->name, view->part)
-                           : NULL;
+            before != NULL ? scene_find(before, view->owner, view->array->name, view->part) : NULL;
         if (last == NULL || last->source_key != view->source_key) {
             total->copies++;
             total->raw_bytes +=

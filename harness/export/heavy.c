@@ -112,12 +112,11 @@ void export_heavy_lattice(export_heavy *heavy, uint64_t key, const varve_view *v
     if (!begin(heavy, &out, key, H5T_IEEE_F64LE, 3)) {
         return;
     }
-    export_placement placement = export_placement_of(view);
+    scene_placement placement = scene_placement_of(view);
     for (size_t z = 0; z <= view->shape[0] && trace_file_ok(out.file); z++) {
         for (size_t y = 0; y <= view->shape[1]; y++) {
             for (size_t x = 0; x <= view->shape[2]; x++) {
-                add_point(&out,
-                          export_place(&placement, varve_v3((double)x, (double)y, (double)z)));
+                add_point(&out, scene_place(&placement, varve_v3((double)x, (double)y, (double)z)));
             }
         }
     }
@@ -139,7 +138,7 @@ void export_heavy_sequence(export_heavy *heavy, uint64_t key, size_t rows, size_
 }
 
 /* XDMF goes round a hexahedron's bottom and then round its top. */
-static void add_corners(void *user, const export_piece *piece) {
+static void add_corners(void *user, const scene_piece *piece) {
     static const uint8_t round[8] = {0, 1, 3, 2, 4, 5, 7, 6};
     for (size_t i = 0; i < piece->count; i++) {
         add_point(user, piece->corners[piece->count == 8 ? round[i] : i]);
@@ -154,20 +153,20 @@ void export_heavy_corners(export_heavy *heavy, uint64_t key, const trace_state *
         return;
     }
     for (size_t i = 0; i < count && trace_file_ok(file); i++) {
-        export_pieces(file->memory, state, &parts[i], add_corners, &out, &file->error);
+        scene_pieces(file->memory, state, &parts[i], add_corners, &out, &file->error);
     }
     end(&out);
 }
 
-static void add_values(void *user, const export_piece *piece) {
+static void add_values(void *user, const scene_piece *piece) {
     column *out = user;
-    size_t width = export_row_width(out->source);
+    size_t width = scene_row_width(out->source);
     if (piece->row >= out->first + out->loaded) {
         size_t left = out->source->shape[0] - piece->row;
         out->first = piece->row;
         out->loaded = left < BATCH_ROWS ? left : BATCH_ROWS;
-        export_read_rows(out->source, out->first, out->loaded, out->window, out->raw,
-                         &out->file->error);
+        scene_read_rows(out->source, out->first, out->loaded, out->window, out->raw,
+                        &out->file->error);
     }
     memcpy(add_row(out), out->window + (piece->row - out->first) * width, width * sizeof(double));
 }
@@ -182,9 +181,9 @@ void export_heavy_values(export_heavy *heavy, uint64_t key, const trace_state *s
     out.window = varve_alloc(file->memory, BATCH_ROWS * width, sizeof(double));
     out.raw = varve_alloc(file->memory, BATCH_ROWS * width, sizeof(double));
     for (size_t i = 0; i < count && trace_file_ok(file); i++) {
-        out.source = trace_state_find(state, parts[i].owner, name, parts[i].part);
+        out.source = scene_find(state, parts[i].owner, name, parts[i].part);
         out.first = out.loaded = 0;
-        export_pieces(file->memory, state, &parts[i], add_values, &out, &file->error);
+        scene_pieces(file->memory, state, &parts[i], add_values, &out, &file->error);
     }
     end(&out);
 }

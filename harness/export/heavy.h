@@ -2,8 +2,9 @@
 #ifndef HARNESS_EXPORT_HEAVY_H
 #define HARNESS_EXPORT_HEAVY_H
 
-#include "export/geometry.h"
+#include "scene/geometry.h"
 #include "trace/arrays.h"
+#include "trace/reader.h"
 
 typedef struct export_heavy {
     trace_file file;

@@ -1,9 +1,6 @@
 harness_sources += files(
   'csv.c',
   'framing.c',
-  'fronds.c',
-  'geometry.c',
-  'indexed.c',
   'job.c',
   'obj.c',
   'outline.c',
@@ -12,6 +9,5 @@ harness_sources += files(
   'raster.c',
   'slices.c',
   'subject.c',
-  'voxels.c',
 )
 harness_sources += hdf5.found() ? files('heavy.c', 'xdmf.c') : files('xdmf_absent.c')

@@ -1,10 +1,10 @@
 /* Writes each array that has a place as a Wavefront OBJ file a frame, in world coordinates. */
 #include "output/obj.h"
 #include "export/export.h"
-#include "export/geometry.h"
 #include "no_memory.h"
 #include "output/escape.h"
 #include "output/file.h"
+#include "scene/geometry.h"
 
 #include <string.h>
 
@@ -59,7 +59,7 @@ static bool make_room(mesh *out) {
     return made;
 }
 
-static uint64_t write_vertex(mesh *out, varve_vec3 position, const export_piece *piece) {
+static uint64_t write_vertex(mesh *out, varve_vec3 position, const scene_piece *piece) {
     /* Adding zero makes -0 into 0, which hashes differently. */
     const vertex wanted = {varve_add(position, varve_v3(0, 0, 0)), out->tint, 0};
     if (!make_room(out)) {
@@ -74,7 +74,7 @@ static uint64_t write_vertex(mesh *out, varve_vec3 position, const export_piece 
     return slot->number;
 }
 
-static void write_face(void *user, const export_piece *piece) {
+static void write_face(void *user, const scene_piece *piece) {
     mesh *out = user;
     if (out->group != NULL && (!out->has_faces || piece->tint != out->tint)) {
         obj_group(&out->obj, out->group, piece->tint);
@@ -95,8 +95,8 @@ static void write_face(void *user, const export_piece *piece) {
     }
 }
 
-static void write_piece(void *user, const export_piece *piece) {
-    export_faces(piece, write_face, user);
+static void write_piece(void *user, const scene_piece *piece) {
+    scene_faces(piece, write_face, user);
 }
 
 static varve_status write_array(export_job *job, const trace_state *state, const varve_view *parts,
@@ -122,7 +122,7 @@ static varve_status write_array(export_job *job, const trace_state *state, const
     obj_object(&out.obj, name);
     varve_status status = VARVE_OK;
     for (size_t i = 0; i < count && status == VARVE_OK; i++) {
-        status = export_pieces(job->memory, state, &parts[i], write_piece, &out, error);
+        status = scene_pieces(job->memory, state, &parts[i], write_piece, &out, error);
     }
     varve_list_free(&out.slots);
     if (status != VARVE_OK || varve_memory_failed(job->memory)) {
@@ -139,7 +139,7 @@ static varve_status write_frame(void *user, const trace_state *state, varve_erro
         const varve_view *view = &state->views[i];
         count = export_part_count(state, i);
         bool has_rows = count > 1 || varve_view_elements(view) > 0;
-        if (has_rows && export_corner_count(view) > 0 && export_takes(&job->filter, view)) {
+        if (has_rows && scene_corner_count(view) > 0 && export_takes(&job->filter, view)) {
             VARVE_TRY(write_array(job, state, view, count, error));
         }
     }

@@ -1,9 +1,9 @@
 /* Draws a frame from the camera and from the sun, and shades what the camera saw. */
 #include "export/picture.h"
 
-#include "export/fronds.h"
-#include "export/indexed.h"
 #include "no_memory.h"
+#include "scene/fronds.h"
+#include "scene/indexed.h"
 
 #include <varve/varve.h>
 
@@ -22,17 +22,17 @@ typedef struct canvas_set {
 } canvas_set;
 
 bool export_draws(const export_filter *filter, const varve_view *view) {
-    return export_corner_count(view) > 0 && export_takes(filter, view) &&
+    return scene_corner_count(view) > 0 && export_takes(filter, view) &&
            (view->array->colour != 0 || export_asks_for(filter, view));
 }
 
 bool export_shows(const export_filter *filter, const trace_state *state, const varve_view *view) {
     return export_draws(filter, view) &&
            (view->array->role != VARVE_VOXELS || view->part[0] != '\0' ||
-            export_asks_for(filter, view) || !export_has_mesh(state, view));
+            export_asks_for(filter, view) || !scene_has_mesh(state, view));
 }
 
-static void draw_on_each(void *user, const export_piece *piece) {
+static void draw_on_each(void *user, const scene_piece *piece) {
     const canvas_set *canvases = user;
     for (size_t i = 0; i < canvases->count; i++) {
         export_canvas_draw(&canvases->items[i], piece);
@@ -47,10 +47,10 @@ varve_status export_draw(varve_memory *memory, const trace_state *state,
     for (size_t i = 0; i < state->view_count; i++) {
         const varve_view *view = &state->views[i];
         if (export_shows(filter, state, view)) {
-            VARVE_TRY(export_has_fronds(state, view)
-                          ? export_fronds(memory, state, view, canvases->camera.eye, sample,
-                                          draw_on_each, &set, error)
-                          : export_pieces(memory, state, view, draw_on_each, &set, error));
+            VARVE_TRY(scene_has_fronds(state, view)
+                          ? scene_fronds(memory, state, view, canvases->camera.eye, sample,
+                                         draw_on_each, &set, error)
+                          : scene_pieces(memory, state, view, draw_on_each, &set, error));
         }
     }
     return VARVE_OK;

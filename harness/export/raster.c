@@ -202,7 +202,7 @@ static void fill_polygon(export_canvas *canvas, const varve_vec3 *corners, size_
 }
 
 /* Fits the normals of a triangle's corners, where they are on the canvas. */
-static void interpolate_normals(const export_camera *camera, const export_piece *piece,
+static void interpolate_normals(const export_camera *camera, const scene_piece *piece,
                                 const varve_vec3 at[3], paint *surface) {
     varve_vec3 b = varve_sub(at[1], at[0]), c = varve_sub(at[2], at[0]), normals[3];
     double area = b.x * c.y - c.x * b.y;
@@ -221,7 +221,7 @@ static void interpolate_normals(const export_camera *camera, const export_piece 
                                     surface->per_y, -at[0].y);
 }
 
-static void draw_face(void *user, const export_piece *piece) {
+static void draw_face(void *user, const scene_piece *piece) {
     export_canvas *canvas = user;
     const export_camera *camera = &canvas->camera;
     varve_vec3 corners[4];
@@ -258,6 +258,6 @@ static void draw_face(void *user, const export_piece *piece) {
     }
 }
 
-void export_canvas_draw(void *canvas, const export_piece *piece) {
-    export_faces(piece, draw_face, canvas);
+void export_canvas_draw(void *canvas, const scene_piece *piece) {
+    scene_faces(piece, draw_face, canvas);
 }

@@ -2,7 +2,7 @@
 #ifndef HARNESS_EXPORT_RASTER_H
 #define HARNESS_EXPORT_RASTER_H
 
-#include "export/geometry.h"
+#include "scene/geometry.h"
 
 /* In its own frame a camera looks along +z, with x to the right and y down. */
 typedef struct export_camera {
@@ -37,8 +37,8 @@ typedef struct export_canvas {
 bool export_canvas_create(varve_memory *memory, export_canvas *canvas, const export_camera *camera,
                           int32_t width, int32_t height, bool with_surfaces);
 
-/* An export_piece_sink whose `user` is a canvas. */
-void export_canvas_draw(void *canvas, const export_piece *piece);
+/* An scene_piece_sink whose `user` is a canvas. */
+void export_canvas_draw(void *canvas, const scene_piece *piece);
 
 /* From the camera's frame to x, y and nearness on the canvas, and back. */
 varve_vec3 export_canvas_project(const export_canvas *canvas, varve_vec3 point);

@@ -26,7 +26,7 @@ static uint32_t cell_colour(const varve_array *array, double value, double large
         return value == 0 ? EMPTY_COLOUR : 0;
     }
     if (array->palette_count > 0 && array->tint == NULL) {
-        return export_colour(array, (int64_t)varve_clamp(value, -1e18, 1e18));
+        return scene_colour(array, (int64_t)varve_clamp(value, -1e18, 1e18));
     }
     return blend(EMPTY_COLOUR, value < 0 ? NEGATIVE_COLOUR : POSITIVE_COLOUR,
                  0.15 + 0.85 * fabs(value) / largest);

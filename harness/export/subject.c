@@ -40,7 +40,7 @@ static double size_of(varve_bounds box) {
     return is_empty(box) ? 0 : varve_length(varve_sub(box.high, box.low));
 }
 
-static varve_bounds bounds_of(const export_piece *piece) {
+static varve_bounds bounds_of(const scene_piece *piece) {
     varve_bounds box = EMPTY_BOX;
     for (size_t i = 0; i < piece->count; i++) {
         box = varve_bounds_union(box, (varve_bounds){piece->corners[i], piece->corners[i]});
@@ -50,7 +50,7 @@ static varve_bounds bounds_of(const export_piece *piece) {
 
 /* ---- What there is -------------------------------------------------------------------------- */
 
-static void note_box(void *user, const export_piece *piece) {
+static void note_box(void *user, const scene_piece *piece) {
     survey *scene = user;
     box_list *boxes = scene->filling;
     size_t row = boxes == &scene->shapes ? piece->row : 0;
@@ -62,7 +62,7 @@ static void note_box(void *user, const export_piece *piece) {
     *box = varve_bounds_union(*box, bounds_of(piece));
 }
 
-static void note_bounds(void *box, const export_piece *piece) {
+static void note_bounds(void *box, const scene_piece *piece) {
     *(varve_bounds *)box = varve_bounds_union(*(varve_bounds *)box, bounds_of(piece));
 }
 
@@ -72,7 +72,7 @@ static void add_action(survey *scene, varve_bounds box) {
     }
 }
 
-static uint64_t hash_of(const export_piece *piece) {
+static uint64_t hash_of(const scene_piece *piece) {
     return varve_hash(piece->corners, piece->count * sizeof(varve_vec3), piece->colour);
 }
 
@@ -81,7 +81,7 @@ static int compare_hashes(const void *a, const void *b) {
            (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-static void note_known(void *user, const export_piece *piece) {
+static void note_known(void *user, const scene_piece *piece) {
     survey *scene = user;
     scene->known_box = varve_bounds_union(scene->known_box, bounds_of(piece));
     (void)VARVE_PUSH(scene->memory, &scene->known, hash_of(piece));
@@ -89,7 +89,7 @@ static void note_known(void *user, const export_piece *piece) {
 
 /* A merged face changes along its whole length for one block, so the long ones say nothing of where
  * the change is. The short ones get a margin, to be seen in their setting. */
-static void note_action(void *user, const export_piece *piece) {
+static void note_action(void *user, const scene_piece *piece) {
     survey *scene = user;
     varve_bounds box = bounds_of(piece);
     double whole = size_of(scene->known_box);
@@ -103,8 +103,7 @@ static void note_action(void *user, const export_piece *piece) {
 }
 
 static const varve_view *counterpart(const trace_state *state, const varve_view *view) {
-    return state != NULL ? trace_state_find(state, view->owner, view->array->name, view->part)
-                         : NULL;
+    return state != NULL ? scene_find(state, view->owner, view->array->name, view->part) : NULL;
 }
 
 /* An entity that changes is shown whole. A part is only a cut of something larger, so of that it is
@@ -118,12 +117,12 @@ static varve_status add_changes(survey *scene, const trace_state *state, const v
     scene->known.count = 0;
     scene->known_box = EMPTY_BOX;
     if (view->part[0] != '\0') {
-        VARVE_TRY(export_pieces(scene->memory, other_state, other, note_known, scene, error));
+        VARVE_TRY(scene_pieces(scene->memory, other_state, other, note_known, scene, error));
     }
     if (scene->known.count > 1) {
         qsort(scene->known.items, scene->known.count, sizeof(uint64_t), compare_hashes);
     }
-    return export_pieces(scene->memory, state, view, note_action, scene, error);
+    return scene_pieces(scene->memory, state, view, note_action, scene, error);
 }
 
 /* A probe along a road or down a shaft would be a hair in any picture that held all of it. */
@@ -155,11 +154,11 @@ static varve_status survey_state(survey *scene, trace_state *const window[3], bo
             }
         } else if (!action && !is_shapes && !changes && is_new && view->part[0] != '\0') {
             VARVE_TRY(
-                export_pieces(scene->memory, window[1], view, note_bounds, &scene->ground, error));
+                scene_pieces(scene->memory, window[1], view, note_bounds, &scene->ground, error));
         } else if (!action && (is_shapes || (!changes && is_new))) {
             scene->filling = is_shapes ? &scene->shapes : &scene->scenery;
             scene->row = SIZE_MAX;
-            VARVE_TRY(export_pieces(scene->memory, window[1], view, note_box, scene, error));
+            VARVE_TRY(scene_pieces(scene->memory, window[1], view, note_box, scene, error));
         }
     }
     return VARVE_OK;
@@ -281,7 +280,7 @@ varve_status export_state_bounds(varve_memory *memory, const trace_state *state,
     *box = EMPTY_BOX;
     for (size_t i = 0; i < state->view_count; i++) {
         if (export_draws(filter, &state->views[i])) {
-            VARVE_TRY(export_pieces(memory, state, &state->views[i], note_bounds, box, error));
+            VARVE_TRY(scene_pieces(memory, state, &state->views[i], note_bounds, box, error));
         }
     }
     return VARVE_OK;

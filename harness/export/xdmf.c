@@ -73,7 +73,7 @@ static void write_grid(export_heavy *heavy, FILE *xml, const varve_view *view) {
     fprintf(xml, "<Topology TopologyType=\"%s\" Dimensions=\"%zu %zu %zu\"/>\n",
             turned ? "3DSMesh" : "3DCoRectMesh", shape[0] + 1, shape[1] + 1, shape[2] + 1);
     if (turned) {
-        export_placement placement = export_placement_of(view);
+        scene_placement placement = scene_placement_of(view);
         uint64_t key = varve_hash(&placement, sizeof(placement),
                                   varve_hash(shape, sizeof(view->shape), KEY_LATTICE));
         export_heavy_lattice(heavy, key, view);
@@ -98,13 +98,13 @@ static void write_grid(export_heavy *heavy, FILE *xml, const varve_view *view) {
 /* A plain array of the same owner belongs to a mesh if it has a row for each of the mesh's. */
 static bool key_of_values(const trace_state *state, const varve_view *parts, size_t count,
                           const varve_view *other, uint64_t *key) {
-    size_t width = export_row_width(other);
+    size_t width = scene_row_width(other);
     bool belongs = other->array->role == VARVE_PLAIN && width >= 1 && width <= 3;
     for (size_t i = 0; i < count && belongs; i++) {
         const varve_view *values =
-            trace_state_find(state, parts->owner, other->array->name, parts[i].part);
+            scene_find(state, parts->owner, other->array->name, parts[i].part);
         belongs = values != NULL && values->rank > 0 && values->shape[0] == parts[i].shape[0] &&
-                  export_row_width(values) == width;
+                  scene_row_width(values) == width;
         *key = varve_mix(*key, belongs ? values->source_key : 0);
     }
     return belongs;
@@ -117,10 +117,10 @@ static void write_values(export_heavy *heavy, FILE *xml, const trace_state *stat
         uint64_t key = varve_mix(mesh, KEY_VALUES);
         if (strcmp(other->owner, parts->owner) == 0 &&
             key_of_values(state, parts, count, other, &key)) {
-            size_t width = export_row_width(other) == 1 ? 1 : 3;
+            size_t width = scene_row_width(other) == 1 ? 1 : 3;
             export_heavy_values(heavy, key, state, parts, count, other->array->name, width);
             open_attribute(xml, other->array->name, width == 1 ? "Scalar" : "Vector",
-                           export_corner_count(parts) == 1 ? "Node" : "Cell");
+                           scene_corner_count(parts) == 1 ? "Node" : "Cell");
             write_rows(xml, key, VARVE_F64, pieces, width);
             fputs("</Attribute>\n", xml);
         }
@@ -135,7 +135,7 @@ static bool write_mesh(export_heavy *heavy, FILE *xml, const trace_state *state,
                                              [3] = "Triangle",
                                              [4] = "Quadrilateral",
                                              [8] = "Hexahedron"};
-    size_t corners = export_corner_count(parts);
+    size_t corners = scene_corner_count(parts);
     uint64_t key = KEY_CORNERS;
     for (size_t i = 0; i < count; i++) {
         key = varve_mix(key, parts[i].source_key);
@@ -230,7 +230,7 @@ static varve_status add_frame(void *user, const trace_state *state, varve_error 
     for (size_t i = 0, count = 0; i < state->view_count; i += count) {
         const varve_view *view = &state->views[i];
         count = export_part_count(state, i);
-        if ((is_grid(view) || export_corner_count(view) > 0) &&
+        if ((is_grid(view) || scene_corner_count(view) > 0) &&
             export_takes(&out->job->filter, view)) {
             VARVE_TRY(add_step(out, state, view, count, error));
         }

@@ -37,7 +37,7 @@ static varve_status read_ids(const item_job *job, varve_id **ids, varve_error *e
     char name[128];
     snprintf(name, sizeof name, "%.*s_id", (int)length - (length > 0 && array[length - 1] == 's'),
              array);
-    const varve_view *found = trace_state_find(job->own.state, view->owner, name, view->part);
+    const varve_view *found = scene_find(job->own.state, view->owner, name, view->part);
     if (found == NULL || found->array->element != VARVE_U64 || found->rank != 1 ||
         found->shape[0] != view->shape[0]) {
         return VARVE_OK;
@@ -71,14 +71,14 @@ static varve_status read_rows(const item_job *job, const varve_view *view, doubl
     if (*rows == NULL) {
         return count > 0 ? no_memory(error) : VARVE_OK;
     }
-    return export_read_rows(view, 0, view->shape[0], *rows, *rows + count, error);
+    return scene_read_rows(view, 0, view->shape[0], *rows, *rows + count, error);
 }
 
 static varve_status hash_other_shapes(const item_job *job, hash_list *known, varve_error *error) {
     const varve_view *view = job->other != NULL ? job->other->view : NULL;
     double *rows = NULL;
     VARVE_TRY(
-        read_rows(job, view && export_row_width(view) == SHAPE_WIDTH ? view : NULL, &rows, error));
+        read_rows(job, view && scene_row_width(view) == SHAPE_WIDTH ? view : NULL, &rows, error));
     for (size_t i = 0; rows != NULL && i < view->shape[0]; i++) {
         (void)VARVE_PUSH(job->scratch, known,
                          varve_hash(rows + i * SHAPE_WIDTH, SHAPE_WIDTH * sizeof *rows, 0));
@@ -89,13 +89,13 @@ static varve_status hash_other_shapes(const item_job *job, hash_list *known, var
 
 static item_shape place_shape(const varve_view *view, const double *row, double tint) {
     varve_axes own = varve_rotation(varve_v3(row[3], row[4], row[5]));
-    export_placement place = export_placement_of(view);
-    return (item_shape){export_place(&place, varve_v3(row[0], row[1], row[2])),
+    scene_placement place = scene_placement_of(view);
+    return (item_shape){scene_place(&place, varve_v3(row[0], row[1], row[2])),
                         {varve_rotate(&place.axes, own.x), varve_rotate(&place.axes, own.y),
                          varve_rotate(&place.axes, own.z)},
                         {row[6], row[7], row[8]},
                         row[9],
-                        export_colour(view->array, (int64_t)varve_clamp(tint, -1e18, 1e18))};
+                        scene_colour(view->array, (int64_t)varve_clamp(tint, -1e18, 1e18))};
 }
 
 varve_status item_pack_shapes(const item_job *job, varve_error *error) {
@@ -105,7 +105,7 @@ varve_status item_pack_shapes(const item_job *job, varve_error *error) {
     varve_id *ids = NULL;
     hash_list known = {0};
     VARVE_TRY(read_rows(job, view, &rows, error));
-    VARVE_TRY(read_rows(job, export_tints(job->own.state, view), &tints, error));
+    VARVE_TRY(read_rows(job, scene_tints(job->own.state, view), &tints, error));
     VARVE_TRY(read_ids(job, &ids, error));
     VARVE_TRY(hash_other_shapes(job, &known, error));
     made->step = (view->shape[0] + MOST_ROWS - 1) / MOST_ROWS;
@@ -143,16 +143,16 @@ typedef struct piece_list {
     VARVE_LIST(uint32_t) colours, named;
 } piece_list;
 
-static uint64_t hash_of(const export_piece *piece) {
+static uint64_t hash_of(const scene_piece *piece) {
     return varve_hash(piece->corners, piece->count * sizeof(varve_vec3), piece->colour);
 }
 
-static void note_known(void *user, const export_piece *piece) {
+static void note_known(void *user, const scene_piece *piece) {
     piece_list *list = user;
     (void)VARVE_PUSH(list->job->scratch, &list->known, hash_of(piece));
 }
 
-static void add_face(void *user, const export_piece *face) {
+static void add_face(void *user, const scene_piece *face) {
     piece_list *list = user;
     const item_job *job = list->job;
     list->origin = list->colours.count == 0 ? face->corners[0] : list->origin;
@@ -174,16 +174,16 @@ static void add_face(void *user, const export_piece *face) {
     (void)VARVE_PUSH(job->scratch, &list->colours, face->colour);
 }
 
-static void count_piece(void *count, const export_piece *piece) {
+static void count_piece(void *count, const scene_piece *piece) {
     (void)piece;
     ++*(size_t *)count;
 }
 
-static void add_piece(void *user, const export_piece *piece) {
+static void add_piece(void *user, const scene_piece *piece) {
     piece_list *list = user;
     if ((list->by_row ? piece->row : list->seen++) % list->job->made->step == 0 &&
         (list->known.count == 0 || !is_among(&list->known, hash_of(piece)))) {
-        export_faces(piece, add_face, list);
+        scene_faces(piece, add_face, list);
     }
 }
 
@@ -194,21 +194,21 @@ varve_status item_pack_pieces(const item_job *job, varve_error *error) {
     VARVE_TRY(read_ids(job, &ids, error));
     list.ids = ids;
     if (job->other != NULL && job->other->view != NULL) {
-        VARVE_TRY(export_pieces(job->scratch, job->other->state, job->other->view, note_known,
-                                &list, error));
+        VARVE_TRY(scene_pieces(job->scratch, job->other->state, job->other->view, note_known, &list,
+                               error));
         sort_hashes(&list.known);
     }
     /* A surface with rows missing has holes, so it may have more than a swarm. */
-    size_t corners = export_corner_count(view);
+    size_t corners = scene_corner_count(view);
     size_t most = corners == 3 || corners == 4 ? MOST_FACES : MOST_ROWS;
     size_t count = view->shape[0];
     if (view->array->role == VARVE_INSTANCES) {
         count = 0;
-        VARVE_TRY(export_pieces(job->scratch, job->own.state, view, count_piece, &count, error));
+        VARVE_TRY(scene_pieces(job->scratch, job->own.state, view, count_piece, &count, error));
     }
     job->made->step = count > most ? (count + most - 1) / most : 1;
     list.by_row = view->shape[0] >= 2 * job->made->step;
-    VARVE_TRY(export_pieces(job->scratch, job->own.state, view, add_piece, &list, error));
+    VARVE_TRY(scene_pieces(job->scratch, job->own.state, view, add_piece, &list, error));
     job->made->weight = list.colours.count;
     job->made->read = varve_view_elements(view);
     varve_set_text(job->out, "kind", "pieces");

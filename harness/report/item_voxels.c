@@ -57,7 +57,7 @@ static uint8_t colour_of(grid *self, size_t index) {
     int64_t tint = (int64_t)varve_clamp(value, 0, 1e9);
     size_t slot = (size_t)(tint % COLOURS);
     if (self->palette[slot] == 0) {
-        self->palette[slot] = export_colour(array, tint);
+        self->palette[slot] = scene_colour(array, tint);
         self->colours = slot < self->colours ? self->colours : slot + 1;
     }
     return (uint8_t)(slot + 1);
@@ -99,9 +99,9 @@ static bool are_alike(const varve_view *a, const varve_view *b) {
 static void find_sources(grid *self) {
     const item_source *own = &self->job->own, *other = self->job->other;
     self->sources[OWN] = own->view;
-    self->sources[OWN_TINTS] = export_tints(own->state, own->view);
+    self->sources[OWN_TINTS] = scene_tints(own->state, own->view);
     if (other != NULL && are_alike(own->view, other->view)) {
-        const varve_view *tints = export_tints(other->state, other->view);
+        const varve_view *tints = scene_tints(other->state, other->view);
         self->sources[OTHER] = other->view;
         self->sources[OTHER_TINTS] = are_alike(self->sources[OWN_TINTS], tints) ? tints : NULL;
     }
@@ -164,10 +164,10 @@ varve_status item_pack_voxels(const item_job *job, varve_error *error) {
     VARVE_TRY(read_grid(&self, error));
     pack_runs(&self);
     const varve_vec3 far = {(double)view->shape[2], (double)view->shape[1], (double)view->shape[0]};
-    export_placement place = export_placement_of(view);
+    scene_placement place = scene_placement_of(view);
     for (int i = 0; i < 8; i++) {
         varve_vec3 corner =
-            export_place(&place, varve_v3(i & 1 ? far.x : 0, i & 2 ? far.y : 0, i & 4 ? far.z : 0));
+            scene_place(&place, varve_v3(i & 1 ? far.x : 0, i & 2 ? far.y : 0, i & 4 ? far.z : 0));
         job->made->box = varve_bounds_union(job->made->box, (varve_bounds){corner, corner});
     }
     job->made->step = self.step;

@@ -3,8 +3,9 @@
 #ifndef HARNESS_REPORT_ITEMS_H
 #define HARNESS_REPORT_ITEMS_H
 
-#include "export/geometry.h"
 #include "report/page.h"
+#include "scene/geometry.h"
+#include "trace/reader.h"
 
 #define ITEM_NO_BOX                                                                                \
     ((varve_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})

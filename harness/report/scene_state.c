@@ -44,7 +44,7 @@ static uint64_t key_of(const item_source *source, uint64_t key) {
     if (view == NULL) {
         return varve_mix(key, 0);
     }
-    const varve_view *tints = export_tints(source->state, view);
+    const varve_view *tints = scene_tints(source->state, view);
     key = varve_mix(varve_mix(key, view->source_key), varve_id_of(view->owner));
     for (size_t i = 0; i < source->state->view_count && view->array->role > VARVE_SHAPES; i++) {
         const varve_view *other = &source->state->views[i];
@@ -148,8 +148,8 @@ static varve_status keep_side(scene *self, trace_state *const states[2], size_t 
             VARVE_TRY(show(self, &job, key, &kept->shown[side], &weight, error));
         }
         if (marks) {
-            item_source other = {states[!side], trace_state_find(states[!side], view->owner,
-                                                                 view->array->name, view->part)};
+            item_source other = {states[!side], scene_find(states[!side], view->owner,
+                                                           view->array->name, view->part)};
             job.other = &other;
             VARVE_TRY(
                 show(self, &job, key_of(&other, key), &kept->marks[side], &(size_t){0}, error));

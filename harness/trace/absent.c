@@ -81,12 +81,6 @@ varve_status trace_reader_fields(trace_reader *reader, int32_t frame, varve_memo
     return refuse(error);
 }
 
-const varve_view *trace_state_find(const trace_state *state, const char *owner, const char *array,
-                                   const char *part) {
-    (void)state, (void)owner, (void)array, (void)part;
-    return NULL;
-}
-
 varve_status trace_view_read(const varve_view *view, const size_t low[], const size_t high[],
                              void *out, varve_error *error) {
     (void)view, (void)low, (void)high, (void)out;

@@ -3,6 +3,8 @@
 #ifndef HARNESS_TRACE_READER_H
 #define HARNESS_TRACE_READER_H
 
+#include "scene/views.h"
+
 #include "trace/fields.h"
 
 #include <varve/memory.h>
@@ -121,11 +123,7 @@ varve_status trace_reader_each_row(trace_reader *reader, const trace_table *tabl
 /* One frame's arrays, as the views that the world gave, with their descriptors, in the order of
  * owner, array and part. No numbers are loaded: varve_view_read fetches any region. Two views of
  * one reader that have the same `source_key` are the same stored copy. */
-typedef struct trace_state {
-    int32_t frame;
-    const varve_view *views;
-    size_t view_count;
-} trace_state;
+typedef scene_views trace_state;
 
 /* `frame` is one of summary->states. Close every state before its reader. */
 varve_status trace_state_open(trace_reader *reader, int32_t frame, trace_state **state,
@@ -135,10 +133,6 @@ void trace_state_close(trace_state *state); /* takes NULL */
 /* The visited state of such a frame. It is empty in a trace that has none. */
 varve_status trace_reader_fields(trace_reader *reader, int32_t frame, varve_memory *memory,
                                  trace_fields *fields, varve_error *error);
-
-/* NULL if there is none. `part` is "" for an array that is in one piece. */
-const varve_view *trace_state_find(const trace_state *state, const char *owner, const char *array,
-                                   const char *part);
 
 /* varve_view_read for a state's view, with an error that names the file and the array. */
 varve_status trace_view_read(const varve_view *view, const size_t low[], const size_t high[],

@@ -225,22 +225,6 @@ void trace_state_close(trace_state *state) {
 
 /* ---- Using ---------------------------------------------------------------------------------- */
 
-static int compare_view(const void *names, const void *item) {
-    const char *const *wanted = names;
-    const varve_view *view = item;
-    int order = strcmp(wanted[0], view->owner);
-    order = order != 0 ? order : strcmp(wanted[1], view->array->name);
-    return order != 0 ? order : strcmp(wanted[2], view->part);
-}
-
-const varve_view *trace_state_find(const trace_state *state, const char *owner, const char *array,
-                                   const char *part) {
-    const char *const names[] = {owner, array, part};
-    return state->view_count > 0
-               ? bsearch(names, state->views, state->view_count, sizeof(varve_view), compare_view)
-               : NULL;
-}
-
 varve_status trace_view_read(const varve_view *view, const size_t low[], const size_t high[],
                              void *out, varve_error *error) {
     if (varve_view_read(view, low, high, out)) {

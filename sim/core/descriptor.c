@@ -152,6 +152,9 @@ static varve_status upgrade_table(upgrade *up, const char *owner, const varve_ta
                                 depth + 1));
     for (size_t i = 0; i < wide.field_count; i++) {
         const varve_field *field = &wide.fields[i];
+        if (field->type <= VARVE_REAL && (field->length < 1 || field->length > 3)) {
+            return refuse(up, "field", field->name, "is a vector of more than 3 numbers");
+        }
         if (field->type == VARVE_RECORD &&
             (field->table == NULL || field->table->record_size != field->item_size)) {
             return refuse(up, "field", field->name,

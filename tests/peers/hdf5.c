@@ -132,7 +132,7 @@ static void check_agreement(contest *race) {
         for (size_t i = 0; race->grids[i] != NULL; i++) {
             char name[64];
             snprintf(name, sizeof(name), "%d.%s", frame, race->grids[i]);
-            const varve_view *view = trace_state_find(state, "block", race->grids[i], "");
+            const varve_view *view = scene_find(state, "block", race->grids[i], "");
             hid_t dataset = H5Dopen2(file, name, H5P_DEFAULT);
             require(view != NULL && varve_view_read(view, NULL, NULL, race->grid) &&
                         H5Dread(dataset, trace_format_element(view->array->element), H5S_ALL,

@@ -16,6 +16,19 @@ static void a_proxy_shades_sediment_until_it_is_moved_away(void **state) {
     test_end(run);
 }
 
+static void a_light_follows_a_proxy(void **state) {
+    (void)state;
+    varve_run *run = test_run(
+        NULL,
+        "{'frames': 5, 'sediment': {'chunks': [{'id': 'slab', 'size': [1, 1, 1]}],"
+        " 'lights': [{'id': 'lamp', 'follow': 'hero', 'range': 9, 'rate': 60}]},"
+        " 'proxies': {'movers': [{'id': 'hero', 'size': [1, 1, 1], 'position': [0, 0, 50]}]},"
+        " 'script': [{'frame': 5, 'do': 'proxies.move', 'id': 'hero', 'position': [0, 0, 5]}]}");
+    test_run_to(run, 5);
+    assert_near(test_metric(run, "slab.filled"), 900, 0);
+    test_end(run);
+}
+
 static void a_character_wakes_a_plant_and_a_body_does_not(void **state) {
     (void)state;
     for (int actor = 0; actor <= 1; actor++) {
@@ -30,6 +43,17 @@ static void a_character_wakes_a_plant_and_a_body_does_not(void **state) {
     }
 }
 
+static void blood_lands_on_a_proxy(void **state) {
+    (void)state;
+    varve_run *run =
+        test_run(NULL, "{'frames': 60, 'blood': {'hits_movers': true},"
+                       " 'proxies': {'movers': [{'id': 'crate', 'size': [40, 1, 4]}]},"
+                       " 'script': [{'do': 'blood.burst', 'position': [0, 1], 'count': 10}]}");
+    test_run_to(run, 60);
+    assert_true(test_metric(run, "blood.min_y") > 0.49);
+    test_end(run);
+}
+
 static void the_name_is_reserved_only_where_the_subsystem_runs(void **state) {
     (void)state;
     const char *text = "{'frames': 1, %s 'sediment': {'lights': [{'id': 'proxies'}]}}";
@@ -40,6 +64,8 @@ static void the_name_is_reserved_only_where_the_subsystem_runs(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_proxy_shades_sediment_until_it_is_moved_away),
+        cmocka_unit_test(a_light_follows_a_proxy),
+        cmocka_unit_test(blood_lands_on_a_proxy),
         cmocka_unit_test(a_character_wakes_a_plant_and_a_body_does_not),
         cmocka_unit_test(the_name_is_reserved_only_where_the_subsystem_runs),
     };

@@ -101,7 +101,7 @@ typedef struct comparison {
 
 static bool compare_view(void *user, const varve_view *live) {
     comparison *c = user;
-    const varve_view *kept = trace_state_find(c->state, live->owner, live->array->name, live->part);
+    const varve_view *kept = scene_find(c->state, live->owner, live->array->name, live->part);
     assert_non_null(kept);
     assert_int_equal(kept->rank, live->rank);
     assert_memory_equal(kept->shape, live->shape, sizeof(live->shape));
@@ -159,7 +159,7 @@ static void every_frame_reads_back_as_the_world_showed_it(void **state) {
 static uint64_t copy_at(trace_reader *reader, int32_t frame, const char *array, const char *part) {
     trace_state *state = NULL;
     assert_ok(trace_state_open(reader, frame, &state, &test_error));
-    const varve_view *view = trace_state_find(state, "test-specimen", array, part);
+    const varve_view *view = scene_find(state, "test-specimen", array, part);
     assert_non_null(view);
     uint64_t key = view->source_key;
     trace_state_close(state);

@@ -358,7 +358,7 @@ typedef struct varve_motion {
 VARVE_API const varve_table varve_path_key_table;
 VARVE_API const varve_table varve_planar_key_table;
 
-#define VARVE_MOVER_KINDS "physics.body physics.actor"
+#define VARVE_MOVER_KINDS "physics.body physics.actor proxies.mover"
 #define VARVE_ON_GROUND .help = "Whether y is measured from the terrain's surface"
 
 /* The rows for a varve_motion called `member`; with `flat`, positions are [x, y]. The table's check
@@ -366,13 +366,14 @@ VARVE_API const varve_table varve_planar_key_table;
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot be parenthesised */
 #define VARVE_MOTION_FIELDS(record, member, flat)                                                  \
-    {VARVE_FIELD_AS("position", record, member.position), VARVE_POSITION, .planar = (flat),        \
-     .help = "Where it is, or its offset from what it follows"},                                   \
-    {VARVE_LIST_FIELD_AS("path", record, member.path), .max_count = 1000000,                       \
-     .table = (flat) ? &varve_planar_key_table : &varve_path_key_table,                            \
-     .help = "Keys to move between in straight lines, in place of position"},                      \
-    {VARVE_FIELD_AS("follow", record, member.follow), .refers = VARVE_MOVER_KINDS,                 \
-     .help = "A body or an actor to move with; null for none"},                                                   \
+    {VARVE_FIELD_AS("position", record, member.position),                                          \
+     .help = "Where it is, or its offset from what it follows", VARVE_POSITION, .planar = (flat)}, \
+    {VARVE_LIST_FIELD_AS("path", record, member.path),                                             \
+     .help = "Keys to move between in straight lines, in place of position",                       \
+     .max_count = 1000000, .table = (flat) ? &varve_planar_key_table : &varve_path_key_table},     \
+    {VARVE_FIELD_AS("follow", record, member.follow),                                              \
+     .help = "A body, an actor or a proxy to move with; null for none",                            \
+     .refers = VARVE_MOVER_KINDS},                                                                 \
     {VARVE_FIELD_AS("on_ground", record, member.on_ground), VARVE_ON_GROUND}
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */

@@ -1,9 +1,8 @@
 /* Turns the rows of an array into pieces, according to its role. */
-#include "export/geometry.h"
+#include "scene/geometry.h"
 
-#include "export/export.h"
-#include "export/indexed.h"
 #include "no_memory.h"
+#include "scene/indexed.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -12,20 +11,20 @@ enum { BATCH_VALUES = 65536, ARC_STEPS = 8, MANY_SHAPES = 500, PLAIN_COLOUR = 0x
 
 typedef struct walk {
     const varve_view *view;
-    export_placement placement;
-    export_piece piece;
-    export_piece_sink *sink;
+    scene_placement placement;
+    scene_piece piece;
+    scene_piece_sink *sink;
     void *user;
     double sines[ARC_STEPS + 1]; /* through a quarter of a turn */
     const double *triangles;     /* that instances are of, nine numbers each */
     size_t triangle_count;
-    export_vertices vertices;
+    scene_vertices vertices;
 } walk;
 
 /* ---- Colours and places --------------------------------------------------------------------- */
 
 /* Neighbouring values differ most in lightness, and a little in hue. */
-uint32_t export_colour(const varve_array *array, int64_t tint) {
+uint32_t scene_colour(const varve_array *array, int64_t tint) {
     if (tint >= 0 && (uint64_t)tint < array->palette_count) {
         return array->palette[tint];
     }
@@ -42,12 +41,12 @@ uint32_t export_colour(const varve_array *array, int64_t tint) {
     return colour;
 }
 
-export_placement export_placement_of(const varve_view *view) {
+scene_placement scene_placement_of(const varve_view *view) {
     varve_axes axes = varve_rotation(view->rotation);
-    return (export_placement){view->origin,
-                              {varve_scale(axes.x, view->spacing.x),
-                               varve_scale(axes.y, view->spacing.y),
-                               varve_scale(axes.z, view->spacing.z)}};
+    return (scene_placement){view->origin,
+                             {varve_scale(axes.x, view->spacing.x),
+                              varve_scale(axes.y, view->spacing.y),
+                              varve_scale(axes.z, view->spacing.z)}};
 }
 
 /* ---- One row -------------------------------------------------------------------------------- */
@@ -59,7 +58,7 @@ static varve_vec3 point_at(const double *values, size_t dimensions) {
 static void emit(walk *rows, const varve_vec3 *local) {
     double sum = 0;
     for (size_t i = 0; i < rows->piece.count; i++) {
-        varve_vec3 corner = export_place(&rows->placement, local[i]);
+        varve_vec3 corner = scene_place(&rows->placement, local[i]);
         rows->piece.corners[i] = corner;
         sum += fabs(corner.x) + fabs(corner.y) + fabs(corner.z);
     }
@@ -87,12 +86,12 @@ static void emit_box(walk *rows, const double *values) {
 static const uint8_t cell_faces[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
                                          {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
 
-void export_faces(const export_piece *piece, export_piece_sink *sink, void *user) {
+void scene_faces(const scene_piece *piece, scene_piece_sink *sink, void *user) {
     if (piece->count != 8) {
         sink(user, piece);
         return;
     }
-    export_piece face = *piece;
+    scene_piece face = *piece;
     face.count = 4;
     for (size_t side = 0; side < 6; side++) {
         for (size_t i = 0; i < 4; i++) {
@@ -169,13 +168,13 @@ static void emit_shape(walk *rows, const double *values) {
 }
 
 static void emit_instance(walk *rows, const double *values) {
-    export_placement own = export_placement_of(&(varve_view){.origin = point_at(values, 3),
-                                                             .rotation = point_at(values + 3, 3),
-                                                             .spacing = point_at(values + 6, 3)});
+    scene_placement own = scene_placement_of(&(varve_view){.origin = point_at(values, 3),
+                                                           .rotation = point_at(values + 3, 3),
+                                                           .spacing = point_at(values + 6, 3)});
     for (size_t i = 0; i < rows->triangle_count; i++) {
         varve_vec3 local[3];
         for (size_t corner = 0; corner < 3; corner++) {
-            local[corner] = export_place(&own, point_at(rows->triangles + 9 * i + 3 * corner, 3));
+            local[corner] = scene_place(&own, point_at(rows->triangles + 9 * i + 3 * corner, 3));
         }
         emit(rows, local);
     }
@@ -189,7 +188,7 @@ static void emit_row(walk *rows, const double *values) {
     } else if (view->array->role == VARVE_SHAPES) {
         emit_shape(rows, values);
     } else if (view->array->role == VARVE_INDEXED) {
-        if (export_triangle_of(&rows->vertices, values, &rows->piece)) {
+        if (scene_triangle_of(&rows->vertices, values, &rows->piece)) {
             rows->sink(rows->user, &rows->piece);
         }
     } else if (view->array->role == VARVE_INSTANCES) {
@@ -205,7 +204,7 @@ static void emit_row(walk *rows, const double *values) {
 
 /* ---- A whole view --------------------------------------------------------------------------- */
 
-size_t export_corner_count(const varve_view *view) {
+size_t scene_corner_count(const varve_view *view) {
     size_t last = view->rank > 1 ? view->shape[view->rank - 1] : 0;
     size_t middle = view->rank == 3 ? view->shape[1] : 0;
     bool has_points = last == 2 || last == 3;
@@ -233,55 +232,55 @@ size_t export_corner_count(const varve_view *view) {
     }
 }
 
-size_t export_row_width(const varve_view *view) {
+size_t scene_row_width(const varve_view *view) {
     return (view->rank > 1 ? view->shape[1] : 1) * (view->rank > 2 ? view->shape[2] : 1);
 }
 
-varve_status export_read_rows(const varve_view *view, size_t first, size_t count, double *values,
-                              void *raw, varve_error *error) {
+varve_status scene_read_rows(const varve_view *view, size_t first, size_t count, double *values,
+                             void *raw, varve_error *error) {
     const size_t low[VARVE_MAX_RANK] = {first, 0, 0};
     const size_t high[VARVE_MAX_RANK] = {first + count, view->shape[1], view->shape[2]};
-    VARVE_TRY(trace_view_read(view, low, high, raw, error));
+    VARVE_TRY(scene_read(view, low, high, raw, error));
     size_t size = varve_element_size(view->array->element);
-    size_t total = count * export_row_width(view);
+    size_t total = count * scene_row_width(view);
     for (size_t i = 0; i < total; i++) {
         values[i] = varve_element_value(view->array->element, (const uint8_t *)raw + i * size);
     }
     return VARVE_OK;
 }
 
-const varve_view *export_tints(const trace_state *state, const varve_view *view) {
+const varve_view *scene_tints(const scene_views *state, const varve_view *view) {
     const char *name = view->array->tint;
     const varve_view *tints =
-        name != NULL ? trace_state_find(state, view->owner, name, view->part) : NULL;
+        name != NULL ? scene_find(state, view->owner, name, view->part) : NULL;
     if (tints == NULL || tints->rank == 0) {
         return NULL;
     }
     bool fits =
         view->array->role == VARVE_VOXELS
             ? tints->rank == 3 && memcmp(tints->shape, view->shape, sizeof(view->shape)) == 0
-            : tints->shape[0] == view->shape[0] && export_row_width(tints) == 1;
+            : tints->shape[0] == view->shape[0] && scene_row_width(tints) == 1;
     return fits ? tints : NULL;
 }
 
 static varve_status walk_rows(walk *rows, const varve_view *tints, size_t batch, double *buffer,
                               varve_error *error) {
     const varve_view *view = rows->view;
-    size_t width = export_row_width(view);
+    size_t width = scene_row_width(view);
     double *values = buffer + batch * width;
     double *tint_values = values + batch * width;
-    rows->piece.colour = export_colour(view->array, 0);
+    rows->piece.colour = scene_colour(view->array, 0);
     for (size_t first = 0; first < view->shape[0]; first += batch) {
         size_t count = view->shape[0] - first < batch ? view->shape[0] - first : batch;
-        VARVE_TRY(export_read_rows(view, first, count, values, buffer, error));
+        VARVE_TRY(scene_read_rows(view, first, count, values, buffer, error));
         if (tints != NULL) {
-            VARVE_TRY(export_read_rows(tints, first, count, tint_values, buffer, error));
+            VARVE_TRY(scene_read_rows(tints, first, count, tint_values, buffer, error));
         }
         for (size_t i = 0; i < count; i++) {
             int64_t tint = (int64_t)varve_clamp(tint_values[i], -1e18, 1e18);
             if (tint != rows->piece.tint) {
                 rows->piece.tint = tint;
-                rows->piece.colour = export_colour(view->array, tint);
+                rows->piece.colour = scene_colour(view->array, tint);
             }
             rows->piece.row = first + i;
             emit_row(rows, values + i * width);
@@ -291,13 +290,13 @@ static varve_status walk_rows(walk *rows, const varve_view *tints, size_t batch,
 }
 
 /* The mesh is read a batch at a time, and each batch goes to every instance. */
-static varve_status walk_instances(varve_memory *memory, const trace_state *state, walk *rows,
+static varve_status walk_instances(varve_memory *memory, const scene_views *state, walk *rows,
                                    size_t batch, double *buffer, varve_error *error) {
     enum { TRIANGLES = BATCH_VALUES / 9 };
     const varve_view *view = rows->view;
     char name[256];
     snprintf(name, sizeof name, "%s_mesh", view->array->name);
-    const varve_view *mesh = trace_state_find(state, view->owner, name, view->part);
+    const varve_view *mesh = scene_find(state, view->owner, name, view->part);
     if (mesh == NULL || mesh->rank != 3 || mesh->shape[1] != 3 || mesh->shape[2] != 3) {
         return VARVE_OK;
     }
@@ -308,30 +307,30 @@ static varve_status walk_instances(varve_memory *memory, const trace_state *stat
     for (size_t first = 0; first < mesh->shape[0] && status == VARVE_OK; first += most) {
         rows->triangle_count = mesh->shape[0] - first < most ? mesh->shape[0] - first : most;
         status =
-            export_read_rows(mesh, first, rows->triangle_count, corners, corners + most * 9, error);
+            scene_read_rows(mesh, first, rows->triangle_count, corners, corners + most * 9, error);
         if (status == VARVE_OK) {
-            status = walk_rows(rows, export_tints(state, view), batch, buffer, error);
+            status = walk_rows(rows, scene_tints(state, view), batch, buffer, error);
         }
     }
     varve_free(corners);
     return status;
 }
 
-varve_status export_pieces(varve_memory *memory, const trace_state *state, const varve_view *view,
-                           export_piece_sink *sink, void *user, varve_error *error) {
-    size_t corners = export_corner_count(view);
+varve_status scene_pieces(varve_memory *memory, const scene_views *state, const varve_view *view,
+                          scene_piece_sink *sink, void *user, varve_error *error) {
+    size_t corners = scene_corner_count(view);
     if (corners == 0 || varve_view_elements(view) == 0) {
         return VARVE_OK;
     }
     if (view->array->role == VARVE_VOXELS) {
-        return export_voxel_faces(memory, view, export_tints(state, view), sink, user, error);
+        return scene_voxel_faces(memory, view, scene_tints(state, view), sink, user, error);
     }
-    walk rows = {view, export_placement_of(view), {.count = corners}, .sink = sink, .user = user};
+    walk rows = {view, scene_placement_of(view), {.count = corners}, .sink = sink, .user = user};
     for (int i = 0; i <= ARC_STEPS && view->array->role == VARVE_SHAPES; i++) {
         rows.sines[i] = varve_sin_degrees(90.0 * i / ARC_STEPS);
     }
     rows.piece.closed = view->array->role == VARVE_BOXES || view->array->role == VARVE_SHAPES;
-    size_t width = export_row_width(view);
+    size_t width = scene_row_width(view);
     size_t batch = BATCH_VALUES / width + 1;
     batch = batch < view->shape[0] ? batch : view->shape[0];
     double *buffer = varve_alloc(memory, batch * (2 * width + 1), sizeof(double));
@@ -339,12 +338,12 @@ varve_status export_pieces(varve_memory *memory, const trace_state *state, const
         return no_memory(error);
     }
     varve_status status = view->array->role == VARVE_INDEXED
-                              ? export_read_vertices(memory, state, view, &rows.vertices, error)
+                              ? scene_read_vertices(memory, state, view, &rows.vertices, error)
                               : VARVE_OK;
     if (status == VARVE_OK) {
         status = view->array->role == VARVE_INSTANCES
                      ? walk_instances(memory, state, &rows, batch, buffer, error)
-                     : walk_rows(&rows, export_tints(state, view), batch, buffer, error);
+                     : walk_rows(&rows, scene_tints(state, view), batch, buffer, error);
     }
     varve_free(rows.vertices.values);
     varve_free(buffer);

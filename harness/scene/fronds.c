@@ -1,5 +1,5 @@
 /* A frond is a tapering row of leaflets on either side of a stem, blended between its bones. */
-#include "export/fronds.h"
+#include "scene/fronds.h"
 
 #include "no_memory.h"
 
@@ -16,10 +16,10 @@ typedef struct awake {
 } awake;
 
 typedef struct garden {
-    const trace_state *state;
+    const scene_views *state;
     varve_vec3 eye;
     double sample;
-    export_piece_sink *sink;
+    scene_piece_sink *sink;
     void *user;
     bool dynamic; /* which of the plants are wanted */
     varve_wind wind;
@@ -51,7 +51,7 @@ static double half_width(double way) {
     return 0.4 * sqrt(along) * (1 - along);
 }
 
-static void emit(const garden *plants, export_piece *piece, size_t count) {
+static void emit(const garden *plants, scene_piece *piece, size_t count) {
     double sum = 0;
     piece->count = count;
     for (size_t i = 0; i < count; i++) {
@@ -63,7 +63,7 @@ static void emit(const garden *plants, export_piece *piece, size_t count) {
 }
 
 static void draw_frond(const garden *plants, const varve_bone bones[2], double length, int steps,
-                       export_piece *piece) {
+                       scene_piece *piece) {
     double rib = 0.006 * length, step = 1.0 / steps;
     bool leaflets = steps > 4;
     for (int i = 0; i < steps; i++) {
@@ -97,7 +97,7 @@ static void draw_plant(const garden *plants, const varve_plant *plant, const var
         return;
     }
     for (int32_t i = 0; i < plant->stems; i++) {
-        export_piece piece = {
+        scene_piece piece = {
             .colour = greens[((size_t)fabs(plant->yaw) + (size_t)i) % VARVE_COUNT(greens)]};
         draw_frond(plants, &bones[2 * i], plant->height, steps, &piece);
     }
@@ -106,11 +106,11 @@ static void draw_plant(const garden *plants, const varve_plant *plant, const var
 /* ---- The arrays ----------------------------------------------------------------------------- */
 
 /* A view of the vegetation, if it has the element and the width that it should. */
-static const varve_view *find(const trace_state *state, const char *owner, const char *name,
+static const varve_view *find(const scene_views *state, const char *owner, const char *name,
                               varve_element element, size_t width) {
-    const varve_view *view = trace_state_find(state, owner, name, "");
+    const varve_view *view = scene_find(state, owner, name, "");
     return view != NULL && view->array->element == element && view->rank > 0 &&
-                   export_row_width(view) == width
+                   scene_row_width(view) == width
                ? view
                : NULL;
 }
@@ -119,7 +119,7 @@ static bool is_of_vegetation(const varve_view *view, const char *array) {
     return strcmp(view->subsystem, "vegetation") == 0 && strcmp(view->array->name, array) == 0;
 }
 
-bool export_has_fronds(const trace_state *state, const varve_view *view) {
+bool scene_has_fronds(const scene_views *state, const varve_view *view) {
     return (is_of_vegetation(view, "plants") || is_of_vegetation(view, "joints")) &&
            find(state, "vegetation", "wind", VARVE_F64, 1) != NULL;
 }
@@ -132,7 +132,7 @@ static varve_status read_rows(const varve_view *view, size_t first, size_t count
         return varve_error_set(error, VARVE_BAD_INPUT, "the trace's array %s of %s is too short",
                                view->array->name, view->owner);
     }
-    return trace_view_read(view, low, high, out, error);
+    return scene_read(view, low, high, out, error);
 }
 
 static int by_plant(const void *a, const void *b) {
@@ -218,7 +218,7 @@ static varve_status read_awake(varve_memory *memory, garden *plants, varve_error
 
 static varve_status draw_garden(varve_memory *memory, garden *plants, const varve_view *view,
                                 varve_error *error) {
-    const trace_state *state = plants->state;
+    const scene_views *state = plants->state;
     VARVE_TRY(read_rows(find(state, "vegetation", "wind", VARVE_F64, 1), 0,
                         sizeof plants->wind / sizeof(double), &plants->wind, error));
     VARVE_TRY(read_awake(memory, plants, error));
@@ -233,9 +233,9 @@ static varve_status draw_garden(varve_memory *memory, garden *plants, const varv
     return VARVE_OK;
 }
 
-varve_status export_fronds(varve_memory *memory, const trace_state *state, const varve_view *view,
-                           varve_vec3 eye, double sample, export_piece_sink *sink, void *user,
-                           varve_error *error) {
+varve_status scene_fronds(varve_memory *memory, const scene_views *state, const varve_view *view,
+                          varve_vec3 eye, double sample, scene_piece_sink *sink, void *user,
+                          varve_error *error) {
     garden *plants = varve_alloc(memory, 1, sizeof *plants);
     if (plants == NULL) {
         return no_memory(error);

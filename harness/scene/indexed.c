@@ -1,5 +1,5 @@
 /* Looks up the corners of an indexed mesh's triangles. */
-#include "export/indexed.h"
+#include "scene/indexed.h"
 
 #include "no_memory.h"
 
@@ -14,14 +14,18 @@ static void store(double *out, varve_vec3 v) {
     out[2] = v.z;
 }
 
-varve_status export_read_vertices(varve_memory *memory, const trace_state *state,
-                                  const varve_view *indices, export_vertices *vertices,
-                                  varve_error *error) {
+const varve_view *scene_vertices_of(const scene_views *state, const varve_view *indices) {
     char name[256];
     snprintf(name, sizeof name, "%s_vertices", indices->array->name);
-    const varve_view *view = trace_state_find(state, indices->owner, name, indices->part);
+    return scene_find(state, indices->owner, name, indices->part);
+}
+
+varve_status scene_read_vertices(varve_memory *memory, const scene_views *state,
+                                 const varve_view *indices, scene_vertices *vertices,
+                                 varve_error *error) {
+    const varve_view *view = scene_vertices_of(state, indices);
     size_t width = view != NULL && view->rank == 2 ? view->shape[1] : 0;
-    *vertices = (export_vertices){.has_normals = width == WIDTH};
+    *vertices = (scene_vertices){.has_normals = width == WIDTH};
     if (width != 3 && width != WIDTH) {
         return VARVE_OK;
     }
@@ -32,11 +36,11 @@ varve_status export_read_vertices(varve_memory *memory, const trace_state *state
         return no_memory(error);
     }
     double *rows = placed + count * WIDTH;
-    VARVE_TRY(export_read_rows(view, 0, count, rows, rows + count * WIDTH, error));
-    export_placement placement = export_placement_of(indices);
+    VARVE_TRY(scene_read_rows(view, 0, count, rows, rows + count * WIDTH, error));
+    scene_placement placement = scene_placement_of(indices);
     varve_axes axes = varve_rotation(indices->rotation);
     for (size_t i = 0; i < count; i++, rows += width, placed += WIDTH) {
-        store(placed, export_place(&placement, varve_v3(rows[0], rows[1], rows[2])));
+        store(placed, scene_place(&placement, varve_v3(rows[0], rows[1], rows[2])));
         if (vertices->has_normals) {
             store(placed + 3, varve_rotate(&axes, varve_v3(rows[3], rows[4], rows[5])));
         }
@@ -45,8 +49,8 @@ varve_status export_read_vertices(varve_memory *memory, const trace_state *state
     return VARVE_OK;
 }
 
-bool export_triangle_of(const export_vertices *vertices, const double indices[3],
-                        export_piece *piece) {
+bool scene_triangle_of(const scene_vertices *vertices, const double indices[3],
+                       scene_piece *piece) {
     double sum = 0;
     for (size_t i = 0; i < 3; i++) {
         if (!(indices[i] >= 0 && indices[i] < (double)vertices->count)) {
@@ -64,7 +68,7 @@ bool export_triangle_of(const export_vertices *vertices, const double indices[3]
 }
 
 /* A state's views are sorted, so those of one owner lie together. */
-bool export_has_mesh(const trace_state *state, const varve_view *grid) {
+bool scene_has_mesh(const scene_views *state, const varve_view *grid) {
     const varve_view *view = grid;
     while (view > state->views && strcmp(view[-1].owner, grid->owner) == 0) {
         view--;

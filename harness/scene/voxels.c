@@ -1,7 +1,6 @@
 /* Finds the surface of a grid of voxels, a tile at a time. */
-#include "export/export.h"
-#include "export/geometry.h"
 #include "no_memory.h"
+#include "scene/geometry.h"
 
 #include <string.h>
 
@@ -12,12 +11,12 @@ enum { TILE = 128 };
 typedef struct tile {
     const varve_view *view;
     const varve_view *tints; /* or NULL */
-    export_placement placement;
+    scene_placement placement;
     size_t low[3], sides[3]; /* `sides` counts the early cells */
     int32_t *cells;
     uint8_t *raw;
-    export_piece piece;
-    export_piece_sink *sink;
+    scene_piece piece;
+    scene_piece_sink *sink;
     void *user;
 } tile;
 
@@ -25,7 +24,7 @@ typedef struct tile {
  * or else 1; and then, from the tints, their tint and 1. */
 static varve_status fill_cells(tile *part, const varve_view *source, const size_t low[3],
                                const size_t high[3], varve_error *error) {
-    VARVE_TRY(trace_view_read(source, low, high, part->raw, error));
+    VARVE_TRY(scene_read(source, low, high, part->raw, error));
     const varve_array *array = source->array;
     bool by_value = part->tints == NULL && array->palette_count > 0;
     size_t size = varve_element_size(array->element);
@@ -68,7 +67,7 @@ static void emit_face(tile *part, const size_t cell[3], int axis, int32_t before
     int32_t value = (before != 0 ? before : here) - (part->tints != NULL);
     if (value != part->piece.tint) {
         part->piece.tint = value;
-        part->piece.colour = export_colour(part->view->array, value);
+        part->piece.colour = scene_colour(part->view->array, value);
     }
     for (int i = 0; i < 4; i++) {
         double corner[3] = {(double)(part->low[2] + cell[2] - 1),
@@ -77,7 +76,7 @@ static void emit_face(tile *part, const size_t cell[3], int axis, int32_t before
         corner[(axis + 1) % 3] += steps[i][before == 0];
         corner[(axis + 2) % 3] += steps[i][before != 0];
         part->piece.corners[i] =
-            export_place(&part->placement, varve_v3(corner[0], corner[1], corner[2]));
+            scene_place(&part->placement, varve_v3(corner[0], corner[1], corner[2]));
     }
     part->sink(part->user, &part->piece);
 }
@@ -112,18 +111,18 @@ static varve_status walk_tiles(tile *part, varve_error *error) {
     return VARVE_OK;
 }
 
-varve_status export_voxel_faces(varve_memory *memory, const varve_view *view,
-                                const varve_view *tints, export_piece_sink *sink, void *user,
-                                varve_error *error) {
+varve_status scene_voxel_faces(varve_memory *memory, const varve_view *view,
+                               const varve_view *tints, scene_piece_sink *sink, void *user,
+                               varve_error *error) {
     tile part = {.view = view,
                  .tints = tints,
-                 .placement = export_placement_of(view),
+                 .placement = scene_placement_of(view),
                  .piece = {.count = 4, .tint = -1, .closed = true},
                  .sink = sink,
                  .user = user};
     varve_vec3 far_corner =
-        export_place(&part.placement, varve_v3((double)view->shape[2], (double)view->shape[1],
-                                               (double)view->shape[0]));
+        scene_place(&part.placement, varve_v3((double)view->shape[2], (double)view->shape[1],
+                                              (double)view->shape[0]));
     if (!(varve_length(far_corner) + varve_length(view->origin) < 1e30)) {
         return VARVE_OK;
     }
