@@ -2,10 +2,13 @@
 #ifndef VARVE_BLOOD_BLOOD_H
 #define VARVE_BLOOD_BLOOD_H
 
+#include "blood/carriers.h"
 #include "blood/cells.h"
 #include "blood/pool.h"
 #include "blood/sift.h"
 #include "blood/surfaces.h"
+
+#include <varve/events.h>
 
 enum { BLOOD_MAX_EMITTERS = 100000 };
 
@@ -41,12 +44,6 @@ typedef struct blood_removal {
     bool forget;
 } blood_removal;
 
-typedef struct blood_splat {
-    varve_vec3 point;
-    int64_t count;
-    double speed;
-} blood_splat;
-
 typedef struct blood_params {
     double plane_z;
     int32_t capacity;
@@ -58,6 +55,7 @@ typedef struct blood_params {
     double particle_size;
     VARVE_LIST(blood_surface) surfaces;
     VARVE_LIST(blood_emitter) emitters;
+    bool hits_movers;
 } blood_params;
 
 enum { BLOOD_SPLAT };
@@ -101,6 +99,7 @@ typedef struct blood_state {
     blood_pool pool;
     blood_cells cells;
     blood_surfaces surfaces;
+    blood_carriers carriers;
     VARVE_LIST(blood_emitter) emitters;
     VARVE_LIST(blood_flow) flows; /* one for each emitter */
     hash_map emitter_places;      /* by id */
@@ -142,6 +141,11 @@ varve_status blood_pack_emitters(blood_state *blood);
 varve_status blood_index_emitters(blood_state *blood);
 varve_status blood_run_emitters(blood_state *blood);
 void blood_run_burst(blood_state *blood, const blood_burst *burst);
+
+/* carriers.c */
+varve_status blood_carry(blood_state *blood);
+varve_status blood_carriers_index(blood_carriers *carriers, varve_memory *memory);
+bool blood_carriers_are_possible(const blood_carriers *carriers);
 
 /* wake.c */
 void blood_note_change(blood_frame *frame, blood_box box);

@@ -166,7 +166,7 @@ static void raise_splat(const blood_cells *cells, varve_context *context, size_t
     double share = 0x1p-16 / tally->splats;
     varve_vec2 mean = blood_cell_point(cells, cells->known.keys[cell], (double)tally->x * share,
                                        (double)tally->y * share);
-    blood_splat splat = {{mean.x, mean.y, z}, tally->splats, tally->speed};
+    varve_blood_splat splat = {{mean.x, mean.y, z}, tally->splats, tally->speed};
     varve_emit(context, BLOOD_SPLAT, 0, &splat);
 }
 

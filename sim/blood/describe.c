@@ -73,6 +73,8 @@ static const varve_field param_fields[] = {
      .max_count = BLOOD_MAX_POINTS / 2, .help = "Lines that drops hit, besides the solids"},
     {VARVE_LIST_FIELD(blood_params, emitters), .table = &blood_emitter_table,
      .max_count = BLOOD_MAX_EMITTERS, .help = "Steady sources of drops"},
+    {VARVE_FIELD(blood_params, hits_movers),
+     .help = "Whether drops meet bodies and actors, and ride on what they cling to"},
 };
 static const varve_table param_table = {VARVE_TABLE(blood_params, param_fields),
                                         .check = check_params};
@@ -145,12 +147,12 @@ static const varve_command_type commands[] = {
 };
 
 static const varve_field splat_fields[] = {
-    {VARVE_FIELD(blood_splat, point), .unit = "m", .help = "The mean place of the hits"},
-    {VARVE_FIELD(blood_splat, count), .help = "How many hits"},
-    {VARVE_FIELD(blood_splat, speed), .unit = "m/s",
+    {VARVE_FIELD(varve_blood_splat, point), .unit = "m", .help = "The mean place of the hits"},
+    {VARVE_FIELD(varve_blood_splat, count), .help = "How many hits"},
+    {VARVE_FIELD(varve_blood_splat, speed), .unit = "m/s",
      .help = "The greatest speed into the surface among them"},
 };
-static const varve_table splat_table = {VARVE_TABLE(blood_splat, splat_fields)};
+static const varve_table splat_table = {VARVE_TABLE(varve_blood_splat, splat_fields)};
 
 static const varve_event_type events[] = {
     [BLOOD_SPLAT] = {VARVE_EVENT("splat"), .table = &splat_table,

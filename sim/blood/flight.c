@@ -18,22 +18,6 @@
 #define MOST_SLIP 0.92               /* the share of friction that a crowd can take away */
 #define PUSH_SPEED 1.0               /* m/s */
 
-static uint32_t without_surface(uint32_t tag) {
-    return tag & ((1U << BLOOD_NORMAL_SHIFT) - 1) & ~(uint32_t)BLOOD_SLIDING;
-}
-
-static uint32_t with_surface(uint32_t tag, varve_vec2 normal) {
-    uint32_t x = (uint32_t)(normal.x * 127 + 127.5);
-    uint32_t y = (uint32_t)(normal.y * 127 + 127.5);
-    return without_surface(tag) | BLOOD_SLIDING | (y << 8 | x) << BLOOD_NORMAL_SHIFT;
-}
-
-static varve_vec2 surface_normal(uint32_t tag) {
-    int32_t x = (int32_t)(tag >> BLOOD_NORMAL_SHIFT & 0xff) - 127;
-    int32_t y = (int32_t)(tag >> BLOOD_NORMAL_SHIFT >> 8) - 127;
-    return blood_scale((varve_vec2){x, y}, 1.0 / 127);
-}
-
 /* The chord of the parabola, (v + a t / 2) t, so that free flight is exact at any tick rate and
  * stride. */
 static void aim(blood_flight *flight) {
@@ -53,16 +37,42 @@ void blood_flight_begin(const blood_state *blood, size_t index, blood_flight *fl
         .left = (age < stride ? age : stride) * blood->context->dt,
         .tag = pool->tags[index],
     };
+    if (UNLIKELY(pool->carriers != NULL)) {
+        flight->carrier = blood_carrier_number(&blood->carriers, pool->carriers[index]);
+    }
     aim(flight);
     if (flight->tag & BLOOD_SLIDING) {
         /* Gravity alone would not find a wall again. */
         double reach = blood->frame.adhesion * flight->left * flight->left * 0.5 + 2 * BLOOD_SKIN;
-        flight->leg = blood_advance(flight->leg, surface_normal(flight->tag), -reach);
+        flight->leg = blood_advance(flight->leg, blood_tag_normal(flight->tag), -reach);
     }
 }
 
+/* A Galilean change of frame, to that of another carrier or of none. */
+static void board(const blood_state *blood, blood_flight *flight, uint32_t carrier) {
+    if (UNLIKELY(flight->carrier != carrier)) {
+        varve_vec2 gained = blood_sub(blood_carrier_velocity(&blood->carriers, flight->carrier),
+                                      blood_carrier_velocity(&blood->carriers, carrier));
+        flight->velocity = blood_add(flight->velocity, gained);
+        flight->carrier = carrier;
+    }
+}
+
+static NO_INLINE void note_carrier(blood_state *blood, blood_flight *flight) {
+    if (!(flight->tag & (BLOOD_SLIDING | BLOOD_RESTING))) {
+        board(blood, flight, 0);
+    }
+    bool rides = flight->carrier != 0 && (flight->tag & BLOOD_SLIDING);
+    blood->pool.carriers[flight->index] =
+        rides ? blood->carriers.list.items[flight->carrier - 1].id : 0;
+}
+
 /* Puts the drop back in the pool, and returns false for there being no more legs. */
-static bool end(blood_pool *pool, const blood_flight *flight) {
+static bool end(blood_state *blood, blood_flight *flight) {
+    blood_pool *pool = &blood->pool;
+    if (UNLIKELY(pool->carriers != NULL)) {
+        note_carrier(blood, flight);
+    }
     pool->x[flight->index] = flight->at.x;
     pool->y[flight->index] = flight->at.y;
     pool->vx[flight->index] = flight->velocity.x;
@@ -106,7 +116,7 @@ static void slide(const blood_state *blood, blood_flight *flight, impact hit) {
         double push = varve_random_between(blood->frame.pushes, flight->index, -1, 1);
         hit.speed += push * PUSH_SPEED * hit.ease;
     }
-    flight->tag = with_surface(flight->tag, hit.normal) & ~(uint32_t)BLOOD_JOSTLED;
+    flight->tag = blood_tag_on_surface(flight->tag, hit.normal) & ~(uint32_t)BLOOD_JOSTLED;
 
     double slope = blood_dot(blood->frame.gravity, hit.tangent);
     double hold = blood->frame.hold * (1 - MOST_SLIP * hit.ease);
@@ -154,7 +164,7 @@ static void respond(const blood_state *blood, blood_flight *flight, varve_vec2 n
             flight->slid = true;
         }
     } else {
-        flight->tag = without_surface(flight->tag);
+        flight->tag = blood_tag_in_air(flight->tag);
         flight->velocity = blood_advance(blood_scale(hit.tangent, hit.speed), normal, rebound);
         flight->acceleration = blood->frame.gravity;
     }
@@ -172,13 +182,13 @@ bool blood_flight_travel(blood_state *blood, blood_flight *flight, const blood_c
     if (contact->t == VARVE_MISS) {
         flight->at = blood_flight_line(flight).to;
         flight->velocity = blood_advance(flight->velocity, flight->acceleration, flight->left);
-        flight->tag = flight->hits > 0 ? flight->tag : without_surface(flight->tag);
-        return end(&blood->pool, flight);
+        flight->tag = flight->hits > 0 ? flight->tag : blood_tag_in_air(flight->tag);
+        return end(blood, flight);
     }
     if (contact->normal.x == 0 && contact->normal.y == 0) {
-        flight->tag = without_surface(flight->tag);
+        flight->tag = blood_tag_in_air(flight->tag);
         rest(flight); /* buried, until the solid goes */
-        return end(&blood->pool, flight);
+        return end(blood, flight);
     }
 
     /* The drop only ever goes along legs that were cast, so it is never placed past anything. */
@@ -197,6 +207,7 @@ bool blood_flight_travel(blood_state *blood, blood_flight *flight, const blood_c
 
 bool blood_flight_react(blood_state *blood, blood_flight *flight, const blood_contact *contact,
                         blood_marks *marks) {
+    board(blood, flight, contact->carrier);
     respond(blood, flight, contact->normal);
     if (flight->mark.weight > 0 && flight->hits >= flight->marked) {
         marks->items[marks->count++] = flight->mark;
@@ -205,7 +216,7 @@ bool blood_flight_react(blood_state *blood, blood_flight *flight, const blood_co
         stop(&blood->pool, flight);
     }
     if (flight->hits == BLOOD_MAX_HITS || (flight->tag & BLOOD_RESTING)) {
-        return end(&blood->pool, flight);
+        return end(blood, flight);
     }
     aim(flight);
     if (contact->gap < 0.75 * BLOOD_SKIN) {

@@ -14,9 +14,10 @@ typedef struct blood_flight {
     double left;    /* seconds */
     uint32_t tag;
     uint32_t hits;
-    uint32_t marked; /* how many of its hits an earlier try at this flight has marked already */
-    bool slid;       /* its slide has been marked */
-    blood_mark mark; /* of the hit that it has come to */
+    uint32_t carrier; /* that its velocity is relative to: see blood_carrier_number */
+    uint32_t marked;  /* how many of its hits an earlier try at this flight has marked already */
+    bool slid;        /* its slide has been marked */
+    blood_mark mark;  /* of the hit that it has come to */
 } blood_flight;
 
 /* Marks on their way to the cells. A flight leaves at most one for each hit. */
@@ -44,6 +45,10 @@ static inline blood_line blood_flight_line(const blood_flight *flight) {
 /* world.c: the ray for a leg, and then its hit, which replaces the contact if it is nearer. */
 varve_ray blood_world_ray(const blood_state *blood, const blood_flight *flight);
 void blood_world_contact(const blood_flight *flight, const varve_hit *hit, blood_contact *contact);
+
+/* The same for a hit on a mover. A drop that is inside one, as at a wound, passes out of it. */
+void blood_mover_contact(const blood_state *blood, const blood_flight *flight, const varve_hit *hit,
+                         blood_contact *contact);
 
 /* A point that is only just inside a solid, as where a body touched it, moved out of it. */
 varve_vec2 blood_world_surface(blood_state *blood, varve_vec2 point);

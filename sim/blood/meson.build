@@ -1,4 +1,5 @@
 sim_sources += files(
+  'carriers.c',
   'cells.c',
   'describe.c',
   'emitters.c',

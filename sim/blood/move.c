@@ -37,6 +37,7 @@ varve_status blood_move_create(blood_state *blood) {
     if (!blood->workers || !blood->rays) {
         return VARVE_NO_MEMORY;
     }
+    blood->tiles.mask = VARVE_BLOCKS_MOTION | (blood->params->hits_movers ? BLOOD_MOVER_MASK : 0);
     return blood_tiles_create(&blood->tiles, context, blood->params->stride);
 }
 
@@ -63,6 +64,15 @@ static void cast_at_world(blood_state *blood, blood_worker *worker) {
     for (size_t ray = 0; ray < count; ray++) {
         size_t i = batch->flights[ray];
         blood_world_contact(&worker->flights[i], &batch->hits[ray], &worker->contacts[i]);
+    }
+    if (blood->carriers.list.count > 0) {
+        varve_cast(blood->context, BLOOD_MOVER_MASK, batch->rays, batch->hits, count);
+        varve_count(blood->context, BLOOD_RAYS, count);
+        for (size_t ray = 0; ray < count; ray++) {
+            size_t i = batch->flights[ray];
+            blood_mover_contact(blood, &worker->flights[i], &batch->hits[ray],
+                                &worker->contacts[i]);
+        }
     }
 }
 

@@ -7,7 +7,8 @@
 enum { TURN_RUN = 64 };
 enum { BIRTHS_PER_TASK = 16384 };
 
-varve_status blood_pool_create(blood_pool *pool, varve_memory *memory, size_t capacity) {
+varve_status blood_pool_create(blood_pool *pool, varve_memory *memory, size_t capacity,
+                               bool riders) {
     size_t blocks = (capacity + BLOOD_BLOCK - 1) / BLOOD_BLOCK;
     /* One allocation lets a strided view pair the arrays up. The gap keeps them out of each
      * other's cache sets. */
@@ -18,7 +19,9 @@ varve_status blood_pool_create(blood_pool *pool, varve_memory *memory, size_t ca
     pool->tags = varve_alloc(memory, capacity, sizeof(uint32_t));
     pool->deferred = varve_alloc(memory, capacity, sizeof(uint16_t));
     pool->blocks = varve_alloc(memory, blocks, sizeof(blood_block));
-    if (!pool->x || !pool->born || !pool->tags || !pool->deferred || !pool->blocks) {
+    pool->carriers = riders ? varve_alloc(memory, capacity, sizeof(varve_id)) : NULL;
+    if ((riders && !pool->carriers) || !pool->x || !pool->born || !pool->tags || !pool->deferred ||
+        !pool->blocks) {
         return VARVE_NO_MEMORY;
     }
     pool->y = pool->x + pitch;
@@ -64,6 +67,9 @@ static void give_birth(void *user, size_t task, uint32_t worker) {
         pool->vy[i] = velocity.y;
         pool->born[i] = job->born;
         pool->tags[i] = (uint32_t)((pool->emitted - pool->dropped + n) / TURN_RUN % job->stride);
+        if (pool->carriers) {
+            pool->carriers[i] = 0;
+        }
     }
 }
 
@@ -100,6 +106,9 @@ static void swap_remove(blood_pool *pool, size_t i) {
     pool->vy[i] = pool->vy[last];
     pool->born[i] = pool->born[last];
     pool->tags[i] = pool->tags[last];
+    if (pool->carriers) {
+        pool->carriers[i] = pool->carriers[last];
+    }
     pool->blocks[i / BLOOD_BLOCK].stale = true;
     pool->blocks[last / BLOOD_BLOCK].stale = true;
     pool->expired++;
@@ -135,6 +144,9 @@ void blood_pool_visit(blood_pool *pool, varve_visitor *visitor) {
     varve_visit_values(visitor, "vy", VARVE_F64, pool->vy, pool->alive);
     varve_visit_values(visitor, "born", VARVE_I32, pool->born, pool->alive);
     varve_visit_values(visitor, "tags", VARVE_U32, pool->tags, pool->alive);
+    if (pool->carriers) {
+        varve_visit_values(visitor, "rides_on", VARVE_U64, pool->carriers, pool->alive);
+    }
     varve_visit_values(visitor, "emitted", VARVE_U64, &pool->emitted, 1);
     varve_visit_values(visitor, "expired", VARVE_U64, &pool->expired, 1);
     varve_visit_values(visitor, "dropped", VARVE_U64, &pool->dropped, 1);

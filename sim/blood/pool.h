@@ -30,6 +30,7 @@ typedef struct blood_pool {
     double *x, *y, *vx, *vy;
     int32_t *born; /* the frame before the first in which it could move */
     uint32_t *tags;
+    varve_id *carriers; /* the mover that it rides on, or 0; NULL without `hits_movers` */
     size_t alive, capacity;
     uint64_t emitted, expired, dropped;
 
@@ -46,7 +47,8 @@ typedef struct blood_spray {
     uint64_t stream, first; /* the drops take the stream's numbers from `first` on */
 } blood_spray;
 
-varve_status blood_pool_create(blood_pool *pool, varve_memory *memory, size_t capacity);
+varve_status blood_pool_create(blood_pool *pool, varve_memory *memory, size_t capacity,
+                               bool riders);
 void blood_pool_add(blood_pool *pool, varve_context *context, const blood_spray *spray,
                     uint32_t stride);
 void blood_pool_expire(blood_pool *pool, int64_t born_before);
@@ -60,6 +62,22 @@ static inline size_t blood_block_count(const blood_pool *pool) {
 static inline size_t blood_block_size(const blood_pool *pool, size_t block) {
     size_t left = pool->alive - block * BLOOD_BLOCK;
     return left < BLOOD_BLOCK ? left : BLOOD_BLOCK;
+}
+
+static inline uint32_t blood_tag_in_air(uint32_t tag) {
+    return tag & ((1U << BLOOD_NORMAL_SHIFT) - 1) & ~(uint32_t)BLOOD_SLIDING;
+}
+
+static inline uint32_t blood_tag_on_surface(uint32_t tag, varve_vec2 normal) {
+    uint32_t x = (uint32_t)(normal.x * 127 + 127.5);
+    uint32_t y = (uint32_t)(normal.y * 127 + 127.5);
+    return blood_tag_in_air(tag) | BLOOD_SLIDING | (y << 8 | x) << BLOOD_NORMAL_SHIFT;
+}
+
+static inline varve_vec2 blood_tag_normal(uint32_t tag) {
+    int32_t x = (int32_t)(tag >> BLOOD_NORMAL_SHIFT & 0xff) - 127;
+    int32_t y = (int32_t)(tag >> BLOOD_NORMAL_SHIFT >> 8) - 127;
+    return blood_scale((varve_vec2){x, y}, 1.0 / 127);
 }
 
 static inline bool blood_is_due(uint32_t tag, uint32_t turn) {

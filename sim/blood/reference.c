@@ -12,6 +12,10 @@ static void move_drop(blood_state *blood, size_t index, blood_marks *marks) {
         varve_hit hit;
         varve_cast(blood->context, VARVE_BLOCKS_MOTION, &ray, &hit, 1);
         blood_world_contact(&flight, &hit, &contact);
+        if (blood->params->hits_movers) {
+            varve_cast(blood->context, BLOOD_MOVER_MASK, &ray, &hit, 1);
+            blood_mover_contact(blood, &flight, &hit, &contact);
+        }
         legs++;
     } while (blood_flight_travel(blood, &flight, &contact) &&
              blood_flight_react(blood, &flight, &contact, marks));

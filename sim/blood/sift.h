@@ -17,7 +17,8 @@ enum {
 };
 
 typedef struct blood_tiles {
-    bool needed; /* some solid crosses the plane */
+    bool needed;   /* some solid crosses the plane */
+    uint32_t mask; /* of what counts as one */
     double size, per_metre;
     uint32_t *entries; /* a tag, or 0 for nothing known */
 } blood_tiles;

@@ -28,7 +28,8 @@ varve_status blood_create(varve_context *context, const void *params, void **sta
     blood->cells.keep = varve_exp(varve_log(0.5) * context->dt / given->spill_half_life);
     VARVE_TRY(blood_cells_create(&blood->cells, context->memory, (size_t)given->max_cells));
     VARVE_TRY(varve_reserve_events(context, BLOOD_SPLAT, (size_t)given->max_cells));
-    VARVE_TRY(blood_pool_create(&blood->pool, context->memory, (size_t)given->capacity));
+    VARVE_TRY(blood_pool_create(&blood->pool, context->memory, (size_t)given->capacity,
+                                given->hits_movers));
     VARVE_TRY(blood_move_create(blood));
 
     for (size_t i = 0; i < given->emitters.count; i++) {
@@ -111,6 +112,12 @@ varve_status blood_step(void *state) {
     varve_context *context = blood->context;
     VARVE_TRY(blood_surfaces_refresh(&blood->surfaces, context));
     begin_frame(blood);
+    if (blood->params->hits_movers) {
+        varve_timer_start(context, BLOOD_TIME_WORLD);
+        varve_status carried = blood_carry(blood);
+        varve_timer_stop(context, BLOOD_TIME_WORLD);
+        VARVE_TRY(carried);
+    }
 
     varve_timer_start(context, BLOOD_TIME_EMIT);
     expire(blood);
@@ -150,6 +157,10 @@ void blood_visit(void *state, varve_visitor *visitor) {
     varve_visit_list(visitor, "flows", VARVE_U64, sizeof(blood_flow) / sizeof(uint64_t),
                      &blood->flows);
     varve_visit_values(visitor, "unnamed_emitters", VARVE_U64, &blood->unnamed_emitters, 1);
+    if (blood->params->hits_movers) {
+        varve_visit_list(visitor, "carriers", VARVE_U64, sizeof(blood_carrier) / sizeof(uint64_t),
+                         &blood->carriers.list);
+    }
     if (varve_visiting(visitor) != VARVE_HASHING) {
         if (varve_visit_begin(visitor, SURFACES)) {
             varve_visit_records(visitor, "surfaces", &blood_surface_table, &blood->surfaces.list);
@@ -179,8 +190,9 @@ static bool flows_are_possible(const blood_state *blood) {
 
 varve_status blood_restored(void *state) {
     blood_state *blood = state;
-    if (!flows_are_possible(blood)) {
-        return varve_fail(blood->context, VARVE_BROKEN, "blood's emitters are impossible");
+    if (!flows_are_possible(blood) || !blood_carriers_are_possible(&blood->carriers)) {
+        return varve_fail(blood->context, VARVE_BROKEN,
+                          "blood's emitters or carriers are impossible");
     }
     blood_tiles_forget_all(&blood->tiles);
     if (blood->pool_loaded) {
@@ -193,6 +205,7 @@ varve_status blood_restored(void *state) {
     }
     blood->pool_loaded = blood->cells_loaded = false;
     VARVE_TRY(blood_index_emitters(blood));
+    VARVE_TRY(blood_carriers_index(&blood->carriers, blood->context->memory));
     VARVE_TRY(blood_start(blood));
     return blood_check(blood); /* what was loaded may be forged */
 }

@@ -32,6 +32,7 @@ typedef struct blood_contact {
     double gap;        /* from the surface, at the start of the move */
     double closing;    /* how much of that the whole move would take away */
     uint32_t segment;
+    uint32_t carrier; /* see blood_carrier_number */
 } blood_contact;
 
 /* Square cells over a box. A point outside belongs to the nearest cell. */
@@ -113,7 +114,8 @@ static inline void blood_cast_segment(const blood_segment *segments, uint32_t in
         return;
     }
     if (enter < contact->t || (enter == contact->t && index < contact->segment)) {
-        *contact = (blood_contact){enter, blood_scale(segment->normal, side), gap, closing, index};
+        *contact =
+            (blood_contact){enter, blood_scale(segment->normal, side), gap, closing, index, 0};
     }
 }
 

@@ -41,7 +41,19 @@ void blood_world_contact(const blood_flight *flight, const varve_hit *hit, blood
     if (length > 1e-100) {
         normal = (varve_vec2){normal.x / length, normal.y / length};
         double closing = varve_max(-blood_dot(flight->leg, normal), 0);
-        *contact = (blood_contact){varve_min(t, 1), normal, closing * t, closing, 0};
+        *contact = (blood_contact){varve_min(t, 1), normal, closing * t, closing, 0, 0};
+    }
+}
+
+void blood_mover_contact(const blood_state *blood, const blood_flight *flight, const varve_hit *hit,
+                         blood_contact *contact) {
+    if (hit->t == VARVE_MISS || starts_inside(hit)) {
+        return;
+    }
+    double before = contact->t;
+    blood_world_contact(flight, hit, contact);
+    if (contact->t != before) {
+        contact->carrier = blood_carrier_number(&blood->carriers, hit->id);
     }
 }
 
@@ -97,14 +109,15 @@ void blood_tiles_forget_all(blood_tiles *tiles) {
     memset(tiles->entries, 0, BLOOD_TILES * BLOOD_TILES * sizeof *tiles->entries);
 }
 
-static bool is_near(varve_context *context, blood_box box, double plane_z) {
+static bool is_near(const blood_tiles *tiles, varve_context *context, blood_box box,
+                    double plane_z) {
     varve_bounds flat = {{box.low.x, box.low.y, plane_z}, {box.high.x, box.high.y, plane_z}};
-    return varve_near(context, VARVE_BLOCKS_MOTION, varve_bounds_grow(flat, TILE_MARGIN));
+    return varve_near(context, tiles->mask, varve_bounds_grow(flat, TILE_MARGIN));
 }
 
 void blood_tiles_look(blood_tiles *tiles, varve_context *context, double plane_z) {
     double edge = 100 * VARVE_WORLD_EXTENT;
-    tiles->needed = is_near(context, (blood_box){{-edge, -edge}, {edge, edge}}, plane_z);
+    tiles->needed = is_near(tiles, context, (blood_box){{-edge, -edge}, {edge, edge}}, plane_z);
 }
 
 static bool in_range(int32_t tile) {
@@ -123,7 +136,8 @@ bool blood_tiles_learn(blood_tiles *tiles, varve_context *context, double plane_
         varve_vec2 low = {(tile.x - BLOOD_TILE_CENTRE) * tiles->size,
                           (tile.y - BLOOD_TILE_CENTRE) * tiles->size};
         blood_box box = {low, blood_advance(low, (varve_vec2){2, 2}, tiles->size)};
-        *entry = blood_tile_tag(tile) | (is_near(context, box, plane_z) ? BLOOD_TILE_SOLID : 0);
+        *entry =
+            blood_tile_tag(tile) | (is_near(tiles, context, box, plane_z) ? BLOOD_TILE_SOLID : 0);
     }
     return !(*entry & BLOOD_TILE_SOLID);
 }

@@ -238,7 +238,7 @@ static void splats_are_summed_for_each_cell_and_the_counts_decay(void **state) {
     rig_burst(&r, (varve_vec2){-0.25, 0.1}, 1, (varve_vec2){0, -10}, 0);
     rig_step(&r, 1);
     assert_int_equal(rig_splats(&r)->count, 2);
-    const blood_splat *splats = rig_splats(&r)->rows;
+    const varve_blood_splat *splats = rig_splats(&r)->rows;
     assert_int_equal(splats[0].count, 1);
     assert_near(splats[0].point.x, -0.25, 1e-5);
     assert_int_equal(splats[1].count, 40);
