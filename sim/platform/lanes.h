@@ -32,8 +32,10 @@ typedef struct double_lanes {
     double_half low, high;
 } double_lanes;
 
-/* Always eight, whatever LANES is. */
-typedef int16_t short_lanes __attribute__((vector_size(16)));
+/* Twice as many 16-bit ones fill a register. */
+enum { SHORT_LANES = 2 * LANES };
+typedef int16_t short_lanes __attribute__((vector_size(4 * LANES)));
+typedef uint16_t ushort_lanes __attribute__((vector_size(4 * LANES)));
 
 /* A flag for each lane: a bit where there are mask registers, or else all ones or all zeros. */
 #ifdef LANES_AVX512
@@ -65,6 +67,7 @@ static inline uint_lanes lanes_max_unsigned(uint_lanes a, uint_lanes b);
 static inline uint_lanes lanes_abs(uint_lanes a);
 static inline uint_lanes lanes_bit_at(uint_lanes index); /* 1 << index % 32 */
 static inline short_lanes short_lanes_min(short_lanes a, short_lanes b);
+static inline short_lanes short_lanes_max(short_lanes a, short_lanes b);
 
 /* Look-ups. The first takes its index modulo 32. The last may read 3 bytes past one it wants. */
 static inline uint_lanes lanes_lookup(const lanes_table *table, uint_lanes index);
@@ -97,6 +100,7 @@ static inline void double_lanes_store_if(double *to, lane_mask mask, double_lane
 
 /* Rows of 32 values, whatever LANES is, into a bit each. */
 static inline uint32_t lanes_differ_u16x32(const uint16_t *a, const uint16_t *b);
+static inline uint32_t lanes_nonzero_u8x32(const uint8_t *values);
 static inline uint32_t lanes_nonzero_u16x32(const uint16_t *values);
 static inline uint32_t lanes_nonzero_u32x32(const uint32_t *values);
 
@@ -114,6 +118,16 @@ static inline void lanes_store(uint32_t *to, uint_lanes value) {
 
 static inline uint_lanes lanes_splat(int32_t value) {
     return (uint_lanes){0} + (uint32_t)value;
+}
+
+static inline short_lanes short_lanes_load(const void *from) {
+    short_lanes value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+static inline void short_lanes_store(void *to, short_lanes value) {
+    memcpy(to, &value, sizeof value);
 }
 
 static inline short_lanes short_lanes_splat(int16_t value) {
@@ -142,6 +156,17 @@ static inline size_t lanes_count(uint32_t bits) {
 static inline size_t lanes_append(uint32_t *end, uint_lanes values, uint32_t wanted) {
     lanes_store(end, lanes_compress(values, wanted));
     return lanes_count(wanted);
+}
+
+/* The 16-bit value at each index, with the next above it. */
+static inline uint_lanes lanes_gather_pairs(const uint16_t *values, uint_lanes index) {
+    uint_lanes pairs = {0};
+    for (int lane = 0; lane < LANES; lane++) {
+        uint32_t pair;
+        memcpy(&pair, values + index[lane], sizeof pair);
+        pairs[lane] = pair;
+    }
+    return pairs;
 }
 
 static inline uint_lanes lanes_shift_signed(uint_lanes value, int bits) {

@@ -2,3 +2,4 @@ sim_sources += files('pages.c', 'processor.c', 'stages.c', 'team.c', system / 'f
 if system == 'posix'
   sim_sources += files('posix/processors.c')
 endif
+sim_avx2 += files('lanes/positions.c')

@@ -41,13 +41,16 @@ typedef struct sediment_chunk_def {
     int32_t sdf_band;       /* in voxels, 1 to 16 */
     int32_t collider_depth; /* any beyond SEDIMENT_MAX_DEPTH, the default, act as that does */
     int32_t max_colliders;
+    int32_t surface;       /* a web has no such key */
     double melt_particles; /* a cubic metre */
     double freeze_particles;
-    int32_t surface;
 } sediment_chunk_def;
 
 /* A voxel's coordinates, ten bits each, x lowest. */
 typedef uint32_t sediment_voxel;
+
+/* Its bits that give its place within its block. */
+#define SEDIMENT_WITHIN_BLOCK UINT32_C(0x00f03c0f)
 
 typedef struct sediment_change {
     sediment_voxel voxel;

@@ -29,21 +29,21 @@ static const varve_command_type commands[] = {
 };
 
 static const varve_field fill_changed_fields[] = {
-    {VARVE_FIELD(sediment_fill_changed, voxel), .help = "Its indices in the chunk"},
-    {VARVE_FIELD(sediment_fill_changed, before), .help = "The fill that it had"},
-    {VARVE_FIELD(sediment_fill_changed, after), .help = "The fill that it has"},
+    {VARVE_FIELD(varve_sediment_fill_changed, voxel), .help = "Its indices in the chunk"},
+    {VARVE_FIELD(varve_sediment_fill_changed, before), .help = "The fill that it had"},
+    {VARVE_FIELD(varve_sediment_fill_changed, after), .help = "The fill that it has"},
 };
 
 static const varve_table fill_changed_table = {
-    VARVE_TABLE(sediment_fill_changed, fill_changed_fields)};
+    VARVE_TABLE(varve_sediment_fill_changed, fill_changed_fields)};
 
 static const varve_field froze_fields[] = {
-    {VARVE_FIELD(sediment_froze, position), .unit = "m", .help = "The sphere's centre"},
-    {VARVE_FIELD(sediment_froze, radius), .unit = "m", .help = "The sphere's radius"},
-    {VARVE_FIELD(sediment_froze, voxels), .help = "How many were not frozen before"},
+    {VARVE_FIELD(varve_sediment_froze, position), .unit = "m", .help = "The sphere's centre"},
+    {VARVE_FIELD(varve_sediment_froze, radius), .unit = "m", .help = "The sphere's radius"},
+    {VARVE_FIELD(varve_sediment_froze, voxels), .help = "How many were not frozen before"},
 };
 
-static const varve_table froze_table = {VARVE_TABLE(sediment_froze, froze_fields)};
+static const varve_table froze_table = {VARVE_TABLE(varve_sediment_froze, froze_fields)};
 
 static const varve_event_type events[] = {
     [SEDIMENT_EVENT_FILL_CHANGED] = {VARVE_EVENT("fill_changed"), .table = &fill_changed_table,

@@ -60,15 +60,4 @@ void sediment_voxels_in(const sediment_chunk *chunk, varve_vec3 spacing, const v
 varve_status sediment_set_frozen(sediment_state *state, varve_vec3 centre, double radius,
                                  bool frozen);
 
-typedef struct sediment_froze {
-    varve_vec3 position;
-    double radius;
-    int32_t voxels;
-} sediment_froze;
-
-typedef struct sediment_fill_changed {
-    varve_ivec3 voxel;
-    int32_t before, after;
-} sediment_fill_changed;
-
 #endif

@@ -67,7 +67,7 @@ varve_status sediment_set_frozen(sediment_state *state, varve_vec3 centre, doubl
         sediment_voxels_in(chunk, chunk->spacing, &sphere, set_box, &b);
         VARVE_TRY(b.status);
         if (frozen && b.touched) {
-            sediment_froze row = {centre, radius, b.changed};
+            varve_sediment_froze row = {centre, radius, b.changed};
             varve_emit(state->context, SEDIMENT_EVENT_FROZE, chunk->def.id, &row);
         }
     }

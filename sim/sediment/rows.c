@@ -10,30 +10,21 @@ static uint16_t part_of_row(const uint64_t *line, int32_t column) {
     return part;
 }
 
-static void read_box(const sediment_chunk *chunk, const uint64_t *bits, ibox box, int32_t column,
-                     sediment_rows *rows) {
+void sediment_read_rows(const sediment_chunk *chunk, const uint64_t *bits, uint32_t block,
+                        sediment_rows *rows) {
+    ibox box = sediment_block_box(chunk, block);
     int32_t height = box.high.y - box.low.y;
-    if (height < VARVE_BLOCK || box.high.z - box.low.z < VARVE_BLOCK || column < 0 ||
-        column >= chunk->blocks.x) {
+    if (height < VARVE_BLOCK || box.high.z - box.low.z < VARVE_BLOCK) {
         memset(rows, 0, sizeof *rows);
-    }
-    if (column < 0 || column >= chunk->blocks.x) {
-        return;
     }
     size_t stride = chunk->row_words;
     for (int32_t z = box.low.z; z < box.high.z; z++) {
         const uint64_t *line = bits + sediment_row(chunk, box.low.y, z);
         uint16_t *layer = rows->rows + (z & 15) * VARVE_BLOCK;
         for (int32_t y = 0; y < height; y++) {
-            layer[y] = part_of_row(line + (size_t)y * stride, column);
+            layer[y] = part_of_row(line + (size_t)y * stride, box.low.x / VARVE_BLOCK);
         }
     }
-}
-
-void sediment_read_rows(const sediment_chunk *chunk, const uint64_t *bits, uint32_t block,
-                        sediment_rows *rows) {
-    ibox box = sediment_block_box(chunk, block);
-    read_box(chunk, bits, box, box.low.x / VARVE_BLOCK, rows);
 }
 
 static uint16_t row_or_nothing(const sediment_chunk *chunk, const uint64_t *bits, int32_t x,
@@ -49,12 +40,17 @@ void sediment_read_surroundings(const sediment_chunk *chunk, const uint64_t *bit
     varve_ivec3 low = box.low;
     const uint16_t *own = out->own.rows;
     sediment_rows *beside = out->beside;
-    read_box(chunk, bits, box, low.x / VARVE_BLOCK, &out->own);
-    read_box(chunk, bits, box, low.x / VARVE_BLOCK - 1, &beside[0]);
-    read_box(chunk, bits, box, low.x / VARVE_BLOCK + 1, &beside[1]);
-    for (int row = 0; row < SEDIMENT_ROWS; row++) {
-        beside[0].rows[row] = (uint16_t)(own[row] << 1 | beside[0].rows[row] >> 15);
-        beside[1].rows[row] = (uint16_t)(own[row] >> 1 | beside[1].rows[row] << 15);
+    /* One load has a row and the voxel at either end of it. */
+    sediment_windows windows = sediment_windows_in(chunk, bits, low.x - 8);
+    for (int32_t z = 0; z < VARVE_BLOCK; z++) {
+        uint64_t layer[VARVE_BLOCK];
+        sediment_windows_read(chunk, windows, low.y, low.z + z, VARVE_BLOCK, layer);
+        for (int32_t y = 0, row = z * VARVE_BLOCK; y < VARVE_BLOCK; y++, row++) {
+            uint32_t wide = (uint32_t)layer[y];
+            beside[0].rows[row] = (uint16_t)(wide >> 7);
+            out->own.rows[row] = (uint16_t)(wide >> 8);
+            beside[1].rows[row] = (uint16_t)(wide >> 9);
+        }
     }
     memcpy(beside[2].rows + 1, own, (SEDIMENT_ROWS - 1) * sizeof *own);
     memcpy(beside[3].rows, own + 1, (SEDIMENT_ROWS - 1) * sizeof *own);

@@ -6,6 +6,8 @@
 #include "geometry/bvh.h"
 #include "sediment/chunk.h"
 
+#include <varve/events.h>
+
 enum {
     SEDIMENT_METRIC_FILLED, /* of chunks, webs and queries */
     SEDIMENT_METRIC_VOLUME,

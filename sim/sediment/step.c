@@ -64,8 +64,8 @@ static void report(varve_context *context, sediment_chunk *chunk) {
     }
     for (size_t i = 0; i < chunk->changes.count; i++) {
         sediment_change change = chunk->changes.items[i];
-        sediment_fill_changed row = {sediment_coordinates(change.voxel), change.before,
-                                     change.after};
+        varve_sediment_fill_changed row = {sediment_coordinates(change.voxel), change.before,
+                                           change.after};
         varve_emit(context, SEDIMENT_EVENT_FILL_CHANGED, id, &row);
     }
 }

@@ -60,6 +60,8 @@ static const char *check_integers(uint_lanes a, uint_lanes b) {
         int16_t x = (int16_t)a[i], y = (int16_t)b[i];
         HOLDS(short_lanes_min(short_lanes_splat(x), short_lanes_splat(y))[i % 8] ==
               (x < y ? x : y));
+        HOLDS(short_lanes_max(short_lanes_splat(x), short_lanes_splat(y))[2 * i + 1] ==
+              (x > y ? x : y));
         HOLDS(lanes_iota()[i] == (uint32_t)i && lanes_splat(-2)[i] == UINT32_MAX - 1);
     }
     return NULL;
@@ -76,6 +78,8 @@ static const char *check_memory(uint64_t seed, uint_lanes a, uint_lanes b) {
     words[32] = 0;
     for (int i = 0; i < 32; i++) {
         HOLDS((lanes_differ_u16x32(row, other) >> i & 1) == (row[i] != other[i]));
+        HOLDS((lanes_nonzero_u8x32((const uint8_t *)row) >> i & 1) ==
+              (((const uint8_t *)row)[i] != 0));
         HOLDS((lanes_nonzero_u16x32(row) >> i & 1) == (row[i] != 0));
         HOLDS((lanes_nonzero_u32x32(words) >> i & 1) == (words[i] != 0));
     }
@@ -88,6 +92,8 @@ static const char *check_memory(uint64_t seed, uint_lanes a, uint_lanes b) {
         HOLDS(lanes_lookup(&table, a)[i] == words[a[i] % 32]);
         HOLDS(lanes_gather(words, a & 31)[i] == words[a[i] % 32]);
         HOLDS(lanes_gather_bytes(bytes, a & 127)[i] == bytes[a[i] % 128]);
+        HOLDS(lanes_gather_pairs(row, a & 15)[i] ==
+              (row[a[i] % 16] | (uint32_t)row[a[i] % 16 + 1] << 16));
         HOLDS(narrow[i] == b[i] >> 16);
         if (wanted >> i & 1) {
             HOLDS(kept[next++] == a[i]);

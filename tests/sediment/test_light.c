@@ -157,7 +157,7 @@ static void fill_changed_has_a_row_for_each_voxel_once_asked_for(void **state) {
     varve_world_request_events(world, event);
     test_run_to(run, 2);
     const varve_events *events = varve_world_events(world, event);
-    const sediment_fill_changed expected = {{7, 3, 9}, 65535 - 6554, 65535 - 2 * 6554};
+    const varve_sediment_fill_changed expected = {{7, 3, 9}, 65535 - 6554, 65535 - 2 * 6554};
     assert_int_equal(events->count, 1);
     assert_int_equal(events->ids[0], varve_id_of("slab"));
     assert_memory_equal(events->rows, &expected, sizeof expected);

@@ -170,7 +170,8 @@ static void compare_kernels(const sediment_lamp *lamp, const sediment_chunk *chu
             continue;
         }
         sediment_faces found = {0};
-        sediment_trace_faces(sediment_kernel_for(kernel), lamp, chunk, block, &open, rays);
+        sediment_trace_faces(sediment_kernel_for(kernel), lamp, chunk, block, &open,
+                             lamp->at[0] % 3 != 0, rays);
         for (size_t i = 0; i < rays->clear_count; i++) {
             sediment_rows_add(&found.on[rays->clear[i] >> 12 & 3], rays->clear[i] & 4095);
         }
@@ -225,12 +226,33 @@ static void beams_near_a_diagonal_stay_within_their_window(void **state) {
     varve_memory_destroy(chunk.memory);
 }
 
+/* A probe of a ray at the near side of its window wraps round to the far side. */
+static void what_is_at_the_far_side_of_a_window_blocks_no_ray(void **state) {
+    (void)state;
+    dice d = {5, 0};
+    sediment_chunk chunk = empty_chunk((varve_ivec3){96, 4, 96});
+    for (int32_t x = 0; x < 96; x += 2) {
+        for (int32_t z = 40; z < 96; z += 2) {
+            fill_cube(&chunk, (varve_ivec3){x, 1, z + x / 8 < 94 ? z + x / 8 : 94}, 2);
+        }
+    }
+    sediment_rays *rays = varve_alloc(chunk.memory, 1, sizeof *rays);
+    assert_non_null(rays);
+    assert_int_equal(sediment_surface_build(&chunk), VARVE_OK);
+    for (int round = 0; round < test_rounds(16); round++) {
+        sediment_lamp lamp = {.at = {64000 + 3 * roll(&d, 0, 99) + 1, 130, roll(&d, 2000, 9000)}};
+        compare_kernels(&lamp, &chunk, sediment_block_of(&chunk, 0, 0, 16), rays);
+    }
+    varve_memory_destroy(chunk.memory);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ray_is_blocked_by_what_it_passes_through_and_by_nothing_it_misses),
         cmocka_unit_test(a_tie_goes_to_x_then_y_then_z),
         cmocka_unit_test(every_kernel_clears_exactly_the_rays_that_are_clear_one_by_one),
         cmocka_unit_test(beams_near_a_diagonal_stay_within_their_window),
+        cmocka_unit_test(what_is_at_the_far_side_of_a_window_blocks_no_ray),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -37,7 +37,11 @@ static inline uint_lanes lanes_max_unsigned(uint_lanes a, uint_lanes b) {
 }
 
 static inline short_lanes short_lanes_min(short_lanes a, short_lanes b) {
-    return (short_lanes)_mm_min_epi16((__m128i)a, (__m128i)b);
+    return (short_lanes)_mm256_min_epi16((__m256i)a, (__m256i)b);
+}
+
+static inline short_lanes short_lanes_max(short_lanes a, short_lanes b) {
+    return (short_lanes)_mm256_max_epi16((__m256i)a, (__m256i)b);
 }
 
 static inline uint_lanes lanes_abs(uint_lanes a) {
@@ -74,13 +78,13 @@ static inline uint_lanes lanes_gather_bytes(const uint8_t *bytes, uint_lanes ind
     return (uint_lanes)_mm256_cvtepu8_epi32(found);
 }
 
-/* pext would find the order in one go, but takes hundreds of cycles on processors before Zen 3. */
+/* For each byte, the positions of its bits that are set. pext would find them too, but takes
+ * hundreds of cycles on processors before Zen 3. */
+extern const uint64_t avx2_bit_positions[256];
+
 static inline uint_lanes lanes_compress(uint_lanes values, uint32_t wanted) {
-    uint32_t count = (uint32_t)bits_count32(wanted & 15);
-    uint64_t upper = lanes_positions(wanted >> 4) + 0x04040404;
-    uint64_t order = lanes_positions(wanted & 15) | upper << 8 * count;
-    return avx2_permute(values,
-                        (uint_lanes)_mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)order)));
+    __m128i order = _mm_loadl_epi64((const __m128i *)(const void *)&avx2_bit_positions[wanted]);
+    return avx2_permute(values, (uint_lanes)_mm256_cvtepu8_epi32(order));
 }
 
 static inline __m128i avx2_low(uint_lanes a) {
@@ -156,6 +160,11 @@ static inline uint32_t lanes_differ_u16x32(const uint16_t *a, const uint16_t *b)
     __m256i low = _mm256_cmpeq_epi16(avx2_load(a, 0), avx2_load(b, 0));
     __m256i high = _mm256_cmpeq_epi16(avx2_load(a, 1), avx2_load(b, 1));
     return ~(uint32_t)_mm256_movemask_epi8(avx2_order_quarters(_mm256_packs_epi16(low, high)));
+}
+
+static inline uint32_t lanes_nonzero_u8x32(const uint8_t *values) {
+    return ~(uint32_t)_mm256_movemask_epi8(
+        _mm256_cmpeq_epi8(avx2_load(values, 0), _mm256_setzero_si256()));
 }
 
 static inline uint32_t lanes_nonzero_u32x32(const uint32_t *values) {

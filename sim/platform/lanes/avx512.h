@@ -49,7 +49,11 @@ static inline uint_lanes lanes_max_unsigned(uint_lanes a, uint_lanes b) {
 }
 
 static inline short_lanes short_lanes_min(short_lanes a, short_lanes b) {
-    return (short_lanes)_mm_min_epi16((__m128i)a, (__m128i)b);
+    return (short_lanes)_mm512_min_epi16((__m512i)a, (__m512i)b);
+}
+
+static inline short_lanes short_lanes_max(short_lanes a, short_lanes b) {
+    return (short_lanes)_mm512_max_epi16((__m512i)a, (__m512i)b);
 }
 
 static inline uint_lanes lanes_abs(uint_lanes a) {
@@ -144,6 +148,11 @@ static inline uint32_t lanes_differ_u16x32(const uint16_t *a, const uint16_t *b)
 static inline uint32_t lanes_nonzero_u16x32(const uint16_t *values) {
     __m512i row = _mm512_loadu_si512(values);
     return _mm512_test_epi16_mask(row, row);
+}
+
+static inline uint32_t lanes_nonzero_u8x32(const uint8_t *values) {
+    __m256i row = _mm256_loadu_si256((const __m256i *)(const void *)values);
+    return ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(row, _mm256_setzero_si256()));
 }
 
 static inline uint32_t lanes_nonzero_u32x32(const uint32_t *values) {

@@ -55,6 +55,14 @@ static inline uint_lanes lanes_compress(uint_lanes values, uint32_t wanted) {
                         values[order >> 24]};
 }
 
+static inline uint32_t lanes_nonzero_u8x32(const uint8_t *values) {
+    uint16_t wide[32];
+    for (size_t i = 0; i < 32; i++) {
+        wide[i] = values[i];
+    }
+    return lanes_nonzero_u16x32(wide);
+}
+
 static inline void lanes_store_u16(uint16_t *to, uint_lanes values) {
     for (int i = 0; i < LANES; i++) {
         to[i] = (uint16_t)values[i];
@@ -114,6 +122,10 @@ static inline short_lanes short_lanes_min(short_lanes a, short_lanes b) {
     return (short_lanes)_mm_min_epi16((__m128i)a, (__m128i)b);
 }
 
+static inline short_lanes short_lanes_max(short_lanes a, short_lanes b) {
+    return (short_lanes)_mm_max_epi16((__m128i)a, (__m128i)b);
+}
+
 static inline uint32_t lanes_bits(lane_mask mask) {
     return (uint32_t)_mm_movemask_ps((__m128)mask);
 }
@@ -158,6 +170,10 @@ static inline uint32_t lanes_nonzero_u32x32(const uint32_t *values) {
 
 static inline short_lanes short_lanes_min(short_lanes a, short_lanes b) {
     return b ^ ((a ^ b) & (a < b));
+}
+
+static inline short_lanes short_lanes_max(short_lanes a, short_lanes b) {
+    return b ^ ((a ^ b) & (a > b));
 }
 
 static inline uint32_t lanes_bits(lane_mask mask) {

@@ -38,6 +38,10 @@ static inline short_lanes short_lanes_min(short_lanes a, short_lanes b) {
     return (short_lanes)vminq_s16((int16x8_t)a, (int16x8_t)b);
 }
 
+static inline short_lanes short_lanes_max(short_lanes a, short_lanes b) {
+    return (short_lanes)vmaxq_s16((int16x8_t)a, (int16x8_t)b);
+}
+
 static inline uint_lanes lanes_abs(uint_lanes a) {
     return (uint_lanes)vabsq_s32((int32x4_t)a);
 }
@@ -129,6 +133,14 @@ static inline uint32_t lanes_differ_u16x32(const uint16_t *a, const uint16_t *b)
         alike |= neon_bits_u16(vceqq_u16(vld1q_u16(a + i), vld1q_u16(b + i))) << i;
     }
     return ~alike;
+}
+
+static inline uint32_t lanes_nonzero_u8x32(const uint8_t *values) {
+    uint32_t zero = 0;
+    for (int i = 0; i < 32; i += 8) {
+        zero |= neon_bits_u16(vceqzq_u16(vmovl_u8(vld1_u8(values + i)))) << i;
+    }
+    return ~zero;
 }
 
 static inline uint32_t lanes_nonzero_u32x32(const uint32_t *values) {

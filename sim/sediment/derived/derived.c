@@ -1,5 +1,5 @@
 /* Builds what is derived from the fill, and brings it up to date at the end of each frame. */
-#include "sediment/derived/derived.h"
+#include "sediment/derived/kernel.h"
 
 typedef varve_status phase(varve_context *context, sediment_chunk *chunk);
 
@@ -40,6 +40,7 @@ varve_status sediment_derived_build(sediment_state *state, sediment_chunk *chunk
         return VARVE_NO_MEMORY;
     }
     chunk->derived->memory = memory;
+    chunk->derived->kernel = sediment_derived_kernel_for(state->context->kernel);
     varve_status status = build(state->context, chunk);
     if (status != VARVE_OK) {
         chunk->derived = NULL;

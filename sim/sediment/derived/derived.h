@@ -43,6 +43,9 @@ varve_status sediment_run_patches(varve_context *context, sediment_chunk *chunk,
 /* The band is at most 16 of the longest voxel edges, which is fewer than 24 of the shortest. */
 enum { SEDIMENT_MAX_REACH = 24 };
 
+/* A profile's last entry before the face. */
+enum { SEDIMENT_PROFILE_FACE = VARVE_BLOCK + SEDIMENT_MAX_REACH };
+
 /* Squared distances in small integers. The sign is the voxel's own bit. */
 typedef struct sediment_sdf {
     varve_ivec3 reach; /* of the band, in voxels */
@@ -170,11 +173,6 @@ typedef struct sediment_query {
     bool moved;   /* in this frame */
 } sediment_query;
 
-typedef struct sediment_query_changed {
-    varve_vec3 position;
-    int64_t before, filled;
-} sediment_query_changed;
-
 varve_status sediment_queries_add(sediment_state *state, const sediment_query_def *def);
 void sediment_queries_update(sediment_state *state);
 void sediment_queries_catch_up(sediment_state *state);
@@ -186,17 +184,6 @@ varve_status sediment_queries_check(const sediment_state *state);
 
 enum { SEDIMENT_BY_MELTING, SEDIMENT_BY_FREEZING };
 
-typedef struct sediment_particle {
-    varve_vec3 position;
-    int32_t cause;
-    int64_t count;
-} sediment_particle;
-
-typedef struct sediment_audio {
-    varve_vec3 position;
-    double weight, total;
-} sediment_audio;
-
 /* Raises a chunk's particles and sounds, and returns the cubic metres that it melted. */
 double sediment_effects_emit(varve_context *context, sediment_chunk *chunk);
 
@@ -204,6 +191,7 @@ double sediment_effects_emit(varve_context *context, sediment_chunk *chunk);
 
 typedef struct sediment_derived {
     varve_memory *memory;
+    const struct sediment_derived_kernel *kernel;
     VARVE_LIST(sediment_touch) touches;
     VARVE_LIST(sediment_patch) patches;
     uint32_t *slots; /* for each block, 1 + its place in the list that is being made, or 0 */

@@ -14,21 +14,24 @@ enum {
 static const char *const cause_names[] = {"melt", "freeze", NULL};
 
 static const varve_field particle_fields[] = {
-    {VARVE_FIELD(sediment_particle, position), .unit = "m", .help = "Where it spawns"},
-    {VARVE_FIELD(sediment_particle, cause), .choices = cause_names, .help = "What spawned it"},
-    {VARVE_FIELD(sediment_particle, count),
+    {VARVE_FIELD(varve_sediment_particle, position), .unit = "m", .help = "Where it spawns"},
+    {VARVE_FIELD(varve_sediment_particle, cause), .choices = cause_names,
+     .help = "What spawned it"},
+    {VARVE_FIELD(varve_sediment_particle, count),
      .help = "How many particles it stands for: 1, unless a frame has over 16384"},
 };
 
-const varve_table sediment_particle_table = {VARVE_TABLE(sediment_particle, particle_fields)};
+const varve_table sediment_particle_table = {VARVE_TABLE(varve_sediment_particle, particle_fields)};
 
 static const varve_field audio_fields[] = {
-    {VARVE_FIELD(sediment_audio, position), .unit = "m", .help = "The middle of some melting"},
-    {VARVE_FIELD(sediment_audio, weight), .unit = "m^3", .help = "How much melted there"},
-    {VARVE_FIELD(sediment_audio, total), .unit = "m^3", .help = "How much of the chunk melted"},
+    {VARVE_FIELD(varve_sediment_audio, position), .unit = "m",
+     .help = "The middle of some melting"},
+    {VARVE_FIELD(varve_sediment_audio, weight), .unit = "m^3", .help = "How much melted there"},
+    {VARVE_FIELD(varve_sediment_audio, total), .unit = "m^3",
+     .help = "How much of the chunk melted"},
 };
 
-const varve_table sediment_audio_table = {VARVE_TABLE(sediment_audio, audio_fields)};
+const varve_table sediment_audio_table = {VARVE_TABLE(varve_sediment_audio, audio_fields)};
 
 /* Fill, and its sums with each coordinate. In integers, their order cannot matter. */
 typedef struct mass {
@@ -77,8 +80,8 @@ static void spawn(varve_context *context, sediment_chunk *chunk, int cause,
         for (; passed + fill_of(*changes, cause) <= target; changes++) {
             passed += fill_of(*changes, cause);
         }
-        sediment_particle row = {spawn_point(chunk, *changes, stream), cause,
-                                 (int64_t)(due * (i + 1) / spawns - due * i / spawns)};
+        varve_sediment_particle row = {spawn_point(chunk, *changes, stream), cause,
+                                       (int64_t)(due * (i + 1) / spawns - due * i / spawns)};
         varve_emit(context, SEDIMENT_EVENT_PARTICLE, chunk->def.id, &row);
     }
 }
@@ -93,16 +96,50 @@ static varve_vec3 middle_of(mass sum) {
                     (double)sum.z / fill + 0.5);
 }
 
+static int32_t bin_of(varve_ivec3 scale, varve_ivec3 at) {
+    return ((at.z * scale.z >> 16) * BINS + (at.y * scale.y >> 16)) * BINS + (at.x * scale.x >> 16);
+}
+
+/* Changes come block by block, and the sums within one fit in 32 bits, so two share a word. */
+static mass add_run(const sediment_chunk *chunk, size_t *next) {
+    const sediment_change *changes = chunk->changes.items;
+    sediment_voxel corner = changes[*next].voxel & ~SEDIMENT_WITHIN_BLOCK;
+    uint64_t x_and_y = 0, z_and_fill = 0;
+    size_t i = *next;
+    for (; i < chunk->changes.count && (changes[i].voxel & ~SEDIMENT_WITHIN_BLOCK) == corner; i++) {
+        uint64_t fill = fill_of(changes[i], SEDIMENT_BY_MELTING), at = changes[i].voxel ^ corner;
+        x_and_y += fill * ((at | at << 22) & UINT64_C(0xf0000000f));
+        z_and_fill += fill * (at >> 20 | UINT64_C(1) << 32);
+    }
+    *next = i;
+    varve_ivec3 low = sediment_coordinates(corner);
+    uint64_t fill = z_and_fill >> 32;
+    return (mass){fill, (uint32_t)x_and_y + fill * (uint64_t)low.x,
+                  (x_and_y >> 32) + fill * (uint64_t)low.y,
+                  (uint32_t)z_and_fill + fill * (uint64_t)low.z};
+}
+
 static mass bin_melting(const sediment_chunk *chunk, mass bins[BINS * BINS * BINS]) {
     varve_ivec3 scale = {(BINS << 16) / chunk->count.x, (BINS << 16) / chunk->count.y,
                          (BINS << 16) / chunk->count.z};
-    for (size_t i = 0; i < chunk->changes.count; i++) {
-        uint64_t fill = fill_of(chunk->changes.items[i], SEDIMENT_BY_MELTING);
-        varve_ivec3 at = sediment_coordinates(chunk->changes.items[i].voxel);
-        int32_t bin = ((at.z * scale.z >> 16) * BINS + (at.y * scale.y >> 16)) * BINS +
-                      (at.x * scale.x >> 16);
-        add_mass(&bins[bin],
-                 (mass){fill, fill * (uint64_t)at.x, fill * (uint64_t)at.y, fill * (uint64_t)at.z});
+    const sediment_change *changes = chunk->changes.items;
+    for (size_t i = 0; i < chunk->changes.count;) {
+        sediment_voxel corner = changes[i].voxel & ~SEDIMENT_WITHIN_BLOCK;
+        varve_ivec3 last = ivec3_min(sediment_coordinates(corner | SEDIMENT_WITHIN_BLOCK),
+                                     ivec3_offset(chunk->count, -1));
+        int32_t bin = bin_of(scale, sediment_coordinates(corner));
+        if (bin == bin_of(scale, last)) {
+            add_mass(&bins[bin], add_run(chunk, &i));
+            continue;
+        }
+        for (; i < chunk->changes.count && (changes[i].voxel & ~SEDIMENT_WITHIN_BLOCK) == corner;
+             i++) {
+            uint64_t fill = fill_of(changes[i], SEDIMENT_BY_MELTING);
+            varve_ivec3 at = sediment_coordinates(changes[i].voxel);
+            add_mass(
+                &bins[bin_of(scale, at)],
+                (mass){fill, fill * (uint64_t)at.x, fill * (uint64_t)at.y, fill * (uint64_t)at.z});
+        }
     }
     mass whole = {0};
     for (int i = 0; i < BINS * BINS * BINS; i++) {
@@ -123,9 +160,9 @@ static uint64_t sound(varve_context *context, const sediment_chunk *chunk) {
     }
     for (int i = 0; i < 8; i++) {
         if (octants[i].fill > 0) {
-            sediment_audio row = {sediment_to_world(chunk, middle_of(octants[i])),
-                                  sediment_cubic_metres(chunk, octants[i].fill),
-                                  sediment_cubic_metres(chunk, whole.fill)};
+            varve_sediment_audio row = {sediment_to_world(chunk, middle_of(octants[i])),
+                                        sediment_cubic_metres(chunk, octants[i].fill),
+                                        sediment_cubic_metres(chunk, whole.fill)};
             varve_emit(context, SEDIMENT_EVENT_AUDIO, chunk->def.id, &row);
         }
     }

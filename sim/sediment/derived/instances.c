@@ -99,13 +99,17 @@ static bool add_cell(sediment_chunk *chunk, instance_block *block, varve_ivec3 a
 static void list_cells(sediment_chunk *chunk, instance_block *block, varve_ivec3 corner) {
     /* With a border of one cell. A cell's bit in `full` is that of its lower voxel. */
     uint32_t rows[CELLS + 2][CELLS + 2][4], full[CELLS + 2][CELLS + 2];
+    sediment_windows windows = sediment_windows_in(chunk, chunk->occupied, corner.x - 8);
     for (int z = 0; z < CELLS + 2; z++) {
+        uint64_t layers[2][VARVE_BLOCK + 4];
+        for (int i = 0; i < 2; i++) {
+            sediment_windows_read(chunk, windows, corner.y - 2, corner.z + 2 * z - 2 + i,
+                                  VARVE_BLOCK + 4, layers[i]);
+        }
         for (int y = 0; y < CELLS + 2; y++) {
             uint32_t all = ~0U;
             for (int i = 0; i < 4; i++) {
-                rows[z][y][i] =
-                    (uint32_t)sediment_window(chunk, corner.x - 2, corner.y + 2 * y - 2 + i % 2,
-                                              corner.z + 2 * z - 2 + i / 2);
+                rows[z][y][i] = (uint32_t)(layers[i / 2][2 * y + i % 2] >> 6);
                 all &= rows[z][y][i];
             }
             full[z][y] = all & all >> 1;
@@ -113,6 +117,9 @@ static void list_cells(sediment_chunk *chunk, instance_block *block, varve_ivec3
     }
     for (int z = 1; z <= CELLS; z++) {
         for (int y = 1; y <= CELLS; y++) {
+            if (!VARVE_RESERVE(chunk->derived->memory, &block->list, block->list.count + CELLS)) {
+                return;
+            }
             const uint32_t *row = rows[z][y];
             uint32_t any = row[0] | row[1] | row[2] | row[3];
             uint32_t hidden = full[z][y] & full[z][y] << 2 & full[z][y] >> 2 & full[z][y - 1] &
@@ -122,7 +129,14 @@ static void list_cells(sediment_chunk *chunk, instance_block *block, varve_ivec3
                 uint32_t voxels = (row[0] >> x & 3) | (row[1] >> x & 3) << 2 |
                                   (row[2] >> x & 3) << 4 | (row[3] >> x & 3) << 6;
                 varve_ivec3 at = {corner.x + x - 2, corner.y + 2 * y - 2, corner.z + 2 * z - 2};
-                if (!add_cell(chunk, block, at, (int)voxels)) {
+                if (!chunk->piece) {
+                    block->list.items[block->list.count++] =
+                        (instance){sediment_voxel_at(at.x, at.y, at.z),
+                                   0,
+                                   SEDIMENT_FULL,
+                                   (uint8_t)voxels,
+                                   {0}};
+                } else if (!add_cell(chunk, block, at, (int)voxels)) {
                     return;
                 }
             }

@@ -26,13 +26,14 @@ const varve_table sediment_query_table = {VARVE_TABLE(sediment_query_def, query_
                                           .check = check_query};
 
 static const varve_field changed_fields[] = {
-    {VARVE_FIELD(sediment_query_changed, position), .unit = "m", .help = "The query's centre"},
-    {VARVE_FIELD(sediment_query_changed, before), .help = "Its count in the frame before"},
-    {VARVE_FIELD(sediment_query_changed, filled), .help = "Its count now"},
+    {VARVE_FIELD(varve_sediment_query_changed, position), .unit = "m",
+     .help = "The query's centre"},
+    {VARVE_FIELD(varve_sediment_query_changed, before), .help = "Its count in the frame before"},
+    {VARVE_FIELD(varve_sediment_query_changed, filled), .help = "Its count now"},
 };
 
 const varve_table sediment_query_changed_table = {
-    VARVE_TABLE(sediment_query_changed, changed_fields)};
+    VARVE_TABLE(varve_sediment_query_changed, changed_fields)};
 
 static void place(sediment_query *query) {
     query->shape = varve_convex_of(&query->def.shape);
@@ -191,7 +192,8 @@ static int64_t count_now(const sediment_state *state, const sediment_query *quer
 void sediment_queries_update(sediment_state *state) {
     for (size_t i = 0; i < state->outputs->queries.count; i++) {
         sediment_query *query = &state->outputs->queries.items[i];
-        sediment_query_changed row = {query->shape.centre, query->filled, count_now(state, query)};
+        varve_sediment_query_changed row = {query->shape.centre, query->filled,
+                                            count_now(state, query)};
         if (row.filled != row.before) {
             varve_set_metric(state->context, query->def.id, SEDIMENT_METRIC_FILLED,
                              (double)row.filled);

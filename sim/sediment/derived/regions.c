@@ -18,28 +18,58 @@ static sediment_touch *touch_at(sediment_chunk *chunk, varve_ivec3 at) {
     return &derived->touches.items[derived->slots[block] - 1];
 }
 
+/* A bit for each x, y and z in a block gives the box around some of its voxels. */
+static ibox box_of_bits(sediment_voxel corner, uint32_t x, uint32_t y, uint32_t z) {
+    ibox box = ibox_inclusive(ivec3(bits_lowest32(x), bits_lowest32(y), bits_lowest32(z)),
+                              ivec3(bits_highest32(x), bits_highest32(y), bits_highest32(z)));
+    return ibox_move(box, sediment_coordinates(corner));
+}
+
+/* Takes in a run of changes in one block. Few of them matter, so those are first picked out without
+ * a branch. A web's shape follows its fill, and a chunk's only which voxels are filled. */
+static varve_status touch_run(sediment_chunk *chunk, size_t *next) {
+    enum { MOST = 256 };
+    const sediment_change *changes = chunk->changes.items;
+    sediment_change picked[MOST];
+    sediment_voxel corner = changes[*next].voxel & ~SEDIMENT_WITHIN_BLOCK;
+    size_t i = *next, end = chunk->changes.count - i < MOST ? chunk->changes.count : i + MOST,
+           count = 0;
+    for (bool web = chunk->web; i < end && (changes[i].voxel & ~SEDIMENT_WITHIN_BLOCK) == corner;
+         i++) {
+        picked[count] = changes[i];
+        count += web | (changes[i].before == 0) | (changes[i].after == 0);
+    }
+    *next = i;
+    if (count == 0) {
+        return VARVE_OK;
+    }
+    sediment_touch *touch = touch_at(chunk, sediment_coordinates(picked[0].voxel));
+    if (!touch) {
+        return VARVE_NO_MEMORY;
+    }
+    uint32_t x = 0, y = 0, z = 0;
+    for (i = 0; i < count; i++) {
+        varve_ivec3 at = sediment_coordinates(picked[i].voxel & SEDIMENT_WITHIN_BLOCK);
+        int32_t gained = (picked[i].after > 0) - (picked[i].before > 0);
+        x |= 1U << at.x;
+        y |= 1U << at.y;
+        z |= 1U << at.z;
+        touch->gained += gained;
+        touch->grew |= picked[i].after > picked[i].before;
+        touch->flips[at.z][at.y] ^= (uint16_t)((gained & 1) << at.x);
+    }
+    touch->box = ibox_union(touch->box, box_of_bits(corner, x, y, z));
+    return VARVE_OK;
+}
+
 varve_status sediment_find_touches(sediment_chunk *chunk) {
     sediment_derived *derived = chunk->derived;
     derived->touches.count = 0;
-    /* A web's shape follows its fill, and a chunk's only which voxels are filled. */
     if (chunk->occupancy_changed.count == 0 && !chunk->web) {
         return VARVE_OK;
     }
-    for (size_t i = 0; i < chunk->changes.count; i++) {
-        sediment_change change = chunk->changes.items[i];
-        int32_t gained = (change.after > 0) - (change.before > 0);
-        if (gained == 0 && !chunk->web) {
-            continue;
-        }
-        varve_ivec3 at = sediment_coordinates(change.voxel);
-        sediment_touch *touch = touch_at(chunk, at);
-        if (!touch) {
-            return VARVE_NO_MEMORY;
-        }
-        touch->box = ibox_union(touch->box, ibox_cell(at));
-        touch->gained += gained;
-        touch->grew |= change.after > change.before;
-        touch->flips[at.z & 15][at.y & 15] ^= (uint16_t)((gained & 1) << (at.x & 15));
+    for (size_t next = 0; next < chunk->changes.count;) {
+        VARVE_TRY(touch_run(chunk, &next));
     }
     for (size_t i = 0; i < derived->touches.count; i++) {
         derived->slots[derived->touches.items[i].block] = 0;
@@ -93,21 +123,18 @@ varve_status sediment_patch_touches(sediment_chunk *chunk, varve_ivec3 reach) {
 
 varve_status sediment_patch_changes(sediment_chunk *chunk, varve_ivec3 reach) {
     chunk->derived->patches.count = 0;
-    /* Changes come block by block. A bit for each x, y and z in one gives the box around them. */
-    const sediment_voxel places = sediment_voxel_at(15, 15, 15);
     const sediment_change *next = chunk->changes.items;
     for (size_t i = 0; i < chunk->changes.count;) {
-        sediment_voxel corner = next[i].voxel & ~places;
+        sediment_voxel corner = next[i].voxel & ~SEDIMENT_WITHIN_BLOCK;
         uint32_t x = 0, y = 0, z = 0;
-        for (; i < chunk->changes.count && (next[i].voxel & ~places) == corner; i++) {
-            varve_ivec3 at = sediment_coordinates(next[i].voxel & places);
+        for (; i < chunk->changes.count && (next[i].voxel & ~SEDIMENT_WITHIN_BLOCK) == corner;
+             i++) {
+            varve_ivec3 at = sediment_coordinates(next[i].voxel & SEDIMENT_WITHIN_BLOCK);
             x |= 1U << at.x;
             y |= 1U << at.y;
             z |= 1U << at.z;
         }
-        ibox box = ibox_inclusive(ivec3(bits_lowest32(x), bits_lowest32(y), bits_lowest32(z)),
-                                  ivec3(bits_highest32(x), bits_highest32(y), bits_highest32(z)));
-        VARVE_TRY(patch_around(chunk, ibox_move(box, sediment_coordinates(corner)), reach));
+        VARVE_TRY(patch_around(chunk, box_of_bits(corner, x, y, z), reach));
     }
     free_slots(chunk->derived);
     return VARVE_OK;

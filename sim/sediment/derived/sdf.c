@@ -1,121 +1,9 @@
-/* The signed distance field, by a separable Euclidean distance transform in a narrow band. The
- * squared distance from a voxel's centre to another voxel's cube is a sum of one term an axis, so
- * three passes, along x, y and z, find the least exactly. They work on a row of a block at a time,
- * and measure to the faces between filled and empty voxels, so that one field serves both sides of
- * the surface. */
-#include "platform/bits.h"
-#include "platform/lanes.h"
-#include "sediment/derived/derived.h"
+/* The signed distance field: its units, its blocks and its view. sdf_lanes.h works it out. */
+#include "sediment/derived/kernel.h"
 
 #include <string.h>
 
-enum {
-    MAX_SQUARE = INT16_MAX / 2, /* so that the sum of two does not overflow */
-    MAX_LINE = VARVE_BLOCK + 2 * SEDIMENT_MAX_REACH,
-    PROFILE_FACE = VARVE_BLOCK + SEDIMENT_MAX_REACH, /* the last entry before the face */
-};
-
-typedef struct row {
-    short_lanes left, right;
-} row;
-
-/* Rows that lie side by side along y or z, and which of their voxels are filled. */
-typedef struct line {
-    row squares[MAX_LINE];
-    uint16_t filled[MAX_LINE];
-} line;
-
-static row least(row a, row b) {
-    return (row){short_lanes_min(a.left, b.left), short_lanes_min(a.right, b.right)};
-}
-
-/* `faces` has a bit for each voxel of a window that differs from the next. */
-static row spread_faces(const sediment_sdf *sdf, uint64_t faces, row clamped) {
-    for (; faces != 0; faces &= faces - 1) {
-        row around;
-        memcpy(&around, sdf->profile + PROFILE_FACE + SEDIMENT_MAX_REACH - bits_lowest64(faces),
-               sizeof around);
-        clamped = least(clamped, around);
-    }
-    return clamped;
-}
-
-/* One pass over a line of `count` rows with `reach` more at either end. A voxel that differs from
- * the one before it on the way there is itself the surface, and so counts as 0. */
-static void spread_line(const line *in, int count, int reach, const short_lanes *steps, row *out,
-                        size_t out_stride) {
-    const short_lanes bits = {1, 2, 4, 8, 16, 32, 64, 128};
-    row ahead[MAX_LINE], behind[MAX_LINE];
-    for (int i = 1; i < count + 2 * reach; i++) {
-        short_lanes differ = short_lanes_splat((int16_t)(in->filled[i] ^ in->filled[i - 1]));
-        short_lanes left = (differ & bits) == 0, right = (differ >> 8 & bits) == 0;
-        ahead[i] = (row){in->squares[i].left & left, in->squares[i].right & right};
-        behind[i - 1] = (row){in->squares[i - 1].left & left, in->squares[i - 1].right & right};
-    }
-    for (int i = reach; i < reach + count; i++, out += out_stride) {
-        row best = in->squares[i];
-        for (int k = 1; k <= reach; k++) {
-            row both = least(ahead[i + k], behind[i - k]);
-            best = least(best, (row){both.left + steps[k], both.right + steps[k]});
-        }
-        *out = best;
-    }
-}
-
-/* The passes along x and y, for one plane. Returns whether anything in it is not far. */
-static bool sweep_plane(const sediment_chunk *chunk, ibox box, int32_t z, const short_lanes *steps,
-                        row *out, uint16_t *filled) {
-    const sediment_sdf *sdf = &chunk->derived->sdf;
-    const row clamped = {short_lanes_splat(sdf->clamped), short_lanes_splat(sdf->clamped)};
-    uint64_t in_reach = ~UINT64_C(0) >> (65 - VARVE_BLOCK - 2 * sdf->reach.x)
-                                            << (SEDIMENT_MAX_REACH - sdf->reach.x);
-    int32_t x = (box.low.x & -VARVE_BLOCK) - SEDIMENT_MAX_REACH;
-    int count = box.high.y - box.low.y, reach = sdf->reach.y;
-    line rows;
-    uint64_t any = 0;
-    for (int i = 0; i < count + 2 * reach; i++) {
-        uint64_t window = sediment_window(chunk, x, box.low.y - reach + i, z);
-        uint64_t faces = (window ^ window >> 1) & in_reach;
-        rows.squares[i] = spread_faces(sdf, faces, clamped);
-        rows.filled[i] = (uint16_t)(window >> SEDIMENT_MAX_REACH);
-        any |= faces | (uint64_t)(rows.filled[i] ^ rows.filled[0]);
-    }
-    for (int i = 0; i < count; i++) {
-        out[i] = clamped;
-        filled[i] = rows.filled[reach + i];
-    }
-    if (any != 0) {
-        spread_line(&rows, count, reach, steps, out, 1);
-    }
-    return any != 0;
-}
-
-/* Works out a box into `out`, as [z][y]. Returns false, with nothing written, if all is far. */
-static bool sweep_box(const sediment_chunk *chunk, ibox box, row out[][VARVE_BLOCK]) {
-    const sediment_sdf *sdf = &chunk->derived->sdf;
-    short_lanes steps_y[SEDIMENT_MAX_REACH + 1], steps_z[SEDIMENT_MAX_REACH + 1];
-    for (int k = 1; k <= sdf->reach.y || k <= sdf->reach.z; k++) {
-        steps_y[k] = short_lanes_splat(sdf->steps[1][k]);
-        steps_z[k] = short_lanes_splat(sdf->steps[2][k]);
-    }
-    line columns[VARVE_BLOCK];
-    int height = box.high.y - box.low.y, depth = box.high.z - box.low.z;
-    bool any = false;
-    for (int k = 0; k < depth + 2 * sdf->reach.z; k++) {
-        row plane[VARVE_BLOCK];
-        uint16_t filled[VARVE_BLOCK];
-        any |= sweep_plane(chunk, box, box.low.z - sdf->reach.z + k, steps_y, plane, filled);
-        for (int i = 0; i < height; i++) {
-            columns[i].squares[k] = plane[i];
-            columns[i].filled[k] = filled[i];
-        }
-        any |= columns[0].filled[k] != columns[0].filled[0];
-    }
-    for (int i = 0; i < height && any; i++) {
-        spread_line(&columns[i], depth, sdf->reach.z, steps_z, &out[0][i], VARVE_BLOCK);
-    }
-    return any;
-}
+enum { MAX_SQUARE = INT16_MAX / 2 }; /* so that the sum of two does not overflow */
 
 static bool all_clamped(const int16_t *squares, size_t count, int16_t clamped) {
     /* The first is far, and each equals the next. */
@@ -125,12 +13,15 @@ static bool all_clamped(const int16_t *squares, size_t count, int16_t clamped) {
 
 static void update_patch(sediment_chunk *chunk, const sediment_patch *patch) {
     sediment_sdf *sdf = &chunk->derived->sdf;
-    const row clamped = {short_lanes_splat(sdf->clamped), short_lanes_splat(sdf->clamped)};
+    int16_t clamped[VARVE_BLOCK];
+    for (size_t x = 0; x < VARVE_BLOCK; x++) {
+        clamped[x] = sdf->clamped;
+    }
     ibox box = patch->box, block = sediment_block_box(chunk, patch->block);
     int32_t height = block.high.y - block.low.y;
     size_t count = (size_t)(block.high.z - block.low.z) * (size_t)height * VARVE_BLOCK;
-    row found[VARVE_BLOCK][VARVE_BLOCK];
-    bool in_band = sweep_box(chunk, box, found);
+    sediment_squares found;
+    bool in_band = chunk->derived->kernel->sweep(chunk, box, &found);
 
     int16_t *squares = sdf->blocks[patch->block];
     if (!squares) {
@@ -139,13 +30,13 @@ static void update_patch(sediment_chunk *chunk, const sediment_patch *patch) {
             return;
         }
         for (size_t i = 0; i < count; i += VARVE_BLOCK) {
-            memcpy(squares + i, &clamped, sizeof clamped);
+            memcpy(squares + i, clamped, sizeof clamped);
         }
     }
     for (int32_t z = box.low.z; z < box.high.z; z++) {
         for (int32_t y = box.low.y; y < box.high.y; y++) {
             memcpy(squares + ((z - block.low.z) * height + y - block.low.y) * VARVE_BLOCK,
-                   in_band ? &found[z - box.low.z][y - box.low.y] : &clamped, sizeof clamped);
+                   in_band ? found.rows[z - box.low.z][y - box.low.y] : clamped, sizeof clamped);
         }
     }
     if (chunk->block_filled[patch->block] == 0 && all_clamped(squares, count, sdf->clamped)) {
@@ -189,7 +80,8 @@ static void choose_units(const sediment_chunk *chunk, sediment_sdf *sdf) {
     sdf->reach.y = lay_steps(sdf->steps[1], half * ratio.y * ratio.y, sdf->clamped, chunk->count.y);
     sdf->reach.z = lay_steps(sdf->steps[2], half * ratio.z * ratio.z, sdf->clamped, chunk->count.z);
     for (int i = 0; i < (int)VARVE_COUNT(sdf->profile); i++) {
-        int k = i <= PROFILE_FACE ? PROFILE_FACE + 1 - i : i - PROFILE_FACE;
+        int k =
+            i <= SEDIMENT_PROFILE_FACE ? SEDIMENT_PROFILE_FACE + 1 - i : i - SEDIMENT_PROFILE_FACE;
         sdf->profile[i] = k <= sdf->reach.x ? sdf->steps[0][k] : sdf->clamped;
     }
 }

@@ -15,11 +15,16 @@ enum { ONE = 1 << 16 };
 /* A probe looks at slabs this far apart, and pays only if the beam has this many ahead. */
 enum { PROBE_STRIDE = 8, PROBE_AHEAD = 16 };
 
+/* Every ray starts within the first stage, which goes on for this many slabs after the last has. */
+enum { LEAVING = 2 };
+_Static_assert((int)SEDIMENT_STAGE >= (int)VARVE_BLOCK, "a stage spans a block");
+
 typedef struct tracer {
     const sediment_kernel *kernel;
     const sediment_lamp *lamp;
     const sediment_chunk *chunk;
     sediment_rays *rays;
+    bool probes;
     int32_t corner[3], count[3];
     int32_t to_lamp[3]; /* from the corner, in fixed point */
 } tracer;
@@ -88,14 +93,20 @@ static void trace_beam(const tracer *t, sediment_beam *beam) {
     int32_t end = clamp(lamp_slab, -1 - t->corner[beam->w], t->count[beam->w] - t->corner[beam->w]);
 
     int32_t ahead = (end - beam->front) * beam->step;
-    if (ahead >= PROBE_AHEAD) {
+    if (t->probes && ahead >= PROBE_AHEAD) {
         int32_t stride = clamp((ahead + SEDIMENT_STAGE - 1) / SEDIMENT_STAGE, PROBE_STRIDE, ahead);
         t->kernel->probe(beam, beam->front, stride, (ahead + stride - 1) / stride, rays);
     }
+    /* The rays leave their own surface, and then march only where something lies in their way. */
+    int32_t count = clamp((beam->front - slab) * beam->step + LEAVING, 0, SEDIMENT_STAGE);
     while (rays->alive_count > 0 && (end - slab) * beam->step > 0) {
-        int32_t count = clamp((end - slab) * beam->step, 0, SEDIMENT_STAGE);
-        t->kernel->march(beam, slab, count, rays);
-        slab += count * beam->step;
+        count = clamp((end - slab) * beam->step, 0, count);
+        sediment_footprint footprint = t->kernel->march(beam, slab, count, rays);
+        slab = footprint.slab;
+        if (rays->alive_count > 0) {
+            slab +=
+                t->kernel->scan(beam, &footprint, (end - slab) * beam->step, &count) * beam->step;
+        }
     }
     if (rays->alive_count > 0 && lamp_is_crowded(t, beam, lamp_slab)) {
         trace_one_by_one(t, rays->alive, rays->alive_count);
@@ -146,12 +157,13 @@ static void trace_direction(const tracer *t, int w, int32_t step) {
 
 void sediment_trace_faces(const sediment_kernel *kernel, const sediment_lamp *lamp,
                           const sediment_chunk *chunk, uint32_t block, const sediment_faces *faces,
-                          sediment_rays *rays) {
+                          bool probes, sediment_rays *rays) {
     varve_ivec3 corner = sediment_block_corner(chunk, block);
     tracer t = {.kernel = kernel,
                 .lamp = lamp,
                 .chunk = chunk,
                 .rays = rays,
+                .probes = probes,
                 .corner = {corner.x, corner.y, corner.z},
                 .count = {chunk->count.x, chunk->count.y, chunk->count.z}};
     bool in_beams = kernel->march != NULL;

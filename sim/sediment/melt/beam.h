@@ -43,10 +43,16 @@ typedef struct sediment_beam {
 typedef struct sediment_rays {
     uint32_t faces[SEDIMENT_MAX_FACES]; /* all that are to be traced */
     uint32_t alive[SEDIMENT_MAX_FACES]; /* those of the beam that are still on their way */
-    uint32_t cells[SEDIMENT_MAX_FACES]; /* where they are: u and v, as two int16_t */
+    uint32_t spare[SEDIMENT_MAX_FACES];
     uint32_t clear[SEDIMENT_MAX_FACES]; /* those that met nothing */
     size_t face_count, alive_count, clear_count;
 } sediment_rays;
+
+/* The cells, along u and v in the chunk, that a beam's rays are in as they enter a slab. */
+typedef struct sediment_footprint {
+    int32_t slab;
+    int32_t low[2], high[2]; /* inclusive */
+} sediment_footprint;
 
 /* The fill that a block's voxels are to lose. It is all zeros between blocks. */
 typedef struct sediment_tally {
@@ -66,7 +72,7 @@ typedef struct sediment_kernel {
     size_t (*collect)(sediment_tally *tally, sediment_loss *out);
 
     /* Sets `alive` to the beam's faces. Returns a bit for each w at which one is. NULL, with the
-     * next two, if rays are to be traced one by one. */
+     * next three, if rays are to be traced one by one. */
     uint32_t (*pick)(const sediment_beam *beam, sediment_rays *rays);
 
     /* Drops from `alive` some of the rays that are blocked, at a small part of the cost of marching
@@ -75,17 +81,24 @@ typedef struct sediment_kernel {
                   sediment_rays *rays);
 
     /* Takes `alive` through some slabs, drops those that hit, and moves to `clear` those that have
-     * left the chunk by a side. */
-    void (*march)(const sediment_beam *beam, int32_t slab, int32_t count, sediment_rays *rays);
+     * left the chunk by a side. Returns where the rest are then. */
+    sediment_footprint (*march)(const sediment_beam *beam, int32_t slab, int32_t count,
+                                sediment_rays *rays);
+
+    /* Looks at `count` slabs from a footprint on, within the pyramid from it to the lamp. Returns
+     * how many come before the first that has a filled voxel there, and sets `busy` to how many
+     * from that one on are worth marching. */
+    int32_t (*scan)(const sediment_beam *beam, const sediment_footprint *footprint, int32_t count,
+                    int32_t *busy);
 } sediment_kernel;
 
 extern const sediment_kernel sediment_avx2_kernel, sediment_avx512_kernel, sediment_neon_kernel;
 const sediment_kernel *sediment_kernel_for(varve_kernel kernel);
 
 /* Lists a block's `faces` in `rays`, and those for which sediment_ray_is_clear. The voxel across
- * each must be empty. */
+ * each must be empty. `probes` only says whether probing is likely to pay. */
 void sediment_trace_faces(const sediment_kernel *kernel, const sediment_lamp *lamp,
                           const sediment_chunk *chunk, uint32_t block, const sediment_faces *faces,
-                          sediment_rays *rays);
+                          bool probes, sediment_rays *rays);
 
 #endif

@@ -100,7 +100,9 @@ static void trace_patch(sediment_worker *worker, sediment_job *job, const exposu
         drop_unreached(&sight->lamp, job->chunk, corner, &faces);
     }
     sediment_trace_faces(worker->kernel, &sight->lamp, job->chunk, job->block, &faces,
-                         &worker->rays);
+                         sight->shadowed[job->block], &worker->rays);
+    /* A probe costs about a fifth of a march. */
+    sight->shadowed[job->block] = 5 * worker->rays.clear_count <= 4 * worker->rays.face_count;
     job->rays += (uint32_t)worker->rays.face_count;
 }
 
@@ -120,7 +122,7 @@ static void remember_clear(const sediment_rays *rays, const sediment_sight *sigh
 /* All reads come before all writes, so a voxel that is lit on several faces loses only once. */
 static void tally_clear(sediment_worker *worker, uint32_t loss) {
     const uint32_t *faces = worker->rays.clear;
-    uint32_t *sums = worker->rays.cells;
+    uint32_t *sums = worker->rays.spare;
     size_t count = worker->rays.clear_count;
     for (size_t i = 0; i < count; i++) {
         sums[i] = worker->tally.losses[faces[i] & 4095] + loss;

@@ -3,6 +3,8 @@
 #include "sediment/melt/job.h"
 #include "sediment/regrow.h"
 
+#include <string.h>
+
 /* With this few blocks in a box, it is quicker to ask each whether it is hidden than to halve it.
  */
 enum { FEW_BLOCKS = 16 };
@@ -103,9 +105,11 @@ static varve_status plan_sight(const sediment_state *state, const planner *p,
     sediment_sight *sight = p->sight;
     if (!sight->patch_index) {
         sight->patch_index = varve_alloc(chunk->memory, chunk->block_count, sizeof(uint32_t));
-        if (!sight->patch_index) {
+        sight->shadowed = varve_alloc(chunk->memory, chunk->block_count, sizeof(bool));
+        if (!sight->patch_index || !sight->shadowed) {
             return VARVE_NO_MEMORY;
         }
+        memset(sight->shadowed, true, chunk->block_count * sizeof(bool));
     }
     bool steady = same_lamp(lamp, &sight->lamp) && sight->growths == chunk->surface->growths;
     if (!steady || !sight->keeps) {
@@ -158,6 +162,7 @@ static void free_sight(sediment_sight *sight) {
     varve_list_free(&sight->patches);
     varve_list_free(&sight->clear);
     varve_free(sight->patch_index);
+    varve_free(sight->shadowed);
 }
 
 varve_status sediment_plan_jobs(const sediment_state *state, sediment_chunk *chunk,

@@ -40,7 +40,8 @@ static sediment_surface *allocate(const sediment_chunk *chunk) {
         slabs->strips = (count[sediment_u_axis(w)] + 31) / 32;
         slabs->strip_stride = (size_t)count[sediment_v_axis(w)] + SEDIMENT_WINDOW;
         slabs->slab_stride = slabs->strip_stride * (size_t)slabs->strips;
-        slabs->words = varve_alloc(chunk->memory, sediment_strip(slabs, count[w], 0), 4);
+        /* Erosion reads one word past a window. */
+        slabs->words = varve_alloc(chunk->memory, sediment_strip(slabs, count[w], 0) + 1, 4);
         if (!slabs->words) {
             return NULL;
         }

@@ -49,6 +49,7 @@ typedef struct sediment_sight {
     uint64_t growths;
     sediment_shade shade;
     VARVE_LIST(sediment_lit_patch) patches;
+    bool *shadowed; /* for each block: whether many of its rays were blocked when last traced */
     uint32_t *patch_index; /* for each block: one more than its place in `patches`, or 0 */
 
     /* For each patch, the faces whose rays the chunk itself lets pass. They are kept if they have

@@ -1,6 +1,6 @@
 /* Samples the sculpt's true shape once: a distance for each voxel near its surface, and for each
  * cell on it the point that dual contouring gives (Ju et al. 2002), which keeps edges sharp. */
-#include "sediment/smooth/smooth.h"
+#include "sediment/derived/kernel.h"
 
 #include <string.h>
 
@@ -136,7 +136,7 @@ static void bake_features(const smooth_csg *csg, uint32_t block, const int16_t *
     }
     smooth_faces faces;
     smooth_cells cells;
-    size_t count = smooth_find_faces(level, &faces, &cells);
+    size_t count = chunk->derived->kernel->find_faces(level, &faces, &cells);
     varve_memory *memory = chunk->derived->memory;
     smooth_baked *baked = varve_alloc(memory, 1, sizeof *baked + count * sizeof(smooth_feature));
     smooth_vertex *plain = varve_alloc(memory, count, sizeof *plain);
@@ -144,7 +144,7 @@ static void bake_features(const smooth_csg *csg, uint32_t block, const int16_t *
         uint16_t indices[SMOOTH_MAX_CELLS];
         memcpy(baked->distances, distances, sizeof baked->distances);
         baked->cells = cells;
-        smooth_place_vertices(chunk, block, level, &cells, indices, plain);
+        chunk->derived->kernel->place_vertices(chunk, block, level, &cells, indices, plain);
         for (size_t i = 0; i < count; i++) {
             planes found = find_planes(csg, distances, smooth_origin(chunk, block), indices[i]);
             baked->features[i] = feature_of(csg, &found, &plain[i]);
@@ -212,4 +212,14 @@ varve_status smooth_bake(varve_context *context, sediment_chunk *chunk) {
     chunk->derived->smooth = smooth;
     varve_parallel(context, chunk->block_count, bake_block, chunk);
     return varve_memory_failed(memory) ? VARVE_NO_MEMORY : VARVE_OK;
+}
+
+int16_t smooth_baked_distance(const sediment_chunk *chunk, uint32_t block, int32_t index) {
+    const smooth_baked *baked = chunk->derived->smooth->blocks[block].baked;
+    if (baked) {
+        return baked->distances[index];
+    }
+    int32_t band = chunk->def.sdf_band * SMOOTH_DISTANCE_ONE;
+    bool sculpted = sediment_bit(chunk, chunk->sculpted, sediment_block_corner(chunk, block));
+    return (int16_t)(sculpted ? -band : band);
 }

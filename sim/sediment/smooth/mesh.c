@@ -1,6 +1,6 @@
 /* Meshes the blocks in which fill changed: the surface net, drawn to the sculpt's true shape where
  * that has not melted, and grooved where pieces meet. */
-#include "sediment/smooth/smooth.h"
+#include "sediment/derived/kernel.h"
 
 #include <assert.h>
 #include <string.h>
@@ -40,6 +40,10 @@ static void set_normal(smooth_vertex *vertex, varve_vec3 v) {
 /* Returns whether the vertex is sharp. */
 static bool follow_sculpt(const smooth_baked *baked, const uint16_t *blurred, int32_t cell,
                           smooth_vertex *vertex) {
+    if (blurred[cell] >= ROUNDED_OFF ||
+        !(baked->cells.rows[cell / SMOOTH_SIDE] >> cell % SMOOTH_SIDE & 1)) {
+        return false;
+    }
     int32_t lost = 0;
     for (int corner = 0; corner < 8; corner++) {
         int32_t own = blurred[cell + smooth_corner(corner)];
@@ -142,8 +146,8 @@ static void mesh_block(const sediment_chunk *chunk, uint32_t number, smooth_bloc
     smooth_window window;
     smooth_faces faces;
     smooth_cells cells;
-    smooth_sample(chunk, number, &window);
-    size_t count = smooth_find_faces(window.level, &faces, &cells);
+    chunk->derived->kernel->sample(chunk, number, &window);
+    size_t count = chunk->derived->kernel->find_faces(window.level, &faces, &cells);
     if (count == 0) {
         return;
     }
@@ -156,7 +160,8 @@ static void mesh_block(const sediment_chunk *chunk, uint32_t number, smooth_bloc
     *block->cells = cells;
     block->vertices.count = count;
     uint16_t indices[SMOOTH_MAX_CELLS];
-    smooth_place_vertices(chunk, number, window.level, &cells, indices, block->vertices.items);
+    chunk->derived->kernel->place_vertices(chunk, number, window.level, &cells, indices,
+                                           block->vertices.items);
     mesher m;
     m.chunk = chunk;
     m.block = block;

@@ -1,1 +1,1 @@
-sim_sources += files('bake.c', 'csg.c', 'level.c', 'mesh.c', 'net.c', 'seams.c', 'views.c')
+sim_sources += files('bake.c', 'csg.c', 'mesh.c', 'seams.c', 'views.c')

@@ -135,7 +135,7 @@ void smooth_find_seams(const sediment_chunk *chunk, uint32_t block);
 bool smooth_cut_seam(const sediment_chunk *chunk, varve_ivec3 cell, bool on_edge,
                      smooth_vertex *vertex);
 
-/* ---- The level set (level.c) ----------------------------------------------------------------- */
+/* ---- The level set (level_lanes.h) ----------------------------------------------------------- */
 
 /* Only what is within one voxel of the block is meaningful. */
 typedef struct smooth_window {
@@ -143,25 +143,16 @@ typedef struct smooth_window {
     uint16_t blurred[SMOOTH_WINDOW]; /* the lost fill */
 } smooth_window;
 
-void smooth_sample(const sediment_chunk *chunk, uint32_t block, smooth_window *window);
-
 /* The sculpt's distance at a voxel of a block's window. */
 int16_t smooth_baked_distance(const sediment_chunk *chunk, uint32_t block, int32_t index);
 
-/* ---- Surface nets (net.c) -------------------------------------------------------------------- */
+/* ---- Surface nets (net_lanes.h) -------------------------------------------------------------- */
 
 /* The block's own voxels that are inside and have a neighbour outside, for each side. */
 typedef struct smooth_faces {
     uint16_t sides[VARVE_BLOCK][VARVE_BLOCK][6]; /* [z][y], with a bit for each x */
     size_t count;
 } smooth_faces;
-
-/* Finds them, and the cells at their corners. Returns how many cells. */
-size_t smooth_find_faces(const int16_t *level, smooth_faces *faces, smooth_cells *cells);
-
-/* Lists the cells' indices, and puts each one's vertex at the mean of its edges' crossings. */
-void smooth_place_vertices(const sediment_chunk *chunk, uint32_t block, const int16_t *level,
-                           const smooth_cells *cells, uint16_t *indices, smooth_vertex *vertices);
 
 /* The most that a block can have. */
 enum { SMOOTH_MAX_CELLS = (VARVE_BLOCK + 1) * (VARVE_BLOCK + 1) * (VARVE_BLOCK + 1) };

@@ -46,7 +46,7 @@ static void a_query_counts_the_centres_in_it_and_reports_each_change(void **stat
             assert_near(test_metric(s.run, "volume.filled"), count, 0);
             assert_int_equal(events->count, frame > 0 && count != before);
             if (events->count > 0) {
-                const sediment_query_changed *row = events->rows;
+                const varve_sediment_query_changed *row = events->rows;
                 assert_true((double)row->before == before && (double)row->filled == count);
             }
             before = count;
@@ -87,7 +87,7 @@ static void particles_are_even_at_any_voxel_size(void **state) {
             scene_step(&s);
             const varve_events *events = scene_events(&s, "sediment.particle");
             for (size_t i = 0; i < events->count; i++, all++) {
-                varve_vec3 at = ((const sediment_particle *)events->rows)[i].position;
+                varve_vec3 at = ((const varve_sediment_particle *)events->rows)[i].position;
                 int layer = frame / 4;
                 assert_near(at.z, 0.5 - (layer + 0.5) / side, 0.5 / side);
                 octants[(at.x > 0) + 2 * (at.y > 0) + 4 * (at.z > 0)]++;
@@ -109,7 +109,7 @@ static void a_flood_of_particles_is_thinned_and_still_adds_up(void **state) {
     const varve_events *events = scene_events(&s, "sediment.particle");
     int64_t sum = 0;
     for (size_t i = 0; i < events->count; i++) {
-        sum += ((const sediment_particle *)events->rows)[i].count;
+        sum += ((const varve_sediment_particle *)events->rows)[i].count;
     }
     assert_int_equal(events->count, 16384);
     assert_near((double)sum, 1e6 * 0.5 * 16384 / 65535, 1);
@@ -138,7 +138,7 @@ static void the_sound_comes_from_where_it_melts(void **state) {
     double melted = 0.125 * 16384 / 65535;
     assert_int_equal(events->count, 4);
     for (size_t i = 0; i < 4; i++) {
-        const sediment_audio *row = (const sediment_audio *)events->rows + i;
+        const varve_sediment_audio *row = (const varve_sediment_audio *)events->rows + i;
         varve_vec3 quarter = {i & 1 ? 0.25 : -0.25, i & 2 ? 0.25 : -0.25, 0.4375};
         assert_near(varve_length(varve_sub(row->position, quarter)), 0, 1e-12);
         assert_near(row->weight, melted / 4, 1e-12);
