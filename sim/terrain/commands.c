@@ -19,8 +19,8 @@ varve_status terrain_outdate(terrain_state *state, ibox box) {
 /* Tells the world that the blocks of a box have been written. */
 static varve_status note_edit(terrain_state *state, ibox box, int32_t type, uint64_t count) {
     varve_bounds bounds = ibox_bounds(box);
-    terrain_edited_row row = {varve_lerp(bounds.low, bounds.high, 0.5), box.low, ibox_last(box),
-                              type, (int64_t)count};
+    varve_terrain_edited row = {varve_lerp(bounds.low, bounds.high, 0.5), box.low, ibox_last(box),
+                                type, (int64_t)count};
     varve_emit(state->context, TERRAIN_EVENT_EDITED, 0, &row);
     varve_changed(state->context, (varve_change){bounds, VARVE_BLOCKS_LIGHT | VARVE_BLOCKS_MOTION,
                                                  type != TERRAIN_AIR});

@@ -45,14 +45,18 @@ static varve_status draw(terrain_meshes *meshes, terrain_mesh *mesh) {
     return VARVE_OK;
 }
 
+static void subtract(terrain_meshes *meshes, const terrain_mesh *mesh) {
+    meshes->faces -= mesh->geometry.faces;
+    meshes->quads -= mesh->geometry.quads;
+    meshes->hash -= varve_mix(mesh->key, mesh->geometry.hash);
+}
+
 static void undraw(terrain_meshes *meshes, const terrain_mesh *mesh) {
     if (is_drawn(mesh)) {
         size_t at = drawn_index(meshes, mesh->key), after = --meshes->drawn.count - at;
         assert(meshes->drawn.items[at] == mesh);
         memmove(meshes->drawn.items + at, meshes->drawn.items + at + 1, after * sizeof(void *));
-        meshes->faces -= mesh->geometry.faces;
-        meshes->quads -= mesh->geometry.quads;
-        meshes->hash -= varve_mix(mesh->key, mesh->geometry.hash);
+        subtract(meshes, mesh);
     }
 }
 
@@ -94,10 +98,22 @@ varve_status terrain_meshes_show(terrain_meshes *meshes, varve_ivec3 chunk) {
 void terrain_meshes_hide(terrain_meshes *meshes, varve_ivec3 chunk) {
     terrain_mesh *mesh = hash_map_find_pointer(&meshes->by_key, terrain_key_of(chunk));
     assert(mesh != NULL && mesh->viewers > 0);
-    if (mesh->viewers == 1) {
-        undraw(meshes, mesh);
+    if (mesh->viewers == 1 && is_drawn(mesh)) {
+        subtract(meshes, mesh);
+        meshes->hidden++;
     }
     mesh->viewers--;
+}
+
+void terrain_meshes_end_hiding(terrain_meshes *meshes) {
+    size_t kept = 0;
+    for (size_t i = 0; meshes->hidden > 0 && i < meshes->drawn.count; i++) {
+        meshes->drawn.items[kept] = meshes->drawn.items[i];
+        kept += meshes->drawn.items[i]->viewers > 0;
+    }
+    meshes->drawn.count -= meshes->hidden;
+    meshes->hidden = 0;
+    meshes->untrimmed = meshes->by_key.capacity;
 }
 
 /* ---- Edits ---------------------------------------------------------------------------------- */
@@ -190,10 +206,15 @@ static bool is_wanted(const terrain_mesh *mesh, const ibox *kept, size_t count) 
 
 /* Removing an entry may move another into its place, so that place is looked at again. */
 void terrain_meshes_trim(terrain_meshes *meshes, const ibox *kept, size_t count) {
-    for (size_t i = 0; i < meshes->by_key.capacity; i++) {
-        terrain_mesh *mesh;
-        while ((mesh = mesh_in_slot(meshes, i)) != NULL && !is_wanted(mesh, kept, count)) {
+    enum { MOST_FREED = 2048 };
+    for (int freed = 0; meshes->untrimmed > 0 && freed < MOST_FREED;) {
+        terrain_mesh *mesh = mesh_in_slot(meshes, meshes->hand);
+        if (mesh != NULL && !is_wanted(mesh, kept, count)) {
             free_mesh(meshes, mesh);
+            freed++;
+        } else {
+            meshes->hand = (meshes->hand + 1) & (meshes->by_key.capacity - 1);
+            meshes->untrimmed--;
         }
     }
 }

@@ -4,6 +4,8 @@
 
 #include "terrain/grid.h"
 
+#include <varve/events.h>
+
 enum { TERRAIN_HILLS, TERRAIN_FLAT, TERRAIN_HEIGHTMAP };
 
 enum {
@@ -69,18 +71,6 @@ extern const varve_table terrain_probe_table;
 
 int32_t terrain_viewer_radius(const terrain_viewer_def *def);
 ibox terrain_probe_box(const terrain_probe_def *def);
-
-typedef struct terrain_edited_row {
-    varve_vec3 position;
-    varve_ivec3 min, max;
-    int32_t type;
-    int64_t blocks;
-} terrain_edited_row;
-
-typedef struct terrain_chunk_row {
-    varve_vec3 position;
-    varve_ivec3 chunk;
-} terrain_chunk_row;
 
 enum { TERRAIN_EVENT_EDITED, TERRAIN_EVENT_SHOWN, TERRAIN_EVENT_UNLOADED };
 

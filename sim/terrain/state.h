@@ -63,7 +63,6 @@ typedef struct terrain_state {
 
     /* Derived. */
     terrain_meshes meshes;
-    bool untidy; /* some meshes may no longer be wanted */
     terrain_outlines outlines;
     bvh probe_tree;
     hash_map probes_by_id;

@@ -141,21 +141,21 @@ static const varve_solids solids = {.size = sizeof(varve_solids),
 /* ---- The descriptor ------------------------------------------------------------------------- */
 
 static const varve_field edited_fields[] = {
-    {VARVE_FIELD(terrain_edited_row, position), .unit = "m", .help = "The middle of the box"},
-    {VARVE_FIELD(terrain_edited_row, min), .unit = "m", .help = "Its lowest block"},
-    {VARVE_FIELD(terrain_edited_row, max), .unit = "m", .help = "Its highest block"},
-    {VARVE_FIELD(terrain_edited_row, type), .help = "The type written, or -1 for a model"},
-    {VARVE_FIELD(terrain_edited_row, blocks), .help = "How many blocks were written"},
+    {VARVE_FIELD(varve_terrain_edited, position), .unit = "m", .help = "The middle of the box"},
+    {VARVE_FIELD(varve_terrain_edited, min), .unit = "m", .help = "Its lowest block"},
+    {VARVE_FIELD(varve_terrain_edited, max), .unit = "m", .help = "Its highest block"},
+    {VARVE_FIELD(varve_terrain_edited, type), .help = "The type written, or -1 for a model"},
+    {VARVE_FIELD(varve_terrain_edited, blocks), .help = "How many blocks were written"},
 };
 
 static const varve_field chunk_fields[] = {
-    {VARVE_FIELD(terrain_chunk_row, position), .unit = "m", .help = "The middle of the chunk"},
-    {VARVE_FIELD(terrain_chunk_row, chunk), .unit = "chunks",
+    {VARVE_FIELD(varve_terrain_chunk, position), .unit = "m", .help = "The middle of the chunk"},
+    {VARVE_FIELD(varve_terrain_chunk, chunk), .unit = "chunks",
      .help = "Its lowest block's coordinates over 32"},
 };
 
-static const varve_table edited_table = {VARVE_TABLE(terrain_edited_row, edited_fields)};
-static const varve_table chunk_table = {VARVE_TABLE(terrain_chunk_row, chunk_fields)};
+static const varve_table edited_table = {VARVE_TABLE(varve_terrain_edited, edited_fields)};
+static const varve_table chunk_table = {VARVE_TABLE(varve_terrain_chunk, chunk_fields)};
 
 static const varve_event_type events[] = {
     [TERRAIN_EVENT_EDITED] = {VARVE_EVENT("edited"), .table = &edited_table,

@@ -9,7 +9,7 @@ static ibox cube_of(const terrain_viewer *viewer) {
 
 static void announce(terrain_state *state, size_t event, varve_id viewer, varve_ivec3 chunk) {
     varve_vec3 corner = ivec3_point(terrain_corner_of(chunk));
-    terrain_chunk_row row = {varve_add(corner, varve_v3(16, 16, 16)), chunk};
+    varve_terrain_chunk row = {varve_add(corner, varve_v3(16, 16, 16)), chunk};
     varve_emit(state->context, event, viewer, &row);
 }
 
@@ -73,7 +73,7 @@ void terrain_viewer_remove(terrain_state *state, terrain_viewer *viewer) {
     terrain_viewer_free(viewer);
     const terrain_viewer *end = state->viewers.items + --state->viewers.count;
     memmove(viewer, viewer + 1, (size_t)(end - viewer) * sizeof *viewer);
-    state->untidy = true;
+    terrain_meshes_end_hiding(&state->meshes);
 }
 
 /* ---- A frame -------------------------------------------------------------------------------- */
@@ -104,7 +104,7 @@ static varve_status recentre(terrain_state *state, terrain_viewer *viewer, varve
     viewer->radius = radius;
     viewer->shells = 0;
     viewer->rings[0].trimmed = false;
-    state->untidy = true;
+    terrain_meshes_end_hiding(&state->meshes);
     return VARVE_OK;
 }
 
@@ -214,10 +214,7 @@ varve_status terrain_viewers_mesh(terrain_state *state) {
         }
         kept[count++] = ibox_grow(cube_of(viewer), 1);
     }
-    if (state->untidy) {
-        terrain_meshes_trim(&state->meshes, kept, count);
-        state->untidy = false;
-    }
+    terrain_meshes_trim(&state->meshes, kept, count);
     varve_set_metric(state->context, 0, TERRAIN_METRIC_FACES, (double)state->meshes.faces);
     varve_set_metric(state->context, 0, TERRAIN_METRIC_QUADS, (double)state->meshes.quads);
     varve_set_metric(state->context, 0, TERRAIN_METRIC_LOD_QUADS, (double)quads);
@@ -275,11 +272,13 @@ varve_status terrain_viewers_exchange(terrain_state *state, terrain_viewers *loa
         terrain_viewer *old = &state->viewers.items[i];
         ibox cube = old->shells > 0 ? cube_of(old) : (ibox){0};
         const uint8_t *shown = old->shown.items;
-        state->untidy |= old->shells > 0;
         IBOX_EACH(chunk, cube) {
             if (*shown++) {
                 terrain_meshes_hide(&state->meshes, chunk);
             }
+        }
+        if (old->shells > 0) {
+            terrain_meshes_end_hiding(&state->meshes);
         }
     }
     terrain_viewers before = state->viewers;

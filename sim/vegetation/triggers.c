@@ -18,7 +18,7 @@ typedef struct search {
 
 static void announce(vegetation_state *vegetation, size_t event, const vegetation_plant *plant,
                      varve_id actor) {
-    vegetation_notice row = {plant->index, plant->root, actor};
+    varve_vegetation_notice row = {plant->index, plant->root, actor};
     varve_emit(vegetation->context, event, vegetation_def_of(vegetation, plant)->id, &row);
 }
 

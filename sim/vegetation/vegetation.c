@@ -239,17 +239,18 @@ static const varve_command_type commands[] = {
 };
 
 static const varve_field notice_fields[] = {
-    {VARVE_FIELD(vegetation_notice, index), .help = "Which of a field's plants; 0 for a named one"},
-    {VARVE_FIELD(vegetation_notice, position), .unit = "m", .help = "The plant's root"},
-    {VARVE_FIELD(vegetation_notice, actor), .refers = VARVE_MOVER_KINDS,
+    {VARVE_FIELD(varve_vegetation_notice, index),
+     .help = "Which of a field's plants; 0 for a named one"},
+    {VARVE_FIELD(varve_vegetation_notice, position), .unit = "m", .help = "The plant's root"},
+    {VARVE_FIELD(varve_vegetation_notice, actor), .refers = VARVE_MOVER_KINDS,
      .help = "The actor, or the body"},
 };
 
-static const varve_table notice_table = {VARVE_TABLE(vegetation_notice, notice_fields)};
+static const varve_table notice_table = {VARVE_TABLE(varve_vegetation_notice, notice_fields)};
 
 /* No actor has a part in a plant's going to sleep. */
 static const varve_table slept_table = {.size = sizeof(varve_table),
-                                        .record_size = offsetof(vegetation_notice, actor),
+                                        .record_size = offsetof(varve_vegetation_notice, actor),
                                         .fields = notice_fields,
                                         .field_count = VARVE_COUNT(notice_fields) - 1};
 

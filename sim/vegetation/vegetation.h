@@ -6,6 +6,7 @@
 #include "containers/sort.h"
 #include "vegetation/pose.h"
 
+#include <varve/events.h>
 #include <varve/subsystem.h>
 
 enum {
@@ -69,12 +70,6 @@ typedef struct vegetation_params {
     int32_t max_dynamic;
     bool pushed_by_bodies;
 } vegetation_params;
-
-typedef struct vegetation_notice {
-    int32_t index;
-    varve_vec3 position;
-    varve_id actor;
-} vegetation_notice;
 
 extern const varve_table vegetation_plant_table, vegetation_field_table, vegetation_wind_table,
     vegetation_params_table;
