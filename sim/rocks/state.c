@@ -28,6 +28,7 @@ static void visit_rubble(rocks_formation *f, varve_visitor *visitor) {
     varve_visit_values(visitor, "unanchored", VARVE_U8, &f->anchors_unknown, 1);
     varve_visit_list(visitor, "debris", VARVE_U32, 2, &f->debris);
     varve_visit_values(visitor, "stress_phase", VARVE_U8, &stress->phase, 1);
+    varve_visit_values(visitor, "cracking", VARVE_U8, &stress->cracking, 1);
     varve_visit_values(visitor, "stress_iterations", VARVE_U32, &stress->iterations, 1);
     varve_visit_values(visitor, "stress_residual", VARVE_F64, &stress->residual2, 1);
     if (hashing) {

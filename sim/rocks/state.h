@@ -79,6 +79,7 @@ typedef struct rocks_stress {
 
     /* Authoritative, since conjugate gradients go on from frame to frame. */
     uint8_t phase;
+    uint8_t cracking; /* links have snapped since the last converged solution that broke none */
     uint32_t iterations;
     double residual2;
     double *of_link;

@@ -8,13 +8,17 @@
  *
  * K x = weight is solved by conjugate gradients, with each shard's 6 by 6 block of K as the
  * preconditioner. A frame does a bounded share of the iterations, so a large rock takes some frames
- * to give way. Links are judged only once the solution has converged. */
+ * to give way. Nothing starts to break until the solution has converged. */
 #include "rocks/rocks.h"
 
 #include <string.h>
 
 /* The squared residual to stop at, as a share of the load's. */
 #define CONVERGED 1e-6
+
+/* A crack runs by many small steps, so once one has started, links are judged whenever a frame's
+ * iterations gain less than this share of the weight's work. */
+#define NEARLY 1e-2
 
 enum { LEAST_ITERATIONS = 20, LINK_VISITS = 12000 }; /* a frame */
 
@@ -161,7 +165,8 @@ static void restart(const rocks_state *rocks, rocks_formation *f) {
     s->phase = ROCKS_ITERATING;
 }
 
-static void iterate(rocks_formation *f) {
+/* Returns how much it took off the square of the error, in the norm of K. */
+static double iterate(rocks_formation *f) {
     rocks_stress *s = &f->stress;
     multiply(f, s->p, s->product);
     double curvature = 0, residual2 = 0;
@@ -179,8 +184,10 @@ static void iterate(rocks_formation *f) {
     for (size_t i = 0; curvature > 0 && i < f->shards.count; i++) {
         s->p[i] = twist_advance(s->product[i], s->p[i], beta);
     }
+    double gain = alpha * s->residual2;
     s->residual2 = residual2;
     s->iterations++;
+    return gain;
 }
 
 /* Rounding can keep a very slender rock from converging; its best answer is then taken. */
@@ -205,7 +212,7 @@ static double stress_of(const rocks_formation *f, uint32_t link) {
     return sqrt(most2) * spring->stiffness / f->links.items[link].area;
 }
 
-static void judge(rocks_state *rocks, rocks_formation *f) {
+static void judge(rocks_state *rocks, rocks_formation *f, bool converged) {
     rocks_stress *s = &f->stress;
     memset(s->of_link, 0, f->links.count * sizeof *s->of_link);
     double worst = 0;
@@ -213,7 +220,8 @@ static void judge(rocks_state *rocks, rocks_formation *f) {
         s->of_link[s->bearing[i]] = stress_of(f, s->bearing[i]);
         worst = varve_max(worst, s->of_link[s->bearing[i]]);
     }
-    s->phase = ROCKS_SOLVED;
+    s->phase = converged ? ROCKS_SOLVED : ROCKS_ITERATING;
+    s->cracking = !converged;
     rocks_touch(rocks, f);
     /* The worst link may shield others by going first, so those that are only just over wait. */
     double limit = varve_max(f->def->strength, varve_min(0.6 * worst, 2 * f->def->strength));
@@ -223,7 +231,7 @@ static void judge(rocks_state *rocks, rocks_formation *f) {
             varve_vec3 at = varve_add(f->shards.lumps[ends[0]].centre, s->springs[i].arms[0]);
             varve_rocks_snapped row = {(int32_t)i, varve_add(at, f->origin), s->of_link[i]};
             varve_emit(rocks->context, ROCKS_SNAPPED, f->def->id, &row);
-            f->broken[i] = true;
+            f->broken[i] = s->cracking = true;
             rocks_unsettle(rocks, f);
         }
     }
@@ -238,11 +246,15 @@ void rocks_bear_weight(rocks_state *rocks, rocks_formation *f) {
         restart(rocks, f);
     }
     size_t allowed = LEAST_ITERATIONS + LINK_VISITS / (s->bearing_count + f->shards.count / 2 + 1);
+    double gain = 0, work = 0;
     for (; allowed > 0 && !has_converged(f); allowed--) {
-        iterate(f);
+        gain += iterate(f);
         varve_count(rocks->context, ROCKS_COUNT_STRESSED, s->bearing_count);
     }
-    if (has_converged(f)) {
-        judge(rocks, f);
+    for (size_t i = 0; s->cracking && i < f->shards.count; i++) {
+        work += twist_dot(s->x[i], weight_of(rocks, f, i));
+    }
+    if (has_converged(f) || gain < NEARLY * work) {
+        judge(rocks, f, has_converged(f));
     }
 }

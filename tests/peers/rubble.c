@@ -55,7 +55,7 @@ static varve_value *rock(int count) {
     varve_set_numbers(slab, "pieces", (double[]){0, 0}, 2);
     varve_set_flag(slab, "rubble", true);
     varve_set_text(slab, "anchor", "contact");
-    varve_set_number(slab, "strength", 8e5);
+    varve_set_number(slab, "strength", 6e5);
     varve_value *entry = varve_set_kind(document, "script[]", VARVE_OBJECT);
     varve_set_number(entry, "frame", RELEASE);
     varve_set_text(entry, "do", "physics.remove");

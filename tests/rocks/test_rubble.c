@@ -288,6 +288,31 @@ static void a_ray_meets_the_nearest_of_many_formations(void **state) {
     test_end(run);
 }
 
+/* Each allocation in turn fails, in set-up or in the run. */
+static void a_lack_of_memory_is_reported_and_leaks_nothing(void **state) {
+    (void)state;
+    varve_status status = VARVE_NO_MEMORY;
+    for (size_t fail_at = 1; status != VARVE_OK; fail_at += 1 + fail_at / 150) {
+        test_allocator counting;
+        test_allocator_init(&counting);
+        counting.fail_at = fail_at;
+        varve_options options = {sizeof options, .threads = 1, .allocator = &counting.allocator};
+        status = test_try(
+            &options,
+            "{'frames': 0, " RIGID "]}, 'rocks': {'resources': [{'id': 'ore', 'size': [0.2, 0.2, "
+            "0.2], 'falls': true}]}, 'script': ["
+            "{'frame': 0, 'do': 'rocks.add', 'id': 'rock', 'size': [1, 3, 1], 'rotation': [0, 30, "
+            "0], 'position': [0, 1.5, 0], 'sites': [[0, -1, 0], [0.1, 0, 0], [0, 1, 0]],"
+            "'pieces': [2, 2], 'rubble': true, 'strength': 1e6, 'debris': 1, 'anchor': 'contact', "
+            "'spawns': ['ore'], 'spawn_spacing': 2},"
+            "{'frame': 0, 'do': 'rocks.blast', 'position': [0, 0.5, 0], 'radius': 0.7, 'damage': "
+            "1000},"
+            "{'frame': 0, 'do': 'rocks.remove', 'id': 'rock'}]}");
+        assert_int_equal(status, counting.allocations < fail_at ? VARVE_OK : VARVE_NO_MEMORY);
+        assert_int_equal(counting.live_bytes, 0);
+    }
+}
+
 static void keys_that_need_bodies_name_the_key_to_add(void **state) {
     (void)state;
     static const char *const keys[] = {
@@ -312,6 +337,7 @@ int main(void) {
         cmocka_unit_test(cracking_one_shard_marks_only_its_triangles),
         cmocka_unit_test(formations_come_and_go_and_a_restore_undoes_it),
         cmocka_unit_test(a_ray_meets_the_nearest_of_many_formations),
+        cmocka_unit_test(a_lack_of_memory_is_reported_and_leaks_nothing),
         cmocka_unit_test(keys_that_need_bodies_name_the_key_to_add),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
