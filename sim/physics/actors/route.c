@@ -2,22 +2,19 @@
 #include "physics/actors/actors.h"
 #include "physics/physics.h"
 
+#include <varve/events.h>
+
 /* It has arrived within this distance, which is more than a wall's slop can keep it away. */
 #define NEAR_ENOUGH 1e-3
 
-typedef struct arrival {
-    varve_vec3 position;
-    int32_t waypoint;
-    bool last;
-} arrival;
-
 static const varve_field arrival_fields[] = {
-    {VARVE_FIELD(arrival, position), .unit = "m", .help = "The actor's centre"},
-    {VARVE_FIELD(arrival, waypoint), .help = "Which point of its route this is, from 0"},
-    {VARVE_FIELD(arrival, last), .help = "Whether the route ends here"},
+    {VARVE_FIELD(varve_physics_arrival, position), .unit = "m", .help = "The actor's centre"},
+    {VARVE_FIELD(varve_physics_arrival, waypoint),
+     .help = "Which point of its route this is, from 0"},
+    {VARVE_FIELD(varve_physics_arrival, last), .help = "Whether the route ends here"},
 };
 
-const varve_table physics_arrival_table = {VARVE_TABLE(arrival, arrival_fields)};
+const varve_table physics_arrival_table = {VARVE_TABLE(varve_physics_arrival, arrival_fields)};
 
 static varve_vec3 way_to_waypoint(const physics_mover *mover) {
     const physics_actor *actor = mover->actor;
@@ -40,7 +37,7 @@ bool physics_arrive(physics_state *physics, physics_mover *mover) {
     if (!physics_on_route(actor) || varve_length(way_to_waypoint(mover)) > NEAR_ENOUGH) {
         return false;
     }
-    arrival row = {.position = mover->shape.centre, .waypoint = actor->waypoint++};
+    varve_physics_arrival row = {.position = mover->shape.centre, .waypoint = actor->waypoint++};
     row.last = !physics_on_route(actor);
     varve_emit(physics->context, PHYSICS_ARRIVED_EVENT, mover->id, &row);
     actor->walk = varve_v3(0, 0, 0);

@@ -10,6 +10,12 @@ static uint64_t hash_key(const void *mesh) {
     return (*(physics_mesh *const *)mesh)->hash;
 }
 
+/* Where the mesh of a hash is in the list, or would go. */
+static size_t place_of(const physics_mesh_set *meshes, uint64_t hash) {
+    return search_lower_bound(meshes->list.items, meshes->list.count, sizeof(void *), hash_key,
+                              hash);
+}
+
 static uint64_t item_key(const void *item) {
     return *(const uint32_t *)item;
 }
@@ -65,7 +71,7 @@ varve_status physics_require_mesh(physics_state *physics, const physics_solid_de
     if (!hash_asset(meshes, context->memory, def->mesh, &wanted.hash)) {
         return VARVE_NO_MEMORY;
     }
-    size_t at = SEARCH_LIST(&meshes->list, hash_key, wanted.hash);
+    size_t at = place_of(meshes, wanted.hash);
     if (at < meshes->list.count && meshes->list.items[at]->hash == wanted.hash) {
         *mesh = meshes->list.items[at];
         VARVE_TRY(check_reach(context, def, (*mesh)->tree.bounds));
@@ -105,7 +111,7 @@ void physics_release_mesh(physics_state *physics, physics_mesh *mesh) {
         return;
     }
     physics_mesh_set *meshes = &physics->solids.meshes;
-    size_t at = SEARCH_LIST(&meshes->list, hash_key, mesh->hash);
+    size_t at = place_of(meshes, mesh->hash);
     assert(meshes->list.items[at] == mesh);
     for (meshes->list.count--; at < meshes->list.count; at++) {
         meshes->list.items[at] = meshes->list.items[at + 1];
