@@ -65,6 +65,12 @@ static int32_t natural_height(terrain_blocks *blocks, int32_t x, int32_t z, int3
 terrain_top terrain_top_of(terrain_blocks *blocks, int32_t x, int32_t z, bool natural,
                            int32_t highest) {
     int32_t height = terrain_height_after(&blocks->generator, &blocks->square, x, z);
+    int32_t added =
+        terrain_max(top_over(blocks->edits.built, x, z), top_over(blocks->overlaid, x, z));
+    if (added < height && height > 0 && height - 1 <= highest &&
+        terrain_pristine(blocks, terrain_chunk_of(ivec3(x, height - 1, z)))) {
+        return (terrain_top){(int16_t)height, terrain_surface_type(&blocks->generator, height - 1)};
+    }
     highest = natural ? terrain_min(highest, natural_height(blocks, x, z, height) - 1) : highest;
     varve_ivec3 top = {x, terrain_highest_solid(blocks, x, z, highest, 0), z};
     bool plain =

@@ -12,6 +12,7 @@ typedef struct sewing {
     terrain_ring *ring;
     const terrain_shown *shown;
     uint8_t covers[MOST_CELLS][MOST_CELLS];
+    int32_t lowest; /* of the generator's ground */
     bool fitted;
 } sewing;
 
@@ -22,9 +23,7 @@ typedef struct edge {
     int32_t length;
 } edge;
 
-static bool surface_is_shown(const sewing *work, varve_ivec3 sample) {
-    varve_ivec3 chunk = terrain_chunk_of(sample);
-    terrain_span span = terrain_chunk_span(&work->blocks->generator, chunk);
+static bool span_is_shown(const sewing *work, varve_ivec3 chunk, terrain_span span) {
     int32_t last = terrain_max(chunk.y, (span.high - 1) >> 5);
     for (chunk.y = terrain_max(terrain_min(chunk.y, (span.low - 1) >> 5), 0); chunk.y <= last;
          chunk.y++) {
@@ -33,6 +32,16 @@ static bool surface_is_shown(const sewing *work, varve_ivec3 sample) {
         }
     }
     return true;
+}
+
+/* Loose bounds on the ground mostly settle it, and cost no noise. */
+static bool surface_is_shown(const sewing *work, varve_ivec3 sample) {
+    const terrain_generator *generator = &work->blocks->generator;
+    varve_ivec3 chunk = terrain_chunk_of(sample);
+    terrain_span loose = {work->lowest, terrain_highest(generator, terrain_blocks_of(chunk))};
+    return (chunk.y < 0 || terrain_is_shown(work->shown, chunk)) &&
+           (span_is_shown(work, chunk, loose) ||
+            span_is_shown(work, chunk, terrain_chunk_span(generator, chunk)));
 }
 
 static cover cover_of(const sewing *work, int32_t x, int32_t z) {
@@ -153,7 +162,11 @@ varve_status terrain_ring_sew(terrain_blocks *blocks, terrain_ring *ring,
     if (shown == NULL && ibox_covers(blocks->face, around)) {
         return VARVE_OK;
     }
-    sewing work = {.blocks = blocks, .ring = ring, .shown = shown, .fitted = true};
+    sewing work = {.blocks = blocks,
+                   .ring = ring,
+                   .shown = shown,
+                   .lowest = terrain_lowest(&blocks->generator),
+                   .fitted = true};
     for (int32_t z = 0; z < ring->cells; z++) {
         for (int32_t x = 0; x < ring->cells; x++) {
             work.covers[z][x] = (uint8_t)cover_of(&work, x, z);
