@@ -2,6 +2,8 @@
  * the drops' own moves, which then meet the movers as if those stood still. */
 #include "blood/flight.h"
 
+#include <varve/bodies.h>
+
 /* Around a mover's bounds: it holds every drop that lies on it. */
 #define MARGIN 1e-3
 
@@ -31,7 +33,7 @@ static varve_status list_movers(blood_state *blood) {
     blood_carrier_list spare = carriers->previous;
     carriers->previous = carriers->list;
     carriers->list = spare;
-    carriers->list.count = 0;
+    carriers->list.count = carriers->shown.count = carriers->shown_bounds.count = 0;
     for (size_t i = 0; i < varve_mover_count(context); i++) {
         const varve_mover *mover = varve_mover_at(context, i);
         blood_carrier carrier = {mover->id,
@@ -50,8 +52,51 @@ static varve_status list_movers(blood_state *blood) {
         if (!VARVE_PUSH(context->memory, &carriers->list, carrier)) {
             return VARVE_NO_MEMORY;
         }
+        varve_body body = {.size = sizeof body};
+        if (!varve_body_get(context, carrier.id, &body) &&
+            (!VARVE_PUSH(context->memory, &carriers->shown,
+                         (blood_shown){carrier.id, mover->shape}) ||
+             !VARVE_PUSH(context->memory, &carriers->shown_bounds, carrier.bounds))) {
+            return VARVE_NO_MEMORY;
+        }
     }
+    if (!bvh_reserve(&carriers->shown_tree, context->memory, rule, carriers->shown.count)) {
+        return VARVE_NO_MEMORY;
+    }
+    bvh_rebuild(
+        &carriers->shown_tree, rule,
+        (bvh_source){.boxes = carriers->shown_bounds.items, .count = carriers->shown.count});
     return blood_carriers_index(carriers, context->memory);
+}
+
+void blood_cast_movers(const blood_carriers *carriers, varve_context *context,
+                       const varve_ray *rays, varve_hit *hits, size_t count) {
+    varve_cast(context, VARVE_BODIES, rays, hits, count);
+    for (size_t i = 0; i < count; i++) {
+        /* A body that a drop is inside does not hide the others. */
+        hits[i].t = hits[i].t == 0 && varve_dot(hits[i].normal, hits[i].normal) == 0 ? VARVE_MISS
+                                                                                     : hits[i].t;
+        bvh_search search = bvh_search_ray(&carriers->shown_tree, 0, &rays[i], 0);
+        for (uint32_t item; bvh_search_next(&search, &item);) {
+            const blood_shown *shown = &carriers->shown.items[item];
+            varve_hit hit = {.id = shown->id};
+            if (varve_convex_cast(&shown->shape, rays[i].from, rays[i].along, &hit.t,
+                                  &hit.normal) &&
+                varve_dot(hit.normal, hit.normal) > 0 && hit.t < hits[i].t) {
+                hits[i] = hit;
+            }
+        }
+    }
+}
+
+bool blood_movers_near(const blood_carriers *carriers, varve_context *context, varve_bounds box) {
+    bvh_search search = bvh_search_box(&carriers->shown_tree, 0, box);
+    for (uint32_t item; bvh_search_next(&search, &item);) {
+        if (varve_bounds_touch(carriers->shown_bounds.items[item], box)) {
+            return true;
+        }
+    }
+    return carriers->list.count > 0 && varve_near(context, VARVE_BODIES, box);
 }
 
 static varve_status note_shift(blood_state *blood, const blood_carrier *before) {
@@ -122,7 +167,7 @@ static bool land(blood_state *blood, size_t i, const blood_shift *shift, varve_v
     blood_contact contact = {.t = VARVE_MISS};
     varve_ray ray = blood_world_ray(blood, &flight);
     varve_hit hit;
-    varve_cast(blood->context, BLOOD_MOVER_MASK, &ray, &hit, 1);
+    blood_cast_movers(&blood->carriers, blood->context, &ray, &hit, 1);
     varve_count(blood->context, BLOOD_RAYS, 1);
     blood_mover_contact(blood, &flight, &hit, &contact);
     if (contact.t == VARVE_MISS || hit.id != shift->after->id) {

@@ -7,8 +7,6 @@
 #include "containers/hash_map.h"
 #include "geometry/bvh.h"
 
-#define BLOOD_MOVER_MASK (VARVE_BODIES | VARVE_ACTORS)
-
 /* A mover as a frame left it. It is visited as raw 64-bit words. */
 typedef struct blood_carrier {
     varve_id id;
@@ -25,6 +23,12 @@ typedef struct blood_shift {
     bool parallel;              /* it only moved within the plane, without turning */
 } blood_shift;
 
+/* A mover that is no body of physics, such as a host's own, is met by the shape that it shows. */
+typedef struct blood_shown {
+    varve_id id;
+    varve_convex shape;
+} blood_shown;
+
 typedef VARVE_LIST(blood_carrier) blood_carrier_list;
 
 typedef struct blood_carriers {
@@ -36,7 +40,16 @@ typedef struct blood_carriers {
     VARVE_LIST(blood_shift) shifts;
     VARVE_LIST(varve_bounds) swept; /* by each of those */
     bvh tree;
+    VARVE_LIST(blood_shown) shown;
+    VARVE_LIST(varve_bounds) shown_bounds;
+    bvh shown_tree;
 } blood_carriers;
+
+/* As varve_cast and varve_near, of the movers in the plane. A ray that starts inside one, as at a
+ * wound, passes out of it. */
+void blood_cast_movers(const blood_carriers *carriers, varve_context *context,
+                       const varve_ray *rays, varve_hit *hits, size_t count);
+bool blood_movers_near(const blood_carriers *carriers, varve_context *context, varve_bounds box);
 
 /* Flights know a carrier by its place in the list plus 1, and none by 0. */
 static inline uint32_t blood_carrier_number(const blood_carriers *carriers, varve_id id) {

@@ -46,7 +46,7 @@ static inline blood_line blood_flight_line(const blood_flight *flight) {
 varve_ray blood_world_ray(const blood_state *blood, const blood_flight *flight);
 void blood_world_contact(const blood_flight *flight, const varve_hit *hit, blood_contact *contact);
 
-/* The same for a hit on a mover. A drop that is inside one, as at a wound, passes out of it. */
+/* The same for a hit on a mover. */
 void blood_mover_contact(const blood_state *blood, const blood_flight *flight, const varve_hit *hit,
                          blood_contact *contact);
 

@@ -37,7 +37,7 @@ varve_status blood_move_create(blood_state *blood) {
     if (!blood->workers || !blood->rays) {
         return VARVE_NO_MEMORY;
     }
-    blood->tiles.mask = VARVE_BLOCKS_MOTION | (blood->params->hits_movers ? BLOOD_MOVER_MASK : 0);
+    blood->tiles.carriers = &blood->carriers;
     return blood_tiles_create(&blood->tiles, context, blood->params->stride);
 }
 
@@ -66,7 +66,7 @@ static void cast_at_world(blood_state *blood, blood_worker *worker) {
         blood_world_contact(&worker->flights[i], &batch->hits[ray], &worker->contacts[i]);
     }
     if (blood->carriers.list.count > 0) {
-        varve_cast(blood->context, BLOOD_MOVER_MASK, batch->rays, batch->hits, count);
+        blood_cast_movers(&blood->carriers, blood->context, batch->rays, batch->hits, count);
         varve_count(blood->context, BLOOD_RAYS, count);
         for (size_t ray = 0; ray < count; ray++) {
             size_t i = batch->flights[ray];

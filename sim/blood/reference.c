@@ -13,7 +13,7 @@ static void move_drop(blood_state *blood, size_t index, blood_marks *marks) {
         varve_cast(blood->context, VARVE_BLOCKS_MOTION, &ray, &hit, 1);
         blood_world_contact(&flight, &hit, &contact);
         if (blood->params->hits_movers) {
-            varve_cast(blood->context, BLOOD_MOVER_MASK, &ray, &hit, 1);
+            blood_cast_movers(&blood->carriers, blood->context, &ray, &hit, 1);
             blood_mover_contact(blood, &flight, &hit, &contact);
         }
         legs++;

@@ -17,8 +17,8 @@ enum {
 };
 
 typedef struct blood_tiles {
-    bool needed;   /* some solid crosses the plane */
-    uint32_t mask; /* of what counts as one */
+    bool needed;                           /* some solid crosses the plane */
+    const struct blood_carriers *carriers; /* which count as solids */
     double size, per_metre;
     uint32_t *entries; /* a tag, or 0 for nothing known */
 } blood_tiles;

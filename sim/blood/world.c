@@ -47,7 +47,7 @@ void blood_world_contact(const blood_flight *flight, const varve_hit *hit, blood
 
 void blood_mover_contact(const blood_state *blood, const blood_flight *flight, const varve_hit *hit,
                          blood_contact *contact) {
-    if (hit->t == VARVE_MISS || starts_inside(hit)) {
+    if (hit->t == VARVE_MISS) {
         return;
     }
     double before = contact->t;
@@ -112,7 +112,9 @@ void blood_tiles_forget_all(blood_tiles *tiles) {
 static bool is_near(const blood_tiles *tiles, varve_context *context, blood_box box,
                     double plane_z) {
     varve_bounds flat = {{box.low.x, box.low.y, plane_z}, {box.high.x, box.high.y, plane_z}};
-    return varve_near(context, tiles->mask, varve_bounds_grow(flat, TILE_MARGIN));
+    flat = varve_bounds_grow(flat, TILE_MARGIN);
+    return varve_near(context, VARVE_BLOCKS_MOTION, flat) ||
+           blood_movers_near(tiles->carriers, context, flat);
 }
 
 void blood_tiles_look(blood_tiles *tiles, varve_context *context, double plane_z) {
