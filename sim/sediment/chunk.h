@@ -131,6 +131,9 @@ typedef struct sediment_chunk {
 
     VARVE_LIST(sediment_lamp) lamps; /* the lights that reach it in this frame */
 
+    bool in_task; /* so it must start no parallel loop */
+    bool failed;  /* there, for want of memory */
+
     struct sediment_surface *surface; /* what the tuned melt keeps */
     struct sediment_growth *growth;   /* NULL if it does not regrow */
     struct sediment_derived *derived;

@@ -114,6 +114,7 @@ varve_status sediment_growth_find_due(const sediment_state *state, sediment_chun
         return VARVE_OK;
     }
     wake_in_light(state, chunk);
+    growth->looked_at = 0;
     if (growth->first_alarm > context->frame) {
         return VARVE_OK;
     }
@@ -124,6 +125,7 @@ varve_status sediment_growth_find_due(const sediment_state *state, sediment_chun
             continue;
         }
         growth->alarms[block] = INT32_MAX;
+        growth->looked_at++;
         sediment_due due = {.block = block};
         if (growth->wounds[block] && find_due_in(chunk, context->frame, &due)) {
             if (!VARVE_PUSH(chunk->memory, &growth->due, due)) {

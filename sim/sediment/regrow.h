@@ -35,6 +35,7 @@ typedef struct sediment_growth {
     /* No voxel of a block is due before its alarm, a frame; none of the chunk before the first. */
     int32_t *alarms;
     int32_t first_alarm;
+    size_t looked_at; /* blocks, in the last frame */
 
     VARVE_LIST(sediment_due) due; /* in this frame, in the order of the blocks */
     uint32_t *due_index;          /* for each block: one more than its place in `due`, or 0 */

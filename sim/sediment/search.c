@@ -83,12 +83,12 @@ varve_status sediment_index_rebuild(sediment_state *state) {
 varve_status sediment_index_movers(sediment_state *state, size_t searches) {
     varve_context *context = state->context;
     sediment_movers *movers = &state->movers;
-    movers->numbers.count = movers->boxes.count = 0;
+    movers->list.count = movers->boxes.count = 0;
     size_t count = searches > 0 ? varve_mover_count(context) : 0;
     for (size_t i = 0; i < count; i++) {
         const varve_mover *mover = varve_mover_at(context, i);
         if ((mover->actor || mover->blocks_light) &&
-            (!VARVE_PUSH(context->memory, &movers->numbers, i) ||
+            (!VARVE_PUSH(context->memory, &movers->list, *mover) ||
              !VARVE_PUSH(context->memory, &movers->boxes, varve_convex_bounds(&mover->shape)))) {
             return VARVE_NO_MEMORY;
         }
@@ -115,7 +115,7 @@ const varve_mover *sediment_next_mover(const sediment_state *state, bvh_search *
     uint32_t looked = 0;
     for (uint32_t item; !found && bvh_search_next(search, &item); looked++) {
         if (varve_bounds_touch(state->movers.boxes.items[item], search->box)) {
-            found = varve_mover_at(state->context, state->movers.numbers.items[item]);
+            found = &state->movers.list.items[item];
         }
     }
     varve_count(state->context, SEDIMENT_COUNTER_BOX_TESTS, looked);

@@ -97,7 +97,7 @@ typedef struct sediment_params {
 
 /* The movers that matter to melting and regrowth in this frame. */
 typedef struct sediment_movers {
-    VARVE_LIST(size_t) numbers; /* for varve_mover_at */
+    VARVE_LIST(varve_mover) list; /* copies, which any thread may read */
     VARVE_LIST(varve_bounds) boxes;
     bvh tree;
     bool in_tree;
@@ -111,6 +111,7 @@ typedef struct sediment_state {
     bvh tree;        /* of the chunks */
     hash_map places; /* from an id to its place among the chunks, the lights or the queries */
     sediment_movers movers;
+    VARVE_LIST(sediment_chunk *) tasks; /* for sediment_spread */
     struct sediment_melter *melter;
     struct sediment_outputs *outputs; /* the derived side's own: queries, effects and scratch */
 } sediment_state;

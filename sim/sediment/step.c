@@ -4,6 +4,7 @@
 #include "sediment/melt/melt.h"
 #include "sediment/regrow.h"
 #include "sediment/search.h"
+#include "sediment/spread.h"
 
 static void move_lights(sediment_state *state) {
     for (size_t i = 0; i < state->lights.count; i++) {
@@ -29,14 +30,21 @@ static varve_status find_neighbours(sediment_state *state) {
     return status;
 }
 
-typedef varve_status growth_phase(const sediment_state *state, sediment_chunk *chunk);
+/* A block that is looked at costs about as much as this many voxels that change. */
+enum { BLOCK_LOAD = 64 };
 
-static varve_status run_growth(sediment_state *state, growth_phase *phase) {
-    varve_status status = VARVE_OK;
+static size_t waiting_load(const sediment_chunk *chunk) {
+    const sediment_growth *growth = chunk->growth;
+    return growth && growth->first_alarm != INT32_MAX ? 1 + BLOCK_LOAD * growth->looked_at : 0;
+}
+
+static size_t growing_load(const sediment_chunk *chunk) {
+    return chunk->growth ? chunk->changes.count + BLOCK_LOAD * chunk->growth->due.count : 0;
+}
+
+static varve_status run_growth(sediment_state *state, sediment_phase *phase, sediment_load *load) {
     varve_timer_start(state->context, SEDIMENT_TIMER_REGROW);
-    for (size_t i = 0; i < state->chunks.count && status == VARVE_OK; i++) {
-        status = phase(state, state->chunks.items[i]);
-    }
+    varve_status status = sediment_spread(state, phase, load, false);
     varve_timer_stop(state->context, SEDIMENT_TIMER_REGROW);
     return status;
 }
@@ -92,8 +100,8 @@ varve_status sediment_step(void *self) {
     sediment_state *state = self;
     move_lights(state);
     VARVE_TRY(find_neighbours(state));
-    VARVE_TRY(run_growth(state, sediment_growth_find_due));
+    VARVE_TRY(run_growth(state, sediment_growth_find_due, waiting_load));
     VARVE_TRY(melt(state));
-    VARVE_TRY(run_growth(state, sediment_regrow));
+    VARVE_TRY(run_growth(state, sediment_regrow, growing_load));
     return end_frame(state);
 }

@@ -1,7 +1,6 @@
 /* Builds what is derived from the fill, and brings it up to date at the end of each frame. */
 #include "sediment/derived/kernel.h"
-
-typedef varve_status phase(varve_context *context, sediment_chunk *chunk);
+#include "sediment/spread.h"
 
 varve_status sediment_outputs_create(sediment_state *state) {
     state->outputs = varve_alloc(state->context->memory, 1, sizeof *state->outputs);
@@ -56,37 +55,77 @@ static void set_collider_metrics(varve_context *context, const sediment_chunk *c
                      (double)colliders->volume * chunk->voxel_volume);
 }
 
-static varve_status update_colliders(varve_context *context, sediment_chunk *chunk) {
-    sediment_wake_voxels(context, chunk);
-    if (chunk->occupancy_changed.count > 0) {
-        sediment_octree_update(chunk);
-        VARVE_TRY(sediment_colliders_choose(context, chunk));
-        sediment_wake_colliders(context, chunk);
-        set_collider_metrics(context, chunk);
-    }
-    return VARVE_OK;
+/* A touched block costs about as much as this many voxels that change. */
+enum { TOUCH_LOAD = 256 };
+
+static size_t changed_load(const sediment_chunk *chunk) {
+    return chunk->changes.count;
 }
 
-static varve_status run_phase(sediment_state *state, size_t timer, phase *update) {
-    varve_status status = VARVE_OK;
-    varve_timer_start(state->context, timer);
-    for (size_t i = 0; i < state->outputs->touched.count && status == VARVE_OK; i++) {
-        status = update(state->context, state->outputs->touched.items[i]);
-    }
-    varve_timer_stop(state->context, timer);
-    return status;
+static size_t touched_load(const sediment_chunk *chunk) {
+    return TOUCH_LOAD * chunk->derived->touches.count;
 }
+
+static size_t flipped_load(const sediment_chunk *chunk) {
+    return TOUCH_LOAD * chunk->occupancy_changed.count;
+}
+
+/* A smooth surface moves with any change of fill, and not only when a voxel fills or empties. */
+static size_t smooth_load(const sediment_chunk *chunk) {
+    return chunk->derived->smooth ? 4 * TOUCH_LOAD * chunk->fill_changed.count : 0;
+}
+
+static varve_status find_touches(const sediment_state *state, sediment_chunk *chunk) {
+    (void)state;
+    return sediment_find_touches(chunk);
+}
+
+static varve_status update_sdf(const sediment_state *state, sediment_chunk *chunk) {
+    return sediment_sdf_update(state->context, chunk);
+}
+
+static varve_status update_instances(const sediment_state *state, sediment_chunk *chunk) {
+    return sediment_instances_update(state->context, chunk);
+}
+
+static varve_status update_colliders(const sediment_state *state, sediment_chunk *chunk) {
+    sediment_octree_update(chunk);
+    return sediment_colliders_choose(state->context, chunk);
+}
+
+static varve_status update_mesh(const sediment_state *state, sediment_chunk *chunk) {
+    return sediment_smooth_update(state->context, chunk);
+}
+
+static const struct {
+    size_t timer;
+    sediment_phase *update;
+    sediment_load *load;
+    bool splits;
+} phases[] = {
+    {SEDIMENT_TIMER_SDF, update_sdf, touched_load, true},
+    {SEDIMENT_TIMER_INSTANCES, update_instances, touched_load, true},
+    {SEDIMENT_TIMER_COLLIDERS, update_colliders, flipped_load, false},
+    {SEDIMENT_TIMER_MESH, update_mesh, smooth_load, true},
+};
 
 static varve_status find_touched(sediment_state *state) {
     sediment_outputs *outputs = state->outputs;
     outputs->touched.count = 0;
+    outputs->changed = false;
     for (size_t i = 0; i < state->chunks.count; i++) {
         sediment_chunk *chunk = state->chunks.items[i];
         if (chunk->remade) {
             sediment_queries_doubt(state, chunk);
             set_collider_metrics(state->context, chunk);
         }
-        VARVE_TRY(sediment_find_touches(chunk));
+        chunk->derived->touches.count = 0;
+        outputs->changed |= chunk->changes.count > 0;
+    }
+    VARVE_TRY(outputs->changed ? sediment_spread(state, find_touches, changed_load, false)
+                               : VARVE_OK);
+    for (size_t i = 0; i < state->chunks.count && outputs->changed; i++) {
+        sediment_chunk *chunk = state->chunks.items[i];
         if (chunk->derived->touches.count > 0 &&
             !VARVE_PUSH(state->context->memory, &outputs->touched, chunk)) {
             return VARVE_NO_MEMORY;
@@ -95,18 +134,18 @@ static varve_status find_touched(sediment_state *state) {
     return VARVE_OK;
 }
 
-/* A smooth surface moves with any change of fill, and not only when a voxel fills or empties. */
-static varve_status update_meshes(sediment_state *state) {
-    varve_status status = VARVE_OK;
-    for (size_t i = 0; i < state->chunks.count && status == VARVE_OK; i++) {
-        sediment_chunk *chunk = state->chunks.items[i];
-        if (chunk->changes.count > 0 && chunk->derived->smooth) {
-            varve_timer_start(state->context, SEDIMENT_TIMER_MESH);
-            status = sediment_smooth_update(state->context, chunk);
-            varve_timer_stop(state->context, SEDIMENT_TIMER_MESH);
+static void announce_changes(const sediment_state *state) {
+    varve_context *context = state->context;
+    varve_timer_start(context, SEDIMENT_TIMER_COLLIDERS);
+    for (size_t i = 0; i < state->outputs->touched.count; i++) {
+        const sediment_chunk *chunk = state->outputs->touched.items[i];
+        sediment_wake_voxels(context, chunk);
+        if (chunk->occupancy_changed.count > 0) {
+            sediment_wake_colliders(context, chunk);
+            set_collider_metrics(context, chunk);
         }
     }
-    return status;
+    varve_timer_stop(context, SEDIMENT_TIMER_COLLIDERS);
 }
 
 static void emit_effects(sediment_state *state) {
@@ -123,12 +162,16 @@ static void emit_effects(sediment_state *state) {
 varve_status sediment_outputs_update(sediment_state *state) {
     varve_context *context = state->context;
     VARVE_TRY(find_touched(state));
-    if (state->outputs->touched.count > 0) {
-        VARVE_TRY(run_phase(state, SEDIMENT_TIMER_SDF, sediment_sdf_update));
-        VARVE_TRY(run_phase(state, SEDIMENT_TIMER_INSTANCES, sediment_instances_update));
-        VARVE_TRY(run_phase(state, SEDIMENT_TIMER_COLLIDERS, update_colliders));
+    for (size_t i = 0; i < VARVE_COUNT(phases) && state->outputs->changed; i++) {
+        varve_timer_start(context, phases[i].timer);
+        varve_status status =
+            sediment_spread(state, phases[i].update, phases[i].load, phases[i].splits);
+        varve_timer_stop(context, phases[i].timer);
+        VARVE_TRY(status);
     }
-    VARVE_TRY(update_meshes(state));
+    if (state->outputs->touched.count > 0) {
+        announce_changes(state);
+    }
     size_t colliders = 0;
     for (size_t i = 0; i < state->chunks.count; i++) {
         colliders += state->chunks.items[i]->derived->colliders.boxes.count;
@@ -145,21 +188,9 @@ varve_status sediment_outputs_update(sediment_state *state) {
 }
 
 varve_status sediment_outputs_catch_up(sediment_state *state) {
-    varve_context *context = state->context;
     VARVE_TRY(find_touched(state));
-    for (size_t i = 0; i < state->chunks.count; i++) {
-        sediment_chunk *chunk = state->chunks.items[i];
-        if (chunk->derived->touches.count > 0) {
-            VARVE_TRY(sediment_sdf_update(context, chunk));
-            VARVE_TRY(sediment_instances_update(context, chunk));
-        }
-        if (chunk->occupancy_changed.count > 0) {
-            sediment_octree_update(chunk);
-            VARVE_TRY(sediment_colliders_choose(context, chunk));
-        }
-        if (chunk->changes.count > 0 && chunk->derived->smooth) {
-            VARVE_TRY(sediment_smooth_update(context, chunk));
-        }
+    for (size_t i = 0; i < VARVE_COUNT(phases) && state->outputs->changed; i++) {
+        VARVE_TRY(sediment_spread(state, phases[i].update, phases[i].load, phases[i].splits));
     }
     sediment_queries_catch_up(state);
     return VARVE_OK;

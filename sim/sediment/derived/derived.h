@@ -206,6 +206,7 @@ typedef struct sediment_outputs {
     VARVE_LIST(sediment_query) queries;
     VARVE_LIST(sediment_chunk *) touched; /* the chunks that have touches */
     varve_bounds remade; /* around the chunks that were made or removed in this frame */
+    bool changed;        /* some voxel's fill did, in this frame */
 } sediment_outputs;
 
 #endif

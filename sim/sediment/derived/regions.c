@@ -64,7 +64,6 @@ static varve_status touch_run(sediment_chunk *chunk, size_t *next) {
 
 varve_status sediment_find_touches(sediment_chunk *chunk) {
     sediment_derived *derived = chunk->derived;
-    derived->touches.count = 0;
     if (chunk->occupancy_changed.count == 0 && !chunk->web) {
         return VARVE_OK;
     }
@@ -186,8 +185,12 @@ static void run_task(void *user, size_t index, uint32_t worker) {
 
 varve_status sediment_run_patches(varve_context *context, sediment_chunk *chunk,
                                   sediment_patch_job *job) {
-    size_t tasks = chunk->derived->patches.count / PATCHES_A_TASK;
+    size_t tasks = chunk->in_task ? 1 : chunk->derived->patches.count / PATCHES_A_TASK;
     patch_loop loop = {chunk, job, tasks > 0 ? tasks : 1};
-    varve_parallel(context, loop.tasks, run_task, &loop);
+    if (chunk->in_task) {
+        run_task(&loop, 0, 0);
+    } else {
+        varve_parallel(context, loop.tasks, run_task, &loop);
+    }
     return varve_memory_failed(chunk->derived->memory) ? VARVE_NO_MEMORY : VARVE_OK;
 }
