@@ -2,6 +2,7 @@
 #include "draw.h"
 
 #include <SDL_opengl.h>
+#include <string.h>
 
 /* Views come in the same order in every frame, so the search goes on from the last. */
 static model take_model(renderer *self, uint64_t key) {
@@ -20,7 +21,7 @@ static void upload(void *user, uint64_t key, const varve_view *view, const varve
     static const GLenum primitives[] = {GL_POINTS, GL_LINES, GL_TRIANGLES};
     renderer *self = user;
     model own = take_model(self, key);
-    (void)view;
+    own.two_sided = strcmp(view->subsystem, "vegetation") == 0;
     if (mesh) {
         own.origin = mesh->origin;
         glNewList(own.list, GL_COMPILE);
@@ -81,9 +82,10 @@ varve_status draw_world(renderer *self, varve_world *world, varve_vec3 eye, doub
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     set_camera(yaw, pitch, width, height);
     set_light();
-    glEnable(GL_CULL_FACE); /* which also hides the player's own capsule, around the eye */
     for (size_t i = 0; i < self->models.count; i++) {
         varve_vec3 offset = varve_sub(self->models.items[i].origin, eye);
+        /* Culling also hides the player's own capsule, which is around the eye. */
+        (self->models.items[i].two_sided ? glDisable : glEnable)(GL_CULL_FACE);
         glPushMatrix();
         glTranslated(offset.x, offset.y, offset.z);
         glCallList(self->models.items[i].list);

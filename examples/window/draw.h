@@ -9,6 +9,7 @@ typedef struct model {
     uint64_t key;
     unsigned list; /* a display list */
     varve_vec3 origin;
+    bool two_sided;
 } model;
 
 typedef VARVE_LIST(model) model_list;

@@ -4,6 +4,7 @@
 #include <varve/subsystem.h>
 
 #include "containers/hash_map.h"
+#include "geometry/bvh.h"
 
 enum { MOST_PROXIES = 1000000, MOST_LIMBS = 64 };
 
@@ -41,6 +42,8 @@ typedef struct proxies {
     VARVE_LIST(varve_mover) movers;
     VARVE_LIST(outline) outlines;
     hash_map index_of_id;
+    bvh tree;
+    VARVE_LIST(sort_item) found; /* a stack of the gathers that are under way */
     uint64_t stamp;
 } proxies;
 
@@ -104,6 +107,7 @@ static const varve_quantity counters[] = {
 static varve_status show(proxies *self, size_t index) {
     const proxy_def *def = &self->defs.items[index];
     varve_mover *mover = &self->movers.items[index];
+    bool is_new = mover->size == 0;
     varve_convex shape = varve_convex_of(&def->shape);
     size_t count = def->limbs.count ? def->limbs.count : def->actor;
     varve_convex *limbs = (varve_convex *)mover->limbs;
@@ -128,6 +132,7 @@ static varve_status show(proxies *self, size_t index) {
     self->outlines.items[index] =
         (outline){shape.centre, def->shape.rotation, shape.half, shape.radius};
     self->stamp = self->context->stamp;
+    (is_new ? bvh_insert : bvh_move)(&self->tree, (uint32_t)index, varve_convex_bounds(&shape));
     return hash_map_put(self->context->memory, &self->index_of_id, def->id, index)
                ? VARVE_OK
                : VARVE_NO_MEMORY;
@@ -136,7 +141,8 @@ static varve_status show(proxies *self, size_t index) {
 static varve_status fit_derived(proxies *self) {
     varve_memory *memory = self->context->memory;
     bool room = VARVE_RESIZE(memory, &self->movers, self->defs.count) &&
-                VARVE_RESIZE(memory, &self->outlines, self->defs.count);
+                VARVE_RESIZE(memory, &self->outlines, self->defs.count) &&
+                bvh_reserve(&self->tree, memory, BVH_EDITABLE, self->defs.count);
     varve_set_movers(self->context, self->movers.items, room ? self->movers.count : 0);
     self->stamp = self->context->stamp;
     return room ? VARVE_OK : VARVE_NO_MEMORY;
@@ -148,6 +154,7 @@ static varve_status rebuild(void *state) {
         varve_free(self->movers.items[--self->movers.count].limbs);
     }
     hash_map_clear(&self->index_of_id);
+    bvh_free(&self->tree);
     VARVE_TRY(fit_derived(self));
     for (size_t i = 0; i < self->defs.count; i++) {
         VARVE_TRY(show(self, i));
@@ -156,6 +163,58 @@ static varve_status rebuild(void *state) {
                ? VARVE_OK
                : varve_fail(self->context, VARVE_BROKEN, "two proxies have one id");
 }
+
+/* ---- Queries --------------------------------------------------------------------------------- */
+
+static bool is_wanted(const varve_mover *mover, uint32_t mask) {
+    return (mask & (mover->actor ? VARVE_ACTORS : VARVE_BODIES)) != 0;
+}
+
+/* Of proxies that are met at once, the one with the lowest id is. */
+static void cast(void *state, uint32_t mask, const varve_ray *rays, varve_hit *hits, size_t count) {
+    const proxies *self = state;
+    for (size_t i = 0; i < count && self->movers.count; i++) {
+        bvh_search search = bvh_search_ray(&self->tree, self->movers.count, &rays[i], 1e-6);
+        varve_hit best = {.t = VARVE_MISS};
+        for (uint32_t item; bvh_search_next(&search, &item);) {
+            const varve_mover *mover = &self->movers.items[item];
+            varve_hit hit = {.id = mover->id};
+            if (is_wanted(mover, mask) &&
+                varve_convex_cast(&mover->shape, rays[i].from, rays[i].along, &hit.t,
+                                  &hit.normal) &&
+                (hit.t < best.t || (hit.t == best.t && hit.id < best.id))) {
+                best = hit;
+            }
+        }
+        hits[i] = best.t < hits[i].t ? best : hits[i];
+    }
+}
+
+/* In the order of the proxies, which no history of the tree can change. */
+static bool gather(void *state, uint32_t mask, varve_bounds box, varve_part_sink *sink,
+                   void *user) {
+    proxies *self = state;
+    size_t first = self->found.count;
+    bool going = true;
+    for (uint32_t cursor = 0, item;
+         going && (item = bvh_next(&self->tree, &box, &cursor)) != BVH_NONE;) {
+        going = !is_wanted(&self->movers.items[item], mask) ||
+                VARVE_PUSH(self->context->memory, &self->found, (sort_item){.value = item});
+    }
+    size_t end = self->found.count;
+    if (end > first) {
+        sort_items(self->found.items + first, end - first);
+    }
+    for (size_t i = first; going && i < end; i++) {
+        const varve_mover *mover = &self->movers.items[self->found.items[i].value];
+        going = sink(user, &(varve_part){.shape = mover->shape, .id = mover->id});
+    }
+    self->found.count = first;
+    return going;
+}
+
+static const varve_solids solids = {
+    .size = sizeof solids, .mask = VARVE_BODIES | VARVE_ACTORS, .cast = cast, .gather = gather};
 
 /* ---- Commands -------------------------------------------------------------------------------- */
 
@@ -204,6 +263,10 @@ static varve_status apply_remove(void *state, const varve_call *call) {
     varve_record_free(&proxy_table, &self->defs.items[index]);
     varve_free(self->movers.items[index].limbs);
     hash_map_remove(&self->index_of_id, id);
+    bvh_remove(&self->tree, (uint32_t)index);
+    if (index < last) {
+        bvh_renumber(&self->tree, (uint32_t)last, (uint32_t)index);
+    }
     self->defs.items[index] = self->defs.items[last];
     self->movers.items[index] = self->movers.items[last];
     VARVE_TRY(fit_derived(self));
@@ -275,6 +338,7 @@ const varve_subsystem varve_proxies_subsystem = {
     VARVE_ARRAYS(arrays),
     VARVE_TIMERS(timers),
     VARVE_COUNTERS(counters),
+    .solids = &solids,
     .create = create,
     .step = step,
     .visit = visit,
