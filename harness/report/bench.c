@@ -8,8 +8,6 @@
 
 enum { MOST_SAMPLES = 8000, SKETCH_SPANS = 400 };
 
-static const char *const stat_names[TIME_STATS] = {"mean", "p50", "p95", "p99", "max"};
-
 static bool is_repeat_of(const varve_value *row, const char *scenario) {
     return row_has(row, "scenario", scenario) && !row_has(row, "run_type", "aggregate");
 }
@@ -34,7 +32,7 @@ void report_bench_statistics(varve_memory *memory, const varve_value *results, c
     for (int stat = 0; stat < TIME_STATS; stat++) {
         EACH_ROW(row, results, "budgets") {
             if (row_has(row, "scenario", scenario) && row_has(row, "kind", "timer") &&
-                row_has(row, "name", timer) && row_has(row, "stat", stat_names[stat])) {
+                row_has(row, "name", timer) && row_has(row, "stat", bench_stat_names[stat])) {
                 stats[stat] = row_number(row, "measured");
             }
         }
@@ -50,7 +48,7 @@ static void write_timers(FILE *html, const report_bench *bench, const char *scen
           "class=\"cards timers\"><thead><tr><th>Timer",
           html);
     for (int stat = 0; stat < TIME_STATS; stat++) {
-        page_write(html, "<th class=\"n\">$", stat_names[stat]);
+        page_write(html, "<th class=\"n\">$", bench_stat_names[stat]);
     }
     fputs("<tbody>", html);
     EACH_VALUE(row, rows) {
@@ -60,7 +58,7 @@ static void write_timers(FILE *html, const report_bench *bench, const char *scen
             report_bench_statistics(bench->memory, bench->results, scenario, timer, stats);
             page_write(html, "\n<tr><td class=\"wide\">$", timer);
             for (int stat = 0; stat < TIME_STATS; stat++) {
-                page_write_cell(html, stat_names[stat], row_round_ms(stats[stat]), "");
+                page_write_cell(html, bench_stat_names[stat], row_round_ms(stats[stat]), "");
             }
         }
     }

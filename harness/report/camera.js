@@ -55,7 +55,7 @@ class Orbit {
         return [azimuth, clamp(elevation, -90, 90), clamp(zoom, 0.01, 1e4)];
     }
 
-    /** An entity is shown with some of its setting. */
+    /** An entity is shown with some of its setting, and wherever either run has it. */
     subject() {
         const {world, cursor: {frame}} = this, look = this.view.get('look');
         const between = world.statesAt(0, frame) || world.statesAt(1, frame);
@@ -63,10 +63,12 @@ class Orbit {
             between ? lerp(between.now.focus, between.next.focus, between.t) : world.scene.whole;
         const takes = (/** @type {Item} */ item) =>
             !isScenery(item) && (item.owner === look || Boolean(item.names?.includes(look)));
-        const boxes = look ? world.things(0, frame, 'shown', takes, null)
-                                 .filter(thing => thing.name === look)
-                                 .map(thing => thing.box)
-                           : [];
+        const boxes =
+            look ? world.scene.runs
+                       .flatMap((_, side) => world.things(side, frame, 'shown', takes, null))
+                       .filter(thing => thing.name === look)
+                       .map(thing => thing.box)
+                 : [];
         if (boxes.length === 0) {
             return look === '*' ? union(world.scene.whole, action) : action;
         }

@@ -136,9 +136,13 @@ class Log {
         };
         cursor.view.listeners.push(() => {
             key.ariaPressed = String(this.isListed(first));
-            counts.replaceChildren(...tracks.map(
-                track => html('span', {class: paired ? `side-${track.table.side}` : ''},
-                              html('b', {}, track.count(cursor.frame)), ` of ${track.total} `)));
+            counts.replaceChildren(...(paired ? [0, 1] : [0])
+                                       .map(side => {
+                                           const track =
+                                               tracks.find(each => each.table.side === side);
+                                           return html('span', {class: paired ? `side-${side}` : ''},
+                            ...track ? [html('b', {}, track.count(cursor.frame)), ` of ${track.total}`] : ['never']);
+                                       }));
         });
         return [key, lane, counts];
     }
@@ -176,11 +180,15 @@ class Log {
         const past = firstIndex(entries.length, i => entries[i].frame > frame);
         const from = Math.max(here - 12, 0), to = Math.min(past + 12, here + MOST_LISTED);
         const rows = entries.slice(from, to).map(entry => this.makeRow(entry));
-        const divider =
-            html('tr', {class: 'now'},
-                 html('td', {colspan: 4, class: 'wide'},
-                      `frame ${frame}: ${past - here || 'nothing'} listed` +
-                          (past > to ? `, of which the first ${to - here} follow` : '')));
+        const hidden = new Set(
+            this.tracks.filter(track => !this.isListed(track) && Number(track.count(frame)) > 0)
+                .map(track => track.name));
+        const divider = html(
+            'tr', {class: 'now'},
+            html('td', {colspan: 4, class: 'wide'},
+                 `frame ${frame}: ${past - here || 'nothing'} listed` +
+                     (past > to ? `, of which the first ${to - here} follow` : ''),
+                 html('small', {}, hidden.size ? ` (hidden: ${[...hidden].join(', ')})` : '')));
         const focused = this.body.contains(document.activeElement);
         rows.splice(here - from, 0, divider);
         this.body.replaceChildren(...rows);

@@ -47,6 +47,7 @@ interface RunsPart {
     plot?: string;
     parting?: number;
     labels: string[];
+    ends: number[]; // each run's last frame
     failures: Failure[];
     metrics: Metric[];
     tables: Table[];

@@ -15,6 +15,9 @@
 const HALF_VIEW = 0.268; // tan(15 degrees), as in exported pictures
 const FLAT = 1 << 24;    // a bit of a colour: it gets no ambient occlusion
 const MARK_COLOUR = [255, 32, 160];
+const X_RAY_COLOUR = [255, 244, 190];
+const MOST_X_RAY_PIECES = 50000;
+const MARK = 0, X_RAY = -1; // what may be drawn in place of a thing
 
 /**
  * Sutherland-Hodgman: keeps of a polygon what has dot(plane, point) + plane[3] >= 0.
@@ -53,6 +56,15 @@ function dim(colour, light) {
     return (colour >> 16) * light << 16 | (colour >> 8 & 255) * light << 8 | (colour & 255) * light;
 }
 
+/**
+ * 1 for each number in a raster's `things` that belongs to an entity.
+ * @param {Thing[]} things
+ * @param {string} name
+ */
+function flagsOf(things, name) {
+    return Uint8Array.from([0, ...things.map(thing => Number(thing.name === name))]);
+}
+
 class Raster {
     /** @param {number} width @param {number} height @param {number} scale Samples to a CSS pixel */
     constructor(width, height, scale) {
@@ -64,9 +76,12 @@ class Raster {
         this.colours = new Int32Array(width * height);
         this.things = new Int32Array(width * height); // 1 + an index in what was drawn
         this.marks = new Uint8Array(width * height);  // 1 behind something, and 2 in view
+        this.xRays = new Uint8Array(width * height);  // 1 where something hidden shows through
         this.points = new Float64Array(3 * 12);
         this.spare = new Float64Array(3 * 12);
-        this.colour = this.thing = 0; // being drawn; thing 0 is a mark
+        this.colour = this.thing = 0; // being drawn
+        /** Of an entity being X-rayed: 1 for each of its things, and where its samples fell. */
+        this.sought = {own: new Uint8Array(0), seen: 0, hidden: /** @type {number[]} */ ([])};
         /** @type {Camera} */
         this.camera = {eye: [], axes: [], distance: 1, azimuth: 0};
     }
@@ -104,20 +119,36 @@ class Raster {
      * @param {Camera} camera
      * @param {Thing[]} things
      * @param {Thing[]} marks
+     * @param {string[]} sought Entities that show through, if most of them is hidden
      * @param {Cut|null} cut
      */
-    draw(camera, things, marks, cut) {
+    draw(camera, things, marks, sought, cut) {
         this.camera = camera;
-        [this.nearness, this.things, this.marks].forEach(buffer => buffer.fill(0));
+        [this.nearness, this.things, this.marks, this.xRays].forEach(buffer => buffer.fill(0));
         const near = [0, 0, 1, -camera.distance / 1000];
         const plane = cut && [
             ...this.turn(cut.normal).map(value => -value), cut.offset - dot(cut.normal, camera.eye)
         ];
         const lights = [...this.turn(direction(camera.azimuth - 55, 52)), ...this.turn([0, 1, 0])];
-        [...things, ...marks].forEach((thing, i) => {
-            this.thing = i < things.length ? i + 1 : 0;
+        /** @param {Thing} thing @param {number} number */
+        const drawAs = (thing, number) => {
+            this.thing = number;
             this.drawThing(thing, near, thing.item.kind === 'voxels' ? null : plane, lights);
-        });
+        };
+        things.forEach((thing, i) => drawAs(thing, i + 1));
+        marks.forEach(thing => drawAs(thing, MARK));
+        for (const name of sought) {
+            const own = things.filter(thing => thing.name === name && !isScenery(thing.item));
+            if (own.reduce((sum, {from, to}) => sum + to - from, 0) > MOST_X_RAY_PIECES) {
+                continue;
+            }
+            this.sought = {own: flagsOf(things, name), seen: 0, hidden: []};
+            own.forEach(thing => drawAs(thing, X_RAY));
+            const {seen, hidden} = this.sought;
+            for (const at of hidden.length > seen ? hidden : []) {
+                this.xRays[at] = 1;
+            }
+        }
     }
 
     /**
@@ -223,12 +254,18 @@ class Raster {
      * @param {number} nearest
      */
     span(y, from, to, start, slope, nearest) {
-        const {nearness, colours, things, marks, colour, thing} = this;
+        const {nearness, colours, things, marks, colour, thing, sought} = this;
         const row = y * this.width | 0, end = Math.min(to, this.width) | 0;
         for (let x = Math.min(Math.max(from, 0), this.width) | 0; x < end; x++) {
             const here = Math.min(start + slope * x, nearest), at = row + x;
-            if (thing === 0) {
+            if (thing === MARK) {
                 marks[at] = Math.max(marks[at], here >= nearness[at] * 0.999 ? 2 : 1);
+            } else if (thing === X_RAY) {
+                if (sought.own[things[at]]) {
+                    sought.seen++;
+                } else {
+                    sought.hidden.push(at);
+                }
             } else if (here > nearness[at]) {
                 nearness[at] = here;
                 colours[at] = colour;
@@ -257,14 +294,14 @@ class Raster {
     }
 
     /**
-     * Adds the sky, ambient occlusion and the marks. On a plane a sample's nearness is the mean of
-     * any two opposite neighbours', so where they are nearer than that it lies in a hollow.
+     * Adds the sky, ambient occlusion, X-rays and marks. On a plane a sample's nearness is the mean
+     * of any two opposite neighbours', so where they are nearer than that it lies in a hollow.
      * @param {ImageData} image
      * @param {number[]} sky
      * @param {Uint8Array} picked 1 for each number in `things` that is to be outlined
      */
     shade(image, sky, picked) {
-        const {width, height, nearness, colours, things, marks, focal} = this;
+        const {width, height, nearness, colours, things, marks, xRays, focal} = this;
         const out = new Uint32Array(image.data.buffer),
               short = Math.max(Math.round(1.5 * this.scale), 1), long = 4 * short;
         const toLong = focal / long, toShort = focal / short;
@@ -292,6 +329,11 @@ class Raster {
                     r = edge ? 255 : (colours[at] >> 16 & 255) * light;
                     g = edge ? 230 : (colours[at] >> 8 & 255) * light;
                     b = edge ? 0 : (colours[at] & 255) * light;
+                }
+                if (xRays[at] !== 0) {
+                    r += (X_RAY_COLOUR[0] - r) * 0.55;
+                    g += (X_RAY_COLOUR[1] - g) * 0.55;
+                    b += (X_RAY_COLOUR[2] - b) * 0.55;
                 }
                 if (marks[at] !== 0) {
                     const share = marks[at] === 2 ? 0.6 : 0.25;

@@ -84,6 +84,7 @@ static varve_status pack_part(runs_part *part, varve_error *error) {
         const report_run *run = part->runs[side];
         last = run->summary->frames > last ? run->summary->frames : last;
         varve_set_text(part->data, "labels[]", run->summary->path);
+        varve_set_number(part->data, "ends[]", run->summary->frames);
         pack_failures(part, run, &start);
         VARVE_TRY(log_pack(part, side, error));
     }

@@ -10,7 +10,7 @@ typedef struct report_run {
     trace_reader *trace;
     const trace_summary *summary;
     varve_value *scenario;      /* NULL if it cannot be read */
-    const trace_cell *verdicts; /* summary->verdicts.rows rows */
+    const trace_cell *verdicts; /* summary->verdicts.rows rows, by frame */
     size_t failed, passed;
     size_t part; /* the first that shows it */
 } report_run;

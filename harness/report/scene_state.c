@@ -147,9 +147,12 @@ static varve_status keep_side(scene *self, trace_state *const states[2], size_t 
         if (export_shows(&part->job->filter, states[side], view)) {
             VARVE_TRY(show(self, &job, key, &kept->shown[side], &weight, error));
         }
-        if (marks) {
-            item_source other = {states[!side], scene_find(states[!side], view->owner,
-                                                           view->array->name, view->part)};
+        item_source other = {
+            states[!side],
+            marks ? scene_find(states[!side], view->owner, view->array->name, view->part) : NULL};
+        /* Terrain records only the chunks that were edited, so one that is missing is not empty. */
+        bool unknown = other.view == NULL && is_scenery(view) && view->array->role == VARVE_VOXELS;
+        if (marks && !unknown) {
             job.other = &other;
             VARVE_TRY(
                 show(self, &job, key_of(&other, key), &kept->marks[side], &(size_t){0}, error));

@@ -1,6 +1,7 @@
 /* How a run was judged: what failed, in which frame, and by how much. */
 #include "report/runs.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ROWS = 500 };
@@ -13,11 +14,22 @@ static bool is(const trace_cell *row, const char *verdict) {
     return strcmp(row[TRACE_VERDICT_VERDICT].text, verdict) == 0;
 }
 
+/* The earliest failure comes first, since it is the likeliest cause of the others. */
+static int by_frame_then_line(const void *left, const void *right) {
+    const trace_cell *a = left, *b = right;
+    size_t column = a[TRACE_VERDICT_FRAME].number != b[TRACE_VERDICT_FRAME].number
+                        ? TRACE_VERDICT_FRAME
+                        : TRACE_VERDICT_LINE;
+    int order = (a[column].number > b[column].number) - (a[column].number < b[column].number);
+    return order != 0 ? order : strcmp(a[TRACE_VERDICT_TEST].text, b[TRACE_VERDICT_TEST].text);
+}
+
 varve_status verdicts_read(varve_memory *memory, report_run *run, varve_error *error) {
     const trace_table *table = &run->summary->verdicts;
     trace_cell *cells = NULL;
     if (table->rows > 0) {
         VARVE_TRY(trace_reader_rows(run->trace, table, 0, table->rows, memory, &cells, error));
+        qsort(cells, table->rows, table->column_count * sizeof *cells, by_frame_then_line);
     }
     run->verdicts = cells;
     for (size_t i = 0; i < table->rows; i++) {

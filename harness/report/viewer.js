@@ -1,5 +1,7 @@
 // The world in 3D: a canvas for each run, all through one camera, with the tools below them.
 
+const MOST_X_RAYED = 8;
+
 /** One run's canvas. It draws coarsely while things move, and finely once they rest. */
 class Pane {
     /** @param {string} label @param {number} side @param {boolean} paired */
@@ -40,9 +42,7 @@ class Pane {
         const context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext('2d'));
         const image = context.createImageData(raster.width, raster.height);
         const sky = (getComputedStyle(this.canvas).backgroundColor.match(/\d+/g) || []).map(Number);
-        raster.shade(
-            image, sky,
-            Uint8Array.from([0, ...this.things.map(thing => Number(thing.name === picked))]));
+        raster.shade(image, sky, flagsOf(this.things, picked));
         context.putImageData(image, 0, 0);
         const [x, y, nearness] = ringed ? raster.project(ringed) : [0, 0, 0];
         for (const [colour, width] of nearness > 0 ? Object.entries({black: 4, white: 2}) : []) {
@@ -154,7 +154,7 @@ class Viewer {
     }
 
     makeLegend() {
-        const layers = this.world.layers();
+        const layers = [...this.world.layers(), {name: 'x-ray', colours: [`rgb(${X_RAY_COLOUR})`]}];
         if (this.part.parting !== undefined) {
             layers.unshift({name: 'differences', colours: [`rgb(${MARK_COLOUR})`]});
         }
@@ -292,14 +292,24 @@ class Viewer {
         const camera = this.orbit.camera(), cut = this.orbit.cut(camera);
         const takes = (/** @type {Item} */ item) => !view.lists('hide', layerOf(item));
         const marking = !view.lists('hide', 'differences') && frame >= (part.parting ?? Infinity);
+        const sought = view.lists('hide', 'x-ray') ? [] : this.sought();
         this.panes.forEach((pane, side) => {
             const raster = pane.resize(canvas, scale);
             pane.things = world.things(side, frame, 'shown', takes, cut);
-            raster.draw(camera, pane.things,
-                        marking ? world.things(side, frame, 'marks', () => true, cut) : [], cut);
+            raster.draw(camera, pane.things, marking ? world.marks(side, frame, cut) : [], sought,
+                        cut);
             pane.paint(raster, view.get('pick'), marking ? world.scene.firstCell : undefined);
             pane.note.textContent = this.describe(side, frame);
         });
+    }
+
+    /**
+     * The entities that the reader is looking for: the named, the followed and those that failed.
+     */
+    sought() {
+        const failed = this.part.failures.map(failure => failure.subject.split('.')[0]);
+        const names = new Set([this.view.get('pick'), this.view.get('look'), ...failed]);
+        return [...names].filter(Boolean).slice(0, MOST_X_RAYED);
     }
 
     /** @param {number} side @param {number} frame */
@@ -313,7 +323,9 @@ class Viewer {
             counts.set(what, (counts.get(what) || 0) + item.count);
         }
         const marks = [...counts].slice(0, 3).map(([what, count]) => `${count} ${what}`).join(', ');
-        const age = !state ? 'no state is kept'
+        const end = this.part.ends[side];
+        const age = !state        ? 'no state is kept'
+                    : frame > end ? `ended at frame ${end}`
                     : state.frame === frame
                         ? `frame ${frame}`
                         : `frame ${frame} for bodies, and ${state.frame} for the rest`;

@@ -216,6 +216,22 @@ class World {
         });
     }
 
+    /**
+     * What differs from the other run. One block of terrain changes merged faces far round it, so
+     * where a chunk's cells are marked its mesh is not.
+     * @param {number} side
+     * @param {number} frame
+     * @param {Cut|null} cut
+     */
+    marks(side, frame, cut) {
+        const items = (this.statesAt(side, frame)?.now.marks || []).map(i => this.scene.items[i]);
+        const byCells =
+            new Set(items.filter(item => item.kind === 'voxels').map(item => item.part));
+        const takes = (/** @type {Item} */ item) =>
+            item.kind === 'voxels' || !isScenery(item) || !byCells.has(item.part);
+        return this.things(side, frame, 'marks', takes, cut);
+    }
+
     /** Each layer's name, with the colours that it has most often. */
     layers() {
         /** @type {Map<string, Map<number, number>>} */

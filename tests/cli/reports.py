@@ -57,6 +57,7 @@ PIXELS = """(() => {
 })()"""
 SLAB_PIXELS = PIXELS % "b > r + 25 && r > g && b > 1.4 * g"
 BALL_PIXELS = PIXELS % "r > b + 50 && g > b + 20 && b > 10"
+X_RAY_PIXELS = PIXELS % "r > g + 10 && g > 160 && Math.abs(b - g) < 30"
 MARKED_PIXELS = PIXELS % "r > g + 80 && b > g + 30"
 
 

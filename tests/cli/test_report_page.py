@@ -5,8 +5,8 @@ import random
 import unittest
 
 from browser import FIREFOX, run_in_firefox
-from reports import (BALL_PIXELS, MARKED_PIXELS, RESULTS, SHELF, SLAB_PIXELS, WRONG, BrowserTest,
-                     ReportTest)
+from reports import (BALL_PIXELS, MARKED_PIXELS, RESULTS, SHELF, SLAB_PIXELS, WRONG,
+                     X_RAY_PIXELS, BrowserTest, ReportTest)
 from traces import HOSTILE
 
 HEAD_ON = "camera=0,0,1&look=0.5,0,0,8"  # from 8 m along z
@@ -22,12 +22,12 @@ class Verdicts(BrowserTest):
         page = self.show(self.shelf(expect=WRONG))
         heights = self.read("shelf.h5", "metrics/ball.y")
         fell = int((heights < 0.7).argmax())
-        filled, ball = self.rows("#verdicts > table tbody tr")
+        ball, filled = self.rows("#verdicts > table tbody tr")
         self.assertEqual(filled[2:], ["frame 20", "500", "50 too high"])
         self.assertEqual(ball[2:], [f"frame {fell}", f"{heights[fell]:.6g}",
                                     f"{0.7 - heights[fell]:.6g} too low"])
         self.assertEqual((self.frame(), page.one(".chart select", "it.value")), (fell, "ball.y"))
-        page.click("#verdicts a.frame")
+        page.click("#verdicts tr + tr a.frame")
         self.assertEqual((self.frame(), page.one(".chart .legend b")), (20, "500 voxels"))
         self.assertEqual(page.one(".chart .key.level"), "at most 450")
 
@@ -90,6 +90,17 @@ class Cursor(BrowserTest):
             self.go(f"frame={frame}")
             self.assertEqual(page.one(".viewer figcaption"), f"frame {frame}")
 
+    def test_states_near_events_are_kept_before_quiet_ones(self):
+        floor = {"id": "floor", "size": [9, 1, 9], "position": [0, -0.2, 0]}
+        trace = self.record({"frames": 30, "record": {"every": 1},
+                             "physics": {**SHELF["physics"], "solids": [floor]}})
+        frame, *later = self.read(trace, "events/physics.collision")["frame"]
+        page = self.show(trace, "--pictures", 3 + len(later), at=f"#frame={frame}")
+        self.assertEqual(page.one(".viewer figcaption"), f"frame {frame}")
+        page.click('.timeline .key[data-name="physics.collision"]')
+        self.assertEqual(page.one(".entries .now").strip(),
+                         f"frame {frame}: nothing listed (hidden: physics.collision)")
+
     def test_back_and_reload_restore_the_frame_the_camera_and_the_plot(self):
         page = self.show(self.shelf(), at="#frame=3")
         def seen():
@@ -110,7 +121,7 @@ class Cursor(BrowserTest):
             self.assertEqual(seen(), history.pop())
 
     def test_the_keyboard_reaches_and_works_the_controls(self):
-        page = self.show(self.shelf(expect=WRONG), at="#" + HEAD_ON.replace("0.5,", "0,"))
+        page = self.show(self.shelf(expect=WRONG), at="#" + HEAD_ON)
         def tab_to(selector):
             for _ in range(40):
                 if page.run(f"document.activeElement.matches('{selector}')"):
@@ -119,7 +130,9 @@ class Cursor(BrowserTest):
             self.fail(f"Tab does not reach {selector}")
         tab_to("a.frame")
         page.press("Enter", "ArrowRight")
-        self.assertEqual(self.frame(), 21)
+        fell = int((self.read("shelf.h5", "metrics/ball.y") < 0.7).argmax())
+        self.assertEqual(self.frame(), fell + 1)
+        self.go("frame=21&look=slab&camera=0,0,1")
         tab_to("canvas")
         page.press("Enter")
         self.assertEqual(page.one(".named b"), "slab")
@@ -179,6 +192,29 @@ class World(BrowserTest):
             self.assertAlmostEqual(metres(0.5 - page.one("canvas", BALL_PIXELS)["y"]),
                                    heights[frame], delta=0.02)
 
+    def test_an_entity_that_failed_shows_through_what_hides_it(self):
+        page = self.show(self.shelf(expect=WRONG[2:], script=[]), at="#frame=0&" + HEAD_ON)
+        self.assertEqual(page.one("canvas", X_RAY_PIXELS)["share"], 0)
+        # In frame 27 the ball is level with the slab, which hides it from this side.
+        behind = "frame=27&camera=-90,0,1&look=1.5,0,0,8"
+        self.go(behind + "&hide=x-ray")
+        self.assertEqual(page.one("canvas", X_RAY_PIXELS)["share"], 0)
+        self.go(behind)
+        area = page.one("canvas", X_RAY_PIXELS + ".share * it.width / it.height") * metres(1) ** 2
+        self.assertAlmostEqual(area, math.pi * 0.25 ** 2, delta=0.02)
+
+    def test_two_runs_keep_what_is_followed_in_view_and_say_what_one_lacks(self):
+        far = {"bodies": [{**SHELF["physics"]["bodies"][0], "position": [9, 1, 0]}]}
+        page = self.show(self.shelf("a"), self.shelf("b", physics=far, script=[], frames=20),
+                         at="#frame=0&look=ball&camera=0,0,1&hide=differences")
+        left, right = page.each("canvas", BALL_PIXELS)
+        self.assertGreater(min(left["share"], right["share"]), 0)
+        self.assertAlmostEqual(left["x"], 1 - right["x"], delta=0.02)
+        self.assertEqual(page.each('.lane[data-name="sediment.light"] + .n span'),
+                         ["0 of 1", "never"])
+        self.go("frame=25")
+        self.assertIn("ended at frame 20", page.each(".viewer figcaption")[1])
+
     def test_two_runs_share_a_camera_and_the_cells_that_differ_are_marked(self):
         page = self.show(self.shelf("a"), self.shelf("b", "--set", "lamp.rate=15"))
         fills = [self.read(name, "state/000020/slab/fill") for name in ("a.h5", "b.h5")]
@@ -195,6 +231,19 @@ class World(BrowserTest):
         page.drag("canvas", by=(40, 30))
         self.assertEqual([each["share"] for each in page.each("canvas", MARKED_PIXELS)], [0, 0])
         self.assertEqual(*page.each("canvas", "it.toDataURL()"))
+
+    def test_one_block_of_terrain_is_marked_and_not_the_faces_that_it_split(self):
+        ground = {"name": "flat", "frames": 2, "terrain": {"ground": 16, "relief": 0, "viewers": [
+            {"id": "eye", "position": [8, 16, 8], "radius": 1}]}}
+        dug = {"do": "terrain.fill", "min": [8, 15, 8], "max": [8, 15, 8], "type": 0}
+        deep = {**dug, "min": [1, 1, 1], "max": [1, 1, 1]}
+        second = self.record({**ground, "script": [deep, dug]}, "dug")
+        page = self.show(self.record(ground), second)
+        self.assertNotIn("cells", page.one(".pictures"))
+        page = self.show(self.record({**ground, "script": [deep]}), second,
+                         at="#frame=2&camera=0,90,1&look=8.5,16,8.5,8")
+        for area in page.each("canvas", MARKED_PIXELS + ".share * it.width / it.height"):
+            self.assertAlmostEqual(area * metres(1) ** 2, 1, delta=0.1)
 
 
 class Benchmarks(BrowserTest):
