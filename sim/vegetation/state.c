@@ -190,6 +190,15 @@ static bool has_length(varve_vec3 from, varve_vec3 to, double length) {
     return fabs(varve_length(varve_sub(to, from)) - length) <= 1e-7;
 }
 
+/* Debris and the bodies of a heap are no entities, so they cannot be found by id. */
+static bool is_mover(const varve_context *context, varve_id id) {
+    bool found = varve_mover_find(context, id) != NULL;
+    for (size_t i = 0; !found && i < varve_mover_count(context); i++) {
+        found = varve_mover_at(context, i)->id == id;
+    }
+    return found;
+}
+
 /* The fault in a dynamic plant, or NULL. */
 static const char *fault_of(const vegetation_state *vegetation, const vegetation_plant *plant) {
     const vegetation_def *def = vegetation_def_of(vegetation, plant);
@@ -205,7 +214,7 @@ static const char *fault_of(const vegetation_state *vegetation, const vegetation
     }
     for (size_t i = 0; i < plant->visitors.count; i++) {
         const vegetation_visitor *visitor = &plant->visitors.items[i];
-        if (!visitor->lost && varve_mover_find(vegetation->context, visitor->actor) == NULL) {
+        if (!visitor->lost && !is_mover(vegetation->context, visitor->actor)) {
             return "counts an actor that is gone";
         }
     }
