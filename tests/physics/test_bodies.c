@@ -6,7 +6,7 @@
 #define BALL "'shape': 'sphere', 'radius': 0.1"
 #define CRATE "'size': [0.4, 0.4, 0.4]"
 
-static const physics_collision *last_collision(const varve_run *run) {
+static const varve_physics_collision *last_collision(const varve_run *run) {
     size_t index;
     assert_ok(varve_world_find(varve_run_world(run), VARVE_ALL_EVENTS, "physics.collision", &index,
                                &test_error));
@@ -31,7 +31,7 @@ static void a_collision_tells_whom_where_and_how_fast(void **state) {
         assert_ok(varve_run_step(run, &test_error));
     }
     assert_int_equal(varve_run_frame(run), (int)ceil(60 * sqrt(2 / GRAVITY)));
-    const physics_collision *hit = last_collision(run);
+    const varve_physics_collision *hit = last_collision(run);
     assert_int_equal(hit->other, varve_id_of("floor"));
     assert_near(varve_length(varve_sub(hit->point, varve_v3(2, 0, 3))), 0, 1e-9);
     assert_near(hit->normal.y, 1, 1e-12);
@@ -220,8 +220,59 @@ static void impossible_shapes_and_counts_are_refused(void **state) {
     }
 }
 
+/* One crate slides on another that is too heavy to follow, and stops in v^2 / (2 mu g). */
+static void friction_between_two_bodies_is_the_geometric_mean(void **state) {
+    (void)state;
+    for (int rigid = 0; rigid < 2; rigid++) {
+        varve_run *run = SCENE("'physics': {'solver': '%s', 'solids': [" FLOOR
+                               "], 'bodies': [{'id': 'slab', 'size': [20, 1, 4], "
+                               "'position': [0, 0.5, 0], 'mass': 1000, 'friction': 0.9}, {'id': "
+                               "'b', 'size': [1, 0.2, 1], "
+                               "'position': [0, 1.1, 0], 'friction': 0.1, 'velocity': [3, 0, 0]}]}",
+                               rigid ? "rigid" : "sliding");
+        test_run_to(run, 120);
+        assert_near(test_metric(run, "b.x"), 9 / (2 * 0.3 * GRAVITY), 0.02);
+        test_end(run);
+    }
+}
+
+static void no_bounce_adds_energy_to_a_stack(void **state) {
+    (void)state;
+    static const int rates[] = {30, 60, 144};
+    for (int round = 0; round < test_rounds(18); round++) {
+        dice random = {(uint64_t)round, 77};
+        varve_run *run =
+            SCENE("'tick_rate': %d, 'physics': {'solids': [" FLOOR "]}", rates[round % 3]);
+        double masses[5], bounce = round % 2 ? 1 : roll(&random, 0.5, 1), first = 0;
+        for (int i = 0; i < 5; i++) {
+            masses[i] = varve_exp(roll(&random, 0, 2));
+            double y = 0.7 * i + roll(&random, 0.3, 0.5);
+            test_command(run, "physics.add",
+                         "{'id': 'n%d', 'shape': '%s', 'size': [0.4, 0.4, 0.4], 'radius': 0.2, "
+                         "'mass': %.17g, "
+                         "'bounce': %.17g, 'position': [0, %.17g, 0]}",
+                         i, round % 4 < 2 ? "box" : "sphere", masses[i], bounce, y);
+            first += masses[i] * GRAVITY * y;
+        }
+        for (int32_t frame = 1; frame <= 1500; frame++) {
+            test_run_to(run, frame);
+            double energy = 0;
+            for (size_t i = 0; i < 5; i++) {
+                const varve_mover *body =
+                    varve_mover_at(varve_world_context(varve_run_world(run)), i);
+                energy += masses[i] * (GRAVITY * body->shape.centre.y +
+                                       varve_dot(body->velocity, body->velocity) / 2);
+            }
+            assert_near(varve_max(energy / first, 1), 1, 1e-3);
+        }
+        test_end(run);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(friction_between_two_bodies_is_the_geometric_mean),
+        cmocka_unit_test(no_bounce_adds_energy_to_a_stack),
         cmocka_unit_test(a_free_fall_is_a_parabola),
         cmocka_unit_test(a_collision_tells_whom_where_and_how_fast),
         cmocka_unit_test(an_elastic_ball_keeps_its_height_and_its_pace),

@@ -49,6 +49,8 @@ typedef struct sliding_solver {
     sliding_body *fixed;            /* it stands for every solid */
     VARVE_LIST(sliding_pair) pairs; /* within reach of each other, but not in contact */
     VARVE_LIST(sliding_contact) contacts;
+    bool bounced; /* in this island */
+    double lost;  /* the energy that its impacts should have taken */
 } sliding_solver;
 
 /* The distance between a pair's planes once both have moved. */
@@ -80,6 +82,7 @@ varve_status sliding_add_contact(sliding_solver *solver, sliding_pair pair, varv
 /* velocities.c */
 void sliding_solve_impacts(sliding_solver *solver);
 void sliding_solve_velocities(sliding_solver *solver);
+void sliding_limit_energy(sliding_solver *solver);
 void sliding_release_jams(sliding_solver *solver);
 
 /* positions.c */

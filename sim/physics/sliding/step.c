@@ -44,6 +44,8 @@ sliding_contact *sliding_contact_in_turn(const sliding_solver *solver, size_t in
 static void load_island(sliding_solver *solver) {
     physics_state *physics = solver->physics;
     solver->bodies.count = solver->pairs.count = solver->contacts.count = 0;
+    solver->bounced = false;
+    solver->lost = 0;
     solver->island_count = physics->island.count;
     for (size_t rank = 0; rank < solver->island_count; rank++) {
         physics_mover *mover = physics_island_body(physics, rank);
@@ -108,6 +110,9 @@ static varve_status step_island(sliding_solver *solver) {
     VARVE_TRY(sliding_solve_positions(solver));
     sliding_solve_impacts(solver);
     sliding_release_jams(solver);
+    if (solver->bounced && solver->bodies.count > 2) {
+        sliding_limit_energy(solver);
+    }
     store_velocities(solver);
     VARVE_TRY(cache_contacts(solver));
     update_sleep(solver);

@@ -40,6 +40,9 @@ static void resolve_impact(sliding_solver *solver, sliding_contact *contact, dou
         rebound = 0;
     }
     double inverse_mass_b = is_loose(pair->b->mover) ? 1 / pair->b->mover->mass : 0;
+    solver->bounced |= rebound > 0;
+    solver->lost +=
+        (speed * speed - rebound * rebound) / (2 * (pair->a->inverse_mass + inverse_mass_b));
     if (pair->b->mover->status == PHYSICS_ASLEEP) {
         physics_wake(solver->physics, pair->b->mover);
     }
@@ -66,6 +69,35 @@ void sliding_solve_impacts(sliding_solver *solver) {
                 resolve_impact(solver, contact, closing);
                 struck = true;
             }
+        }
+    }
+}
+
+/* A body that others have held up has gained the speed of a whole frame's fall, and not fallen. A
+ * bounce would turn that into height. So where an island has lost less than half of the energy that
+ * it should have, with no actor to give it any, its speeds are scaled to what its impacts should
+ * have left. */
+void sliding_limit_energy(sliding_solver *solver) {
+    double kinetic = 0, gain = 0;
+    for (size_t i = 0; i < solver->contacts.count; i++) {
+        if (solver->contacts.items[i].pair.b->mover->actor != NULL) {
+            return;
+        }
+    }
+    for (size_t rank = 0; rank < solver->bodies.count; rank++) {
+        const sliding_body *body = &solver->bodies.items[rank];
+        const physics_mover *mover =
+            body->mover; /* it still has the velocity of the frame's start */
+        double squared = varve_dot(body->velocity, body->velocity);
+        kinetic += mover->mass * squared / 2;
+        gain += mover->mass * ((squared - varve_dot(mover->velocity, mover->velocity)) / 2 -
+                               varve_dot(solver->physics->context->gravity, body->shift));
+    }
+    if (gain + solver->lost / 2 > 1e-9 * kinetic && kinetic > 0) {
+        double share = sqrt(varve_max(1 - (gain + solver->lost) / kinetic, 0));
+        for (size_t rank = 0; rank < solver->bodies.count; rank++) {
+            solver->bodies.items[rank].velocity =
+                varve_scale(solver->bodies.items[rank].velocity, share);
         }
     }
 }
