@@ -14,7 +14,9 @@ enum {
     INSTANCES,
     INSTANCES_MESH,
     BODY_PARTS,
-    BODY_HULLS
+    BODY_HULLS,
+    BODY_PART_ID,
+    BODY_HULL_ID
 };
 
 static const uint32_t state_colours[] = {0xd98e32, 0x9a7b54, 0x8a5fbf, 0xb03a3a, 0x3f7fbf};
@@ -47,6 +49,10 @@ const varve_array physics_arrays[PHYSICS_ARRAY_COUNT] = {
     [BODY_HULLS] = {VARVE_ARRAY("body_hulls", VARVE_F64, VARVE_POLYGONS), .unit = "m",
                     .colour = 0xd98e32, .derived = true, .self_hashed = true,
                     .help = "The triangles of the bodies' hulls, in the world"},
+    [BODY_PART_ID] = {VARVE_ARRAY("body_part_id", VARVE_U64, VARVE_PLAIN), .derived = true,
+                      .self_hashed = true, .help = "The hash of the name of each part's body"},
+    [BODY_HULL_ID] = {VARVE_ARRAY("body_hull_id", VARVE_U64, VARVE_PLAIN), .derived = true,
+                      .self_hashed = true, .help = "The hash of the name of each triangle's body"},
 };
 
 /* The first members of `count` structs that lie `stride` bytes apart. */
@@ -81,8 +87,10 @@ void physics_publish(const void *state, varve_publisher *publisher) {
         varve_publish(publisher, &views[i]);
     }
     if (physics->rigid != NULL) {
-        rigid_publish(physics, &physics_arrays[BODY_PARTS], publisher);
-        rigid_publish(physics, &physics_arrays[BODY_HULLS], publisher);
+        rigid_publish(physics, &physics_arrays[BODY_PARTS], &physics_arrays[BODY_PART_ID],
+                      publisher);
+        rigid_publish(physics, &physics_arrays[BODY_HULLS], &physics_arrays[BODY_HULL_ID],
+                      publisher);
     }
     physics_publish_meshes(physics, &physics_arrays[INSTANCES], &physics_arrays[INSTANCES_MESH],
                            publisher);

@@ -9,9 +9,11 @@
 /* The most movers on a subtree of the tree, and how many times as wide as one body a search may be.
  */
 enum { SUBTREE = 32, WIDEST_SEARCH = 8 };
+enum { BODIES_PER_TASK = 128 };
 
 bool physics_resize_broad_phase(physics_broad_phase *broad, varve_memory *memory, size_t movers) {
     return VARVE_RESERVE(memory, &broad->awake, movers) &&
+           VARVE_RESERVE(memory, &broad->grouped, movers) &&
            VARVE_RESERVE(memory, &broad->found, movers) &&
            VARVE_RESERVE(memory, &broad->members, movers) &&
            VARVE_RESERVE(memory, &broad->parents, movers) &&
@@ -31,6 +33,7 @@ static void wake_if_touched(physics_state *physics, const physics_mover *mover, 
                              : physics_in_contact(mover, body))) {
         physics_wake(physics, body);
         enqueue(physics, item);
+        physics->broad.nodes.items[item].woken = true;
     }
 }
 
@@ -70,47 +73,14 @@ static void wake_by_joints(physics_state *physics, const physics_mover *mover) {
     }
 }
 
-/* Lists the movers that a body can reach, out of the candidates in `found`. */
-static varve_status find_neighbours(physics_state *physics, uint32_t body) {
-    const bvh *tree = &physics->mover_tree;
-    physics_graph_node *graph = physics->broad.nodes.items;
-    size_t first = physics->broad.neighbours.count;
-    if (!VARVE_RESERVE(physics->context->memory, &physics->broad.neighbours,
-                       first + physics->broad.found.count)) {
-        return VARVE_NO_MEMORY;
-    }
-    uint32_t *neighbours = physics->broad.neighbours.items + first, count = 0;
-    varve_bounds reach = *bvh_box(tree, body);
-    for (size_t i = 0; i < physics->broad.found.count; i++) {
-        uint32_t item = neighbours[count] = physics->broad.found.items[i].value;
-        count += (uint32_t)(item != body) & !bounds_apart(bvh_box(tree, item), &reach);
-    }
-    if (physics->has_layers) {
-        count = drop_ignored(physics, body, neighbours, count);
-    }
-    physics->broad.neighbours.count += count;
-    graph[body].listed = true;
-    graph[body].first = first;
-    graph[body].count = count;
-    for (uint32_t i = 0; i < count; i++) {
-        if (!graph[neighbours[i]].awake) {
-            wake_if_touched(physics, &physics->movers.items[body], neighbours[i]);
-        } else if (graph[neighbours[i]].listed) {
-            union_find_join(physics->broad.parents.items, body,
-                            neighbours[i]); /* a pair is joined by the later of the two */
-        }
-    }
-    return VARVE_OK;
-}
-
 static double span_of(varve_bounds box) {
     varve_vec3 size = varve_sub(box.high, box.low);
     return size.x + size.y + size.z;
 }
 
-/* The bodies on a subtree of the tree share one search of it, unless they have flown apart. What it
- * finds is put in order, so that the shape of the tree does not show. */
-static varve_status search_subtree(physics_state *physics, uint32_t body) {
+/* The bodies on a subtree share one search of the tree, unless they have flown apart. */
+static physics_search_group form_group(physics_state *physics, uint32_t body) {
+    physics_broad_phase *broad = &physics->broad;
     const bvh *tree = &physics->mover_tree;
     const bvh_node *nodes = tree->nodes.items;
     const bvh_link *links = tree->links.items;
@@ -118,29 +88,129 @@ static varve_status search_subtree(physics_state *physics, uint32_t body) {
     while (links[root].parent != BVH_NONE && nodes[links[root].parent].count <= SUBTREE) {
         root = links[root].parent;
     }
-    uint32_t bodies[SUBTREE], count = 0;
-    varve_bounds reach = *bvh_box(tree, body);
-    double widest = WIDEST_SEARCH * span_of(reach);
+    physics_search_group group = {*bvh_box(tree, body), (uint32_t)broad->grouped.count, 0};
+    double widest = WIDEST_SEARCH * span_of(group.reach);
     for (uint32_t at = root; at != nodes[root].after;
          at = bvh_is_leaf(&nodes[at]) ? nodes[at].after : nodes[at].child) {
         uint32_t item = nodes[at].first;
-        if (bvh_is_leaf(&nodes[at]) && physics->broad.nodes.items[item].awake &&
-            !physics->broad.nodes.items[item].listed &&
-            (item == body || span_of(varve_bounds_union(reach, nodes[at].box)) <= widest)) {
-            assert(count < SUBTREE);
-            bodies[count++] = item;
-            reach = varve_bounds_union(reach, nodes[at].box);
+        if (bvh_is_leaf(&nodes[at]) && broad->nodes.items[item].awake &&
+            !broad->nodes.items[item].listed &&
+            (item == body || span_of(varve_bounds_union(group.reach, nodes[at].box)) <= widest)) {
+            broad->nodes.items[item].listed = true;
+            broad->grouped.items[broad->grouped.count++] = item;
+            group.count++;
+            group.reach = varve_bounds_union(group.reach, nodes[at].box);
         }
     }
-    physics->broad.found.count = 0;
-    uint32_t cursor = 0;
-    uint32_t item;
-    while ((item = bvh_next(tree, &reach, &cursor)) != BVH_NONE) {
-        physics->broad.found.items[physics->broad.found.count++] = (sort_item){.value = item};
+    return group;
+}
+
+/* What a search finds is put in order, so that the shape of the tree does not show. False if memory
+ * has run out. */
+static bool search_group(const physics_state *physics, physics_search *search,
+                         const physics_search_group *group) {
+    varve_memory *memory = physics->context->memory;
+    const bvh *tree = &physics->mover_tree;
+    search->found.count = 0;
+    uint32_t cursor = 0, item;
+    while ((item = bvh_next(tree, &group->reach, &cursor)) != BVH_NONE) {
+        if (!VARVE_PUSH(memory, &search->found, (sort_item){.value = item})) {
+            return false;
+        }
     }
-    sort_items(physics->broad.found.items, physics->broad.found.count);
-    for (uint32_t i = 0; i < count; i++) {
-        VARVE_TRY(find_neighbours(physics, bodies[i]));
+    size_t found = search->found.count;
+    sort_items(search->found.items, found);
+    if (!VARVE_RESERVE(memory, &search->boxes, found) ||
+        !VARVE_RESERVE(memory, &search->neighbours,
+                       search->neighbours.count + found * group->count)) {
+        return false;
+    }
+    for (size_t i = 0; i < found; i++) {
+        search->boxes.items[i] = *bvh_box(tree, search->found.items[i].value);
+    }
+    for (uint32_t member = 0; member < group->count; member++) {
+        uint32_t body = physics->broad.grouped.items[group->first + member], count = 0;
+        uint32_t *neighbours = search->neighbours.items + search->neighbours.count;
+        varve_bounds reach = *bvh_box(tree, body);
+        for (size_t i = 0; i < found; i++) {
+            item = neighbours[count] = search->found.items[i].value;
+            count += (uint32_t)(item != body) & !bounds_apart(&search->boxes.items[i], &reach);
+        }
+        count = physics->has_layers ? drop_ignored(physics, body, neighbours, count) : count;
+        physics->broad.nodes.items[body].count = count;
+        search->neighbours.count += count;
+    }
+    return true;
+}
+
+static void run_search(void *user, size_t index, uint32_t worker) {
+    (void)worker;
+    const physics_state *physics = user;
+    physics_search search = physics->broad.searches.items[index]; /* shares no cache line */
+    search.neighbours.count = 0;
+    for (size_t i = search.first;
+         i < search.end && search_group(physics, &search, &physics->broad.groups.items[i]); i++) {
+    }
+    physics->broad.searches.items[index] = search;
+}
+
+/* Takes in the neighbours that a search has listed, and wakes those that are touched. */
+static varve_status take_neighbours(physics_state *physics, const physics_search *search) {
+    physics_broad_phase *broad = &physics->broad;
+    if (!VARVE_RESERVE(physics->context->memory, &broad->neighbours,
+                       broad->neighbours.count + search->neighbours.count)) {
+        return VARVE_NO_MEMORY;
+    }
+    const physics_search_group *last = &broad->groups.items[search->end - 1];
+    const uint32_t *listed = search->neighbours.items;
+    for (uint32_t i = broad->groups.items[search->first].first; i < last->first + last->count;
+         i++) {
+        uint32_t body = broad->grouped.items[i];
+        broad->nodes.items[body].first = broad->neighbours.count;
+        for (uint32_t left = broad->nodes.items[body].count; left > 0; left--) {
+            uint32_t other = broad->neighbours.items[broad->neighbours.count++] = *listed++;
+            if (!broad->nodes.items[other].awake) {
+                wake_if_touched(physics, &physics->movers.items[body], other);
+            } else if (physics->sliding != NULL &&
+                       (other < body || broad->nodes.items[body].woken)) {
+                /* Both list the pair, but the other may have done so while this one slept. */
+                union_find_join(broad->parents.items, body, other);
+            }
+        }
+    }
+    return VARVE_OK;
+}
+
+/* Lists the neighbours of the awake bodies from one on. */
+static varve_status search_from(physics_state *physics, size_t first) {
+    physics_broad_phase *broad = &physics->broad;
+    varve_memory *memory = physics->context->memory;
+    broad->grouped.count = broad->groups.count = 0;
+    for (size_t i = first; i < broad->awake.count; i++) {
+        uint32_t body = broad->awake.items[i];
+        if (physics->joints.list.count > 0) {
+            wake_by_joints(physics, &physics->movers.items[body]);
+        }
+        if (!broad->nodes.items[body].listed &&
+            !VARVE_PUSH(memory, &broad->groups, form_group(physics, body))) {
+            return VARVE_NO_MEMORY;
+        }
+    }
+    size_t tasks = 1 + broad->grouped.count / BODIES_PER_TASK;
+    tasks = tasks < broad->groups.count ? tasks : broad->groups.count;
+    if (tasks > broad->searches.count && !VARVE_RESIZE(memory, &broad->searches, tasks)) {
+        return VARVE_NO_MEMORY;
+    }
+    for (size_t i = 0; i < tasks; i++) {
+        broad->searches.items[i].first = (size_t)((uint64_t)broad->groups.count * i / tasks);
+        broad->searches.items[i].end = (size_t)((uint64_t)broad->groups.count * (i + 1) / tasks);
+    }
+    varve_parallel(physics->context, tasks, run_search, physics);
+    if (varve_memory_failed(memory)) {
+        return VARVE_NO_MEMORY;
+    }
+    for (size_t i = 0; i < tasks; i++) {
+        VARVE_TRY(take_neighbours(physics, &broad->searches.items[i]));
     }
     return VARVE_OK;
 }
@@ -154,16 +224,13 @@ varve_status physics_find_islands(physics_state *physics) {
         wake_around(physics, &physics->movers.items[item]);
     }
     /* The queue grows as sleepers are touched, until whole piles are awake. */
-    for (size_t i = 0; i < physics->broad.awake.count; i++) {
-        if (physics->joints.list.count > 0) {
-            wake_by_joints(physics, &physics->movers.items[physics->broad.awake.items[i]]);
-        }
-        if (!physics->broad.nodes.items[physics->broad.awake.items[i]].listed) {
-            VARVE_TRY(search_subtree(physics, physics->broad.awake.items[i]));
-        }
+    for (size_t first = 0; first < physics->broad.awake.count;) {
+        size_t known = physics->broad.awake.count;
+        VARVE_TRY(search_from(physics, first));
+        first = known;
     }
     physics_graph_node *graph = physics->broad.nodes.items;
-    for (size_t i = 0; i < physics->broad.awake.count; i++) {
+    for (size_t i = 0; i < physics->broad.awake.count && physics->sliding != NULL; i++) {
         uint32_t item = physics->broad.awake.items[i],
                  root = union_find_root(physics->broad.parents.items, item);
         if (root != item) {
@@ -206,6 +273,11 @@ bool physics_take_island(physics_state *physics, uint32_t first) {
         return false;
     }
     physics->island.count = 0;
+    if (graph[first].next == PHYSICS_NONE) {
+        graph[first].awake = false;
+        physics->island.items[physics->island.count++] = first;
+        return true;
+    }
     size_t count = 0;
     for (uint32_t item = first; item != PHYSICS_NONE; item = graph[item].next) {
         varve_vec3 centre = physics->movers.items[item].shape.centre;

@@ -8,6 +8,7 @@
 /* A body's node in the frame's graph of neighbours. */
 typedef struct physics_graph_node {
     bool awake;     /* and still to be stepped */
+    bool woken;     /* in this frame, by a neighbour */
     bool listed;    /* its neighbours are */
     uint32_t next;  /* of its island */
     uint32_t count; /* of its neighbours: the movers whose reach touches its own */
@@ -16,7 +17,24 @@ typedef struct physics_graph_node {
     uint64_t height; /* against gravity, as a sort key */
 } physics_graph_node;
 
+/* One task's searches of the tree, for a range of the groups. */
+typedef struct physics_search {
+    size_t first, end;
+    VARVE_LIST(sort_item) found;
+    VARVE_LIST(varve_bounds) boxes; /* of those */
+    VARVE_LIST(uint32_t) neighbours;
+} physics_search;
+
+/* Bodies that share one search. */
+typedef struct physics_search_group {
+    varve_bounds reach;
+    uint32_t first, count; /* in `grouped` */
+} physics_search_group;
+
 typedef struct physics_broad_phase {
+    VARVE_LIST(uint32_t) grouped;
+    VARVE_LIST(physics_search_group) groups;
+    VARVE_LIST(physics_search) searches;  /* it never shrinks */
     VARVE_LIST(physics_graph_node) nodes; /* one for each mover */
     VARVE_LIST(uint32_t) parents;         /* the same, for union-find */
     VARVE_LIST(uint32_t) awake, neighbours;

@@ -48,7 +48,8 @@ varve_status physics_cache_contact(physics_state *physics, const physics_contact
         !(physics_is_quiet(contact->a) &&
           (contact->b == &physics->fixed || physics_is_quiet(contact->b)))) {
         varve_id other = contact->b == &physics->fixed ? contact->other : contact->b->name;
-        physics_collision row = {other, contact->point, contact->normal, contact->impact_speed};
+        varve_physics_collision row = {other, contact->point, contact->normal,
+                                       contact->impact_speed};
         varve_emit(context, PHYSICS_COLLISION_EVENT, contact->a->name, &row);
     }
     double allowed = cached == NULL ? PHYSICS_TOUCHING : PHYSICS_PARTED;

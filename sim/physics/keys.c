@@ -8,6 +8,8 @@
 
 #include <varve/bodies.h>
 
+enum { SUBSTEP_RATE = 240 };
+
 double physics_inner_radius(const varve_convex *shape) {
     return shape->radius + varve_min(shape->half.x, varve_min(shape->half.y, shape->half.z));
 }
@@ -196,7 +198,9 @@ static const varve_table heap_table = {VARVE_TABLE(physics_heap_def, heap_fields
 
 static bool check_solver(const physics_params *params, varve_complaint *complaint) {
     bool fits = physics_require_rigid(params, params->joints.count > 0, &params->joints, "joints",
-                                      complaint);
+                                      complaint) &&
+                physics_require_rigid(params, params->substep_rate != SUBSTEP_RATE,
+                                      &params->substep_rate, "substep_rate", complaint);
     for (size_t i = 0; i < params->bodies.count && fits; i++) {
         fits = physics_check_body_solver(params, &params->bodies.items[i], complaint);
     }
@@ -229,6 +233,11 @@ static const char *const solver_names[] = {"sliding", "rigid", NULL};
 static const varve_field params_fields[] = {
     {VARVE_FIELD(physics_params, solver), .choices = solver_names,
      .help = "Sliding bodies never turn; rigid ones topple, roll and take joints"},
+    {VARVE_FIELD(physics_params, substep_rate), .unit = "Hz", .initial = SUBSTEP_RATE, .min = 60,
+     .max = 4000,
+     .help = "The fewest substeps a second; twice as many sink a quarter as far (rigid)"},
+    {VARVE_FIELD(physics_params, sleep), .initial = true,
+     .help = "Whether bodies that are still fall asleep"},
     {VARVE_LIST_FIELD(physics_params, solids), .table = &physics_solid_table,
      .max_count = PHYSICS_MOST_SOLIDS,
      .help = "Shapes that nothing moves, which block light, bodies, actors and blood"},

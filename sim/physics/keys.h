@@ -79,6 +79,8 @@ typedef struct physics_params {
     VARVE_LIST(struct physics_actor_def) actors;
     VARVE_LIST(physics_heap_def) heaps;
     int32_t solver;
+    double substep_rate;
+    bool sleep;
     VARVE_LIST(struct rigid_joint_def) joints;
 } physics_params;
 

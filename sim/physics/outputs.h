@@ -2,6 +2,7 @@
 #ifndef PHYSICS_OUTPUTS_H
 #define PHYSICS_OUTPUTS_H
 
+#include <varve/events.h>
 #include <varve/subsystem.h>
 
 enum {
@@ -35,19 +36,13 @@ enum {
     PHYSICS_JOINTS_COUNTER,
 };
 
-typedef struct physics_collision {
-    varve_id other;
-    varve_vec3 point, normal;
-    double speed;
-} physics_collision;
-
 /* A row of an array of VARVE_SHAPES. */
 typedef struct physics_outline {
     varve_vec3 centre, rotation, half;
     double radius;
 } physics_outline;
 
-enum { PHYSICS_ARRAY_COUNT = 11 };
+enum { PHYSICS_ARRAY_COUNT = 13 };
 extern const varve_array physics_arrays[PHYSICS_ARRAY_COUNT];
 void physics_publish(const void *state, varve_publisher *publisher);
 

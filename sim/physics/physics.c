@@ -17,9 +17,10 @@ static varve_status create(varve_context *context, const void *keys, void **stat
     *state = physics;
     physics->context = context;
     physics->mover_tree_stale = true;
+    physics->sleep.allowed = params->sleep;
     physics->solids.stamp = physics->mover_stamp = context->stamp;
     if (params->solver == PHYSICS_RIGID) {
-        physics->rigid = rigid_create(physics);
+        physics->rigid = rigid_create(physics, params->substep_rate);
         physics->solids.by_id = true;
     } else {
         physics->sliding = sliding_create(physics);
@@ -138,25 +139,21 @@ static varve_status rebuild(void *state) {
 }
 
 static const varve_field collision_fields[] = {
-    {VARVE_FIELD(physics_collision, other),
+    {VARVE_FIELD(varve_physics_collision, other),
      .refers = VARVE_MOVER_KINDS " physics.solid physics.heap",
      .help = "What it met: an entity, or the subsystem whose solid it is"},
-    {VARVE_FIELD(physics_collision, point), .unit = "m", .help = "Where they met"},
-    {VARVE_FIELD(physics_collision, normal), .help = "The direction away from the other"},
-    {VARVE_FIELD(physics_collision, speed), .unit = "m/s",
+    {VARVE_FIELD(varve_physics_collision, point), .unit = "m", .help = "Where they met"},
+    {VARVE_FIELD(varve_physics_collision, normal), .help = "The direction away from the other"},
+    {VARVE_FIELD(varve_physics_collision, speed), .unit = "m/s",
      .help = "How fast they closed along the normal"},
 };
 
-typedef struct hold_row {
-    varve_vec3 position;
-} hold_row;
-
 static const varve_field hold_fields[] = {
-    {VARVE_FIELD(hold_row, position), .unit = "m", .help = "The body's centre"},
+    {VARVE_FIELD(varve_physics_hold, position), .unit = "m", .help = "The body's centre"},
 };
 
-static const varve_table collision_table = {VARVE_TABLE(physics_collision, collision_fields)};
-static const varve_table hold_table = {VARVE_TABLE(hold_row, hold_fields)};
+static const varve_table collision_table = {VARVE_TABLE(varve_physics_collision, collision_fields)};
+static const varve_table hold_table = {VARVE_TABLE(varve_physics_hold, hold_fields)};
 
 static const varve_event_type events[] = {
     [PHYSICS_COLLISION_EVENT] = {VARVE_EVENT("collision"), .table = &collision_table,

@@ -1,6 +1,7 @@
 /* Wakes bodies, times their rest, and puts groups of them to sleep. */
 #include "containers/union_find.h"
 #include "physics/physics.h"
+#include "physics/rigid/body.h"
 
 /* To be still is to stay within a distance for a time, which is several frames at any tick rate. */
 #define STILL_DISTANCE 1e-3
@@ -12,13 +13,16 @@ void physics_wake(physics_state *physics, physics_mover *mover) {
         mover->status = PHYSICS_AWAKE;
     }
     mover->rest_time = 0;
+    if (mover->rigid != NULL) {
+        mover->rigid->sway_time = 0;
+    }
     physics_mark(physics, mover, true);
 }
 
 void physics_begin_sleep_groups(physics_state *physics) {
     for (uint32_t rank = 0; rank < physics->island.count; rank++) {
         physics->sleep.parents.items[rank] = rank;
-        physics->sleep.restless.items[rank] = false;
+        physics->sleep.restless.items[rank] = !physics->sleep.allowed;
     }
 }
 

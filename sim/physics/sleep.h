@@ -7,6 +7,7 @@
 
 /* By rank in the island. */
 typedef struct physics_sleep_groups {
+    bool allowed;
     VARVE_LIST(uint32_t) parents; /* for union-find */
     VARVE_LIST(bool) restless;    /* of a group's root: one of it has not been still for long */
 } physics_sleep_groups;

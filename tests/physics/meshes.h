@@ -71,8 +71,4 @@ static inline void add_box(test_mesh *mesh, varve_vec3 centre, varve_vec3 half, 
     }
 }
 
-static inline varve_context *context_of(const varve_run *run) {
-    return varve_world_context(varve_run_world(run));
-}
-
 #endif

@@ -5,29 +5,6 @@
 
 enum { BODIES = 18, ACTORS = 2 };
 
-/* A closed cube with walls 2 mm thick, whose inner faces are HALF from its centre. */
-#define HALF 2.0
-
-typedef struct room {
-    varve_vec3 centre;
-    varve_axes axes;
-} room;
-
-static room build_room(varve_run *run, varve_vec3 centre, varve_vec3 rotation) {
-    room built = {centre, varve_rotation(rotation)};
-    for (int wall = 0; wall < 6; wall++) {
-        varve_vec3 axis = {wall / 2 == 0, wall / 2 == 1, wall / 2 == 2};
-        varve_vec3 size = varve_advance(varve_v3(4.004, 4.004, 4.004), axis, -4.002);
-        varve_vec3 position = varve_advance(centre, varve_rotate(&built.axes, axis),
-                                            (wall % 2 ? 1 : -1) * (HALF + 0.001));
-        test_command(run, "physics.add_solid",
-                     "{'id': 'wall%d', 'size': " VECTOR ", 'position': " VECTOR
-                     ", 'rotation': " VECTOR "}",
-                     wall, PARTS(size), PARTS(position), PARTS(rotation));
-    }
-    return built;
-}
-
 /* Each mover starts in a cell of its own. */
 static void fill_room(varve_run *run, dice *random, const room *in, double most_bounce,
                       double mass_ratio) {

@@ -38,6 +38,12 @@ typedef struct varve_physics_arrival {
     bool last;
 } varve_physics_arrival;
 
+/* broke */
+typedef struct varve_physics_break {
+    varve_vec3 position;
+    double force;
+} varve_physics_break;
+
 /* ---- Rocks ---------------------------------------------------------------------------------- */
 
 /* cracked, demolished, glanced, chipped, broken */

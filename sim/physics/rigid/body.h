@@ -41,7 +41,9 @@ typedef struct rigid_body {
     /* The mover has the origin's position, and the velocity of the centre of mass. */
     quaternion orientation;
     varve_vec3 angular_velocity;
-    varve_vec3 rest_turn; /* how far it has turned while it has been still */
+    varve_vec3 rest_turn;             /* how far it has turned while it has been still */
+    varve_vec3 sway_shift, sway_turn; /* how far it has gone and turned while it has only swayed, */
+    double sway_time;                 /* and for how long */
     VARVE_LIST(rigid_manifold) manifolds;
     varve_impact impact;
     int32_t moved_frame;
@@ -107,15 +109,15 @@ bool rigid_gather(const physics_mover *body, varve_bounds box, varve_part_sink *
 varve_convex rigid_piece_shape(const physics_mover *body, const rigid_piece *piece);
 
 /* step.c */
-struct rigid_solver *rigid_create(physics_state *physics);
+struct rigid_solver *rigid_create(physics_state *physics, double substep_rate);
 varve_status rigid_step(physics_state *physics);
 
 /* saving.c */
 uint64_t rigid_hash_body(const rigid_body *body, uint64_t seed);
 void rigid_visit_body(physics_state *physics, varve_visitor *visitor, physics_mover *mover);
 
-/* views.c: the parts that are shapes, or the hulls, by the array's role. */
-void rigid_publish(const physics_state *physics, const varve_array *array,
+/* views.c: the parts that are shapes, or the hulls, by the array's role; and their ids. */
+void rigid_publish(const physics_state *physics, const varve_array *array, const varve_array *ids,
                    varve_publisher *publisher);
 
 /* service.c */

@@ -81,8 +81,9 @@ static const varve_field state_fields[] = {
 const varve_table rigid_joint_state_table = {VARVE_TABLE(rigid_joint, state_fields)};
 
 static const varve_field break_fields[] = {
-    {VARVE_FIELD(rigid_break, position), .unit = "m", .help = "Where it held its body"},
-    {VARVE_FIELD(rigid_break, force), .unit = "N", .help = "What it bore in its last frame"},
+    {VARVE_FIELD(varve_physics_break, position), .unit = "m", .help = "Where it held its body"},
+    {VARVE_FIELD(varve_physics_break, force), .unit = "N",
+     .help = "What it bore in its last frame"},
 };
 
-const varve_table rigid_break_table = {VARVE_TABLE(rigid_break, break_fields)};
+const varve_table rigid_break_table = {VARVE_TABLE(varve_physics_break, break_fields)};

@@ -36,11 +36,6 @@ typedef struct rigid_joint_set {
     hash_map index_of_id; /* derived, as is each body's list of its joints */
 } rigid_joint_set;
 
-typedef struct rigid_break {
-    varve_vec3 position;
-    double force;
-} rigid_break;
-
 static inline bool rigid_has_limits(const rigid_joint_def *def) {
     return fabs(def->limits.x) <= 180;
 }

@@ -29,7 +29,7 @@ static row linear_row(varve_vec3 way, const varve_vec3 arms[2], double error, do
     return (row){way, {varve_cross(arms[0], way), varve_cross(arms[1], way)}, error, impulse};
 }
 
-static void add_hinge_rows(equations *e, const rigid_active_joint *active,
+static void add_hinge_rows(equations *e, double h, const rigid_active_joint *active,
                            const quaternion turns[2]) {
     const rigid_joint *joint = active->joint;
     varve_vec3 axis = quaternion_rotate(turns[1], active->axes[1]);
@@ -49,7 +49,7 @@ static void add_hinge_rows(equations *e, const rigid_active_joint *active,
         /* The limit that it would be nearer to after this substep. */
         double spin = varve_dot(axis, varve_sub(rigid_widen(e->a->velocity.angular),
                                                 rigid_widen(e->b->velocity.angular)));
-        e->limit_sign = angle + spin / 240 < (low + high) / 2 ? 1 : -1;
+        e->limit_sign = angle + spin * h < (low + high) / 2 ? 1 : -1;
         varve_vec3 way = varve_scale(axis, e->limit_sign);
         e->rows[e->count++] = (row){.angular = {way, way},
                                     .error = e->limit_sign > 0 ? angle - low : high - angle,
@@ -83,7 +83,7 @@ static void set_up(const rigid_solver *solver, const rigid_active_joint *active,
                        varve_component(joint->impulse, axis));
     }
     if (joint->def.kind == RIGID_HINGE) {
-        add_hinge_rows(e, active, turns);
+        add_hinge_rows(e, solver->h, active, turns);
     }
 }
 

@@ -77,7 +77,7 @@ varve_status rigid_finish_joints(rigid_solver *solver) {
                                  (180 / VARVE_PI));
         }
         if (def->break_force >= 0 && force > def->break_force) {
-            rigid_break row = {
+            varve_physics_break row = {
                 varve_add(physics_find(physics, def->body)->rigid->centre, active->anchors[0]),
                 force};
             varve_emit(context, PHYSICS_BROKE_EVENT, def->id, &row);

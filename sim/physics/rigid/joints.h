@@ -6,7 +6,7 @@
 #include "physics/rigid/solver.h"
 
 /* Three hold the anchors together, two a hinge's axis, and the last is a limit or a rope. */
-enum { RIGID_JOINT_ROWS = 6, RIGID_LIMIT_ROW = 5 };
+enum { RIGID_JOINT_ROWS = 6 };
 
 /* A joint with an awake body, for one frame. Side 0 is its `body`, and side 1 the `other`. */
 typedef struct rigid_active_joint {

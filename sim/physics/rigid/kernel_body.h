@@ -342,10 +342,11 @@ static ALWAYS_INLINE void solve_friction(batch *c, twist *a, twist *b, load on) 
     apply(c, a, b, impulse, cross(c->anchor_a, impulse), cross(c->anchor_b, impulse));
 }
 
+/* Friction is left out: against the push that parts bodies, it would set a stack swaying. */
 static void solve(const rigid_solver *solver, size_t first, size_t end) {
     for (batch *c = batch_at(solver, first); c < batch_at(solver, end); c++) {
         twist a = load_twist(c->a, 0), b = load_twist(c->b, 0);
-        solve_friction(c, &a, &b, solve_points(solver, c, &a, &b, true));
+        solve_points(solver, c, &a, &b, true);
         store_velocities(c, &a, &b);
     }
 }

@@ -15,6 +15,7 @@ sim_sources += files(
   'obstacles.c',
   'patch.c',
   'queries.c',
+  'rest.c',
   'saving.c',
   'seams.c',
   'separate.c',

@@ -158,10 +158,13 @@ static bool accept(const rigid_scratch *scratch, const rigid_piece *piece, const
             return squareness(found, front->patch.normal) > RIGID_SAME_NORMAL &&
                    find_flush_patch(scratch, piece, pose, front, found);
         }
+        bool hidden = is_hidden_by(mover, piece, pose, found, front);
         if (varve_dot(front->patch.normal, found->patch.normal) > RIGID_SAME_NORMAL) {
+            /* It bears its share of the load, but its edge must not tilt the normal. */
+            found->patch.normal = hidden ? front->patch.normal : found->patch.normal;
             return true;
         }
-        if (!is_triangle(found) && is_hidden_by(mover, piece, pose, found, front)) {
+        if (hidden) {
             return false;
         }
     }

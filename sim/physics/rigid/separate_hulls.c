@@ -8,6 +8,9 @@
  * preferred to one of a, and either to two edges, and the choice does not flicker. */
 #define PREFERENCE 1e-3
 
+/* The cosine of 11 degrees. */
+#define ALMOST_FLAT 0.98
+
 /* One of the two, and how the other stands to it. */
 typedef struct side {
     const hull *own, *other;
@@ -83,12 +86,13 @@ static bool faces_other(const side *s, const hull_edge *edge, double height) {
 
 typedef struct placed_edge {
     varve_vec3 from, along, left, right;
+    const hull_edge *edge;
 } placed_edge;
 
 static placed_edge edge_of(const hull *shape, const hull_edge *edge) {
     varve_vec3 from = shape->vertices[edge->from];
     return (placed_edge){from, varve_sub(shape->vertices[edge->to], from),
-                         shape->faces[edge->left].normal, shape->faces[edge->right].normal};
+                         shape->faces[edge->left].normal, shape->faces[edge->right].normal, edge};
 }
 
 /* Two edges have a separating axis if each one's direction passes between the other's normals. */
@@ -112,6 +116,18 @@ static bool try_edges(const placed_edge *a, const placed_edge *b, rigid_separati
     rigid_nearest_on_segments(a->from, a->along, b->from, b->along, &share_a, &share_b);
     *best = (rigid_separation){distance, normal, RIGID_NO_FACE, 0,
                                varve_advance(a->from, a->along, share_a)};
+    /* A plank that lies almost flat across an edge needs more than one point. */
+    const double facing[] = {varve_dot(normal, b->left), varve_dot(normal, b->right),
+                             -varve_dot(normal, a->left), -varve_dot(normal, a->right)};
+    const uint8_t faces[] = {b->edge->left, b->edge->right, a->edge->left, a->edge->right};
+    double flattest = ALMOST_FLAT;
+    for (int i = 0; i < 4; i++) {
+        if (facing[i] > flattest) {
+            flattest = facing[i];
+            best->feature = i < 2 ? RIGID_FACE_OF_B : RIGID_FACE_OF_A;
+            best->face = faces[i];
+        }
+    }
     return true;
 }
 
@@ -132,7 +148,8 @@ static bool test_edges(const side *a, const side *b, double limit, rigid_separat
         }
         placed_edge own = edge_of(b->own, &b->own->edges[i]);
         placed_edge placed = {rigid_to_outer(&a->pose, own.from), varve_rotate(axes, own.along),
-                              varve_rotate(axes, own.left), varve_rotate(axes, own.right)};
+                              varve_rotate(axes, own.left), varve_rotate(axes, own.right),
+                              own.edge};
         for (uint32_t j = 0; j < count; j++) {
             found |= try_edges(&edges[j], &placed, best);
         }

@@ -21,7 +21,7 @@ typedef struct rigid_convex {
     double radius, half_length;
 } rigid_convex;
 
-/* Which shape has the face that parts the two. */
+/* Which shape has the face that parts the two, or nearly. */
 typedef enum rigid_feature { RIGID_NO_FACE, RIGID_FACE_OF_A, RIGID_FACE_OF_B } rigid_feature;
 
 /* All vectors here are in the first shape's frame. */

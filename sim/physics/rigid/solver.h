@@ -171,4 +171,7 @@ void rigid_end_motion(rigid_solver *solver, size_t rank);
 /* guard.c: shortens the moves that would pass through something. */
 varve_status rigid_guard(rigid_solver *solver);
 
+/* rest.c */
+void rigid_update_sleep(rigid_solver *solver);
+
 #endif

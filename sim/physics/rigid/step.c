@@ -4,12 +4,11 @@
 #include "physics/rigid/kernel.h"
 #include "platform/compiler.h"
 
-/* Substeps a second, and the stiffness of contacts and joints as a share of that. */
-#define SUBSTEP_RATE 240.0
-#define STIFFNESS 0.125
+/* The frequency of contacts and joints, as a share of the rate of substeps. */
+#define STIFFNESS 0.25
 #define CONTACT_DAMPING 10.0
 #define JOINT_DAMPING 2.0
-enum { FEWEST_SUBSTEPS = 2, MOST_SUBSTEPS = 32 };
+enum { FEWEST_SUBSTEPS = 2, MOST_SUBSTEPS = 256 };
 
 /* An implicit spring and damper of a frequency and a damping ratio (Catto, "Soft Constraints"). */
 static rigid_softness soften(double hertz, double damping, double h) {
@@ -27,7 +26,7 @@ static const rigid_kernel *kernel_for(varve_kernel kernel) {
     return kernel == VARVE_KERNEL_REFERENCE ? &rigid_kernel_reference : &rigid_kernel_baseline;
 }
 
-rigid_solver *rigid_create(physics_state *physics) {
+rigid_solver *rigid_create(physics_state *physics, double substep_rate) {
     varve_context *context = physics->context;
     rigid_solver *solver = varve_alloc(context->memory, 1, sizeof *solver);
     if (solver == NULL) {
@@ -36,9 +35,9 @@ rigid_solver *rigid_create(physics_state *physics) {
     solver->physics = physics;
     solver->kernel = kernel_for(context->kernel);
     solver->substeps =
-        (int)varve_clamp(ceil(SUBSTEP_RATE / context->tick_rate), FEWEST_SUBSTEPS, MOST_SUBSTEPS);
+        (int)varve_clamp(ceil(substep_rate / context->tick_rate), FEWEST_SUBSTEPS, MOST_SUBSTEPS);
     double h = context->dt / solver->substeps,
-           hertz = STIFFNESS * varve_min(1 / h, 2 * SUBSTEP_RATE);
+           hertz = STIFFNESS * varve_min(1 / h, 2 * substep_rate);
     solver->h = (float)h;
     solver->contact_softness = soften(hertz, CONTACT_DAMPING, h);
     solver->joint_softness = soften(hertz, JOINT_DAMPING, h);
@@ -222,37 +221,6 @@ static varve_status report_news(rigid_solver *solver) {
     return VARVE_OK;
 }
 
-static void update_sleep(rigid_solver *solver) {
-    physics_state *physics = solver->physics;
-    rigid_stepped *stepped = solver->stepped.items;
-    uint32_t fixed = rigid_fixed_body(solver);
-    physics_begin_sleep_groups(physics);
-    rigid_join_by_joints(solver);
-    for (size_t chunk = 0; chunk < solver->chunk_count; chunk++) {
-        const rigid_contact *contact = solver->chunks.items[chunk].contacts.items;
-        for (size_t left = solver->chunks.items[chunk].contacts.count; left > 0;
-             left--, contact++) {
-            stepped[contact->a].supported = true;
-            stepped[contact->a].carried |= contact->b > fixed;
-            if (contact->b < fixed) {
-                stepped[contact->b].supported = true;
-                physics_join_sleep_groups(physics, contact->a, contact->b);
-            }
-        }
-    }
-    for (uint32_t rank = 0; rank < fixed; rank++) {
-        rigid_body *body = stepped[rank].mover->rigid;
-        double turned = varve_length(body->rest_turn) * body->collider->outer_radius;
-        double moved = varve_length(stepped[rank].shift) +
-                       varve_length(stepped[rank].turn) * body->collider->outer_radius;
-        if (!physics_time_rest(physics, rank, stepped[rank].supported && !stepped[rank].carried,
-                               moved, turned)) {
-            body->rest_turn = varve_v3(0, 0, 0);
-        }
-    }
-    physics_sleep_still_groups(physics);
-}
-
 varve_status rigid_step(physics_state *physics) {
     rigid_solver *solver = physics->rigid;
     VARVE_TRY(list_bodies(solver));
@@ -267,7 +235,7 @@ varve_status rigid_step(physics_state *physics) {
     VARVE_TRY(rigid_guard(solver));
     varve_parallel(physics->context, solver->chunk_count, move_chunk, solver);
     VARVE_TRY(report_news(solver));
-    update_sleep(solver);
+    rigid_update_sleep(solver);
     for (size_t rank = 0; rank < solver->stepped.count; rank++) {
         solver->stepped.items[rank].mover->rank = PHYSICS_NONE;
         physics_finish_mover(physics, solver->stepped.items[rank].mover);

@@ -14,7 +14,8 @@ static bool is_hull(const rigid_piece *piece) {
 typedef struct row_writer {
     size_t row, rank;
     const size_t *low, *high;
-    double *out; /* NULL to count */
+    double *out;   /* NULL to count */
+    varve_id *ids; /* if not NULL, it takes each counted row's body */
 } row_writer;
 
 static void write_row(row_writer *writer, const double *values) {
@@ -66,21 +67,32 @@ static void write_rows(const physics_state *physics, row_writer *writer) {
         const physics_mover *mover = &physics->movers.items[i];
         for (uint32_t j = 0; is_drawn(mover) && j < mover->rigid->collider->piece_count; j++) {
             const rigid_piece *piece = &mover->rigid->collider->pieces[j];
+            size_t first = writer->row;
             if (is_hull(piece) && writer->rank == 3) {
                 write_triangles(writer, mover, piece);
             } else if (!is_hull(piece) && writer->rank == 2) {
                 write_shape(writer, mover, piece);
+            }
+            for (; writer->ids != NULL && first < writer->row; first++) {
+                if (first >= writer->low[0] && first < writer->high[0]) {
+                    *writer->ids++ = mover->id;
+                }
             }
         }
     }
 }
 
 static bool read_rows(const varve_view *view, const size_t low[], const size_t high[], void *out) {
-    write_rows(view->source, &(row_writer){0, view->rank, low, high, out});
+    write_rows(view->source, &(row_writer){0, view->rank, low, high, out, NULL});
     return true;
 }
 
-void rigid_publish(const physics_state *physics, const varve_array *array,
+static bool read_ids(const varve_view *view, const size_t low[], const size_t high[], void *out) {
+    write_rows(view->source, &(row_writer){0, (size_t)view->source_key, low, high, NULL, out});
+    return true;
+}
+
+void rigid_publish(const physics_state *physics, const varve_array *array, const varve_array *ids,
                    varve_publisher *publisher) {
     bool shapes = array->role == VARVE_SHAPES;
     row_writer counter = {.rank = shapes ? 2 : 3};
@@ -94,5 +106,13 @@ void rigid_publish(const physics_state *physics, const varve_array *array,
                        .stamp = physics->mover_stamp};
     if (counter.row > 0) {
         varve_publish(publisher, &view);
+        varve_publish(publisher, &(varve_view){.size = sizeof view,
+                                               .array = ids,
+                                               .rank = 1,
+                                               .shape = {counter.row},
+                                               .read = read_ids,
+                                               .source = physics,
+                                               .source_key = counter.rank,
+                                               .stamp = view.stamp});
     }
 }

@@ -1,0 +1,145 @@
+/* Joints, and the solids and bodies that carry and push. */
+#include "scene.h"
+
+#define RIGID "'physics': {'solver': 'rigid', "
+
+enum { LINKS = 6 };
+
+static varve_vec3 end_of(varve_run *run, size_t link, double side) {
+    varve_body body = body_of(run, link);
+    return varve_advance(body.position, body.axes.x, side * 0.25);
+}
+
+static void a_swinging_chain_holds_its_anchors_and_gains_no_energy(void **state) {
+    (void)state;
+    for (int round = 0; round < test_rounds(8); round++) {
+        dice random = {(uint64_t)round, 0};
+        varve_run *run = SCENE("'physics': {'solver': 'rigid'}");
+        double weight = 0;
+        for (int i = 0; i < LINKS; i++) {
+            double mass = roll(&random, 1, 4);
+            varve_vec3 axis = roll_vector(&random, -1, 1);
+            weight += mass * GRAVITY;
+            test_command(
+                run, "physics.add",
+                "{'id': 'n%d', 'size': [0.5, 0.15, 0.15], 'mass': %g, 'position': [%g, 0, 0]}", i,
+                mass, 0.25 + 0.5 * i);
+            if (i == 0) {
+                test_command(run, "physics.add_joint",
+                             "{'id': 'j0', 'body': 'n0', 'position': [0, 0, 0]}");
+            } else if (round % 2) {
+                test_command(run, "physics.add_joint",
+                             "{'id': 'j%d', 'body': 'n%d', 'other': 'n%d', 'position': [%g, 0, 0]}",
+                             i, i, i - 1, 0.5 * i);
+            } else {
+                test_command(
+                    run, "physics.add_joint",
+                    "{'id': 'j%d', 'kind': 'hinge', 'axis': " VECTOR
+                    ", 'limits': [-60, 60], 'body': 'n%d', 'other': 'n%d', 'position': [%g, 0, 0]}",
+                    i, PARTS(axis), i, i - 1, 0.5 * i);
+            }
+        }
+        for (int32_t frame = 1; frame <= 400; frame++) {
+            test_run_to(run, frame);
+            for (size_t i = 0; i < LINKS; i++) {
+                varve_vec3 held = i == 0 ? varve_v3(0, 0, 0) : end_of(run, i - 1, 1);
+                assert_near(varve_length(varve_sub(end_of(run, i, -1), held)), 0, 0.02);
+            }
+            assert_near(varve_max(test_metric(run, "physics.energy") / weight, 0), 0, 0.01);
+        }
+        test_end(run);
+    }
+}
+
+static void joints_that_cannot_be_met_stay_finite(void **state) {
+    (void)state;
+    varve_run *run =
+        SCENE(RIGID "'bodies': [{'id': 'b', 'size': [1, 1, 1], 'mass': 1e-6}, {'id': 'c', 'size': "
+                    "[1, 1, 1], 'mass': 1e9, 'spin': false}], 'joints': ["
+                    "{'id': 'left', 'kind': 'rope', 'body': 'b', 'position': [0, 0.5, 0], 'to': "
+                    "[-5, 0, 0], 'length': 0}, "
+                    "{'id': 'right', 'kind': 'rope', 'body': 'b', 'position': [0, 0, 0.5], 'to': "
+                    "[5, 0, 0], 'length': 1}, "
+                    "{'id': 'pin', 'kind': 'hinge', 'body': 'b', 'other': 'c', 'collide': true, "
+                    "'position': [0, 0, 0], 'axis': [1, 1, 0], 'limits': [90, 90]}]}");
+    for (int32_t frame = 1; frame <= 300; frame++) {
+        test_run_to(run, frame);
+        assert_ok(varve_world_check(varve_run_world(run), &test_error));
+        assert_true(varve_length(body_of(run, 0).position) < 1000);
+    }
+    test_end(run);
+}
+
+static void a_rope_only_pulls_and_goes_with_its_body(void **state) {
+    (void)state;
+    varve_run *run =
+        SCENE(RIGID "'bodies': [{'id': 'top', 'size': [1, 1, 1], 'position': [0, 5, 0]}, {'id': "
+                    "'load', 'size': [0.2, 0.2, 0.2], 'mass': 2, 'position': [0, 3, 0]}], "
+                    "'joints': [{'id': 'pin', 'body': 'top', 'position': [0, 5.5, 0]}, {'id': "
+                    "'rope', 'kind': 'rope', 'body': 'load', 'other': 'top', 'position': [0, 3, "
+                    "0], 'to': [0, 5, 0], 'length': 3}]}");
+    test_run_to(run, 15);
+    assert_near(test_metric(run, "load.y"), 3 - GRAVITY / 32, 0.01);
+    assert_near(test_metric(run, "rope.force"), 0, 0);
+    test_run_to(run, 300);
+    assert_near(test_metric(run, "load.y"), 2, 0.005);
+    assert_near(test_metric(run, "pin.force"), 3 * GRAVITY, 0.1);
+    assert_near(test_metric(run, "physics.awake"), 0, 0);
+    test_command(run, "physics.remove", "{'id': 'top'}");
+    test_run_to(run, 330);
+    assert_near(test_metric(run, "load.speed"), GRAVITY / 2, 1e-6);
+    test_end(run);
+}
+
+static void a_piston_pushes_bodies_and_actors_at_any_speed(void **state) {
+    (void)state;
+    static const double seconds[] = {4, 0.5, 0.05};
+    for (size_t i = 0; i < VARVE_COUNT(seconds); i++) {
+        varve_run *run =
+            SCENE(RIGID "'solids': [" FLOOR
+                        ", {'id': 'piston', 'size': [0.05, 3, 8], 'path': [{'at': 0.5, 'position': "
+                        "[0, 1.5, 0]}, {'at': %g, 'position': [4, 1.5, 0]}]}], "
+                        "'bodies': [{'id': 'crate', 'size': [0.5, 0.5, 0.5], 'position': [1, 0.25, "
+                        "2]}], 'actors': [{'id': 'hero', 'position': [1, 0.9, -2]}]}",
+                  0.5 + seconds[i]);
+        test_run_to(run, 300);
+        assert_near(test_metric(run, "hero.x"), 4.325, 0.01);
+        assert_true(test_metric(run, "crate.x") > 4.27);
+        varve_hit hit;
+        varve_cast(context_of(run), VARVE_BLOCKS_LIGHT, &(varve_ray){{0, 1, 0}, {10, 0, 0}}, &hit,
+                   1);
+        assert_near(hit.t, 0.3975, 1e-9);
+        test_end(run);
+    }
+}
+
+static void a_turntable_and_a_raft_carry_an_actor(void **state) {
+    (void)state;
+    varve_run *run = SCENE(RIGID "'solids': [" FLOOR
+                                 ", {'id': 'table', 'size': [6, 1, 6], 'position': [0, 0.5, 0], "
+                                 "'path': [{'at': 0.5}, {'at': 4.5, 'rotation': [0, 90, 0]}]}], "
+                                 "'bodies': [{'id': 'raft', 'size': [2, 0.5, 2], 'friction': 0, "
+                                 "'position': [0, 0.25, 10]}], "
+                                 "'actors': [{'id': 'rider', 'position': [2, 1.9, 0]}, {'id': "
+                                 "'sailor', 'position': [0, 1.4, 10]}]}");
+    test_run_to(run, 30);
+    test_command(run, "physics.push", "{'id': 'raft', 'velocity': [2, 0, 0]}");
+    test_run_to(run, 330);
+    assert_near(test_metric(run, "rider.x"), 0, 0.01);
+    assert_near(test_metric(run, "rider.z"), -2, 0.01);
+    assert_near(test_metric(run, "raft.x"), 10, 0.01);
+    assert_near(test_metric(run, "sailor.x"), 10, 0.01);
+    assert_near(test_metric(run, "sailor.y"), 1.4, 0.005);
+    test_end(run);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_swinging_chain_holds_its_anchors_and_gains_no_energy),
+        cmocka_unit_test(joints_that_cannot_be_met_stay_finite),
+        cmocka_unit_test(a_rope_only_pulls_and_goes_with_its_body),
+        cmocka_unit_test(a_piston_pushes_bodies_and_actors_at_any_speed),
+        cmocka_unit_test(a_turntable_and_a_raft_carry_an_actor),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
