@@ -63,8 +63,8 @@ static int replay_main(cli_args *args) {
     int exit_status =
         status == VARVE_OK ? cli_report_differences(args, paths, labels) : cli_fail(&error);
     if (self.copy[0]) {
-        char partial[sizeof self.copy + 16];
-        snprintf(partial, sizeof partial, "%s.partial", self.copy);
+        char partial[sizeof self.copy + sizeof TRACE_PARTIAL_SUFFIX];
+        snprintf(partial, sizeof partial, "%s" TRACE_PARTIAL_SUFFIX, self.copy);
         os_remove_file(partial);
         os_remove_file(self.copy);
     }

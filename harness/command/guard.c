@@ -1,5 +1,6 @@
 /* A slip of the shell must not cost anyone a file: no output may replace what the command reads,
- * nor a scenario or a target. And hours of work must not end at a file that cannot be written. */
+ * nor a file of a kind that it does not write. And hours of work must not end at a file that
+ * cannot be written. */
 #include "command/command.h"
 #include "no_memory.h"
 #include "output/file.h"
@@ -47,11 +48,30 @@ varve_status cli_guard_scenario(const cli_args *args, const varve_scenario *scen
     return VARVE_OK;
 }
 
+static bool may_replace(const cli_command *command, const char *flag, document_kind kind,
+                        const varve_value *root) {
+    switch (kind) {
+    case DOCUMENT_SCENARIO:
+        return strcmp(command->name, "shrink") == 0 &&
+               strcmp(text_at(root, "description"), CLI_SHRUNK_DESCRIPTION) == 0;
+    case DOCUMENT_TARGET:
+        return strcmp(flag, "suggest") == 0;
+    case DOCUMENT_RESULTS:
+        return strcmp(command->name, "report") != 0;
+    case DOCUMENT_TRACE:
+        return strcmp(flag, "trace") == 0;
+    case DOCUMENT_WORLD:
+        return false;
+    default:
+        return true;
+    }
+}
+
 static varve_status refuse_users_file(const cli_command *command, const char *flag,
                                       const char *path, varve_error *error) {
     /* A scenario that is refused has not said what it would have read. */
-    static const char *const assets[] = {".obj", ".stl", ".gltf", ".glb",
-                                         ".vox", ".png", ".r16",  ".golden"};
+    static const char *const assets[] = {".obj", ".stl", ".gltf", ".glb",   ".vox",
+                                         ".png", ".r16", ".raw",  ".golden"};
     for (size_t i = 0; i < VARVE_COUNT(assets); i++) {
         if (text_has_extension(path, assets[i]) && os_examine(path).kind == OS_PLAIN_FILE) {
             return varve_error_set(error, VARVE_BAD_INPUT,
@@ -61,12 +81,9 @@ static varve_status refuse_users_file(const cli_command *command, const char *fl
     }
     varve_value *root;
     document_kind kind = document_examine(path, &root);
-    bool own = kind == DOCUMENT_TARGET
-                   ? strcmp(flag, "suggest") == 0
-                   : strcmp(command->name, "shrink") == 0 &&
-                         strcmp(text_at(root, "description"), CLI_SHRUNK_DESCRIPTION) == 0;
+    bool replaceable = may_replace(command, flag, kind, root);
     varve_value_destroy(root);
-    if ((kind == DOCUMENT_SCENARIO || kind == DOCUMENT_TARGET) && !own) {
+    if (!replaceable) {
         return varve_error_set(
             error, VARVE_BAD_INPUT,
             "--%s would overwrite %s, which is %s: remove it first, if that is meant", flag, path,

@@ -181,6 +181,12 @@ varve_status output_batch_open(output_batch *batch, output_file *output, const c
                                varve_error *error) {
     *output = (output_file){.batched = true};
     VARVE_TRY(check_name(path, error));
+    /* The file system knows best which names are one: it may fold case, or follow a link. */
+    char temporary[TEMPORARY_SIZE];
+    if (os_exists(temporary_name(path, temporary))) {
+        return varve_error_set(error, VARVE_BAD_INPUT, "two outputs would both be the file %s",
+                               path);
+    }
     const char *kept = varve_alloc_text(batch->memory, path);
     if (!kept || !VARVE_PUSH(batch->memory, &batch->paths, kept)) {
         return no_memory(error);

@@ -10,8 +10,8 @@
 enum { HEAD_SIZE = 128 };
 
 const char *document_kind_name(document_kind kind) {
-    static const char *const names[] = {"another file", "a scenario", "a target", "a schema",
-                                        "Varve's output"};
+    static const char *const names[] = {"another file",   "a scenario", "a target",    "a schema",
+                                        "Varve's output", "a trace",    "a world file"};
     return names[kind];
 }
 
@@ -30,12 +30,16 @@ static void read_head(const char *path, char head[HEAD_SIZE]) {
     }
 }
 
+static bool starts_with(const char *head, const char *start) {
+    return strncmp(head, start, strlen(start)) == 0;
+}
+
 /* These may be too large to be worth parsing. */
 static bool starts_as_output(const char *head) {
     static const char *const starts[] = {"{\"context\":{", "{\"format\":\"varve-",
                                          "{\"displayTimeUnit\":"};
     for (size_t i = 0; i < VARVE_COUNT(starts); i++) {
-        if (strncmp(head, starts[i], strlen(starts[i])) == 0) {
+        if (starts_with(head, starts[i])) {
             return true;
         }
     }
@@ -77,6 +81,12 @@ document_kind document_examine(const char *path, varve_value **root) {
     *root = NULL;
     char head[HEAD_SIZE];
     read_head(path, head);
+    if (starts_with(head, "HDF")) {
+        return DOCUMENT_TRACE;
+    }
+    if (starts_with(head, "SQLiteformat3")) {
+        return DOCUMENT_WORLD;
+    }
     if (head[0] != '{' && head[0] != '/') {
         return DOCUMENT_OTHER;
     }

@@ -1,4 +1,4 @@
-/* Tells scenarios from the other JSON files that lie among them. */
+/* Tells scenarios from the other files that lie among them. */
 #ifndef HARNESS_SUITE_DOCUMENT_H
 #define HARNESS_SUITE_DOCUMENT_H
 
@@ -10,6 +10,8 @@ typedef enum document_kind {
     DOCUMENT_TARGET,
     DOCUMENT_SCHEMA,
     DOCUMENT_RESULTS, /* of bench, check or sweep, a profile or a manifest */
+    DOCUMENT_TRACE,   /* or any other HDF5 file */
+    DOCUMENT_WORLD,   /* or any other SQLite database */
 } document_kind;
 
 /* As in "a target". */

@@ -5,6 +5,7 @@
 #include "platform/files.h"
 #include "platform/litter.h"
 #include "platform/process.h"
+#include "trace/writer.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -82,8 +83,8 @@ static void create_on_disk(trace_file *file) {
         trace_file_fail(file, VARVE_BAD_INPUT, "a trace must be an ordinary file");
         return;
     }
-    file->partial = with_suffix(file, ".partial");
-    const char *first_name = with_suffix(file, ".partial.new");
+    file->partial = with_suffix(file, TRACE_PARTIAL_SUFFIX);
+    const char *first_name = with_suffix(file, TRACE_PARTIAL_SUFFIX ".new");
     if (!trace_file_ok(file)) {
         return;
     }

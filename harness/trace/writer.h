@@ -4,6 +4,8 @@
 
 #include <varve/scenario.h>
 
+#define TRACE_PARTIAL_SUFFIX ".partial"
+
 typedef struct trace_writer trace_writer;
 
 /* Call it before frame 0. `options`, which may be NULL, gives the plugins' names and the world file

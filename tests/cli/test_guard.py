@@ -62,6 +62,26 @@ class Guard(VarveTest):
         for _ in range(2):
             self.varve("shrink", "b.json", "--out", "small.json")
 
+    def test_a_forgotten_name_costs_no_trace_world_or_results(self):
+        self.write("a.json", {"frames": 1, "terrain": {"generator": "flat"}})
+        for name in ("a", "b", "a"):
+            self.varve("run", "a.json", "--world", "w.db", "--trace", name + ".h5")
+            self.varve("bench", "a.json", "--work-only", "--out", name + "-results.json")
+        self.refused("report", "--out", "a.h5", "b.h5")
+        self.refused("report", "--out", "a-results.json", "b-results.json")
+        for command, flag in OUTPUTS:
+            self.refused(command, "a.json", flag, "w.db")
+            if flag != "--trace":
+                self.refused(command, "a.json", flag, "a.h5")
+
+    def test_two_outputs_that_the_file_system_takes_for_one_are_refused(self):
+        self.write("a.json", {"frames": 0, "rocks": {"formations": [
+            {"id": name, "size": [1, 1, 1], "shards": 2} for name in ("left", "right")]}})
+        (self.folder / "out/left").mkdir(parents=True)
+        (self.folder / "out/right").symlink_to("left")
+        self.assertIn("two outputs", self.varve("fracture", "a.json", "--out", "out", status=2).stderr)
+        self.assertEqual(list(self.folder.glob("out/left/*")), [])
+
     def test_a_file_that_cannot_be_written_is_refused_before_the_run(self):
         self.write("a.json", {**SLAB, "frames": 10_000_000})
         self.write("file", "")
