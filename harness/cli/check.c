@@ -91,22 +91,12 @@ static varve_status recorded(void *user, size_t index, const job_result *result,
 
 /* ---- Before the runs ------------------------------------------------------------------------- */
 
-static bool is_missing_or_xml(const char *path) {
-    char start[6] = "";
-    FILE *file = os_examine(path).kind == OS_PLAIN_FILE ? os_open_to_read(path) : NULL;
-    if (file == NULL) {
-        return true;
-    }
-    bool xml = fgets(start, sizeof start, file) && strcmp(start, "<?xml") == 0;
-    fclose(file);
-    return xml;
-}
-
 /* To learn what the scenarios read is to load them all, so it is done only if there is cause. */
 static varve_status guard_against_junit(const checker *self, varve_error *error) {
     const cli_args *args = self->plan.args;
     const char *junit = cli_value(args, "junit");
-    bool suspect = junit && !is_missing_or_xml(junit);
+    bool suspect =
+        junit && os_examine(junit).kind == OS_PLAIN_FILE && !os_starts_with(junit, "<?xml");
     for (size_t i = 0; junit && i < self->plan.names.count; i++) {
         char path[OWNERS_PATH_SIZE];
         owners_path(&self->plan.goldens, self->plan.names.items[i], path);

@@ -17,7 +17,7 @@ const char *document_kind_name(document_kind kind) {
 
 /* The start of a file, less its blanks, any BOM and the zeros of UTF-16. */
 static void read_head(const char *path, char head[HEAD_SIZE]) {
-    FILE *file = os_examine(path).kind == OS_PLAIN_FILE ? os_open_to_read(path) : NULL;
+    FILE *file = os_open_to_read(path);
     size_t length = 0;
     for (int byte; file && length + 1 < HEAD_SIZE && (byte = fgetc(file)) != EOF;) {
         if (byte > ' ' && byte < 0x7f) {
@@ -30,16 +30,12 @@ static void read_head(const char *path, char head[HEAD_SIZE]) {
     }
 }
 
-static bool starts_with(const char *head, const char *start) {
-    return strncmp(head, start, strlen(start)) == 0;
-}
-
 /* These may be too large to be worth parsing. */
 static bool starts_as_output(const char *head) {
     static const char *const starts[] = {"{\"context\":{", "{\"format\":\"varve-",
                                          "{\"displayTimeUnit\":"};
     for (size_t i = 0; i < VARVE_COUNT(starts); i++) {
-        if (starts_with(head, starts[i])) {
+        if (strncmp(head, starts[i], strlen(starts[i])) == 0) {
             return true;
         }
     }
@@ -79,14 +75,17 @@ static document_kind kind_of(const varve_value *root) {
 
 document_kind document_examine(const char *path, varve_value **root) {
     *root = NULL;
-    char head[HEAD_SIZE];
-    read_head(path, head);
-    if (starts_with(head, "HDF")) {
+    if (os_examine(path).kind != OS_PLAIN_FILE) {
+        return DOCUMENT_OTHER;
+    }
+    if (os_starts_with(path, "\x89HDF")) {
         return DOCUMENT_TRACE;
     }
-    if (starts_with(head, "SQLiteformat3")) {
+    if (os_starts_with(path, "SQLite format 3")) {
         return DOCUMENT_WORLD;
     }
+    char head[HEAD_SIZE];
+    read_head(path, head);
     if (head[0] != '{' && head[0] != '/') {
         return DOCUMENT_OTHER;
     }
