@@ -29,7 +29,7 @@ static inline uint_lanes planes_crossed(heading sideways, uint_lanes dw, uint_la
     *error = plane_w * sideways.length - (2 * crossed + 1 + sideways.facing) * dw -
              lanes_splat(tie_waits);
     lane_mask one_short = lanes_greater(*error, lanes_splat(-1));
-    *error = lanes_add_if(one_short, *error, -2 * dw);
+    *error = lanes_add_if(one_short, *error, -(2 * dw));
     return lanes_add_if(one_short, crossed, lanes_splat(1));
 }
 
