@@ -20,7 +20,7 @@ add_project_arguments(exact_args, '-D_GNU_SOURCE', '-Wconversion', '-Wshadow', '
   '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2', '-Wno-format-nonliteral',
   cc.get_supported_arguments('-Wno-format-truncation'),
   language: 'c')
-if cc.get_id() == 'clang'
+if cc.get_id() != 'gcc'
   # The code names numbers with enums, and joins tests with | where a branch would cost.
   add_project_arguments(
     cc.get_supported_arguments('-Wno-enum-float-conversion', '-Wno-bitwise-instead-of-logical'),

@@ -158,6 +158,7 @@ static LONG WINAPI end_on_exception(EXCEPTION_POINTERS *exception) {
 
 static void end_on_abort(int signal) {
     (void)signal;
+    /* NOLINTNEXTLINE(bugprone-signal-handler): abort raises it on its own thread */
     TerminateProcess(GetCurrentProcess(), STATUS_STACK_BUFFER_OVERRUN);
 }
 
