@@ -41,9 +41,8 @@ static void start_tracks(varve_golden *golden, const varve_world *world) {
 varve_status varve_golden_add_frame(varve_golden *golden, varve_world *world, varve_error *error) {
     int32_t frame = (int32_t)varve_world_context(world)->frame;
     if (frame != golden->frames + 1 || (frame > 0 && golden->world != world)) {
-        return varve_error_set(
-            error, VARVE_BAD_INPUT,
-            "a golden takes each frame of one world once, from frame 0, until it is finished");
+        return varve_error_set(error, VARVE_BAD_INPUT,
+                               "a golden takes each frame of one world once, from frame 0");
     }
     if (frame == 0) {
         golden->world = world;

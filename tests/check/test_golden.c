@@ -112,7 +112,7 @@ static void only_the_subsystems_that_change_first_are_named(void **state) {
     assert_non_null(strstr(report_of(*state, &old, &now, &(int32_t){0}), "wind no longer runs"));
 }
 
-static void frames_are_taken_in_order_until_the_finish(void **state) {
+static void frames_are_taken_once_each_and_in_order(void **state) {
     varve_run *run = test_run(NULL, "{'frames': 3, 'physics': {}}");
     varve_world *world = varve_run_world(run);
     varve_golden *golden;
@@ -124,8 +124,8 @@ static void frames_are_taken_in_order_until_the_finish(void **state) {
     test_run_to(run, 1);
     assert_ok(varve_golden_add_frame(golden, world, &test_error));
     assert_ok(varve_golden_finish(golden, world, varve_run_scenario(run), &test_error));
-    test_run_to(run, 2);
-    assert_refused(varve_golden_add_frame(golden, world, &test_error), "finished");
+    test_run_to(run, 3);
+    assert_refused(varve_golden_add_frame(golden, world, &test_error), "each frame");
     test_end(run);
     assert_non_null(strstr(varve_golden_text(*state, golden), "frames 1\n"));
     varve_golden_destroy(golden);
@@ -150,7 +150,7 @@ int main(void) {
         cmocka_unit_test(the_chain_catches_what_the_digests_miss),
         cmocka_unit_test(a_new_version_explains_a_change_and_is_none_itself),
         cmocka_unit_test(only_the_subsystems_that_change_first_are_named),
-        cmocka_unit_test(frames_are_taken_in_order_until_the_finish),
+        cmocka_unit_test(frames_are_taken_once_each_and_in_order),
     };
     return cmocka_run_group_tests(tests, make_pool, destroy_pool);
 }
