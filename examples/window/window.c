@@ -58,8 +58,9 @@ static varve_status press(game *self, SDL_Scancode key, varve_error *error) {
         return command(self, "rocks.hit", blow, error);
     }
     if (key == SDL_SCANCODE_R) {
-        VARVE_TRY(varve_recorder_save(self->recorder, "play.json", "play.golden", error));
-        puts("saved play.json and play.golden");
+        bool saved =
+            varve_recorder_save(self->recorder, "play.json", "play.golden", error) == VARVE_OK;
+        puts(saved ? "saved play.json and play.golden" : error->message);
     }
     return VARVE_OK;
 }
@@ -187,11 +188,23 @@ static varve_status open_window(game *self, varve_error *error) {
     return VARVE_OK;
 }
 
+/* The journal of a launch that crashed must outlive the next. */
+static const char *unused_journal(char name[32]) {
+    for (int number = 1;; number++) {
+        snprintf(name, 32, "journal-%d.json", number);
+        FILE *earlier = fopen(name, "rb");
+        if (earlier == NULL) {
+            return name;
+        }
+        fclose(earlier);
+    }
+}
+
 static varve_status run(game *self, varve_scenario *level, varve_error *error) {
     varve_options options = {
         .size = sizeof options, .load_asset = varve_scenario_asset, .asset_user = level};
-    VARVE_TRY(varve_recorder_create(varve_scenario_document(level), &options, "journal.json",
-                                    &self->recorder, error));
+    VARVE_TRY(varve_recorder_create(varve_scenario_document(level), &options,
+                                    unused_journal((char[32]){0}), &self->recorder, error));
     self->renderer.memory = varve_world_context(varve_recorder_world(self->recorder))->memory;
     VARVE_TRY(open_window(self, error));
     return play(self, error);

@@ -9,11 +9,13 @@
 #include "no_memory.h"
 #include "platform/files.h"
 #include "recorder/tap.h"
+#include "scenario/json_scan.h"
 #include "scenario/scenario.h"
 #include "text/buffer.h"
 #include "text/text.h"
 
-#define LARGEST_FILE (SIZE_MAX / 4)
+/* Room for a longer ending in a saved copy, and for one more frame of answers. */
+enum { JOURNAL_ROOM = JSON_MOST_BYTES - 8192, ANSWERS_ROOM = SCENARIO_LARGEST_FILE / 16 * 15 };
 
 struct varve_recorder {
     varve_memory *memory;
@@ -26,7 +28,8 @@ struct varve_recorder {
     size_t written;      /* of the journal, less its ending */
     text_buffer pending; /* the entries for the next frame */
     size_t entries;
-    int32_t frame; /* the last that was computed, or -1 */
+    int32_t frame;       /* the last that was computed, or -1 */
+    varve_error failure; /* of a step; it sticks, since the files would no longer match the play */
 };
 
 static varve_status cannot_write(const char *path, varve_error *error) {
@@ -78,6 +81,12 @@ static varve_status update_journal(varve_recorder *self, int32_t frames, varve_e
     self->pending = (text_buffer){.memory = self->memory};
     if (text == NULL) {
         return no_memory(error);
+    }
+    if (self->written + size > JOURNAL_ROOM ||
+        (self->tap && ftell(self->tap->file) > ANSWERS_ROOM)) {
+        return varve_error_set(error, VARVE_BAD_INPUT,
+                               "the recording is full: a scenario holds %d MiB, and its solids %d",
+                               JSON_MOST_BYTES >> 20, SCENARIO_LARGEST_FILE >> 20);
     }
     bool written = fwrite(text, 1, size, self->journal) == size &&
                    fseek(self->journal, -(long)(size - kept), SEEK_CUR) == 0;
@@ -215,7 +224,7 @@ static varve_status require_own_frame(const varve_recorder *self, varve_error *e
     return VARVE_OK;
 }
 
-varve_status varve_recorder_step(varve_recorder *recorder, varve_error *error) {
+static varve_status step(varve_recorder *recorder, varve_error *error) {
     VARVE_TRY(require_own_frame(recorder, error));
     VARVE_TRY(flush_answers(recorder, error));
     VARVE_TRY(update_journal(recorder, recorder->frame + 1, error));
@@ -235,6 +244,15 @@ varve_status varve_recorder_step(varve_recorder *recorder, varve_error *error) {
     return varve_golden_add_frame(recorder->golden, recorder->world, error);
 }
 
+varve_status varve_recorder_step(varve_recorder *recorder, varve_error *error) {
+    varve_status status = recorder->failure.status;
+    status = recorder->failure.status = status ? status : step(recorder, &recorder->failure);
+    if (status != VARVE_OK && error) {
+        *error = recorder->failure;
+    }
+    return status;
+}
+
 /* ---- Saving ---------------------------------------------------------------------------------- */
 
 static varve_status write_file(const char *path, const void *bytes, size_t size,
@@ -251,7 +269,7 @@ static varve_status copy_journal(const varve_recorder *self, varve_memory *memor
                                  varve_error *error) {
     uint8_t *bytes;
     size_t size;
-    VARVE_TRY(text_read_file(memory, self->path, LARGEST_FILE, &bytes, &size, error));
+    VARVE_TRY(text_read_file(memory, self->path, SCENARIO_LARGEST_FILE, &bytes, &size, error));
     text_buffer text = {.memory = memory};
     text_put_bytes(&text, (const char *)bytes, self->written < size ? self->written : size);
     put_ending(self, &text, path, self->frame);
@@ -264,7 +282,7 @@ static varve_status copy_journal(const varve_recorder *self, varve_memory *memor
     if (from == NULL || to == NULL) {
         return no_memory(error);
     }
-    VARVE_TRY(text_read_file(memory, from, LARGEST_FILE, &bytes, &size, error));
+    VARVE_TRY(text_read_file(memory, from, SCENARIO_LARGEST_FILE, &bytes, &size, error));
     return write_file(to, bytes, size, error);
 }
 

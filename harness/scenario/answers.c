@@ -65,36 +65,57 @@ static void cast(void *user, uint32_t mask, const varve_ray *rays, varve_hit *hi
     }
 }
 
+/* Whether the solids there changed between when a part was found and now, either way round. */
 static bool is_outdated(const answers *self, const known_part *known) {
     for (size_t i = 0; i < self->changes.count; i++) {
-        const known_change *since = &self->changes.items[i];
-        if (since->frame > known->frame && since->frame <= self->context->frame &&
-            varve_bounds_touch(since->change.box, known->box)) {
+        const known_change *change = &self->changes.items[i];
+        if ((change->frame <= known->frame) != (change->frame <= self->context->frame) &&
+            varve_bounds_touch(change->change.box, known->box)) {
             return true;
         }
     }
     return false;
 }
 
+static bool is_same_part(const known_part *a, const known_part *b) {
+    return a->part.id == b->part.id && a->part.part == b->part.part &&
+           varve_length(varve_sub(a->box.low, b->box.low)) == 0 &&
+           varve_length(varve_sub(a->box.high, b->box.high)) == 0;
+}
+
+/* A recording holds a part again after each change, so repeats are passed over. */
+static bool gather_known(const answers *self, uint32_t mask, varve_bounds box,
+                         varve_part_sink *sink, void *user) {
+    const known_part *given[256];
+    size_t count = 0;
+    for (size_t i = 0; i < self->parts.count; i++) {
+        const known_part *known = &self->parts.items[i];
+        bool wanted = known->mask == mask && varve_bounds_touch(known->box, box);
+        for (size_t j = 0; wanted && j < count && j < VARVE_COUNT(given); j++) {
+            wanted = !is_same_part(given[j], known);
+        }
+        if (wanted && !is_outdated(self, known)) {
+            given[count++ % VARVE_COUNT(given)] = known;
+            if (!sink(user, &known->part)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 static bool gather(void *user, uint32_t mask, varve_bounds box, varve_part_sink *sink,
                    void *sink_user) {
     const answers *self = user;
     const answer *found = find(self, answer_query(ANSWER_GATHER, mask, &box, sizeof box));
-    bool going = true;
-    if (found && found->head.kind == ANSWER_GATHER) {
-        for (size_t i = 0; going && i < found->head.size; i += sizeof(uint32_t)) {
-            uint32_t number;
-            memcpy(&number, found->bytes + i, sizeof number);
-            going = sink(sink_user, &self->parts.items[number].part);
-        }
-        return going;
+    if (found == NULL || found->head.kind != ANSWER_GATHER) {
+        return gather_known(self, mask, box, sink, sink_user);
     }
-    for (size_t i = 0; going && i < self->parts.count; i++) {
-        const known_part *known = &self->parts.items[i];
-        if (known->mask == mask && varve_bounds_touch(known->box, box) &&
-            !is_outdated(self, known)) {
-            going = sink(sink_user, &known->part);
-        }
+    bool going = true;
+    for (size_t i = 0; going && i < found->head.size; i += sizeof(uint32_t)) {
+        uint32_t number;
+        memcpy(&number, found->bytes + i, sizeof number);
+        going = sink(sink_user, &self->parts.items[number].part);
     }
     return going;
 }

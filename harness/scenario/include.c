@@ -173,9 +173,12 @@ static varve_status include_file(varve_scenario *scenario, const reading *parent
         return no_memory(error);
     }
     for (const reading *above = parent; above; above = above->parent) {
-        if (is_same(&above->file, &at.file) || at.depth > DEEPEST_INCLUDE) {
+        if (is_same(&above->file, &at.file)) {
             return varve_value_refuse(name, error, "%s includes itself", at.file.path);
         }
+    }
+    if (at.depth > DEEPEST_INCLUDE) {
+        return varve_value_refuse(name, error, "includes are nested over %d deep", DEEPEST_INCLUDE);
     }
     for (size_t i = 0; i < scenario->includes.count; i++) {
         if (is_same(&scenario->includes.items[i], &at.file)) {

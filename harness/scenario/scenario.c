@@ -10,8 +10,6 @@
 #include "scenario/keys.h"
 #include "text/text.h"
 
-enum { LARGEST_ASSET = 512 << 20 };
-
 /* Takes over the document, even if it fails. */
 static varve_status adopt(varve_value *document, const char *file, varve_scenario **scenario,
                           varve_error *error) {
@@ -169,7 +167,7 @@ static varve_status read_file(varve_scenario *scenario, const char *name, varve_
     }
     uint8_t *bytes;
     size_t size;
-    VARVE_TRY(text_read_file(scenario->memory, path, LARGEST_ASSET, &bytes, &size, error));
+    VARVE_TRY(text_read_file(scenario->memory, path, SCENARIO_LARGEST_FILE, &bytes, &size, error));
     return keep_file(scenario, name, bytes, size, error);
 }
 

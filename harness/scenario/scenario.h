@@ -6,6 +6,8 @@
 
 #include <fenv.h>
 
+enum { SCENARIO_LARGEST_FILE = 512 << 20 };
+
 typedef struct scenario_file {
     const char *name;
     const uint8_t *bytes;

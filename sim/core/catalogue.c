@@ -107,8 +107,14 @@ static entry entry_at(const varve_world *world, varve_catalogue catalogue, size_
     }
     case VARVE_ALL_METRICS: {
         const core_metric *metric = &world->metrics.items[index];
-        bool vacant = world->entities.items[metric->owner].vacant;
-        return (entry){vacant ? "" : metric->name, metric->quantity, metric->value};
+        const core_entity *owner = &world->entities.items[metric->owner];
+        const core_metric *current =
+            owner->forgotten && owner->pinned
+                ? core_entity_metric(world, core_entity_find(world, owner->id),
+                                     metric->quantity->name)
+                : NULL;
+        return (entry){owner->vacant ? "" : metric->name, metric->quantity,
+                       (current ? current : metric)->value};
     }
     case VARVE_ALL_EVENTS: {
         const core_event *event = &world->events.items[index];

@@ -71,8 +71,11 @@ static varve_id subject_of(const core_command *command, const varve_field **fiel
 }
 
 static bool forgets(const core_command *command) {
-    const bool *forget = argument(command, "forget", VARVE_BOOL, &(const varve_field *){0});
-    return command->type->removes && forget && *forget;
+    const varve_field *field;
+    const bool *forget = argument(command, "forget", VARVE_BOOL, &field);
+    /* A plugin may have a key of that name for its own ends. */
+    return command->type->removes && forget && *forget && field->help &&
+           strcmp(field->help, VARVE_FORGET_HELP) == 0;
 }
 
 /* ---- Checking -------------------------------------------------------------------------------- */
@@ -91,32 +94,15 @@ static bool is_queued_to_be_forgotten(const varve_world *world, varve_id id) {
     return false;
 }
 
-static bool share_a_metric(const varve_world *world, const core_entity *entity,
-                           const varve_subsystem *descriptor, const char *kind) {
-    for (size_t i = 0; i < descriptor->metric_count; i++) {
-        const varve_quantity *own = &descriptor->metrics[i];
-        for (size_t j = 0; varve_kinds_include(own->of, kind) && j < entity->kind->metric_count;
-             j++) {
-            if (strcmp(world->metrics.items[entity->first_metric + j].quantity->name, own->name) ==
-                0) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/* An id may pass to another kind once it has been forgotten. Whether that will be so when a
- * prepared command runs is not known; but both kinds stay listed, so their metrics must differ. */
+/* An id may pass to another kind once it has been forgotten. */
 static varve_status check_id_is_free(const core_command *command, const core_id_use *use,
-                                     bool queued, varve_error *error) {
+                                     varve_error *error) {
     const varve_world *world = command->instance->world;
-    const char *kind = use->field->declares;
+    const core_entity *own = core_entity_slot(command->instance, use->id, use->field->declares);
     for (const core_entity *holder = core_entity_find(world, use->id); holder;
          holder = core_entity_namesake(world, holder)) {
-        if (holder != core_entity_slot(command->instance, use->id, kind) &&
-            (queued ? core_is_remembered(holder) && !is_queued_to_be_forgotten(world, use->id)
-                    : share_a_metric(world, holder, command->instance->descriptor, kind))) {
+        if (holder != own && core_is_remembered(holder) &&
+            !is_queued_to_be_forgotten(world, use->id)) {
             return core_refuse_taken_id(use, holder, error);
         }
     }
@@ -129,7 +115,8 @@ static varve_status check_ids(const core_command *command, bool queued, const co
         const char *kinds = use->field->declares ? use->field->declares : use->field->refers;
         if (declares(command, use)) {
             VARVE_TRY(core_check_new_id(binder->world, use, binder->error));
-            VARVE_TRY(check_id_is_free(command, use, queued, binder->error));
+            /* How things will stand when a prepared command runs is not known. */
+            VARVE_TRY(queued ? check_id_is_free(command, use, binder->error) : VARVE_OK);
         } else {
             VARVE_TRY(core_check_reference(binder->world, use, kinds, binder->error));
         }
@@ -326,11 +313,16 @@ static varve_status run_command(const core_command *command) {
     const varve_field *field;
     varve_id id = subject_of(command, &field);
     bool adds = id && field->declares && !command->type->patches;
+    core_entity *current = core_entity_find(world, id);
+    if (forgets(command) && current && current->kind->name && !current->present &&
+        core_is_remembered(current)) {
+        settle_subject(command, current, false); /* it was removed before, and is forgotten now */
+        return VARVE_OK;
+    }
     if (!suits_subject(world, id, field, adds)) {
         return skip(command, adds ? VARVE_ALREADY_THERE : VARVE_NOT_THERE, id);
     }
-    core_entity *subject =
-        adds ? core_entity_slot(instance, id, field->declares) : core_entity_find(world, id);
+    core_entity *subject = adds ? core_entity_slot(instance, id, field->declares) : current;
     if (adds) {
         core_make_current(subject);
     }

@@ -1,12 +1,15 @@
 /* The ids that a world knows, and their metrics.
  *
  * An entity's slot gives its index in the catalogues, so slots never move. One that a restore has
- * undone, or a removal forgotten, is vacant: the same id and kind take it again, and once anything
- * has been forgotten, so may any id of that kind. An id has a slot for each kind that it has been,
+ * undone, or a removal forgotten, is vacant: the same id and kind take it again, and after a while
+ * so may any id of that kind. An id has a slot for each kind that it has been,
  * on a chain with the current one first. */
 #include "core/world.h"
 
 #include <assert.h>
+
+/* How long a slot waits for an undone entity to be added again, in a world that never forgets. */
+enum { STAMPS_RESERVED = 1024 };
 
 static core_entity *slot_at(const varve_world *world, size_t index) {
     return index == CORE_ABSENT ? NULL : &world->entities.items[index];
@@ -150,15 +153,16 @@ static core_entity *append_slot(varve_world *world, core_kind *kind) {
     return entity;
 }
 
-/* The slot that has been vacant for longest, if it has been since before the last step. */
+/* The slot that has been vacant for longest, if that is long enough. */
 static core_entity *reuse_slot(varve_world *world, core_kind *kind) {
     core_entity *entity;
-    while (world->reuses_slots && (entity = slot_at(world, kind->first_vacant))) {
-        if (entity->vacant && entity->vacated == world->host.context.stamp) {
+    uint64_t wait = world->reuses_slots ? 1 : STAMPS_RESERVED;
+    while ((entity = slot_at(world, kind->first_vacant))) {
+        if (entity->vacant && world->host.context.stamp - entity->vacated < wait) {
             break;
         }
         kind->first_vacant = entity->next_vacant;
-        entity->queued = false;
+        entity->in_vacant_queue = false;
         if (entity->vacant) {
             unchain(world, entity);
             free_names(world, entity);
@@ -166,6 +170,33 @@ static core_entity *reuse_slot(varve_world *world, core_kind *kind) {
         }
     }
     return NULL;
+}
+
+core_metric *core_entity_metric(const varve_world *world, const core_entity *entity,
+                                const char *name) {
+    for (size_t i = 0; entity && i < entity->kind->metric_count; i++) {
+        core_metric *metric = &world->metrics.items[entity->first_metric + i];
+        if (strcmp(metric->quantity->name, name) == 0) {
+            return metric;
+        }
+    }
+    return NULL;
+}
+
+/* ID.NAME. If a pinned namesake has that for good, it answers for both, and this is ID.NAME.KIND.
+ */
+static const char *name_metric(varve_world *world, const char *id, const core_kind *kind,
+                               const char *name) {
+    const char *joined = core_join_name(world, id, name);
+    for (const core_entity *other = core_entity_find(world, varve_id_of(id)); joined && other;
+         other = core_entity_namesake(world, other)) {
+        if (other->pinned && core_entity_metric(world, other, name)) {
+            const char *longer = core_join_name(world, joined, kind->name);
+            varve_free(joined);
+            return longer;
+        }
+    }
+    return joined;
 }
 
 static core_entity *take_slot(varve_world *world, core_kind *kind, const char *name) {
@@ -180,7 +211,7 @@ static core_entity *take_slot(varve_world *world, core_kind *kind, const char *n
     bool whole = entity->name != NULL;
     for (size_t i = 0; i < kind->metric_count; i++) {
         core_metric *metric = &world->metrics.items[entity->first_metric + i];
-        metric->name = core_join_name(world, name, metric->quantity->name);
+        metric->name = name_metric(world, name, kind, metric->quantity->name);
         whole = whole && metric->name;
     }
     if (!whole) {
@@ -240,14 +271,14 @@ static void vacate(varve_world *world, core_entity *entity) {
     core_kind *kind = entity->kind;
     entity->vacant = true;
     entity->vacated = world->host.context.stamp;
-    if (!entity->queued) {
+    if (!entity->in_vacant_queue) {
         size_t index = index_of(world, entity);
         *(kind->first_vacant == CORE_ABSENT ? &kind->first_vacant
                                             : &slot_at(world, kind->last_vacant)->next_vacant) =
             index;
         kind->last_vacant = index;
         entity->next_vacant = CORE_ABSENT;
-        entity->queued = true;
+        entity->in_vacant_queue = true;
     }
     while (world->entities.items[world->shown_entities - 1].vacant) {
         world->shown_entities--; /* the subsystems come first, and are never vacant */

@@ -3,7 +3,7 @@
 #include "core/visit.h"
 #include "platform/processor.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 1, MOST_KINDS = 4096 };
 
 typedef struct header {
     char magic[8];
@@ -43,6 +43,11 @@ static core_entity *load_entity(varve_visitor *visitor, const char *name, const 
     const core_entity *holder = core_entity_find(instance->world, varve_id_of(name));
     bool taken = holder && (holder->kind->name == NULL || (holder->present && present));
     if (kind ? taken || !core_is_id(name) : varve_id_of(name) != instance->id) {
+        return NULL;
+    }
+    /* Kinds are never freed, so a forgery must not bring many. */
+    if (instance->world->kinds.count > MOST_KINDS &&
+        !core_entity_slot(instance, varve_id_of(name), kind)) {
         return NULL;
     }
     bool behind = holder && holder->present;

@@ -36,7 +36,7 @@ typedef struct core_entity {
     bool present;
     bool pinned; /* it was described or prepared, and so is never vacant */
     bool forgotten, vacant;
-    bool queued; /* among its kind's vacant ones */
+    bool in_vacant_queue;
 } core_entity;
 
 typedef struct core_metric {
@@ -194,6 +194,10 @@ core_entity *core_entity_slot(const core_instance *instance, varve_id id, const 
 
 /* The same, which is made known if it is not. `kind` is NULL for the subsystem's own name. */
 core_entity *core_entity_add(core_instance *instance, const char *name, const char *kind);
+
+/* By the quantity's name; NULL if the entity has none such, or is NULL. */
+core_metric *core_entity_metric(const varve_world *world, const core_entity *entity,
+                                const char *name);
 
 static inline bool core_is_remembered(const core_entity *entity) {
     return entity->listed != CORE_ABSENT;

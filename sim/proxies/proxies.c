@@ -45,6 +45,7 @@ typedef struct proxies {
     bvh tree;
     VARVE_LIST(sort_item) found; /* a stack of the gathers that are under way */
     uint64_t stamp;
+    bool loaded; /* since the last rebuild */
 } proxies;
 
 /* ---- Keys ------------------------------------------------------------------------------------ */
@@ -153,6 +154,7 @@ static varve_status rebuild(void *state) {
     while (self->movers.count) {
         varve_free(self->movers.items[--self->movers.count].limbs);
     }
+    self->loaded = false;
     hash_map_clear(&self->index_of_id);
     bvh_free(&self->tree);
     VARVE_TRY(fit_derived(self));
@@ -302,7 +304,18 @@ static varve_status step(void *state) {
 }
 
 static void visit(void *state, varve_visitor *visitor) {
-    varve_visit_records(visitor, "movers", &proxy_table, &((proxies *)state)->defs);
+    proxies *self = state;
+    if (varve_visit_begin(visitor, 0)) {
+        varve_visit_records(visitor, "movers", &proxy_table, &self->defs);
+        varve_visit_end(visitor, 0);
+        if (varve_visiting(visitor) == VARVE_LOADING) {
+            self->loaded = true;
+        }
+    }
+}
+
+static varve_status restored(void *state) {
+    return ((proxies *)state)->loaded ? rebuild(state) : VARVE_OK;
 }
 
 static varve_status check(const void *state) {
@@ -345,4 +358,5 @@ const varve_subsystem varve_proxies_subsystem = {
     .rebuild = rebuild,
     .publish = publish,
     .check = check,
+    .restored = restored,
 };

@@ -1,5 +1,6 @@
 """The example that draws, played by keys under Xvfb, and its recording put to use."""
 
+import json
 import os
 import pathlib
 import shutil
@@ -42,7 +43,7 @@ class Window(VarveTest):
         subprocess.run(["xdotool", *words], env=self.env, check=True)
 
     def journal(self):
-        return (self.folder / "journal.json").read_text()
+        return (self.folder / "journal-1.json").read_text()
 
     def hold(self, key, frames):
         """By the game's frames and not by the clock, so that a slow machine plays alike."""
@@ -78,6 +79,13 @@ class Window(VarveTest):
         self.varve("check", "play.json", "--golden", ".")
         self.varve("bench", "play.json", "--work-only")
 
+        play = self.folder / "play.json"
+        self.write("bug.json", json.loads(play.read_text())
+                   | {"expect": [{"event": "terrain.edited", "equals": 0}]})
+        self.varve("shrink", "bug.json", "--out", "small.json", "--threads", 1)
+        script = json.loads((self.folder / "small.json").read_text())["script"]
+        self.assertEqual([entry["do"] for entry in script], ["terrain.dig"])
+
         self.game.kill()
         self.game.wait()
-        self.assertGreaterEqual(self.run_json("journal.json")["frames"], result["frames"])
+        self.assertGreaterEqual(self.run_json("journal-1.json")["frames"], result["frames"])

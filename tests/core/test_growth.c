@@ -84,6 +84,19 @@ static void a_row_of_a_later_version_is_refused_by_name(void **state) {
         "metric \"novelty\" was built against a later version");
 }
 
+static void a_field_of_a_type_that_no_table_holds_is_refused_by_name(void **state) {
+    (void)state;
+    typedef struct keys {
+        uint16_t flags;
+    } keys;
+    static const varve_field fields[] = {{VARVE_FIELD(keys, flags)}};
+    varve_subsystem plugin = toy_subsystem;
+    plugin.params = &(varve_table){VARVE_TABLE(keys, fields)};
+    assert_refused(
+        varve_upgrade_plugins(memory, &(const varve_subsystem *){&plugin}, 1, &test_error),
+        "field \"flags\" is of no type");
+}
+
 static void records_are_walked_by_the_size_of_their_rows(void **state) {
     (void)state;
     const varve_table *table = cut_table(&varve_path_key_table);
@@ -161,6 +174,7 @@ int main(void) {
         cmocka_unit_test(a_plugin_with_fewer_members_in_every_struct_gives_the_same_bits),
         cmocka_unit_test(a_plugin_of_this_layout_is_not_copied),
         cmocka_unit_test(a_row_of_a_later_version_is_refused_by_name),
+        cmocka_unit_test(a_field_of_a_type_that_no_table_holds_is_refused_by_name),
         cmocka_unit_test(records_are_walked_by_the_size_of_their_rows),
         cmocka_unit_test(movers_are_read_at_their_own_stride),
         cmocka_unit_test(members_beyond_the_size_of_a_table_of_solids_are_not_called),

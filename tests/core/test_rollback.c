@@ -91,15 +91,30 @@ static void an_index_holds_when_an_undone_entity_is_added_again(void **state) {
 static void fire(varve_run *run, int first, int count) {
     for (int i = first; i < first + count; i += 10) {
         for (int j = i; j < i + 10; j++) {
-            test_command(run, "toy-cells.add", "{'id': 'shot%06d', 'size': [1, 1, 1]}", j);
+            test_command(run, j % 2 ? "physics.add" : "toy-cells.add",
+                         "{'id': 'shot%08d', 'size': [1, 1, 1], 'position': [%d, 9, 0]}", j,
+                         j % 10 * 2);
         }
         step(run);
         for (int j = i; j < i + 10; j++) {
-            test_command(run, "toy-cells.remove", "{'id': 'shot%06d', 'forget': true}", j);
+            test_command(run, j % 2 ? "physics.remove" : "toy-cells.remove",
+                         "{'id': 'shot%08d', 'forget': true}", j);
         }
         step(run);
     }
     step(run);
+}
+
+static void count_term(void *count, size_t subsystem, const char *sort, const char *owner,
+                       const char *name, uint64_t hash) {
+    (void)subsystem, (void)sort, (void)owner, (void)name, (void)hash;
+    ++*(size_t *)count;
+}
+
+static size_t hash_terms(varve_run *run) {
+    size_t count = 0;
+    assert_ok(varve_world_hash_terms(varve_run_world(run), count_term, &count, &test_error));
+    return count;
 }
 
 static void forgotten_entities_leave_memory_and_snapshots_as_they_were(void **state) {
@@ -108,11 +123,44 @@ static void forgotten_entities_leave_memory_and_snapshots_as_they_were(void **st
     const varve_memory *pool = varve_world_context(varve_run_world(run))->memory;
     size_t metrics = count_of(run, VARVE_ALL_METRICS);
     fire(run, 0, 3000);
-    size_t used = varve_memory_used(pool), size = save(run).size;
-    fire(run, 3000, test_rounds(3000));
+    size_t terms = hash_terms(run), used = varve_memory_used(pool), size = save(run).size;
+    fire(run, 3000, test_rounds(20000));
     assert_int_equal(varve_memory_used(pool), used);
     assert_int_equal(save(run).size, size);
     assert_int_equal(count_of(run, VARVE_ALL_METRICS), metrics);
+    assert_true(hash_terms(run) <= terms + 2); /* a value that happens to be 0 is no term */
+    test_end(run);
+}
+
+static void ids_that_are_undone_do_not_pile_up(void **state) {
+    (void)state;
+    varve_run *run = new_run();
+    const varve_memory *pool = varve_world_context(varve_run_world(run))->memory;
+    snapshot saved = save(run);
+    size_t used = 0;
+    for (int i = 0; i < 1500; i++) {
+        test_command(run, "toy-cells.add", "{'id': 'guess%06d'}", i);
+        step(run);
+        restore(run, saved);
+        used = i == 700 ? varve_memory_used(pool) : used;
+    }
+    assert_int_equal(varve_memory_used(pool), used);
+    test_end(run);
+}
+
+static void a_metric_that_two_kinds_have_is_that_of_the_one_that_is_there(void **state) {
+    (void)state;
+    varve_run *run = test_run(
+        NULL, "{'frames': 4, 'physics': {'bodies': [{'id': 'e', 'size': [1, 1, 1], 'position': [2, "
+              "0, 0]}]},"
+              " 'script': [{'frame': 1, 'do': 'physics.remove', 'id': 'e'},"
+              " {'frame': 2, 'do': 'physics.remove', 'id': 'e', 'forget': true},"
+              " {'frame': 3, 'do': 'physics.add_actor', 'id': 'e', 'position': [5, 0, 0]}]}");
+    static const double expected[] = {2, 2, 0, 5, 5};
+    for (int frame = 0; frame <= 4; frame++) {
+        test_run_to(run, frame);
+        assert_near(test_metric(run, "e.x"), expected[frame], 0);
+    }
     test_end(run);
 }
 
@@ -211,6 +259,32 @@ static void a_peer_that_mispredicts_and_rolls_back_keeps_the_others_hashes(void 
     }
 }
 
+/* In the demo every subsystem runs, and the guesses disturb them all. */
+static void the_demo_survives_rollbacks_of_wrong_guesses(void **state) {
+    (void)state;
+    const varve_options *options = TEST_OPTIONS(VARVE_KERNEL_AUTO, 1);
+    varve_run *sure = test_run_file(options, test_source("scenarios/demo.json"));
+    varve_run *guessing = test_run_file(options, test_source("scenarios/demo.json"));
+    for (int32_t frame = 0; frame + 8 < varve_run_frames(sure);
+         frame += 20 + (int32_t)(varve_random(1, (uint64_t)frame) % 60)) {
+        test_run_to(sure, frame);
+        test_run_to(guessing, frame);
+        assert_int_equal(test_hash(guessing), test_hash(sure));
+        snapshot saved;
+        assert_ok(varve_run_snapshot(guessing, memory, &saved.bytes, &saved.size, &test_error));
+        test_command(guessing, "rocks.blast",
+                     "{'position': [23.4, 77.2, 0.5], 'radius': 1, 'damage': 300}");
+        test_command(guessing, "terrain.dig", "{'follow': 'hero', 'direction': [0, -1, 0]}");
+        test_command(guessing, "sediment.light", "{'id': 'torch', 'on': true, 'range': 20}");
+        test_command(guessing, "blood.burst", "{'position': [8, 78], 'count': 9}");
+        test_run_to(guessing, frame + 8);
+        assert_ok(varve_run_restore(guessing, saved.bytes, saved.size, &test_error));
+        varve_free(saved.bytes);
+    }
+    test_end(sure);
+    test_end(guessing);
+}
+
 /* ---- Sections -------------------------------------------------------------------------------- */
 
 static int32_t values[2], loads[2], catch_ups;
@@ -254,7 +328,10 @@ int main(void) {
         cmocka_unit_test(an_index_holds_when_an_undone_entity_is_added_again),
         cmocka_unit_test(forgotten_entities_leave_memory_and_snapshots_as_they_were),
         cmocka_unit_test(a_forgotten_id_may_pass_to_another_kind_in_one_frame_and_in_a_script),
+        cmocka_unit_test(ids_that_are_undone_do_not_pile_up),
+        cmocka_unit_test(a_metric_that_two_kinds_have_is_that_of_the_one_that_is_there),
         cmocka_unit_test(a_peer_that_mispredicts_and_rolls_back_keeps_the_others_hashes),
+        cmocka_unit_test(the_demo_survives_rollbacks_of_wrong_guesses),
         cmocka_unit_test(a_restore_passes_over_equal_sections_and_keeps_stamps),
     };
     memory = varve_memory_create(NULL);

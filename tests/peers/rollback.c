@@ -1,5 +1,6 @@
 /* What a rollback costs: a snapshot and a restore, beside the eight frames that they undo. A
- * scenario is rolled back at forty places along its length, in one run on one thread.
+ * scenario is rolled back at forty places along its length, in one run on one thread. It fails if
+ * on average they take over 0.5 ms more than those frames.
  *
  *     peer_rollback SCENARIO...
  */
@@ -46,7 +47,8 @@ static varve_status roll_back(varve_run *run, varve_memory *memory, cost *best,
     return VARVE_OK;
 }
 
-static varve_status measure(varve_run *run, varve_memory *memory, varve_error *error) {
+static varve_status measure(varve_run *run, varve_memory *memory, bool *within,
+                            varve_error *error) {
     int32_t length = varve_run_frames(run) < MOST_FRAMES ? varve_run_frames(run) : MOST_FRAMES;
     int32_t stride = (length - UNDONE) / PLACES > 1 ? (length - UNDONE) / PLACES : 1;
     cost sum = {0};
@@ -63,6 +65,7 @@ static varve_status measure(varve_run *run, varve_memory *memory, varve_error *e
     }
     printf("%-16s %9.3f %9.3f %9.3f %9.0f %6d of %d\n", varve_run_name(run), sum.snapshot / places,
            sum.restore / places, sum.frames / places, (double)sum.bytes / 1024, over, places);
+    *within = *within && sum.snapshot + sum.restore <= sum.frames + 0.5 * places;
     return VARVE_OK;
 }
 
@@ -70,6 +73,7 @@ int main(int argc, char **argv) {
     varve_options options = {.size = sizeof options, .threads = 1};
     varve_memory *memory = varve_memory_create(NULL);
     varve_error error;
+    bool within = true;
     varve_status status = VARVE_OK;
     printf("%-16s %9s %9s %9s %9s  %s\n", "mean ms", "snapshot", "restore", "8 frames", "most KiB",
            "over those frames + 0.5 ms");
@@ -78,7 +82,7 @@ int main(int argc, char **argv) {
         varve_run *run = NULL;
         status = varve_scenario_load(argv[i], &scenario, &error);
         status = status ? status : varve_run_create(scenario, &options, -1, &run, &error);
-        status = status ? status : measure(run, memory, &error);
+        status = status ? status : measure(run, memory, &within, &error);
         varve_run_destroy(run);
         varve_scenario_destroy(scenario);
     }
@@ -86,5 +90,5 @@ int main(int argc, char **argv) {
     if (status != VARVE_OK) {
         console_note("%s", varve_error_text(&error, (char[sizeof error]){0}, sizeof error));
     }
-    return status != VARVE_OK;
+    return status != VARVE_OK || !within;
 }

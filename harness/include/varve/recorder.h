@@ -27,7 +27,8 @@ VARVE_API varve_status varve_recorder_command(varve_recorder *recorder, const ch
 VARVE_API varve_status varve_recorder_changed(varve_recorder *recorder, varve_change change,
                                               varve_error *error);
 
-/* Starts the world when first called, and after that steps it. */
+/* Starts the world when first called, and after that steps it. Once a step has failed, so does
+ * every later one. */
 VARVE_API varve_status varve_recorder_step(varve_recorder *recorder, varve_error *error);
 
 /* Writes the play so far as `scenario`, with its STEM.solids if there is one, and its golden as

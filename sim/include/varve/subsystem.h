@@ -77,8 +77,8 @@ typedef struct varve_quantity {
 } varve_quantity;
 
 /* The row for the `bool forget` of a command that `removes`. The core acts on it. */
-#define VARVE_FORGET(record)                                                                       \
-    VARVE_FIELD(record, forget), .help = "Whether to free the id and its metrics too"
+#define VARVE_FORGET_HELP "Whether to free the id and its metrics too"
+#define VARVE_FORGET(record) VARVE_FIELD(record, forget), .help = VARVE_FORGET_HELP
 
 #define VARVE_COMMAND(key) .size = sizeof(varve_command_type), .name = (key)
 #define VARVE_EVENT(key) .size = sizeof(varve_event_type), .name = (key)

@@ -133,8 +133,9 @@ VARVE_API void varve_world_describe(const varve_world *world, varve_value *value
 
 /* Lists of named things, which grow as ids become known. An index stays valid. That of an entity
  * which a restore has undone reads as "" and 0 until it is added again, and is not counted if it
- * is at the end. So does that of one which has been forgotten; and from the first `forget` on, such
- * indices may pass to other ids. The ids of the description and of varve_world_prepare never go. */
+ * is at the end. So does that of one which has been forgotten; and from the first `forget` on, or
+ * after a thousand steps, such indices may pass to other ids. The ids of the description and of
+ * varve_world_prepare never go. */
 typedef enum varve_catalogue {
     VARVE_ALL_SUBSYSTEMS, /* those that run, in the order that they step */
     VARVE_ALL_ENTITIES,   /* value: 1 while it is in the world */
