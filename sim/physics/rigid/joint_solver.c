@@ -87,15 +87,28 @@ static void set_up(const rigid_solver *solver, const rigid_active_joint *active,
     }
 }
 
-static void apply(const equations *e, const double *impulses) {
+/* How many times the top speed or spin an impulse would give a body. */
+static double excess(const rigid_solver_body *body, varve_vec3 linear, varve_vec3 angular) {
+    return varve_max(varve_length(linear) * body->inverse_mass / PHYSICS_TOP_SPEED,
+                     varve_length(rigid_spin_from(body, angular)) / RIGID_TOP_SPIN);
+}
+
+/* Impulses are cut down to the top speeds, so that a joint which cannot be met stays finite. */
+static void apply(const equations *e, double *impulses) {
     varve_vec3 linear = {0}, angular[2] = {{0}};
     for (int i = 0; i < e->count; i++) {
         linear = varve_advance(linear, e->rows[i].linear, impulses[i]);
         angular[0] = varve_advance(angular[0], e->rows[i].angular[0], impulses[i]);
         angular[1] = varve_advance(angular[1], e->rows[i].angular[1], -impulses[i]);
     }
-    rigid_kick(e->a, linear, angular[0], 0);
-    rigid_kick(e->b, varve_scale(linear, -1), angular[1], 0);
+    double share =
+        1 /
+        varve_max(varve_max(excess(e->a, linear, angular[0]), excess(e->b, linear, angular[1])), 1);
+    for (int i = 0; i < e->count; i++) {
+        impulses[i] *= share;
+    }
+    rigid_kick(e->a, varve_scale(linear, share), varve_scale(angular[0], share), 0);
+    rigid_kick(e->b, varve_scale(linear, -share), varve_scale(angular[1], share), 0);
 }
 
 static double speed_of(const equations *e, const row *r) {
@@ -178,9 +191,12 @@ void rigid_solve_joints(rigid_solver *solver, int substep) {
         double impulses[RIGID_JOINT_ROWS];
         set_up(solver, &solver->joints.items[i], &e);
         for (int j = 0; j < e.count; j++) {
-            impulses[j] = e.rows[j].impulse *= solver->joint_softness.mass_scale;
+            impulses[j] = e.rows[j].impulse * solver->joint_softness.mass_scale;
         }
         apply(&e, impulses);
+        for (int j = 0; j < e.count; j++) {
+            e.rows[j].impulse = impulses[j];
+        }
         keep_impulses(&e, solver->joints.items[i].joint);
     }
     for (size_t i = 0; i < solver->joints.count; i++) {
