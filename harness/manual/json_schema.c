@@ -107,6 +107,28 @@ static void describe_table(const varve_table *table, bool partial, varve_value *
     }
 }
 
+/* Moves every `required` in a schema to the same place in `rules`. False if it has none. */
+static bool move_required(varve_value *schema, varve_value *rules) {
+    varve_value *required = varve_value_find(schema, "required");
+    varve_value *items = varve_value_find(schema, "items");
+    bool any = items && move_required(items, varve_set_kind(rules, "items", VARVE_OBJECT));
+    if (required) {
+        varve_set_copy(rules, "required", required);
+        varve_value_remove(required);
+    }
+    varve_set_kind(rules, "properties", VARVE_OBJECT);
+    for (varve_value *key = varve_value_first(varve_value_find(schema, "properties")); key;
+         key = varve_value_next(key)) {
+        varve_value *own = add_property(rules, varve_value_key(key));
+        if (move_required(key, own)) {
+            any = true;
+        } else {
+            varve_value_remove(own);
+        }
+    }
+    return any || required;
+}
+
 static void describe_command(const char *subsystem, const varve_command_type *command,
                              varve_value *entry) {
     char name[256];
@@ -168,11 +190,16 @@ void manual_scenario_schema(const cli_args *args, varve_value *schema) {
     varve_set_text(when, "anyOf[1].type", "array");
     varve_set_text(when, "anyOf[1].items.$ref", test);
 
+    /* An included file may give the keys that are required. */
+    varve_set_text(schema, "if.required[]", "include");
+    varve_value *alone = varve_set_kind(schema, "else", VARVE_OBJECT);
+    varve_set_kind(alone, "properties", VARVE_OBJECT);
     const varve_subsystem *subsystem;
     for (size_t i = 0; (subsystem = varve_options_subsystem(&args->options, i)); i++) {
         varve_value *own = add_property(schema, subsystem->name);
         varve_set_text(own, "description", subsystem->help);
         describe_table(subsystem->params, false, own);
+        move_required(own, add_property(alone, subsystem->name));
         for (size_t j = 0; j < subsystem->command_count; j++) {
             describe_command(subsystem->name, &subsystem->commands[j], entry);
         }

@@ -40,7 +40,8 @@ class Levels(VarveTest):
                          {(0, 1, 0), (1, 1, 0), (0, 1, 2), (10, 0, 0), (10, 0, -3), (16, 0, 0)})
 
     def test_the_cases_hold_with_either_solver(self):
-        cases = sorted((ROOT / "tests/cases/levels").glob("*.json"))
+        cases = [case for case in sorted((ROOT / "tests/cases/levels").glob("*.json"))
+                 if '"physics"' in case.read_text()]
         self.assertTrue(cases)
         for case in cases:
             for solver in "sliding", "rigid":

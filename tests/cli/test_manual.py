@@ -35,6 +35,7 @@ class Manual(VarveTest):
             {"gravity": [0, 0]},
             {"frames": 1.5},
             {"sediment": {"lights": [{"id": "lamp", "range": -1}]}},
+            {"sediment": {"chunks": [{"id": "slab"}]}},
             {"script": [{"do": "sediment.lihgt"}]},
             {"script": [{"do": "sediment.light", "on": True}]},
             {"script": [{"do": "sediment.light", "id": "lamp", "radius": 1}]},
