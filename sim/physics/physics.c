@@ -125,17 +125,30 @@ static varve_status step(void *state) {
     return VARVE_OK;
 }
 
-static varve_status rebuild(void *state) {
+/* Platforms and limbs are placed by the time, so they change even where nothing was loaded. */
+static varve_status restored(void *state) {
     physics_state *physics = state;
-    VARVE_TRY(physics_derive_solids(physics));
+    if (physics->solids_loaded || physics->platforms.ids.count > 0 ||
+        physics->platforms.ids_stale) {
+        VARVE_TRY(physics_derive_solids(physics));
+    }
+    uint64_t stamp = physics->movers_loaded ? physics->context->stamp : physics->mover_stamp;
     physics->mover_tree_stale = true;
-    physics->mover_stamp = physics->context->stamp;
     for (size_t i = 0; i < physics->movers.count; i++) {
         VARVE_TRY(physics_derive_mover(physics, &physics->movers.items[i]));
+        stamp = physics->movers.items[i].actor ? physics->context->stamp : stamp;
     }
+    physics->mover_stamp = stamp;
+    physics->solids_loaded = physics->movers_loaded = false;
     physics_index_movers(physics);
     varve_set_movers(physics->context, physics->shown.items, physics->shown.count);
     return physics->rigid != NULL ? rigid_derive_joints(physics) : VARVE_OK;
+}
+
+static varve_status rebuild(void *state) {
+    physics_state *physics = state;
+    physics->solids_loaded = physics->movers_loaded = true;
+    return restored(physics);
 }
 
 static const varve_field collision_fields[] = {
@@ -238,6 +251,7 @@ const varve_subsystem varve_physics_subsystem = {
     .step = step,
     .visit = physics_visit,
     .rebuild = rebuild,
+    .restored = restored,
     .publish = physics_publish,
     .check = physics_check,
 };

@@ -33,7 +33,8 @@ struct physics_state {
     size_t refits;                  /* since it was built */
     VARVE_LIST(varve_bounds) boxes; /* room to build it from */
     uint64_t mover_stamp;
-    physics_mover fixed; /* it stands for every solid in a pair of movers */
+    bool solids_loaded, movers_loaded; /* from a snapshot, since they were last derived */
+    physics_mover fixed;               /* it stands for every solid in a pair of movers */
 
     /* Good for one frame. */
     VARVE_LIST(varve_bounds) disturbed; /* by commands */

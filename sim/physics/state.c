@@ -134,22 +134,8 @@ static bool visit_mover(physics_state *physics, varve_visitor *visitor, physics_
     return true;
 }
 
-void physics_visit(void *state, varve_visitor *visitor) {
-    physics_state *physics = state;
+static void visit_movers(physics_state *physics, varve_visitor *visitor) {
     size_t count = physics->movers.count;
-    if (physics->rigid != NULL) {
-        varve_visit_records(visitor, "joints", &rigid_joint_state_table, &physics->joints.list);
-    }
-    if (varve_visiting(visitor) == VARVE_HASHING) {
-        uint64_t sum = 0;
-        for (size_t i = 0; i < count; i++) {
-            const physics_mover *mover = &physics->movers.items[i];
-            sum += mover->status == PHYSICS_AWAKE ? physics_hash_mover(mover) : mover->hash;
-        }
-        varve_visit_hash(visitor, "movers", sum);
-        return;
-    }
-    varve_visit_records(visitor, "solids", &physics_solid_table, &physics->solids.defs);
     if (!varve_visit_count(visitor, "movers", &count, 2 * PHYSICS_MOST_BODIES)) {
         return;
     }
@@ -167,6 +153,36 @@ void physics_visit(void *state, varve_visitor *visitor) {
             !is_possible(physics, &physics->movers.items[i])) {
             varve_fail(physics->context, VARVE_BROKEN, "mover %zu has an impossible contact", i);
         }
+    }
+}
+
+enum { SOLIDS_SECTION, MOVERS_SECTION };
+
+void physics_visit(void *state, varve_visitor *visitor) {
+    physics_state *physics = state;
+    size_t count = physics->movers.count;
+    if (physics->rigid != NULL) {
+        varve_visit_records(visitor, "joints", &rigid_joint_state_table, &physics->joints.list);
+    }
+    if (varve_visiting(visitor) == VARVE_HASHING) {
+        uint64_t sum = 0;
+        for (size_t i = 0; i < count; i++) {
+            const physics_mover *mover = &physics->movers.items[i];
+            sum += mover->status == PHYSICS_AWAKE ? physics_hash_mover(mover) : mover->hash;
+        }
+        varve_visit_hash(visitor, "movers", sum);
+        return;
+    }
+    bool loading = varve_visiting(visitor) == VARVE_LOADING;
+    if (varve_visit_begin(visitor, SOLIDS_SECTION)) {
+        varve_visit_records(visitor, "solids", &physics_solid_table, &physics->solids.defs);
+        varve_visit_end(visitor, SOLIDS_SECTION);
+        physics->solids_loaded |= loading;
+    }
+    if (varve_visit_begin(visitor, MOVERS_SECTION)) {
+        visit_movers(physics, visitor);
+        varve_visit_end(visitor, MOVERS_SECTION);
+        physics->movers_loaded |= loading;
     }
 }
 

@@ -316,9 +316,13 @@ static void a_restore_passes_over_equal_sections_and_keeps_stamps(void **state) 
     values[1] = 7;
     restore(run, saved);
     assert_true(values[1] == 0 && loads[0] == 0 && loads[1] == 1 && catch_ups == 1);
-    varve_view view = test_view(run, "moss", "level");
-    size_t low[VARVE_MAX_RANK], high[VARVE_MAX_RANK];
-    assert_false(varve_view_changed(&view, since, low, high));
+    static const char *const arrays[][2] = {
+        {"moss", "level"}, {"physics", "solids"}, {"physics", "movers"}, {"slab", "fill"}};
+    for (size_t i = 0; i < VARVE_COUNT(arrays); i++) {
+        varve_view view = test_view(run, arrays[i][0], arrays[i][1]);
+        size_t low[VARVE_MAX_RANK], high[VARVE_MAX_RANK];
+        assert_false(varve_view_changed(&view, since, low, high));
+    }
     test_end(run);
 }
 
