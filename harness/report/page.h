@@ -7,10 +7,6 @@
 
 #include <stdio.h>
 
-#define EACH_VALUE(value, parent)                                                                  \
-    for (const varve_value *(value) = varve_value_first(parent); (value) != NULL;                  \
-         (value) = varve_value_next(value))
-
 /* ---- page.c ---------------------------------------------------------------------------------- */
 
 void page_begin(FILE *html, const char *verdict, const char *title);
