@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#define EACH_ROW(row, list)                                                                        \
+#define EACH_SUBJECT_ROW(row, list)                                                                \
     for (const varve_value *(row) = NULL;                                                          \
          ((row) = compare_next_row(suite->results, list, row, subject, NULL, NULL));)
 
@@ -31,14 +31,14 @@ static bench_series *timer_named(bench *suite, bench_subject *subject, const cha
  * quickest time, and the figures that were made from those. Earlier results lack the last. */
 static void adopt_timers(bench *suite, bench_subject *subject) {
     bench_series *timer;
-    EACH_ROW(row, "benchmarks") {
+    EACH_SUBJECT_ROW(row, "benchmarks") {
         timer = timer_named(suite, subject, text_at(row, "timer"));
         for (int stat = 0; timer && stat < TIME_STATS; stat++) {
             double ms = number_at(row, stat == STAT_MEAN ? "real_time" : bench_stat_names[stat]);
             timer->stats[stat] = fmin(timer->stats[stat], ms);
         }
     }
-    EACH_ROW(row, "frames") {
+    EACH_SUBJECT_ROW(row, "frames") {
         const varve_value *list = varve_value_find(row, "ms");
         double *times = varve_alloc(suite->memory, varve_value_count(list) + 1, sizeof *times);
         size_t count = 0;
@@ -52,7 +52,7 @@ static void adopt_timers(bench *suite, bench_subject *subject) {
         }
         varve_free(times);
     }
-    EACH_ROW(row, "timers") {
+    EACH_SUBJECT_ROW(row, "timers") {
         timer = timer_named(suite, subject, text_at(row, "timer"));
         for (int stat = 0; timer && stat < TIME_STATS; stat++) {
             timer->stats[stat] = number_at(row, bench_stat_names[stat]);
@@ -61,12 +61,12 @@ static void adopt_timers(bench *suite, bench_subject *subject) {
 }
 
 static void adopt_work(bench *suite, bench_subject *subject) {
-    EACH_ROW(row, "counters") {
+    EACH_SUBJECT_ROW(row, "counters") {
         bench_series counter = {.name = text_at(row, "counter"), .total = number_at(row, "total")};
         counter.stats[STAT_MAX] = number_at(row, "max");
         (void)VARVE_PUSH(suite->memory, &subject->counters, counter);
     }
-    EACH_ROW(row, "metrics") {
+    EACH_SUBJECT_ROW(row, "metrics") {
         bench_range range = {text_at(row, "metric"), number_at(row, "min"), number_at(row, "max")};
         (void)VARVE_PUSH(suite->memory, &subject->metrics, range);
     }

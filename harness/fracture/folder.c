@@ -1,4 +1,5 @@
 /* The output folder. A run that fails leaves an earlier one's files as they were. */
+#include "each_value.h"
 #include "fracture/fracture.h"
 #include "output/file.h"
 #include "platform/files.h"
@@ -38,10 +39,6 @@ static void remove_listed(const fracture_folder *folder, const varve_value *entr
     }
 }
 
-#define EACH(item, parent, key)                                                                    \
-    for (const varve_value *(item) = varve_value_first(varve_value_find(parent, key)); (item);     \
-         (item) = varve_value_next(item))
-
 static void remove_earlier(const fracture_folder *folder) {
     char path[OS_PATH_SIZE];
     varve_value *manifest = NULL;
@@ -49,11 +46,11 @@ static void remove_earlier(const fracture_folder *folder) {
         return;
     }
     remove_listed(folder, manifest, "file");
-    EACH(formation, manifest, "formations") {
+    EACH_VALUE(formation, varve_value_find(manifest, "formations")) {
         remove_listed(folder, formation, "materials");
-        EACH(shard, formation, "shards") {
+        EACH_VALUE(shard, varve_value_find(formation, "shards")) {
             remove_listed(folder, shard, "file");
-            EACH(piece, shard, "pieces") {
+            EACH_VALUE(piece, varve_value_find(shard, "pieces")) {
                 remove_listed(folder, piece, "file");
             }
         }

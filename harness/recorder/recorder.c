@@ -195,7 +195,7 @@ varve_status varve_recorder_command(varve_recorder *recorder, const char *name,
     varve_value *entry = varve_value_create(NULL);
     varve_set_number(entry, "frame", recorder->frame + 1);
     varve_set_text(entry, "do", name);
-    SCENARIO_EACH(member, args) {
+    EACH_VALUE(member, args) {
         varve_set_copy(varve_value_append(entry, varve_value_key(member)), "", member);
     }
     text_print(&recorder->pending, recorder->entries++ ? ",\n  " : "\n  ");

@@ -7,6 +7,8 @@
 
 #include <stdio.h>
 
+#include "each_value.h"
+
 /* ---- page.c ---------------------------------------------------------------------------------- */
 
 void page_begin(FILE *html, const char *verdict, const char *title);

@@ -53,7 +53,7 @@ static varve_status queue_command(varve_run *run, const run_due *due, varve_erro
     }
     varve_value *shown = varve_set_kind(run->commands, "[]", VARVE_OBJECT);
     varve_set_text(shown, "do", entry->keys.command);
-    SCENARIO_EACH(member, args) {
+    EACH_VALUE(member, args) {
         varve_set_copy(varve_value_append(shown, varve_value_key(member)), "", member);
     }
     return status == VARVE_OK && VARVE_PUSH(run->memory, &run->ran, shown)

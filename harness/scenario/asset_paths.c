@@ -25,7 +25,7 @@ static bool place_asset(varve_scenario *scenario, varve_value *value) {
 static bool place_in_record(varve_scenario *scenario, const varve_table *table,
                             varve_value *record) {
     bool whole = true;
-    SCENARIO_EACH(member, varve_value_kind(record) == VARVE_OBJECT ? record : NULL) {
+    EACH_VALUE(member, varve_value_kind(record) == VARVE_OBJECT ? record : NULL) {
         const varve_field *field = keys_field(table, varve_value_key(member));
         if (field == NULL || (field->type != VARVE_ASSET && field->type != VARVE_RECORD)) {
             continue;
@@ -42,7 +42,7 @@ static bool place_in_record(varve_scenario *scenario, const varve_table *table,
 static bool place_in_subsystem(varve_scenario *scenario, const varve_subsystem *subsystem) {
     bool whole = place_in_record(scenario, subsystem->params,
                                  varve_value_find(scenario->document, subsystem->name));
-    SCENARIO_EACH(entry, varve_value_find(scenario->document, "script")) {
+    EACH_VALUE(entry, varve_value_find(scenario->document, "script")) {
         for (size_t i = 0; whole && i < subsystem->command_count; i++) {
             const varve_command_type *type = &subsystem->commands[i];
             if (text_is_dotted(text_at(entry, "do"), subsystem->name, type->name)) {

@@ -27,7 +27,7 @@ static uint64_t hash_value(const varve_value *value) {
     const char *text = varve_value_text(value);
     double number = varve_value_number(value) + varve_value_flag(value);
     uint64_t hash = text ? varve_id_of(text) : varve_hash(&number, sizeof number, 0), place = 0;
-    SCENARIO_EACH(child, value) {
+    EACH_VALUE(child, value) {
         const char *key = varve_value_key(child);
         hash += varve_mix(key ? varve_id_of(key) : place++, hash_value(child));
     }

@@ -18,7 +18,7 @@ static void offer_keys(varve_nearest *nearest, const varve_table *table) {
 
 varve_status run_check_keys(const varve_value *value, const varve_table *const tables[2],
                             const char *const *names, size_t name_count, varve_error *error) {
-    SCENARIO_EACH(member, value) {
+    EACH_VALUE(member, value) {
         const char *key = varve_value_key(member);
         bool known = keys_field(tables[0], key) || keys_field(tables[1], key);
         varve_nearest nearest = {.wanted = key};
@@ -39,7 +39,7 @@ varve_status run_check_keys(const varve_value *value, const varve_table *const t
 varve_status run_take_keys(varve_run *run, const varve_table *table, varve_value *value,
                            void *record, varve_error *error) {
     varve_value *own = varve_value_create(NULL);
-    SCENARIO_EACH(member, value) {
+    EACH_VALUE(member, value) {
         if (keys_field(table, varve_value_key(member))) {
             varve_set_copy(varve_value_append(own, varve_value_key(member)), "", member);
             varve_value_remove(member);

@@ -147,7 +147,7 @@ varve_status run_read_expect(varve_run *run, const varve_value *list, varve_erro
         return no_memory(error);
     }
     size_t index = 0;
-    SCENARIO_EACH(value, list) {
+    EACH_VALUE(value, list) {
         VARVE_TRY(read_expectation(run, value, &run->expect.items[index++], error));
     }
     return VARVE_OK;

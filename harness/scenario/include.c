@@ -34,7 +34,7 @@ static const char *id_of(const varve_value *value) {
 }
 
 static bool lists_entities(const varve_value *list) {
-    SCENARIO_EACH(item, list) {
+    EACH_VALUE(item, list) {
         if (id_of(item)) {
             return true;
         }
@@ -49,7 +49,7 @@ static bool merge_entities(varve_memory *memory, varve_value *base, const varve_
     listed_entity *known = varve_alloc(memory, varve_value_count(base), sizeof *known);
     size_t count = 0;
     bool whole = known != NULL;
-    SCENARIO_EACH(item, whole ? base : NULL) {
+    EACH_VALUE(item, whole ? base : NULL) {
         if (id_of(item)) {
             known[count] = (listed_entity){id_of(item), item, count};
             count++;
@@ -58,7 +58,7 @@ static bool merge_entities(varve_memory *memory, varve_value *base, const varve_
     if (count > 1) {
         qsort(known, count, sizeof *known, by_id_then_order);
     }
-    SCENARIO_EACH(item, whole ? over : NULL) {
+    EACH_VALUE(item, whole ? over : NULL) {
         listed_entity wanted = {.id = id_of(item)};
         listed_entity *same =
             wanted.id && count ? bsearch(&wanted, known, count, sizeof *known, by_id) : NULL;
@@ -75,7 +75,7 @@ static bool merge_entities(varve_memory *memory, varve_value *base, const varve_
 
 /* Keys are compared as they are, since a path would read dots and brackets in them. */
 static varve_value *member_for(varve_value *object, const char *key) {
-    SCENARIO_EACH(member, object) {
+    EACH_VALUE(member, object) {
         if (strcmp(varve_value_key(member), key) == 0) {
             return member;
         }
@@ -95,7 +95,7 @@ static bool merge(varve_memory *memory, varve_value *base, const varve_value *ov
         return varve_set_copy(base, "", over) != NULL;
     }
     bool whole = true;
-    SCENARIO_EACH(member, over) {
+    EACH_VALUE(member, over) {
         whole = merge(memory, member_for(base, varve_value_key(member)), member) && whole;
     }
     return whole;
@@ -108,14 +108,14 @@ static bool merge_top_level(varve_memory *memory, varve_value *base, const varve
         varve_value_remove(varve_value_find(base, "duration"));
     }
     bool whole = true;
-    SCENARIO_EACH(member, over) {
+    EACH_VALUE(member, over) {
         const char *key = varve_value_key(member);
         if (strcmp(key, "include") == 0) {
             continue;
         }
         varve_value *own = member_for(base, key);
         if (varve_kinds_include("script expect", key) && are_both(own, member, VARVE_SEQUENCE)) {
-            SCENARIO_EACH(entry, member) {
+            EACH_VALUE(entry, member) {
                 varve_set_copy(own, "[]", entry);
             }
         } else {
@@ -215,7 +215,7 @@ static varve_status merge_file(varve_scenario *scenario, const reading *at,
     if (list && varve_value_kind(list) != VARVE_SEQUENCE) {
         return varve_value_refuse(list, error, "expected a list of files, as in [\"level.json\"]");
     }
-    SCENARIO_EACH(name, list) {
+    EACH_VALUE(name, list) {
         VARVE_TRY(include_file(scenario, at, name, merged, error));
     }
     return merge_top_level(scenario->memory, merged, document) ? varve_value_status(merged, error)

@@ -75,8 +75,8 @@ static varve_status check_name(const varve_run *run, const varve_value *value, v
 }
 
 varve_status run_read_record(varve_run *run, varve_error *error) {
-    SCENARIO_EACH(list, varve_value_find(run->scenario->document, "record")) {
-        SCENARIO_EACH(name, list) {
+    EACH_VALUE(list, varve_value_find(run->scenario->document, "record")) {
+        EACH_VALUE(name, list) {
             VARVE_TRY(check_name(run, name, error));
         }
     }

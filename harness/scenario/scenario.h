@@ -6,6 +6,8 @@
 
 #include <fenv.h>
 
+#include "each_value.h"
+
 enum { SCENARIO_LARGEST_FILE = 512 << 20 };
 
 typedef struct scenario_file {
@@ -13,10 +15,6 @@ typedef struct scenario_file {
     const uint8_t *bytes;
     size_t size;
 } scenario_file;
-
-#define SCENARIO_EACH(child, parent)                                                               \
-    for (varve_value *child = varve_value_first(parent); /* NOLINT(bugprone-macro-parentheses) */  \
-         child; (child) = varve_value_next(child))
 
 typedef struct scenario_include {
     const char *path; /* to open it by */

@@ -135,7 +135,7 @@ static varve_status read_when(varve_run *run, const varve_value *when, run_entry
     if (varve_value_kind(when) != VARVE_SEQUENCE) {
         return read_condition(run, when, entry, error);
     }
-    SCENARIO_EACH(test, when) {
+    EACH_VALUE(test, when) {
         VARVE_TRY(read_condition(run, test, entry, error));
     }
     return entry->when.count ? VARVE_OK : varve_value_refuse(when, error, "the list has no test");
@@ -175,7 +175,7 @@ varve_status run_read_script(varve_run *run, varve_value *list, varve_error *err
         return no_memory(error);
     }
     size_t index = 0;
-    SCENARIO_EACH(value, list) {
+    EACH_VALUE(value, list) {
         VARVE_TRY(read_timing(run, value, &run->script.items[index++], error));
     }
     id_list forgotten = {0};
@@ -195,7 +195,7 @@ varve_status run_read_script(varve_run *run, varve_value *list, varve_error *err
     /* Entries past the end stay in the resolved script: one may add an id that others name. */
     const varve_value *written = varve_value_find(run->scenario->document, "script");
     index = 0;
-    SCENARIO_EACH(value, written) {
+    EACH_VALUE(value, written) {
         VARVE_TRY(plan(run, value, index++, error));
     }
     if (written) {

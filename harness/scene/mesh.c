@@ -1,8 +1,6 @@
 /* A live world's views as indexed meshes of floats. */
 #include <varve/mesh.h>
 
-#include <string.h>
-
 #include "no_memory.h"
 #include "scene/fronds.h"
 #include "scene/indexed.h"
@@ -22,14 +20,22 @@ typedef struct builder {
     uint32_t recent[WELD_SLOTS];
 } builder;
 
+static bool is_same(const varve_vertex *a, const varve_vertex *b) {
+    bool same = true;
+    for (int i = 0; i < 3; i++) {
+        same = same && a->position[i] == b->position[i] && a->normal[i] == b->normal[i] &&
+               a->colour[i] == b->colour[i];
+    }
+    return same;
+}
+
 static void add_corner(builder *self, varve_vec3 point, varve_vec3 normal, uint32_t colour) {
     point = varve_sub(point, self->mesh.origin);
     varve_vertex vertex = {{(float)point.x, (float)point.y, (float)point.z},
                            {(float)normal.x, (float)normal.y, (float)normal.z},
                            {(uint8_t)(colour >> 16), (uint8_t)(colour >> 8), (uint8_t)colour, 255}};
     uint32_t *known = &self->recent[varve_hash(&vertex, sizeof vertex, 0) % WELD_SLOTS];
-    if (*known >= self->vertices.count ||
-        memcmp((const char *)&self->vertices.items[*known], &vertex, sizeof vertex) != 0) {
+    if (*known >= self->vertices.count || !is_same(&self->vertices.items[*known], &vertex)) {
         *known = (uint32_t)self->vertices.count;
         (void)VARVE_PUSH(self->memory, &self->vertices, vertex);
     }
