@@ -2,6 +2,8 @@
  * the drops' own moves, which then meet the movers as if those stood still. */
 #include "blood/flight.h"
 
+#include "geometry/bounds.h"
+
 #include <varve/bodies.h>
 
 /* Around a mover's bounds: it holds every drop that lies on it. */
@@ -11,10 +13,6 @@ static const bvh_rule rule = {.leaf_size = 2, .sampled = true};
 
 static blood_box box_of(varve_bounds bounds) {
     return (blood_box){{bounds.low.x, bounds.low.y}, {bounds.high.x, bounds.high.y}};
-}
-
-static bool same_vector(varve_vec3 a, varve_vec3 b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
 varve_status blood_carriers_index(blood_carriers *carriers, varve_memory *memory) {
@@ -106,10 +104,10 @@ static varve_status note_shift(blood_state *blood, const blood_carrier *before) 
     uint32_t number = blood_carrier_number(carriers, before->id);
     if (number != 0) {
         const blood_carrier *after = &carriers->list.items[number - 1];
-        bool unturned = same_vector(before->axes.x, after->axes.x) &&
-                        same_vector(before->axes.y, after->axes.y);
-        bool alike = same_vector(before->bounds.low, after->bounds.low) &&
-                     same_vector(before->bounds.high, after->bounds.high);
+        bool unturned =
+            vec3_equal(before->axes.x, after->axes.x) && vec3_equal(before->axes.y, after->axes.y);
+        bool alike = vec3_equal(before->bounds.low, after->bounds.low) &&
+                     vec3_equal(before->bounds.high, after->bounds.high);
         if (unturned && alike) {
             return VARVE_OK;
         }

@@ -4,6 +4,10 @@
 
 #include <varve/maths.h>
 
+static inline bool vec3_equal(varve_vec3 a, varve_vec3 b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
 /* The box that holds nothing: a union with it changes no other. */
 static inline varve_bounds bounds_empty(void) {
     return (varve_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};

@@ -1,15 +1,13 @@
 /* How two convex shapes stand to each other: the quick cases, and the choice between them. */
 #include "geometry/convex.h"
 
+#include "geometry/bounds.h"
+
 /* Of two shapes, the one of higher rank is taken as the second. */
 static int rank(const varve_convex *shape) {
     static const int ranks[] = {
         [VARVE_SPHERE] = 0, [VARVE_CAPSULE] = 1, [VARVE_TRIANGLE] = 2, [VARVE_BOX] = 3};
     return ranks[shape->kind & 3];
-}
-
-static bool same(varve_vec3 a, varve_vec3 b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
 /* Adds an arm of a core to its half sizes in a frame, if it lies along one of the frame's axes. */
@@ -26,7 +24,8 @@ static bool is_parallel(const varve_convex *shape, const varve_axes *frame, varv
     if (shape->kind == VARVE_TRIANGLE) {
         return false;
     }
-    if (shape->kind == VARVE_SPHERE || (same(axes->x, frame->x) && same(axes->y, frame->y))) {
+    if (shape->kind == VARVE_SPHERE ||
+        (vec3_equal(axes->x, frame->x) && vec3_equal(axes->y, frame->y))) {
         *half = shape->half;
         return true;
     }

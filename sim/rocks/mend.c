@@ -2,11 +2,9 @@
  * triangles, cracks, and openings where the rock is hidden. */
 #include "rocks/mend.h"
 
-#include "containers/hash_map.h"
+#include "geometry/bounds.h"
 
-static bool same_point(varve_vec3 a, varve_vec3 b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
+#include "containers/hash_map.h"
 
 static void drop_collapsed(rocks_triangles *triangles) {
     size_t count = 0;
@@ -33,7 +31,7 @@ static bool weld_exactly(varve_memory *memory, rocks_draft *draft) {
         key = varve_mix(varve_mix(key, sort_key_of(point.y)), sort_key_of(point.z));
         size_t number;
         while ((number = hash_map_find(&numbers, key)) != HASH_MAP_ABSENT &&
-               !same_point(welded.items[number], point)) {
+               !vec3_equal(welded.items[number], point)) {
             key = hash_map_next_key(key);
         }
         if (number == HASH_MAP_ABSENT) {

@@ -78,6 +78,25 @@ static void move_resource(rocks_state *rocks, size_t to, size_t from) {
     rocks->resource_bodies.items[to] = rocks->resource_bodies.items[from];
 }
 
+static void remove_resource(rocks_state *rocks, size_t index) {
+    drop_body(rocks, index);
+    rocks->resource_bodies.count = --rocks->resources.count;
+    move_resource(rocks, index, rocks->resources.count);
+}
+
+void rocks_lose_fallen_resources(rocks_state *rocks) {
+    for (size_t i = rocks->resources.count; rocks->falling_resources > 0 && i-- > 0;) {
+        if (rocks->resource_bodies.items[i] == 0) {
+            continue;
+        }
+        varve_vec3 fallen =
+            varve_sub(rocks_resource_box(rocks, i).low, rocks->resources.items[i].box.low);
+        if (varve_dot(fallen, rocks->down) > ROCKS_BOTTOMLESS) {
+            remove_resource(rocks, i);
+        }
+    }
+}
+
 /* Stacks what a resource yields in its place: along x, then in rows along z, then in layers. */
 static varve_status stack_yields(rocks_state *rocks, const rocks_resource_def *def,
                                  varve_bounds box) {
@@ -113,9 +132,7 @@ varve_status rocks_damage_resource(rocks_state *rocks, size_t index, double dama
         return VARVE_OK;
     }
     varve_bounds box = rocks_resource_box(rocks, index);
-    drop_body(rocks, index);
-    rocks->resource_bodies.count = --rocks->resources.count;
-    move_resource(rocks, index, rocks->resources.count);
+    remove_resource(rocks, index);
     return stack_yields(rocks, def, box);
 }
 

@@ -78,6 +78,7 @@ static varve_status settle(rocks_state *rocks, rocks_formation *f) {
 static varve_status step(void *state) {
     rocks_state *rocks = state;
     rocks_follow_changes(rocks);
+    rocks_lose_fallen_resources(rocks);
     sort_items(rocks->busy.items, rocks->busy.count);
     for (size_t i = 0; i < rocks->busy.count; i++) {
         VARVE_TRY(settle(rocks, busy_at(rocks, i)));
@@ -131,7 +132,7 @@ static const varve_field fall_fields[] = {
     {VARVE_FIELD(varve_rocks_fall, speed), .unit = "m/s", .help = "How fast it is falling"},
 };
 
-static const varve_field loose_fields[] = {
+static const varve_field collected_fields[] = {
     {VARVE_FIELD(varve_rocks_collected, position), .unit = "m", .help = "The resource's centre"},
 };
 
@@ -157,7 +158,7 @@ static const varve_table link_table = {VARVE_TABLE(varve_rocks_snapped, link_fie
 static const varve_table blow_table = {VARVE_TABLE(varve_rocks_blow, blow_fields)};
 static const varve_table fall_table = {VARVE_TABLE(varve_rocks_fall, fall_fields)};
 static const varve_table spawned_table = {VARVE_TABLE(varve_rocks_spawned, spawned_fields)};
-static const varve_table loose_table = {VARVE_TABLE(varve_rocks_collected, loose_fields)};
+static const varve_table collected_table = {VARVE_TABLE(varve_rocks_collected, collected_fields)};
 static const varve_table debris_table = {VARVE_TABLE(varve_rocks_debris, debris_fields)};
 
 static const varve_event_type events[] = {
@@ -179,7 +180,7 @@ static const varve_event_type events[] = {
                        .help = "A hit left a resource whole"},
     [ROCKS_BROKEN] = {VARVE_EVENT("broken"), .table = &blow_table,
                       .help = "A hit broke a resource into what it yields"},
-    [ROCKS_COLLECTED] = {VARVE_EVENT("collected"), .table = &loose_table,
+    [ROCKS_COLLECTED] = {VARVE_EVENT("collected"), .table = &collected_table,
                          .help = "A resource was taken away"},
     [ROCKS_DEBRIS] = {VARVE_EVENT("debris"), .table = &debris_table, .on_request = true,
                       .help = "A piece flew from a formation's bursting shard"},

@@ -154,6 +154,9 @@ varve_status rocks_damage_resource(rocks_state *rocks, size_t index, double dama
                                    varve_rocks_blow row);
 void rocks_push_resources(rocks_state *rocks, const rocks_blast_args *blast);
 
+/* Takes away those that have fallen ROCKS_BOTTOMLESS. */
+void rocks_lose_fallen_resources(rocks_state *rocks);
+
 /* Its box, unturned, about where its centre now is. */
 varve_bounds rocks_resource_box(const rocks_state *rocks, size_t index);
 

@@ -59,7 +59,7 @@ def mountains(side):
 
 class WorldSizeTest(VarveTest):
     def bits_a_column(self, side, terrain, script):
-        """Also shows that the file gives back every block."""
+        """Also shows that the file gives back as many solid blocks."""
         terrain = terrain | {"probes": [{"id": "all", "block": [0, 0, 0] if "ground" in terrain
                                          else [0, 928, 0], "to": [side - 1, 1119, side - 1]}]}
         made = self.run_json(self.write("make.json", {"frames": 1, "terrain": terrain,

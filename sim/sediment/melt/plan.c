@@ -3,6 +3,8 @@
 #include "sediment/melt/job.h"
 #include "sediment/regrow.h"
 
+#include "geometry/bounds.h"
+
 #include <string.h>
 
 /* With this few blocks in a box, it is quicker to ask each whether it is hidden than to halve it.
@@ -90,12 +92,8 @@ static varve_status add_patches(const planner *p, ibox blocks) {
     return VARVE_OK;
 }
 
-static bool same_vector(varve_vec3 a, varve_vec3 b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
 static bool same_lamp(const sediment_lamp *a, const sediment_lamp *b) {
-    return same_vector(a->grid, b->grid) && same_vector(a->aim, b->aim) && a->range == b->range &&
+    return vec3_equal(a->grid, b->grid) && vec3_equal(a->aim, b->aim) && a->range == b->range &&
            a->cosine == b->cosine && a->spot == b->spot;
 }
 
