@@ -1,5 +1,6 @@
 """A trace with one bit flipped gives what the whole one gives, or is refused as damaged."""
 
+import os
 import random
 import re
 import shutil
@@ -16,6 +17,9 @@ SCENARIO = {**SLAB, "frames": 6, "physics": {"bodies": [{"id": "ball", "size": [
 class FlippedBits(VarveTest):
     def setUp(self):
         super().setUp()
+        # HDF5 leaks what it was reading when a checksum fails.
+        leaks = self.write("leaks.txt", "leak:libhdf5\n")
+        self.env = os.environ | {"LSAN_OPTIONS": f"suppressions={leaks}:print_suppressions=0"}
         self.varve("run", self.write("s.json", SCENARIO), "--trace", "t.h5", "--threads", 1)
         self.whole = (self.folder / "t.h5").read_bytes()
 
@@ -24,7 +28,8 @@ class FlippedBits(VarveTest):
         shutil.rmtree(self.folder / "out", ignore_errors=True)
         results = []
         for words in [("export", "--format", "csv", "--out", "out"), ("replay", "--threads", 1)]:
-            done = self.varve(words[0], "t.h5", *words[1:], status=None, timeout=60)
+            done = self.varve(words[0], "t.h5", *words[1:], status=None, timeout=60,
+                              env=self.env)
             if done.returncode != 0:
                 self.assertEqual(done.returncode, 2, done.stdout + done.stderr)
                 self.assertRegex(done.stderr, "damaged|not a Varve trace|cannot read the array")
