@@ -12,7 +12,10 @@ library_version = library_type == 'both_libraries' ? {'version': meson.project_v
 # The same bits everywhere: no fused multiply-add, and one meaning for char. A host's
 # c_args come after a project's, so each library gives these again, which puts them last.
 exact_args = ['-fno-fast-math', '-ffp-contract=off', '-fno-math-errno', '-fsigned-char']
-if cc.get_id() == 'gcc' and cc.get_define('__FMA__') != ''
+if cc.get_id() != 'gcc'
+  # Or clang warns that -fno-fast-math overrides the contraction that a host's -ffast-math chose.
+  exact_args = ['-ffp-contract=off'] + exact_args
+elif cc.get_define('__FMA__') != ''
   # gcc's vectoriser fuses products wherever FMA is enabled, whatever -ffp-contract says.
   exact_args += '-fno-tree-vectorize'
 endif

@@ -1,5 +1,6 @@
 /* Meshes the blocks in which fill changed: the surface net, drawn to the sculpt's true shape where
  * that has not melted, and grooved where pieces meet. */
+#include "platform/compiler.h"
 #include "sediment/derived/kernel.h"
 
 #include <assert.h>
@@ -99,17 +100,11 @@ static const int16_t face_cells[6][4] = {
     {CELL(0, 0, 1), CELL(1, 0, 1), CELL(1, 1, 1), CELL(0, 1, 1)},
 };
 
-static inline void add_quad(mesher *m, const uint16_t *numbers, int side, smooth_triangle *out) {
-    uint32_t a = numbers[face_cells[side][0]], b = numbers[face_cells[side][1]];
-    uint32_t c = numbers[face_cells[side][2]], d = numbers[face_cells[side][3]];
-    const uint8_t *kinds = m->kinds;
-    out[0] = (smooth_triangle){{a, b, c}};
-    out[1] = (smooth_triangle){{a, c, d}};
-    if ((kinds[a] | kinds[b] | kinds[c] | kinds[d]) == ROUND) {
-        return;
-    }
-    /* An edge that crosses a quad must be its diagonal. */
-    if (kinds[b] != ROUND && kinds[d] != ROUND) {
+/* An edge that crosses a quad must be its diagonal. */
+static NO_INLINE void split_quad(mesher *m, smooth_triangle out[2]) {
+    uint32_t a = out[0].corners[0], b = out[0].corners[1], c = out[0].corners[2],
+             d = out[1].corners[2];
+    if (m->kinds[b] != ROUND && m->kinds[d] != ROUND) {
         out[0] = (smooth_triangle){{a, b, d}};
         out[1] = (smooth_triangle){{b, c, d}};
     }
@@ -117,9 +112,11 @@ static inline void add_quad(mesher *m, const uint16_t *numbers, int side, smooth
     split_sharp(m, &out[1]);
 }
 
-static void add_quads(mesher *m, const smooth_faces *faces) {
+/* Inlined twice, so that a block with no sharp vertex does not look for one. */
+static ALWAYS_INLINE void add_quads(mesher *m, const smooth_faces *faces, bool any_sharp) {
     smooth_block *block = m->block;
-    size_t count = 0;
+    smooth_triangle *out = block->triangles.items;
+    uint16_t *owner = block->owners.items;
     for (int32_t row = 0; row < SEDIMENT_ROWS; row++) {
         int32_t y = row % VARVE_BLOCK, z = row / VARVE_BLOCK;
         const uint16_t *numbers =
@@ -127,18 +124,24 @@ static void add_quads(mesher *m, const smooth_faces *faces) {
         /* Bit 16 side + x, four sides to a word. */
         uint64_t words[2] = {0};
         memcpy(words, faces->sides[z][y], sizeof faces->sides[z][y]);
-        for (int word = 0; word < 2; word++) {
-            for (uint64_t left = words[word]; left != 0; left &= left - 1, count++) {
-                int bit = bits_lowest64(left), x = bit % VARVE_BLOCK;
-                add_quad(m, numbers + x, 4 * word + bit / VARVE_BLOCK,
-                         &block->triangles.items[2 * count]);
-                block->owners.items[count] = (uint16_t)(row * VARVE_BLOCK + x);
+        for (uint32_t word = 0; word < 2; word++) {
+            for (uint64_t left = words[word]; left != 0; left &= left - 1, out += 2) {
+                uint32_t bit = (uint32_t)bits_lowest64(left), x = bit % VARVE_BLOCK;
+                const int16_t *cells = face_cells[4 * word + bit / VARVE_BLOCK];
+                const uint16_t *at = numbers + x;
+                uint32_t a = at[cells[0]], b = at[cells[1]], c = at[cells[2]], d = at[cells[3]];
+                out[0] = (smooth_triangle){{a, b, c}};
+                out[1] = (smooth_triangle){{a, c, d}};
+                *owner++ = (uint16_t)((uint32_t)row * VARVE_BLOCK + x);
+                if (any_sharp && (m->kinds[a] | m->kinds[b] | m->kinds[c] | m->kinds[d]) != ROUND) {
+                    split_quad(m, out);
+                }
             }
         }
     }
-    assert(count == faces->count);
-    block->owners.count = count;
-    block->triangles.count = 2 * count;
+    assert(owner == block->owners.items + faces->count);
+    block->owners.count = faces->count;
+    block->triangles.count = 2 * faces->count;
 }
 
 static void mesh_block(const sediment_chunk *chunk, uint32_t number, smooth_block *block) {
@@ -166,19 +169,26 @@ static void mesh_block(const sediment_chunk *chunk, uint32_t number, smooth_bloc
     m.chunk = chunk;
     m.block = block;
     m.origin = smooth_origin(chunk, number);
+    const smooth_baked *baked = block->baked;
+    const uint32_t *seams = block->seams;
+    smooth_vertex *vertices = block->vertices.items;
+    bool any_sharp = false;
     for (size_t i = 0; i < count; i++) {
-        smooth_vertex *vertex = &block->vertices.items[i];
-        bool sharp =
-            block->baked && follow_sculpt(block->baked, window.blurred, indices[i], vertex);
-        if (block->seams &&
-            block->seams[indices[i] / SMOOTH_SIDE] >> indices[i] % SMOOTH_SIDE & 1) {
-            sharp |= smooth_cut_seam(chunk, ivec3_add(m.origin, smooth_coordinates(indices[i])),
-                                     sharp, vertex);
+        uint16_t cell = indices[i];
+        bool sharp = baked && follow_sculpt(baked, window.blurred, cell, &vertices[i]);
+        if (seams && seams[cell / SMOOTH_SIDE] >> cell % SMOOTH_SIDE & 1) {
+            sharp |= smooth_cut_seam(chunk, ivec3_add(m.origin, smooth_coordinates(cell)), sharp,
+                                     &vertices[i]);
         }
+        any_sharp |= sharp;
         m.kinds[i] = sharp ? SHARP : ROUND;
-        m.numbers[indices[i]] = (uint16_t)i;
+        m.numbers[cell] = (uint16_t)i;
     }
-    add_quads(&m, &faces);
+    if (any_sharp) {
+        add_quads(&m, &faces, true);
+    } else {
+        add_quads(&m, &faces, false);
+    }
 }
 
 static void update_patch(sediment_chunk *chunk, const sediment_patch *patch) {
