@@ -5,9 +5,11 @@
 #include "platform/process.h"
 #include "platform/windows/native.h"
 
+typedef enum windows_role_kind { ROLE_NONE, ROLE_WORKER, ROLE_GUARDIAN } windows_role_kind;
+
 /* What a child is given besides its parent's command line. */
 typedef struct windows_role {
-    enum { ROLE_NONE, ROLE_WORKER, ROLE_GUARDIAN } kind;
+    windows_role_kind kind;
     HANDLE handles[2];
     uint64_t number;
 } windows_role;

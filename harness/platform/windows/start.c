@@ -55,7 +55,7 @@ static void read_role(void) {
     char text[96] = "", *at = text;
     GetEnvironmentVariableA(role_variable, text, sizeof text);
     SetEnvironmentVariableA(role_variable, NULL);
-    own_role.kind = (int)strtol(at, &at, 10);
+    own_role.kind = (windows_role_kind)strtol(at, &at, 10);
     for (size_t i = 0; i < VARVE_COUNT(own_role.handles); i++) {
         own_role.handles[i] = (HANDLE)strtoull(at, &at, 10);
     }
