@@ -44,6 +44,12 @@ typedef struct rigid_scratch {
     VARVE_LIST(rigid_draft) drafts;
     VARVE_LIST(rigid_solid_patch) patches;
     VARVE_LIST(sort_item) order;
+    /* For a body of many pieces among many obstacles: a tree of those, and the ones near a piece.
+     */
+    bool has_tree;
+    bvh obstacle_tree;
+    VARVE_LIST(varve_bounds) obstacle_boxes;
+    VARVE_LIST(sort_item) candidates;
     char apart[CACHE_LINE];
 } rigid_scratch;
 

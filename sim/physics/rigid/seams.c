@@ -72,6 +72,20 @@ static const physics_platform *platform_of(const rigid_solver *solver,
     return after_fixed == 0 ? NULL : &solver->physics->platforms.moving.items[after_fixed - 1];
 }
 
+/* Lists the obstacles near a box in their own order, so that the tree changes no result. */
+static size_t find_candidates(rigid_scratch *scratch, varve_bounds box) {
+    varve_memory *memory = scratch->solver->physics->context->memory;
+    bvh_search search = bvh_search_box(&scratch->obstacle_tree, scratch->obstacle_boxes.count, box);
+    scratch->candidates.count = 0;
+    for (uint32_t item; bvh_search_next(&search, &item);) {
+        if (!VARVE_PUSH(memory, &scratch->candidates, (sort_item){.value = item})) {
+            return 0;
+        }
+    }
+    sort_items(scratch->candidates.items, scratch->candidates.count);
+    return scratch->candidates.count;
+}
+
 static void find_patches(rigid_scratch *scratch, const rigid_piece *piece, const rigid_pose *pose) {
     const rigid_solver *solver = scratch->solver;
     varve_memory *memory = solver->physics->context->memory;
@@ -83,9 +97,11 @@ static void find_patches(rigid_scratch *scratch, const rigid_piece *piece, const
     box = varve_bounds_grow(physics_swept(box, stepped->flight),
                             body->lookout + body->platform_travel);
     scratch->patches.count = scratch->order.count = 0;
-    for (uint32_t i = 0; i < stepped->part_count; i++) {
+    size_t count = scratch->has_tree ? find_candidates(scratch, box) : stepped->part_count;
+    for (size_t i = 0; i < count; i++) {
+        size_t part = scratch->has_tree ? scratch->candidates.items[i].value : i;
         rigid_solid_patch found;
-        found.obstacle = &solver->obstacles.items[stepped->first_part + i];
+        found.obstacle = &solver->obstacles.items[stepped->first_part + part];
         found.along = stepped->flight;
         if (bounds_apart(&box, &found.obstacle->box)) {
             continue;
@@ -202,8 +218,28 @@ static void collide_piece(rigid_scratch *scratch, const rigid_piece *piece) {
     }
 }
 
+static bool index_obstacles(rigid_scratch *scratch) {
+    static const bvh_rule rule = {.leaf_size = 8, .sampled = true};
+    const rigid_stepped *stepped = scratch->stepped;
+    varve_memory *memory = scratch->solver->physics->context->memory;
+    if (!VARVE_RESIZE(memory, &scratch->obstacle_boxes, stepped->part_count) ||
+        !bvh_reserve(&scratch->obstacle_tree, memory, rule, stepped->part_count)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < stepped->part_count; i++) {
+        scratch->obstacle_boxes.items[i] =
+            scratch->solver->obstacles.items[stepped->first_part + i].box;
+    }
+    bvh_rebuild(&scratch->obstacle_tree, rule,
+                (bvh_source){.boxes = scratch->obstacle_boxes.items, .count = stepped->part_count});
+    return true;
+}
+
 void rigid_collide_with_solids(rigid_scratch *scratch) {
+    enum { MANY = 48 };
     const rigid_collider *collider = scratch->stepped->mover->rigid->collider;
+    scratch->has_tree = collider->piece_count > MANY && scratch->stepped->part_count > MANY &&
+                        index_obstacles(scratch);
     for (uint32_t i = 0; i < collider->piece_count && scratch->stepped->part_count > 0; i++) {
         collide_piece(scratch, &collider->pieces[i]);
     }
