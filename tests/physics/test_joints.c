@@ -51,6 +51,42 @@ static void a_swinging_chain_holds_its_anchors_and_gains_no_energy(void **state)
     }
 }
 
+/* It is let go level, so it starts with no energy, and snaps taut with three times its weight. */
+static void a_light_chain_holds_a_heavy_ball(void **state) {
+    (void)state;
+    static const struct {
+        int links;
+        double mass, stretch;
+    } chains[] = {{4, 300, 0.5}, {20, 50, 0.4}, {20, 100, 0.7}};
+    for (size_t c = 0; c < VARVE_COUNT(chains); c++) {
+        int links = chains[c].links;
+        double length = 0.3 * links + 0.2;
+        varve_run *run = SCENE(RIGID "'bodies': [{'id': 'n%d', 'shape': 'sphere', 'radius': 0.2, "
+                                     "'mass': %g, 'position': [%g, 0, 0]}]}",
+                               links, chains[c].mass, length);
+        for (int i = 0; i < links; i++) {
+            test_command(
+                run, "physics.add",
+                "{'id': 'n%d', 'size': [0.3, 0.05, 0.05], 'mass': 1, 'position': [%g, 0, 0]}", i,
+                0.15 + 0.3 * i);
+        }
+        test_command(run, "physics.add_joint", "{'id': 'j0', 'body': 'n0', 'position': [0, 0, 0]}");
+        for (int i = 1; i <= links; i++) {
+            test_command(run, "physics.add_joint",
+                         "{'id': 'j%d', 'body': 'n%d', 'other': 'n%d', 'position': [%g, 0, 0]}", i,
+                         i, i - 1, 0.3 * i);
+        }
+        for (int32_t frame = 1; frame <= 600; frame++) {
+            test_run_to(run, frame);
+            assert_near(varve_max(varve_length(body_of(run, 0).position) - length, 0), 0,
+                        chains[c].stretch);
+            assert_near(varve_max(test_metric(run, "physics.energy"), 0), 0,
+                        0.03 * chains[c].mass * GRAVITY * length);
+        }
+        test_end(run);
+    }
+}
+
 static void joints_that_cannot_be_met_stay_finite(void **state) {
     (void)state;
     varve_run *run =
@@ -136,6 +172,7 @@ static void a_turntable_and_a_raft_carry_an_actor(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_swinging_chain_holds_its_anchors_and_gains_no_energy),
+        cmocka_unit_test(a_light_chain_holds_a_heavy_ball),
         cmocka_unit_test(joints_that_cannot_be_met_stay_finite),
         cmocka_unit_test(a_rope_only_pulls_and_goes_with_its_body),
         cmocka_unit_test(a_piston_pushes_bodies_and_actors_at_any_speed),

@@ -1,6 +1,11 @@
 /* The joints' way into a frame and out of it. */
 #include "physics/rigid/joints.h"
 
+/* A link is lent inertia once h^2 k is this share of its own, and then up to so many times h^2 k:
+ * k is from the last frame, and a chain that snaps taut bears many times more in the next. */
+#define SAFE_STRAIN 0.125
+#define LENT_INERTIA 16.0
+
 static void place_joint(const rigid_solver *solver, rigid_active_joint *active) {
     const rigid_joint *joint = active->joint;
     varve_vec3 centres[2];
@@ -42,6 +47,58 @@ varve_status rigid_list_joints(rigid_solver *solver) {
     }
     varve_count(physics->context, PHYSICS_JOINTS_COUNTER, solver->joints.count);
     return VARVE_OK;
+}
+
+/* Adds to a body's inertia about every axis, and keeps its angular momentum, so that it can only
+ * lose energy: both its inverse inertia and its spin are multiplied by (1 + added I^-1)^-1. */
+static void add_inertia(rigid_solver_body *body, double added) {
+    varve_vec3 x = {body->xx, body->xy, body->xz}, y = {body->xy, body->yy, body->yz},
+               z = {body->xz, body->yz, body->zz};
+    varve_vec3 u = varve_advance(varve_v3(1, 0, 0), x, added),
+               v = varve_advance(varve_v3(0, 1, 0), y, added),
+               w = varve_advance(varve_v3(0, 0, 1), z, added);
+    varve_axes adjugate = {varve_cross(v, w), varve_cross(w, u), varve_cross(u, v)};
+    varve_axes factor = matrix_scale(&adjugate, 1 / varve_dot(u, adjugate.x));
+    body->xx = (float)varve_dot(factor.x, x);
+    body->xy = (float)varve_dot(factor.x, y);
+    body->xz = (float)varve_dot(factor.x, z);
+    body->yy = (float)varve_dot(factor.y, y);
+    body->yz = (float)varve_dot(factor.y, z);
+    body->zz = (float)varve_dot(factor.z, z);
+    rigid_narrow(body->velocity.angular,
+                 varve_unrotate(&factor, rigid_widen(body->velocity.angular)));
+    body->base = body->velocity;
+}
+
+/* A force F on an arm r turns a body back into line like a spring of stiffness k = F r: the
+ * geometric stiffness (Tournier and others, "Stable Constrained Dynamics", 2015). Substeps of h
+ * follow that spring only while the inertia is above about h^2 k, so a link that has less is lent
+ * the rest (Andrews, Teichmann and Kry, "Geometric Stiffness for Real-time Constrained Multibody
+ * Dynamics", 2017). A body on one joint bears only itself, and needs none. */
+void rigid_steady_links(rigid_solver *solver) {
+    for (size_t rank = 0; rank < solver->stepped.count && solver->joints.count > 0; rank++) {
+        const physics_mover *mover = solver->stepped.items[rank].mover;
+        const rigid_body *link = mover->rigid;
+        if (link->joints.count < 2 || !link->spins) {
+            continue;
+        }
+        rigid_solver_body *body = &solver->bodies.items[rank];
+        double trace = (double)body->xx + body->yy + body->zz;
+        double stiffness = 0, strain = 0; /* h^2 k, and that over the inertia across the arms */
+        for (size_t i = 0; i < link->joints.count; i++) {
+            const rigid_joint *joint = &solver->physics->joints.list.items[link->joints.items[i]];
+            varve_vec3 anchor = joint->sides[joint->def.body != mover->id].anchor;
+            varve_vec3 arm =
+                varve_rotate(&mover->shape.axes, varve_sub(anchor, link->collider->centre));
+            varve_vec3 along = varve_normalize(arm);
+            double own = solver->h * varve_length(joint->impulse) * varve_length(arm);
+            stiffness += own;
+            strain += own * (trace - varve_dot(along, rigid_spin_from(body, along))) / 2;
+        }
+        if (strain > SAFE_STRAIN) {
+            add_inertia(body, LENT_INERTIA * stiffness * (1 - SAFE_STRAIN / strain));
+        }
+    }
 }
 
 void rigid_join_by_joints(rigid_solver *solver) {

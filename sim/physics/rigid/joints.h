@@ -22,6 +22,9 @@ typedef struct rigid_active_joint {
 varve_status rigid_list_joints(rigid_solver *solver);
 void rigid_join_by_joints(rigid_solver *solver);
 
+/* Once the solver's bodies are loaded: keeps light links under a heavy load from whipping about. */
+void rigid_steady_links(rigid_solver *solver);
+
 /* Sets the metrics, and breaks the joints that bore too much. */
 varve_status rigid_finish_joints(rigid_solver *solver);
 

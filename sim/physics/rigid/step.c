@@ -230,6 +230,7 @@ varve_status rigid_step(physics_state *physics) {
     VARVE_TRY(rigid_list_joints(solver));
     VARVE_TRY(rigid_gather_obstacles(solver));
     VARVE_TRY(collide(solver));
+    rigid_steady_links(solver);
     VARVE_TRY(rigid_solve(solver));
     varve_parallel(physics->context, solver->chunk_count, end_motions, solver);
     VARVE_TRY(rigid_guard(solver));
