@@ -192,5 +192,12 @@ class Cases(VarveTest):
             with self.subTest(case.name):
                 self.assertTrue(self.run_json(case)["passed"])
 
+    def test_the_physics_cases_hold_with_the_rigid_solver(self):
+        cases = sorted((ROOT / "tests/cases/physics").glob("*.json"))
+        self.assertTrue(cases)
+        for case in cases:
+            with self.subTest(case.name):
+                self.varve("run", case, "--set", "physics.solver=rigid")
+
     def test_every_example_matches_its_golden(self):
         self.varve("check", "scenarios", cwd=ROOT)

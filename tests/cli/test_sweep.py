@@ -227,6 +227,11 @@ class Subsystems(VarveTest):
         self.varve("run", everything)
         self.varve("sweep", everything, "--chaos", "--seeds", f"1..{rounds(10)}")
 
+    def test_rigid_bodies_survive_chaos(self):
+        yard = ROOT / "tests/chaos/rigid.json"
+        self.varve("run", yard)
+        self.varve("sweep", yard, "--chaos", "--verify", "--seeds", f"1..{rounds(10)}")
+
     def test_what_chaos_once_found_stays_fixed(self):
         found = sorted((ROOT / "tests/cases/chaos").glob("*.json"))
         self.assertTrue(found)
