@@ -5,11 +5,12 @@
 #include "physics/actors/actors.h"
 #include "physics/physics.h"
 #include "physics/rigid/body.h"
+#include "platform/bits.h"
 
 /* The most movers on a subtree of the tree, and how many times as wide as one body a search may be.
  */
 enum { SUBTREE = 32, WIDEST_SEARCH = 8 };
-enum { BODIES_PER_TASK = 128 };
+enum { BODIES_PER_TASK = 128, BODIES_PER_SIEVE = 6 };
 
 bool physics_resize_broad_phase(physics_broad_phase *broad, varve_memory *memory, size_t movers) {
     return VARVE_RESERVE(memory, &broad->awake, movers) &&
@@ -105,6 +106,50 @@ static physics_search_group form_group(physics_state *physics, uint32_t body) {
     return group;
 }
 
+/* Keeps those of some places in `boxes` that touch a box, and counts them. A word of answers is
+ * gathered first, since a store whose place hangs on each test would hold up the loads after it. */
+static uint32_t sieve(const varve_bounds *boxes, const uint32_t *places, size_t count,
+                      varve_bounds box, uint32_t *kept) {
+    uint32_t kept_count = 0;
+    for (size_t first = 0; first < count; first += 32) {
+        uint32_t touching = 0;
+        for (size_t i = count - first < 32 ? count : first + 32; i-- > first;) {
+            touching = 2 * touching + !bounds_apart(&boxes[places[i]], &box);
+        }
+        for (; touching != 0; touching &= touching - 1) {
+            kept[kept_count++] = places[first + (size_t)bits_lowest32(touching)];
+        }
+    }
+    return kept_count;
+}
+
+/* For a few bodies that are next to each other in the tree. What their group has found is first
+ * sieved by the box around them all. */
+static void list_neighbours(const physics_state *physics, physics_search *search,
+                            const uint32_t *bodies, uint32_t body_count) {
+    const bvh *tree = &physics->mover_tree;
+    varve_bounds around = bounds_empty();
+    for (uint32_t i = 0; i < body_count; i++) {
+        around = varve_bounds_union(around, *bvh_box(tree, bodies[i]));
+    }
+    uint32_t *all = search->places.items, *sieved = all + search->found.count;
+    uint32_t left = sieve(search->boxes.items, all, search->found.count, around, sieved);
+    for (const uint32_t *body = bodies; body < bodies + body_count; body++) {
+        uint32_t *neighbours = search->neighbours.items + search->neighbours.count, count = 0;
+        uint32_t touching =
+            sieve(search->boxes.items, sieved, left, *bvh_box(tree, *body), neighbours);
+        for (uint32_t i = 0; i < touching; i++) {
+            uint32_t item = search->found.items[neighbours[i]].value;
+            if (item != *body) {
+                neighbours[count++] = item;
+            }
+        }
+        count = physics->has_layers ? drop_ignored(physics, *body, neighbours, count) : count;
+        physics->broad.nodes.items[*body].count = count;
+        search->neighbours.count += count;
+    }
+}
+
 /* What a search finds is put in order, so that the shape of the tree does not show. False if memory
  * has run out. */
 static bool search_group(const physics_state *physics, physics_search *search,
@@ -121,24 +166,19 @@ static bool search_group(const physics_state *physics, physics_search *search,
     size_t found = search->found.count;
     sort_items(search->found.items, found);
     if (!VARVE_RESERVE(memory, &search->boxes, found) ||
+        !VARVE_RESERVE(memory, &search->places, 2 * found) ||
         !VARVE_RESERVE(memory, &search->neighbours,
                        search->neighbours.count + found * group->count)) {
         return false;
     }
     for (size_t i = 0; i < found; i++) {
+        search->places.items[i] = (uint32_t)i;
         search->boxes.items[i] = *bvh_box(tree, search->found.items[i].value);
     }
-    for (uint32_t member = 0; member < group->count; member++) {
-        uint32_t body = physics->broad.grouped.items[group->first + member], count = 0;
-        uint32_t *neighbours = search->neighbours.items + search->neighbours.count;
-        varve_bounds reach = *bvh_box(tree, body);
-        for (size_t i = 0; i < found; i++) {
-            item = neighbours[count] = search->found.items[i].value;
-            count += (uint32_t)(item != body) & !bounds_apart(&search->boxes.items[i], &reach);
-        }
-        count = physics->has_layers ? drop_ignored(physics, body, neighbours, count) : count;
-        physics->broad.nodes.items[body].count = count;
-        search->neighbours.count += count;
+    for (uint32_t done = 0; done < group->count; done += BODIES_PER_SIEVE) {
+        uint32_t left = group->count - done;
+        list_neighbours(physics, search, &physics->broad.grouped.items[group->first + done],
+                        left < BODIES_PER_SIEVE ? left : BODIES_PER_SIEVE);
     }
     return true;
 }

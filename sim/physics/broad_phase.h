@@ -22,6 +22,7 @@ typedef struct physics_search {
     size_t first, end;
     VARVE_LIST(sort_item) found;
     VARVE_LIST(varve_bounds) boxes; /* of those */
+    VARVE_LIST(uint32_t) places;    /* in both: all of them, and then those that a sieve has kept */
     VARVE_LIST(uint32_t) neighbours;
 } physics_search;
 

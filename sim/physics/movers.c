@@ -4,6 +4,9 @@
 #include "physics/physics.h"
 #include "physics/rigid/body.h"
 
+/* The tree is built again after 16 refits for each mover, or 128 in which they only creep. */
+enum { WEAR_OF_A_MOVE = 8, MOST_WEAR = 128 };
+
 varve_vec3 physics_locate(physics_state *physics, varve_vec3 position, bool on_ground) {
     if (on_ground) {
         position.y += varve_ground(physics->context, position.x, position.z);
@@ -45,20 +48,23 @@ void physics_refit(physics_state *physics, physics_mover *mover) {
         mover->reach = reach_of(physics->context, mover);
     }
     if (!physics->mover_tree_stale) {
-        bvh_refit(&physics->mover_tree, physics_index_of(physics, mover), mover->reach);
-        physics->refits++;
+        uint32_t index = physics_index_of(physics, mover);
+        varve_vec3 shift = varve_sub(mover->reach.low, bvh_box(&physics->mover_tree, index)->low);
+        bool creeps = 16 * varve_dot(shift, shift) < mover->margin * mover->margin;
+        physics->tree_wear += creeps ? 1 : WEAR_OF_A_MOVE;
+        bvh_refit(&physics->mover_tree, index, mover->reach);
     }
 }
 
 /* When the tree is built changes no result: whatever is found in it is put in order first. */
 void physics_index_movers(physics_state *physics) {
-    if (physics->mover_tree_stale || physics->refits > 16 * physics->movers.count) {
+    if (physics->mover_tree_stale || physics->tree_wear > MOST_WEAR * physics->movers.count) {
         for (size_t i = 0; i < physics->movers.count; i++) {
             physics->boxes.items[i] = physics->movers.items[i].reach;
         }
         bvh_rebuild(&physics->mover_tree, BVH_EDITABLE,
                     (bvh_source){.boxes = physics->boxes.items, .count = physics->movers.count});
-        physics->refits = 0;
+        physics->tree_wear = 0;
         physics->mover_tree_stale = false;
     }
 }
@@ -102,9 +108,7 @@ void physics_show(physics_state *physics, physics_mover *mover) {
         return;
     }
     if (mover->rigid != NULL) {
-        varve_vec3 up = mover->shape.axes.y;
-        varve_set_metric(context, id, PHYSICS_TILT_METRIC,
-                         varve_atan2(sqrt(up.x * up.x + up.z * up.z), up.y) * (180 / VARVE_PI));
+        varve_set_metric(context, id, PHYSICS_TILT_METRIC, mover->rigid->tilt);
         varve_set_metric(context, id, PHYSICS_SPIN_METRIC,
                          varve_length(mover->rigid->angular_velocity) * (180 / VARVE_PI));
     }

@@ -30,7 +30,7 @@ struct physics_state {
     bool has_layers; /* something has had a filter, so pairs must be checked */
     bvh mover_tree;  /* of their reaches */
     bool mover_tree_stale;
-    size_t refits;                  /* since it was built */
+    size_t tree_wear;               /* by refits, since it was built */
     VARVE_LIST(varve_bounds) boxes; /* room to build it from */
     uint64_t mover_stamp;
     bool solids_loaded, movers_loaded; /* from a snapshot, since they were last derived */

@@ -12,6 +12,12 @@
 #define PREFETCH(address) __builtin_prefetch(address, 0)
 #define PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
 
+/* Asks for every cache line of an object. */
+#define PREFETCH_BYTES(address, size)                                                              \
+    for (size_t prefetched = 0; prefetched < (size); prefetched += CACHE_LINE) {                   \
+        PREFETCH((const char *)(address) + prefetched);                                            \
+    }
+
 /* Tells the processor that this thread is spinning. It takes some tens of cycles. */
 #if defined(__x86_64__)
 #define SPIN_PAUSE() __builtin_ia32_pause()

@@ -42,6 +42,8 @@ void rigid_place(physics_mover *mover) {
     body->centre =
         varve_add(mover->shape.centre, varve_rotate(&mover->shape.axes, collider->centre));
     body->degrees = matrix_degrees(&mover->shape.axes);
+    varve_vec3 up = mover->shape.axes.y;
+    body->tilt = varve_atan2(sqrt(up.x * up.x + up.z * up.z), up.y) * (180 / VARVE_PI);
     rigid_pose pose = rigid_pose_of(mover);
     mover->box = bounds_empty();
     for (uint32_t i = 0; i < collider->piece_count; i++) {

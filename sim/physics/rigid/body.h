@@ -52,6 +52,7 @@ typedef struct rigid_body {
     rigid_collider *collider;
     varve_vec3 centre; /* of mass, in the world */
     varve_vec3 degrees;
+    double tilt; /* in degrees too */
     double energy;
     double lookout; /* how far around its flight it looks for contacts */
     double rolling; /* the arm of its rolling friction */

@@ -139,6 +139,36 @@ static void collide_body(rigid_scratch *scratch, size_t rank) {
     }
 }
 
+/* Asks for the old manifolds of the next body, and for what it will read of its neighbours. */
+static ALWAYS_INLINE void fetch_neighbours(const rigid_solver *solver, size_t rank) {
+    const physics_state *physics = solver->physics;
+    if (rank + 2 >= solver->stepped.count) {
+        return;
+    }
+    const rigid_body *next = solver->stepped.items[rank + 1].mover->rigid;
+    PREFETCH_BYTES(next->manifolds.items, next->manifolds.count * sizeof(rigid_manifold))
+    const physics_graph_node *node = &physics->broad.nodes.items[physics->island.items[rank + 2]];
+    for (uint32_t i = 0; i < node->count; i++) {
+        const physics_mover *other =
+            &physics->movers.items[physics->broad.neighbours.items[node->first + i]];
+        PREFETCH(other);
+        PREFETCH(&other->margin);
+        PREFETCH(&other->shape.axes);
+        PREFETCH(&other->rigid);
+    }
+    node = &physics->broad.nodes.items[physics->island.items[rank + 1]];
+    for (uint32_t i = 0; i < node->count; i++) {
+        const physics_mover *other =
+            &physics->movers.items[physics->broad.neighbours.items[node->first + i]];
+        if (other->rank != PHYSICS_NONE) {
+            PREFETCH(&solver->stepped.items[other->rank].flight);
+            PREFETCH(&other->rigid->collider);
+            PREFETCH(&other->rigid->lookout);
+            PREFETCH(&other->rigid->displaced);
+        }
+    }
+}
+
 void rigid_collide_chunk(void *user, size_t index, uint32_t worker) {
     rigid_solver *solver = user;
     rigid_scratch *scratch = &solver->scratch[worker];
@@ -147,6 +177,8 @@ void rigid_collide_chunk(void *user, size_t index, uint32_t worker) {
     scratch->solver = solver;
     scratch->chunk = &chunk;
     for (size_t rank = index * RIGID_CHUNK; rank < rigid_chunk_end(solver, index); rank++) {
+        rigid_fetch_ahead(solver, rank);
+        fetch_neighbours(solver, rank);
         collide_body(scratch, rank);
         rigid_load_body(solver, rank);
     }

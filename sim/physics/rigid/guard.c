@@ -148,6 +148,7 @@ varve_status rigid_guard(rigid_solver *solver) {
     solver->fast.count = 0;
     for (uint32_t rank = 0; rank < solver->stepped.count; rank++) {
         rigid_stepped *stepped = &solver->stepped.items[rank];
+        rigid_fetch_ahead(solver, rank);
         keep_in_world(solver, stepped);
         if (slide_along_solids(solver, stepped) && is_fast(stepped)) {
             keep_in_world(solver, stepped);

@@ -296,6 +296,18 @@ static void begin_frame(rigid_solver *solver, rigid_impacts *impacts) {
     }
 }
 
+/* Asks for a later contact of the queue, and for the manifold and the bodies of a nearer one. */
+static ALWAYS_INLINE void fetch_contacts(const rigid_solver *solver, const rigid_impacts *impacts,
+                                         size_t place) {
+    if (place + 12 < impacts->next.count) {
+        const rigid_contact *soon = impacts->contacts.items[impacts->next.items[place + 6]];
+        PREFETCH_BYTES(impacts->contacts.items[impacts->next.items[place + 12]], CACHE_LINE + 1)
+        PREFETCH_BYTES(soon->manifold, sizeof(rigid_manifold))
+        PREFETCH(&solver->bodies.items[soon->a]);
+        PREFETCH(&solver->bodies.items[soon->b]);
+    }
+}
+
 void rigid_solve_impacts(rigid_solver *solver, int substep) {
     rigid_impacts *impacts = solver->impacts;
     if (substep == 0) {
@@ -309,6 +321,7 @@ void rigid_solve_impacts(rigid_solver *solver, int substep) {
         approach found;
         impacts->due.count = 0;
         for (size_t i = 0; i < impacts->next.count; i++) {
+            fetch_contacts(solver, impacts, i);
             uint32_t index = impacts->next.items[i];
             impacts->flags.items[index] &= WATCHED;
             if (round < MOST_ROUNDS &&

@@ -202,11 +202,23 @@ static ALWAYS_INLINE void find_rows(const rigid_solver *solver, size_t index, la
     }
 }
 
+/* A batch's contacts and manifolds lie all over memory, so they are asked for in good time. */
+static ALWAYS_INLINE void fetch_rows(const rigid_solver *solver, size_t index, size_t end) {
+    for (size_t lane = 0; lane < WIDTH && index + 2 < end; lane++) {
+        const rigid_contact *next = solver->slots.items[(index + 1) * WIDTH + lane];
+        PREFETCH(solver->slots.items[(index + 2) * WIDTH + lane]);
+        if (next != NULL) {
+            PREFETCH_BYTES(next->manifold, sizeof(rigid_manifold))
+        }
+    }
+}
+
 static void prepare(const rigid_solver *solver, size_t first, size_t end) {
     lane_rows rows = {.no_manifold.normal = {0, 0, 1}};
     uint32_t fixed = rigid_fixed_body(solver);
     for (size_t index = first; index < end; index++) {
         batch *c = batch_at(solver, index);
+        fetch_rows(solver, index, end);
         find_rows(solver, index, &rows);
         c->point_count = 0;
         c->rolls = false;
@@ -246,8 +258,20 @@ static ALWAYS_INLINE vec friction_vector(const batch *c, real first, real second
     return add(scale(c->tangent, first), scale(cross(c->normal, c->tangent), second));
 }
 
+/* Asks for the batch after the next, and for the bodies of the next. */
+static ALWAYS_INLINE void fetch_batches(const batch *c, const batch *end) {
+    if (end - c > 2) {
+        PREFETCH_BYTES(c + 2, offsetof(batch, points) + c->point_count * sizeof(point))
+        for (size_t lane = 0; lane < WIDTH; lane++) {
+            PREFETCH(c[1].a[lane]);
+            PREFETCH(c[1].b[lane]);
+        }
+    }
+}
+
 static void warm_start(const rigid_solver *solver, size_t first, size_t end) {
     for (batch *c = batch_at(solver, first); c < batch_at(solver, end); c++) {
+        fetch_batches(c, batch_at(solver, end));
         twist a = load_twist(c->a, 0), b = load_twist(c->b, 0);
         vec impulse = friction_vector(c, c->friction_impulse[0], c->friction_impulse[1]);
         vec couple = add(scale(c->normal, c->twist_impulse), c->rolling_impulse);
@@ -345,6 +369,7 @@ static ALWAYS_INLINE void solve_friction(batch *c, twist *a, twist *b, load on) 
 /* Friction is left out: against the push that parts bodies, it would set a stack swaying. */
 static void solve(const rigid_solver *solver, size_t first, size_t end) {
     for (batch *c = batch_at(solver, first); c < batch_at(solver, end); c++) {
+        fetch_batches(c, batch_at(solver, end));
         twist a = load_twist(c->a, 0), b = load_twist(c->b, 0);
         solve_points(solver, c, &a, &b, true);
         store_velocities(c, &a, &b);
@@ -353,6 +378,7 @@ static void solve(const rigid_solver *solver, size_t first, size_t end) {
 
 static void relax(const rigid_solver *solver, size_t first, size_t end) {
     for (batch *c = batch_at(solver, first); c < batch_at(solver, end); c++) {
+        fetch_batches(c, batch_at(solver, end));
         twist a = load_twist(c->a, FLOAT_AT(rigid_solver_body, moved));
         twist b = load_twist(c->b, FLOAT_AT(rigid_solver_body, moved));
         real linear = dot(c->normal, sub(a.linear, b.linear));
@@ -376,6 +402,7 @@ static void store(const rigid_solver *solver, size_t first, size_t end) {
     lane_rows rows;
     for (size_t index = first; index < end; index++) {
         const batch *c = batch_at(solver, index);
+        fetch_rows(solver, index, end);
         find_rows(solver, index, &rows);
         vec friction = friction_vector(c, c->friction_impulse[0], c->friction_impulse[1]);
         store_vec(rows.manifolds, FLOAT_AT(rigid_manifold, normal), c->normal,

@@ -96,6 +96,7 @@ varve_status rigid_gather_obstacles(rigid_solver *solver) {
     solver->obstacles.count = 0;
     for (size_t rank = 0; rank < solver->stepped.count && !query.full; rank++) {
         rigid_stepped *stepped = &solver->stepped.items[rank];
+        rigid_fetch_ahead(solver, rank);
         stepped->first_part = (uint32_t)solver->obstacles.count;
         gather_for(&query, stepped);
         stepped->part_count = (uint32_t)solver->obstacles.count - stepped->first_part;

@@ -42,6 +42,7 @@ void rigid_update_sleep(rigid_solver *solver) {
         }
     }
     for (uint32_t rank = 0; rank < fixed; rank++) {
+        rigid_fetch_ahead(solver, rank);
         if (only_sways(physics->context, &stepped[rank])) {
             continue;
         }

@@ -9,6 +9,7 @@
 
 #include "physics/physics.h"
 #include "physics/rigid/body.h"
+#include "platform/compiler.h"
 
 /* Bodies are handed to threads in chunks. Contacts that find no colour share the last. */
 enum { RIGID_CHUNK = 32, RIGID_COLOURS = 33 };
@@ -105,6 +106,15 @@ static inline uint32_t rigid_fixed_body(const rigid_solver *solver) {
 static inline size_t rigid_chunk_end(const rigid_solver *solver, size_t chunk) {
     size_t end = (chunk + 1) * RIGID_CHUNK;
     return end < solver->stepped.count ? end : solver->stepped.count;
+}
+
+/* A large pile is not in the cache, and a body is found by way of its mover. So a pass over the
+ * ranks asks for the mover four ahead, and for the body two ahead. */
+static ALWAYS_INLINE void rigid_fetch_ahead(const rigid_solver *solver, size_t rank) {
+    if (rank + 4 < solver->stepped.count) {
+        PREFETCH_BYTES(solver->stepped.items[rank + 4].mover, sizeof(physics_mover))
+        PREFETCH_BYTES(solver->stepped.items[rank + 2].mover->rigid, sizeof(rigid_body))
+    }
 }
 
 static inline varve_vec3 rigid_widen(const float v[3]) {

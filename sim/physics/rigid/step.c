@@ -98,6 +98,7 @@ static varve_status collide(rigid_solver *solver) {
 static void end_motions(void *user, size_t chunk, uint32_t worker) {
     (void)worker;
     for (size_t rank = chunk * RIGID_CHUNK; rank < rigid_chunk_end(user, chunk); rank++) {
+        rigid_fetch_ahead(user, rank);
         rigid_end_motion(user, rank);
     }
 }
@@ -155,6 +156,15 @@ static void carry_contacts(const rigid_solver *solver, rigid_chunk *chunk) {
     const physics_state *physics = solver->physics;
     for (uint32_t i = 0; i < chunk->contacts.count; i++) {
         rigid_contact *contact = &chunk->contacts.items[i];
+        if (i + 6 < chunk->contacts.count) {
+            const rigid_contact *later = contact + 6;
+            const physics_mover *keeper = solver->stepped.items[contact[3].a].mover;
+            PREFETCH_BYTES(later->manifold, sizeof(rigid_manifold))
+            PREFETCH_BYTES(later->other, offsetof(physics_mover, box) + CACHE_LINE)
+            PREFETCH(solver->stepped.items[later->a].mover);
+            PREFETCH_BYTES(keeper->contacts.items,
+                           keeper->contacts.count * sizeof(physics_cached_contact))
+        }
         contact->distance = (float)carry_manifold(solver, contact);
         physics_contact report = report_of(solver, contact);
         if (contact->impact_impulse > 0 || !physics_renew_contact(physics, &report)) {
@@ -189,6 +199,7 @@ static void move_chunk(void *user, size_t index, uint32_t worker) {
     }
     solver->chunks.items[index] = chunk;
     for (size_t rank = index * RIGID_CHUNK; rank < rigid_chunk_end(solver, index); rank++) {
+        rigid_fetch_ahead(solver, rank);
         move_body(solver, &solver->stepped.items[rank]);
     }
 }
@@ -238,6 +249,14 @@ varve_status rigid_step(physics_state *physics) {
     VARVE_TRY(report_news(solver));
     rigid_update_sleep(solver);
     for (size_t rank = 0; rank < solver->stepped.count; rank++) {
+        rigid_fetch_ahead(solver, rank);
+        if (rank + 2 < solver->stepped.count) {
+            const physics_mover *later = solver->stepped.items[rank + 2].mover;
+            PREFETCH_BYTES(later->contacts.items,
+                           later->contacts.count * sizeof(physics_cached_contact))
+            PREFETCH(&later->body->owner);
+            PREFETCH(bvh_box(&physics->mover_tree, physics->island.items[rank + 2]));
+        }
         solver->stepped.items[rank].mover->rank = PHYSICS_NONE;
         physics_finish_mover(physics, solver->stepped.items[rank].mover);
     }
