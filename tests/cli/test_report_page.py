@@ -170,6 +170,16 @@ class World(BrowserTest):
         page.drag("canvas", (0.1, 0.5), by=(450, 0))
         self.assertLess(page.one("canvas", BALL_PIXELS)["x"], page.one("canvas", SLAB_PIXELS)["x"])
 
+    def test_a_click_names_a_hull_and_a_body_of_parts(self):
+        corners = [[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]
+        bodies = {"gem": {"points": corners}, "stool": {"parts": [{"size": [2, 2, 2]}]}}
+        for name, keys in bodies.items():
+            scenario = {"frames": 1, "physics": {"solver": "rigid", "bodies": [{"id": name} | keys]}}
+            self.varve("run", self.write(f"{name}.json", scenario), "--trace", f"{name}.h5")
+            page = self.show(f"{name}.h5", at="#frame=0&camera=0,0,1&look=0,0,0,8")
+            page.click("canvas")
+            self.assertEqual(page.one(".named b"), name)
+
     def test_a_cut_opens_a_solid_and_shows_its_hollow(self):
         chunk = {"id": "slab", "size": [1, 1, 1], "voxel_size": 0.1, "start": "empty", "sculpt": [
             {"size": [1, 1, 1]}, {"op": "subtract", "size": [0.4, 0.4, 0.4]}]}
