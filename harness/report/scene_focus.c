@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+/* The diagonal, in metres, of a view in which a person is still large. */
+#define CLOSE_VIEW 9.0
+
 static double size_of(varve_bounds box) {
     return box.low.x <= box.high.x && box.low.y <= box.high.y && box.low.z <= box.high.z
                ? varve_length(varve_sub(box.high, box.low))
@@ -50,6 +53,22 @@ static varve_bounds changes(const scene *self, const scene_indices *now,
     return box;
 }
 
+/* The box of the array that has changed, and has the most to draw. */
+static varve_bounds main_change(const scene *self, size_t index) {
+    const scene_indices *now = &self->states.items[index].shown[0];
+    const scene_indices *then =
+        &self->states.items[index > 0 ? index - 1 : self->states.count > 1].shown[0];
+    const item *heaviest = NULL;
+    for (size_t i = 0; i < now->count; i++) {
+        const item *it = &self->items.items[now->items[i]];
+        if (!it->is_scenery && !holds(then, now->items[i]) &&
+            (!heaviest || it->weight > heaviest->weight)) {
+            heaviest = it;
+        }
+    }
+    return heaviest ? heaviest->box : ITEM_NO_BOX;
+}
+
 static varve_bounds action_of(const scene *self, size_t index) {
     const scene_state *state = &self->states.items[index];
     const varve_bounds whole = self->framing.subject.box;
@@ -70,12 +89,18 @@ static varve_bounds action_of(const scene *self, size_t index) {
     if (self->framing.subject.travels) {
         return box;
     }
-    /* What has left the scene is not followed. If the action is most of it, the camera stays. */
+    /* What has left the scene is not followed. Of action that is spread over a wide scene, only the
+     * main part is; and if the action is most of a small one, the camera stays. */
     box = (varve_bounds){varve_highest(box.low, whole.low), varve_lowest(box.high, whole.high)};
+    varve_bounds chief = main_change(self, index);
+    if (size_of(box) > CLOSE_VIEW && size_of(chief) > 0 && varve_bounds_touch(chief, box)) {
+        box = (varve_bounds){varve_highest(box.low, chief.low), varve_lowest(box.high, chief.high)};
+    }
     if (size_of(box) == 0 || size_of(box) > 0.6 * size_of(whole)) {
         return size_of(box) == 0 ? ITEM_NO_BOX : whole;
     }
-    return varve_bounds_grow(box, varve_max(0.4 * size_of(whole) - size_of(box), 0) / 3);
+    double least = varve_min(0.4 * size_of(whole), CLOSE_VIEW);
+    return varve_bounds_grow(box, varve_max(least - size_of(box), 0) / 3);
 }
 
 int32_t scene_busiest_frame(const scene *self, int32_t otherwise) {

@@ -3,6 +3,7 @@
 import json
 import os
 import pathlib
+import re
 import shutil
 import subprocess
 import time
@@ -48,7 +49,9 @@ class Window(VarveTest):
     def hold(self, key, frames):
         """By the game's frames and not by the clock, so that a slow machine plays alike."""
         def frame():
-            return int(self.journal().rpartition('"frames":')[2].partition(",")[0] or 0)
+            while not (ending := re.search(r'"frames": ?(\d+),.*}\n$', self.journal())):
+                self.assertIsNone(self.game.poll())  # it was read in the middle of a write
+            return int(ending[1])
 
         self.keys("keydown", key)
         end = frame() + frames
