@@ -142,7 +142,8 @@ static void collide_body(rigid_scratch *scratch, size_t rank) {
 /* Asks for the old manifolds of the next body, and for what it will read of its neighbours. */
 static ALWAYS_INLINE void fetch_neighbours(const rigid_solver *solver, size_t rank) {
     const physics_state *physics = solver->physics;
-    if (rank + 2 >= solver->stepped.count) {
+    /* The next chunk may be another thread's, which is changing its bodies' manifolds. */
+    if (rank + 2 >= rigid_chunk_end(solver, rank / RIGID_CHUNK)) {
         return;
     }
     const rigid_body *next = solver->stepped.items[rank + 1].mover->rigid;
