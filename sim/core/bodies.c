@@ -65,3 +65,16 @@ bool varve_body_push(varve_context *context, varve_id id, varve_vec3 impulse, va
     return server != NULL && core_instance_of(context)->descriptor != NULL &&
            server->descriptor->bodies->push(server->state, id, impulse, point);
 }
+
+bool varve_bodies_awake(const varve_context *context, varve_body_sink *sink, void *user) {
+    const core_instance *server = find_running(context), *owner = core_instance_of(context);
+    return server == NULL || owner->descriptor == NULL ||
+           server->descriptor->bodies->each_awake(server->state, owner->id, sink, user);
+}
+
+bool varve_bodies_near(varve_context *context, const varve_ray *ray, double radius,
+                       varve_body_sink *sink, void *user) {
+    const core_instance *server = find_running(context), *owner = core_instance_of(context);
+    return server == NULL || owner->descriptor == NULL ||
+           server->descriptor->bodies->each_near(server->state, owner->id, ray, radius, sink, user);
+}

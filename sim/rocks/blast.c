@@ -36,25 +36,30 @@ static void push_group(rocks_state *rocks, const rocks_formation *f, uint32_t le
     }
 }
 
-static varve_status blast_rubble(rocks_state *rocks, rocks_formation *f,
+static varve_status damage_group(rocks_state *rocks, rocks_formation *f, uint32_t leader,
                                  const rocks_blast_args *blast) {
-    /* Downwards, as a group's parts are led by later shards and must not be met again. */
-    for (uint32_t i = (uint32_t)f->shards.count; i-- > 0;) {
-        if (!rocks_leads(f, i)) {
-            continue;
-        }
-        rocks_pose pose = rocks_pose_of(rocks, f, i);
-        bool burst = false;
-        ROCKS_EACH_MEMBER(shard, f, i) {
-            VARVE_TRY(damage_shard(rocks, f, shard, blast, &pose));
-            burst |= f->status[shard] == ROCKS_GONE;
-        }
-        VARVE_TRY(burst ? rocks_regroup(rocks, f, i) : VARVE_OK);
+    rocks_pose pose = rocks_pose_of(rocks, f, leader);
+    bool burst = false;
+    ROCKS_EACH_MEMBER(shard, f, leader) {
+        VARVE_TRY(damage_shard(rocks, f, shard, blast, &pose));
+        burst |= f->status[shard] == ROCKS_GONE;
     }
-    for (uint32_t i = 0; i < f->shards.count; i++) {
-        if (rocks_leads(f, i)) {
-            push_group(rocks, f, i, blast, blast->radius);
-        }
+    return burst ? rocks_regroup(rocks, f, leader) : VARVE_OK;
+}
+
+/* The damage parts groups, so they are found again for the push. */
+static varve_status blast_rubble(rocks_state *rocks, const rocks_blast_args *blast) {
+    const rocks_keys *found = &rocks->found;
+    varve_ray centre = {.from = blast->position};
+    VARVE_TRY(rocks_find_groups_near(rocks, &centre, blast->radius));
+    for (size_t i = 0; i < found->count; i++) {
+        VARVE_TRY(damage_group(rocks, rocks->formations.items[found->items[i].key],
+                               found->items[i].value, blast));
+    }
+    VARVE_TRY(rocks_find_groups_near(rocks, &centre, blast->radius));
+    for (size_t i = 0; i < found->count; i++) {
+        push_group(rocks, rocks->formations.items[found->items[i].key], found->items[i].value,
+                   blast, blast->radius);
     }
     return VARVE_OK;
 }
@@ -88,11 +93,7 @@ varve_status rocks_blast(void *state, const varve_call *call) {
     rocks_blast_args blast = *(const rocks_blast_args *)call->args;
     VARVE_TRY(rocks_locate(rocks, blast.follow, blast.on_ground, &blast.position));
     rocks_push_resources(rocks, &blast);
-    sort_items(rocks->busy.items, rocks->busy.count);
-    for (size_t i = 0, count = rocks->busy.count; i < count; i++) {
-        rocks_formation *f = rocks->formations.items[rocks->busy.items[i].value];
-        VARVE_TRY(f->def->rubble ? blast_rubble(rocks, f, &blast) : VARVE_OK);
-    }
+    VARVE_TRY(blast_rubble(rocks, &blast));
     varve_bounds box =
         varve_bounds_grow((varve_bounds){blast.position, blast.position}, blast.radius);
     rocks_nearby nearby = {rocks, .box = box};

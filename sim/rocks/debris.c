@@ -58,7 +58,11 @@ varve_status rocks_throw_debris(rocks_state *rocks, rocks_formation *f, uint32_t
     return VARVE_OK;
 }
 
+/* All of a formation's debris lasts as long, so the first is the first to go. */
 void rocks_expire_debris(rocks_state *rocks, rocks_formation *f, int32_t frame) {
+    if (f->debris.count == 0 || f->debris.items[0].end_frame > (uint32_t)frame) {
+        return;
+    }
     size_t count = 0;
     for (size_t i = 0; i < f->debris.count; i++) {
         rocks_debris debris = f->debris.items[i];

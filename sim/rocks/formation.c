@@ -92,6 +92,10 @@ static varve_status allocate_state(const rocks_state *rocks, rocks_formation *f)
     f->drop = varve_alloc(memory, count, sizeof *f->drop);
     f->falling = varve_alloc(memory, count, sizeof *f->falling);
     f->first_shown = varve_alloc(memory, count + 1, sizeof *f->first_shown);
+    size_t most_shown =
+        (size_t)f->shards.first_triangle[count] + f->pieces.first_triangle[f->pieces.count];
+    f->shown_stamps = varve_alloc(memory, rocks_shows_parts(f) ? 0 : most_shown / VARVE_BLOCK + 1,
+                                  sizeof *f->shown_stamps);
     f->queue = varve_alloc(memory, count, sizeof *f->queue);
     f->reached = varve_alloc(memory, count, sizeof *f->reached);
     f->broken = varve_alloc(memory, f->links.count, sizeof *f->broken);
@@ -167,6 +171,24 @@ static uint32_t triangles_shown(const rocks_formation *f, size_t shard) {
                : f->shards.lumps[shard].mesh.triangle_count;
 }
 
+/* Numbers the rows of `mesh`, and stamps those that have changed. That is all of them if a shard's
+ * count has, since a host must then make its copy anew. */
+static void refresh_rows(rocks_formation *f, uint64_t now) {
+    bool moved = false;
+    for (size_t i = 0; i < f->shards.count; i++) {
+        uint32_t end = f->first_shown[i] + triangles_shown(f, i);
+        moved |= end != f->first_shown[i + 1];
+        f->first_shown[i + 1] = end;
+    }
+    for (size_t i = 0; i < f->shards.count && !rocks_shows_parts(f); i++) {
+        bool changed = moved || f->shard_stamps[i] > f->stamp || f->shard_stamps[i] == now;
+        for (size_t block = f->first_shown[i] / VARVE_BLOCK;
+             changed && block * VARVE_BLOCK < f->first_shown[i + 1]; block++) {
+            f->shown_stamps[block] = now;
+        }
+    }
+}
+
 void rocks_formation_refresh(const rocks_state *rocks, rocks_formation *f) {
     if (!f->stale) {
         return;
@@ -176,10 +198,10 @@ void rocks_formation_refresh(const rocks_state *rocks, rocks_formation *f) {
         double volume;
     } standing = {0};
     double loose_volume = 0, gone_volume = 0, stress = 0;
+    refresh_rows(f, rocks->context->stamp);
     f->loose_count = f->falling_count = f->struck_hash = 0;
     for (uint32_t i = 0; i < f->shards.count; i++) {
         const rocks_shard *info = &f->info[i];
-        f->first_shown[i + 1] = f->first_shown[i] + triangles_shown(f, i);
         if (f->damage[i] > 0) {
             f->struck_hash += varve_hash(&f->struck[i], sizeof *f->struck, i);
         }

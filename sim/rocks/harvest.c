@@ -84,9 +84,7 @@ varve_status rocks_hit(void *state, const varve_call *call) {
     VARVE_TRY(rocks_locate(rocks, blow->follow, blow->on_ground, &ray.from));
     varve_hit hit = {.t = VARVE_MISS};
     rocks_formation *formation = rocks_cast(rocks, &ray, &hit);
-    sort_items(rocks->busy.items, rocks->busy.count);
-    rocks_formation *fallen = rocks_cast_rubble(rocks, &ray, &hit);
-    formation = fallen ? fallen : formation;
+    VARVE_TRY(rocks_cast_rubble(rocks, &ray, &hit, &formation));
     size_t index = rocks_cast_resources(rocks, &ray, &hit);
     varve_rocks_blow row = {index == SIZE_MAX ? (int32_t)hit.part : -1,
                             varve_advance(ray.from, ray.along, hit.t), hit.normal, 0};

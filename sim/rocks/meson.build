@@ -9,6 +9,7 @@ sim_sources += files(
   'drawn.c',
   'faces.c',
   'formation.c',
+  'groups.c',
   'harvest.c',
   'hulls.c',
   'links.c',

@@ -57,6 +57,7 @@ enum {
     ROCKS_COUNT_FELT,
     ROCKS_COUNT_STRESSED,
     ROCKS_COUNT_HULLS,
+    ROCKS_COUNT_GROUPS,
 };
 
 #endif

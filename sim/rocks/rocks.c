@@ -35,7 +35,7 @@ static varve_status refresh(rocks_state *rocks) {
         rocks_formation *f = busy_at(rocks, i);
         rocks_formation_refresh(rocks, f);
         f->busy = f->unsettled || f->anchors_unknown || f->falling_count > 0 ||
-                  f->loose_count > 0 || f->debris.count > 0 || f->stress.phase != ROCKS_SOLVED;
+                  f->debris.count > 0 || f->stress.phase != ROCKS_SOLVED;
         rocks->busy.items[count] = rocks->busy.items[i];
         count += f->busy;
     }
@@ -63,7 +63,6 @@ static varve_status find_support(rocks_state *rocks, rocks_formation *f) {
 
 static varve_status settle(rocks_state *rocks, rocks_formation *f) {
     rocks_expire_debris(rocks, f, rocks->context->frame);
-    VARVE_TRY(rocks_follow_rubble(rocks, f));
     VARVE_TRY(f->unsettled || f->anchors_unknown ? find_support(rocks, f) : VARVE_OK);
     if (f->stress.phase != ROCKS_SOLVED) {
         varve_timer_start(rocks->context, ROCKS_TIME_STRESS);
@@ -78,7 +77,7 @@ static varve_status settle(rocks_state *rocks, rocks_formation *f) {
 static varve_status step(void *state) {
     rocks_state *rocks = state;
     rocks_follow_changes(rocks);
-    rocks_lose_fallen_resources(rocks);
+    VARVE_TRY(rocks_follow_bodies(rocks));
     sort_items(rocks->busy.items, rocks->busy.count);
     for (size_t i = 0; i < rocks->busy.count; i++) {
         VARVE_TRY(settle(rocks, busy_at(rocks, i)));
@@ -243,6 +242,9 @@ static const varve_quantity counters[] = {
     [ROCKS_COUNT_STRESSED] = {VARVE_QUANTITY("stressed"),
                               .help = "Links visited in solving for stress"},
     [ROCKS_COUNT_HULLS] = {VARVE_QUANTITY("hulls"), .help = "Convex pieces of the bodies made"},
+    [ROCKS_COUNT_GROUPS] = {VARVE_QUANTITY("groups"),
+                            .help =
+                                "Loose groups looked at: those awake, or near a hit or a blast"},
 };
 
 const varve_subsystem varve_rocks_subsystem = {

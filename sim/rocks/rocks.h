@@ -230,17 +230,29 @@ varve_status rocks_regroup(rocks_state *rocks, rocks_formation *f, uint32_t lead
 
 /* Has physics build a formation's hulls before they are needed, or let them go. */
 varve_status rocks_hold_hulls(rocks_state *rocks, rocks_formation *f, bool hold);
-void rocks_derive_groups(rocks_formation *f);
-varve_status rocks_follow_rubble(rocks_state *rocks, rocks_formation *f);
+varve_status rocks_derive_groups(rocks_state *rocks, rocks_formation *f);
+
+/* Breaks the groups that have landed hard, and takes away what has fallen ROCKS_BOTTOMLESS. */
+varve_status rocks_follow_bodies(rocks_state *rocks);
 void rocks_clear_rubble(rocks_state *rocks, rocks_formation *f);
 
-/* As rocks_cast, for loose shards. */
-rocks_formation *rocks_cast_rubble(const rocks_state *rocks, const varve_ray *ray, varve_hit *hit);
+/* groups.c. These two fill rocks->found, in order. `others` is whether any body that is not a group
+ * is awake. */
+varve_status rocks_find_awake_groups(rocks_state *rocks, bool *others);
+varve_status rocks_find_groups_near(rocks_state *rocks, const varve_ray *ray, double radius);
+
+/* Lowers a hit to the nearest loose shard, and then sets its formation. */
+varve_status rocks_cast_rubble(rocks_state *rocks, const varve_ray *ray, varve_hit *hit,
+                               rocks_formation **formation);
 
 /* views.c */
 enum { ROCKS_ARRAY_COUNT = 44 };
 extern const varve_array rocks_arrays[ROCKS_ARRAY_COUNT];
 void rocks_publish(const void *state, varve_publisher *publisher);
+
+static inline bool rocks_shows_parts(const rocks_formation *f) {
+    return f->def->rubble || f->def->mesh_parts;
+}
 
 /* Whether a shard is drawn as its pieces. */
 static inline bool rocks_shows_cracks(const rocks_formation *f, size_t shard) {

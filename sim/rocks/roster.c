@@ -16,6 +16,15 @@ void rocks_touch(rocks_state *rocks, rocks_formation *f) {
     }
 }
 
+/* A body's hulls are a little smaller than their shards, and may have lost their lesser corners. */
+static double worst_fit(const rocks_formation *f) {
+    double longest = 0;
+    for (size_t i = 0; i < f->shards.count; i++) {
+        longest = varve_max(longest, varve_length(bounds_extent(f->shards.lumps[i].bounds)));
+    }
+    return longest / 10;
+}
+
 varve_status rocks_enlist(rocks_state *rocks, rocks_formation *f) {
     varve_memory *memory = rocks->context->memory;
     size_t count = rocks->formations.count + 1;
@@ -29,6 +38,9 @@ varve_status rocks_enlist(rocks_state *rocks, rocks_formation *f) {
     if (f->def->anchor == ROCKS_CONTACT) {
         rocks->any_by_contact = true;
         rocks->deepest_anchor = varve_max(rocks->deepest_anchor, 1.5 * f->def->anchor_depth);
+    }
+    if (f->def->rubble) {
+        rocks->worst_fit = varve_max(rocks->worst_fit, worst_fit(f));
     }
     bvh_insert(&rocks->tree, f->index, rocks_world_bounds(f));
     rocks_touch(rocks, f);

@@ -32,9 +32,10 @@ rocks_pose rocks_pose_of(const rocks_state *rocks, const rocks_formation *f, uin
 }
 
 /* `members` rise. A group's count tells its body from those that its lowest shard led before. */
-static void describe_group(rocks_formation *f, const sort_item *members, size_t count) {
+static varve_status describe_group(rocks_state *rocks, rocks_formation *f, const sort_item *members,
+                                   size_t count) {
     uint32_t leader = members[0].value;
-    rocks_group group = {.body = varve_mix(varve_mix(f->def->id, leader), count)};
+    rocks_group group = {.body = varve_mix(varve_mix(f->def->id, leader), count), .formation = f};
     varve_bounds box = bounds_empty();
     for (size_t i = 0; i < count; i++) {
         uint32_t shard = members[i].value;
@@ -45,9 +46,19 @@ static void describe_group(rocks_formation *f, const sort_item *members, size_t 
     }
     group.pivot = bounds_centre(box);
     f->groups[leader] = group;
+    return hash_map_put_pointer(rocks->context->memory, &rocks->by_body, group.body,
+                                &f->groups[leader])
+               ? VARVE_OK
+               : VARVE_NO_MEMORY;
 }
 
-void rocks_derive_groups(rocks_formation *f) {
+static varve_status remove_body(rocks_state *rocks, varve_id body) {
+    hash_map_remove(&rocks->by_body, body);
+    varve_status status = varve_body_remove(rocks->context, body);
+    return status == VARVE_BAD_INPUT ? VARVE_OK : status; /* it never had one */
+}
+
+varve_status rocks_derive_groups(rocks_state *rocks, rocks_formation *f) {
     size_t count = 0;
     for (uint32_t i = 0; i < f->shards.count; i++) {
         if (f->status[i] == ROCKS_LOOSE) {
@@ -57,8 +68,9 @@ void rocks_derive_groups(rocks_formation *f) {
     sort_items(f->members, count);
     for (size_t i = 0, end; i < count; i = end) {
         end = sort_run_end(f->members, count, i);
-        describe_group(f, f->members + i, end - i);
+        VARVE_TRY(describe_group(rocks, f, f->members + i, end - i));
     }
+    return VARVE_OK;
 }
 
 bool rocks_add_piece(rocks_state *rocks, const rocks_lump *lump, bool box, varve_vec3 pivot) {
@@ -132,7 +144,7 @@ varve_status rocks_make_group(rocks_state *rocks, rocks_formation *f, size_t cou
         f->members[i] = (sort_item){0, f->queue[i]};
     }
     sort_items(f->members, count);
-    describe_group(f, f->members, count);
+    VARVE_TRY(describe_group(rocks, f, f->members, count));
     uint32_t leader = f->members[0].value;
     const rocks_group *group = &f->groups[leader];
     bool room = true;
@@ -150,6 +162,7 @@ varve_status rocks_make_group(rocks_state *rocks, rocks_formation *f, size_t cou
         return status;
     }
     /* Physics has no room for it, so it crumbles. */
+    hash_map_remove(&rocks->by_body, group->body);
     ROCKS_EACH_MEMBER(shard, f, leader) {
         f->status[shard] = ROCKS_GONE;
         VARVE_TRY(rocks_burst(rocks, f, shard, pose, NULL));
@@ -176,7 +189,7 @@ varve_status rocks_regroup(rocks_state *rocks, rocks_formation *f, uint32_t lead
         }
         VARVE_TRY(found ? rocks_make_group(rocks, f, found, &pose) : VARVE_OK);
     }
-    return there ? varve_body_remove(rocks->context, old.body) : VARVE_OK;
+    return remove_body(rocks, old.body);
 }
 
 /* A landing at the breaking speed v0 starts to break a group's links, nearest first, and one that
@@ -230,24 +243,32 @@ static void lose(rocks_state *rocks, rocks_formation *f, uint32_t leader) {
         f->status[shard] = ROCKS_GONE;
         f->shard_stamps[shard] = rocks->context->stamp;
     }
-    (void)varve_body_remove(rocks->context, f->groups[leader].body);
+    (void)remove_body(rocks, f->groups[leader].body); /* the pool remembers a lack of memory */
     rocks_touch(rocks, f);
 }
 
-varve_status rocks_follow_rubble(rocks_state *rocks, rocks_formation *f) {
-    for (uint32_t i = 0; f->loose_count > 0 && i < f->shards.count; i++) {
-        varve_body body = {.size = sizeof body};
-        if (!rocks_leads(f, i)) {
-            continue;
-        }
-        if (!varve_body_get(rocks->context, f->groups[i].body, &body) ||
-            varve_dot(varve_sub(body.position, f->origin), rocks->down) > ROCKS_BOTTOMLESS) {
-            lose(rocks, f, i);
-        } else if (body.moved_frame >= rocks->context->frame - 1) {
-            f->groups[i].stamp = rocks->context->stamp;
-            bool hit = body.impact.speed > 0 && f->next_member[i] != ROCKS_NONE;
-            VARVE_TRY(hit ? break_links(rocks, f, i, &body) : VARVE_OK);
-        }
+/* The stamp also covers the move that physics is about to make, which may be the body's last. */
+static varve_status follow_group(rocks_state *rocks, rocks_formation *f, uint32_t leader) {
+    varve_body body = {.size = sizeof body};
+    varve_body_get(rocks->context, f->groups[leader].body, &body);
+    if (varve_dot(varve_sub(body.position, f->origin), rocks->down) > ROCKS_BOTTOMLESS) {
+        lose(rocks, f, leader);
+        return VARVE_OK;
+    }
+    f->groups[leader].stamp = rocks->context->stamp;
+    bool hit = body.impact.speed > 0 && f->next_member[leader] != ROCKS_NONE;
+    return hit ? break_links(rocks, f, leader, &body) : VARVE_OK;
+}
+
+varve_status rocks_follow_bodies(rocks_state *rocks) {
+    bool others;
+    VARVE_TRY(rocks_find_awake_groups(rocks, &others));
+    if (others) {
+        rocks_lose_fallen_resources(rocks);
+    }
+    for (size_t i = 0; i < rocks->found.count; i++) {
+        sort_item group = rocks->found.items[i];
+        VARVE_TRY(follow_group(rocks, rocks->formations.items[group.key], group.value));
     }
     return VARVE_OK;
 }
@@ -258,33 +279,4 @@ void rocks_clear_rubble(rocks_state *rocks, rocks_formation *f) {
             lose(rocks, f, i);
         }
     }
-}
-
-/* Loose shards move, so each group's ray is turned into the formation's frame. */
-rocks_formation *rocks_cast_rubble(const rocks_state *rocks, const varve_ray *ray, varve_hit *hit) {
-    rocks_formation *nearest = NULL;
-    for (size_t n = 0; n < rocks->busy.count; n++) {
-        rocks_formation *f = rocks->formations.items[rocks->busy.items[n].value];
-        for (uint32_t i = 0; f->def->rubble && i < f->shards.count; i++) {
-            if (!rocks_leads(f, i)) {
-                continue;
-            }
-            rocks_pose pose = rocks_pose_of(rocks, f, i);
-            varve_ray local = {
-                varve_add(varve_unrotate(&pose.axes, varve_sub(ray->from, pose.position)),
-                          pose.pivot),
-                varve_unrotate(&pose.axes, ray->along)};
-            ROCKS_EACH_MEMBER(shard, f, i) {
-                varve_hit own;
-                if (rocks_cast_shard(f, shard, &local, rocks_slack(f, ray), varve_min(hit->t, 1),
-                                     &own) &&
-                    own.t < hit->t) {
-                    *hit =
-                        (varve_hit){own.t, varve_rotate(&pose.axes, own.normal), f->def->id, shard};
-                    nearest = f;
-                }
-            }
-        }
-    }
-    return nearest;
 }

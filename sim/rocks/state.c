@@ -199,16 +199,17 @@ void rocks_visit(void *state, varve_visitor *visitor) {
     visit_formations(rocks, visitor);
 }
 
-static void derive(rocks_state *rocks, rocks_formation *f) {
+static varve_status derive(rocks_state *rocks, rocks_formation *f) {
     for (size_t i = 0; i < f->shards.count; i++) {
         f->shard_stamps[i] = rocks->context->stamp;
     }
-    rocks_derive_groups(f);
+    VARVE_TRY(rocks_derive_groups(rocks, f));
     if (f->def->strength > 0) {
         memset(f->stress.degrees, 0, f->shards.count * sizeof *f->stress.degrees);
         rocks_stress_prepare(rocks, f);
     }
     rocks_touch(rocks, f);
+    return VARVE_OK;
 }
 
 /* Loose shards count as changed whatever was loaded, since physics has their places. */
@@ -219,11 +220,12 @@ varve_status rocks_derive(rocks_state *rocks, bool everything) {
         rocks->falling_resources += rocks->resource_bodies.items[i] != 0;
     }
     rocks->resource_stamp = rocks->context->stamp;
+    hash_map_clear(&rocks->by_body);
     for (size_t i = 0; i < rocks->formations.count; i++) {
         rocks_formation *f = rocks->formations.items[i];
         rocks->debris_count += f->debris.count;
         if (everything || f->loaded || f->loose_count > 0) {
-            derive(rocks, f);
+            VARVE_TRY(derive(rocks, f));
         }
         VARVE_TRY(rocks_hold_hulls(rocks, f, true));
         f->cut_stamp = f->cut_stamp ? f->cut_stamp : rocks->context->stamp;

@@ -43,9 +43,10 @@ enum { ROCKS_STANDING, ROCKS_FALLING, ROCKS_GONE, ROCKS_LOOSE };
 /* Loose shards that are linked, kept under the lowest of them. */
 typedef struct rocks_group {
     varve_id body;
+    struct rocks_formation *formation;
     varve_vec3 pivot; /* the point of the formation that is the body's origin */
     double mass;
-    uint64_t stamp; /* of when it was last seen to have moved */
+    uint64_t stamp; /* of when it was last seen awake */
 } rocks_group;
 
 typedef struct rocks_debris {
@@ -139,10 +140,11 @@ typedef struct rocks_formation {
     bool loaded;        /* from a snapshot, and nothing has been derived since */
     sort_item *falling; /* shards, by group */
     size_t falling_count, loose_count;
-    rocks_group *groups;   /* by lowest shard */
-    uint32_t *next_member; /* of a loose shard's group, or ROCKS_NONE */
-    uint32_t *first_shown; /* each shard's first row of the `mesh` array */
-    uint64_t struck_hash;  /* so that a quiet frame hashes nothing of `struck` */
+    rocks_group *groups;    /* by lowest shard */
+    uint32_t *next_member;  /* of a loose shard's group, or ROCKS_NONE */
+    uint32_t *first_shown;  /* each shard's first row of the `mesh` array */
+    uint64_t *shown_stamps; /* for each VARVE_BLOCK rows of that, unless it comes in parts */
+    uint64_t struck_hash;   /* so that a quiet frame hashes nothing of `struck` */
     uint64_t stamp, moved_stamp, *shard_stamps;
 
     /* Scratch. */
@@ -171,17 +173,20 @@ typedef struct rocks_state {
     /* Derived. */
     bvh tree; /* of the formations */
     hash_map by_id;
-    rocks_keys busy; /* the indices of the formations that have work to do */
+    hash_map by_body; /* each loose group */
+    rocks_keys busy;  /* the indices of the formations that have work to do */
     size_t debris_count, falling_resources;
     uint64_t resource_stamp;
-    bool any_by_contact;   /* these two cover every formation that there has been */
+    bool any_by_contact;   /* these three cover every formation that there has been */
     double deepest_anchor; /* the farthest from a shard that a solid can hold it */
+    double worst_fit;      /* the farthest that a loose shard can stick out of its body */
 
     /* Scratch. */
     VARVE_LIST(varve_piece) pieces; /* of the next body */
     rocks_points points;            /* of their hulls */
     rocks_keys order;
     rocks_indices leaders;
+    rocks_keys found; /* groups: the index of the formation, and the lowest shard */
 } rocks_state;
 
 #endif

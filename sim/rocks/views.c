@@ -312,11 +312,14 @@ static void publish_table(varve_publisher *to, varve_view view, const rocks_lump
 /* In parts, a change to one shard marks only its own triangles. */
 static void publish_mesh(varve_publisher *to, varve_view view, const rocks_state *rocks,
                          const rocks_formation *f) {
-    if (!f->def->rubble && !f->def->mesh_parts) {
+    if (!rocks_shows_parts(f)) {
+        size_t count = f->first_shown[f->shards.count];
         view.stamp = f->moved_stamp;
-        publish_rows(to, view, MESH, f->first_shown[f->shards.count], 9, MADE);
+        view.block_stamps = count > 0 && f->falling_count == 0 ? f->shown_stamps : NULL;
+        publish_rows(to, view, MESH, count, 9, MADE);
         view.stamp = f->stamp;
-        publish_rows(to, view, MESH_SHARD, f->first_shown[f->shards.count], 1, MADE);
+        view.block_stamps = NULL;
+        publish_rows(to, view, MESH_SHARD, count, 1, MADE);
         return;
     }
     for (uint32_t i = 0; i < f->shards.count; i++) {

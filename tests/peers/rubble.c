@@ -6,15 +6,19 @@
  * The defaults are 400 and 10; a second rock has FACTOR times the shards.
  *
  * The rock is a slab of random shards, a cubic metre each, that lies on two walls. It stands until
- * one wall is taken away; then stress breaks it and it comes down. The status is 1 if a figure is
- * beyond its bound. */
+ * one wall is taken away; then stress breaks it and it comes down. While it stands, a frame must
+ * cost what one of the same world with no rock does. The status is 1 if a figure is beyond its
+ * bound. */
 #include <varve/scenario.h>
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-enum { FRAMES = 240, TURNS = 2, RELEASE = 120 };
+enum { FRAMES = 240, TURNS = 2, RELEASE = 120, QUIET_FRAMES = 20000, QUIET_TURNS = 5 };
+
+/* In microseconds: what a frame may spend on finding that no rock has work. */
+#define IDLE_COST 1.0
 
 static varve_error error;
 
@@ -82,7 +86,7 @@ static varve_value *boxes(int count) {
 
 typedef struct cost {
     double frames[FRAMES]; /* in ms */
-    double worst, total, quiet, loose;
+    double worst, total, loose;
 } cost;
 
 static double timed_step(varve_run *run) {
@@ -91,18 +95,39 @@ static double timed_step(varve_run *run) {
     return 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC;
 }
 
-static void take_turn(const varve_value *document, int turn, cost *c) {
-    varve_scenario *scenario;
+static varve_run *start(const varve_value *document, varve_scenario **scenario, int frames) {
     varve_run *run;
-    must(varve_scenario_create(document, NULL, &scenario, &error));
-    must(varve_run_create(scenario, &(varve_options){sizeof(varve_options), .threads = 1}, -1, &run,
-                          &error));
-    bool is_rock = varve_value_find(document, "rocks") != NULL;
-    c->worst = c->total = c->quiet = 0;
-    for (int i = 0; i < (is_rock ? RELEASE : 1); i++) {
-        double time = timed_step(run);
-        c->quiet += i >= RELEASE - 20 ? time / 20 : 0;
+    must(varve_scenario_create(document, NULL, scenario, &error));
+    must(varve_run_create(*scenario, &(varve_options){sizeof(varve_options), .threads = 1}, -1,
+                          &run, &error));
+    for (int i = 0; i < frames; i++) {
+        must(varve_run_step(run, &error));
     }
+    return run;
+}
+
+/* In microseconds a frame. The world is stepped without its script, so the wall stays. */
+static double standing_cost(const varve_value *document) {
+    varve_scenario *scenario;
+    varve_run *run = start(document, &scenario, RELEASE - 1);
+    double least = INFINITY;
+    for (int turn = 0; turn < QUIET_TURNS; turn++) {
+        clock_t begun = clock();
+        for (int i = 0; i < QUIET_FRAMES; i++) {
+            must(varve_world_step(varve_run_world(run), &error));
+        }
+        least = varve_min(least, 1e6 * (double)(clock() - begun) / CLOCKS_PER_SEC / QUIET_FRAMES);
+    }
+    varve_run_destroy(run);
+    varve_scenario_destroy(scenario);
+    return least;
+}
+
+static void take_turn(const varve_value *document, int turn, cost *c) {
+    bool is_rock = varve_value_find(document, "rocks") != NULL;
+    varve_scenario *scenario;
+    varve_run *run = start(document, &scenario, is_rock ? RELEASE : 1);
+    c->worst = c->total = 0;
     for (int i = 0; i < FRAMES; i++) {
         double time = timed_step(run);
         c->frames[i] = turn == 0 ? time : varve_min(c->frames[i], time);
@@ -129,17 +154,23 @@ int main(int argc, char **argv) {
             take_turn(documents[i], turn, &costs[i]);
         }
     }
-    printf("%-8s %6s %6s %12s %12s %12s\n", "", "count", "loose", "standing ms", "worst ms",
-           "total ms");
+    varve_value *bare = ground();
+    double standing[3] = {standing_cost(bare), standing_cost(documents[1]),
+                          standing_cost(documents[2])};
+    double idle = varve_max(standing[1], standing[2]) - standing[0];
+    varve_value_destroy(bare);
+    printf("%-8s %6s %6s %12s %12s\n", "", "count", "loose", "worst ms", "total ms");
     for (int i = 0; i < 3; i++) {
-        printf("%-8s %6d %6.0f %12.4f %12.2f %12.1f\n", i ? "shards" : "boxes",
-               i == 2 ? factor * count : count, costs[i].loose, costs[i].quiet, costs[i].worst,
-               costs[i].total);
+        printf("%-8s %6d %6.0f %12.2f %12.1f\n", i ? "shards" : "boxes",
+               i == 2 ? factor * count : count, costs[i].loose, costs[i].worst, costs[i].total);
         varve_value_destroy(documents[i]);
     }
     double worst = costs[1].worst / costs[0].worst, growth = costs[2].total / costs[1].total;
     printf("worst frame, shards over boxes: %.2f (at most 3)\n", worst);
     printf("total time, %d times the shards: %.1f (at most %.1f)\n", factor, growth, 1.2 * factor);
-    return worst > 3 || growth > 1.2 * factor || costs[1].loose < count / 2.0 ||
+    printf("a frame with no rock, and with each one standing, in us: %.2f, %.2f, %.2f (at most "
+           "%.0f more)\n",
+           standing[0], standing[1], standing[2], IDLE_COST);
+    return idle > IDLE_COST || worst > 3 || growth > 1.2 * factor || costs[1].loose < count / 2.0 ||
            costs[2].loose < factor * count / 2.0;
 }

@@ -221,18 +221,85 @@ static void a_concave_shard_gets_hulls_that_fit_it(void **state) {
     }
 }
 
+/* A whole mesh changes its length when a shard first shows its pieces, so only later blows count.
+ */
 static void cracking_one_shard_marks_only_its_triangles(void **state) {
     (void)state;
-    varve_run *run = test_run(
-        NULL,
-        "{'frames': 9, 'rocks': {'formations': [{'id': 'rock', 'size': [9, 9, 9], 'shards': 420,"
-        "'pieces': [2, 3], 'mesh_parts': true}]}}");
-    test_run_to(run, 2);
-    uint64_t before = stamp_of(run);
-    test_command(run, "rocks.hit", "{'origin': [0, 0, 9], 'direction': [0, 0, -1], 'damage': 10}");
-    test_run_to(run, 4);
-    survey s = look(run, (survey){.since = before});
-    assert_in_range(s.changed, 8, s.triangles / 100);
+    for (int parts = 0; parts < 2; parts++) {
+        varve_run *run =
+            test_run(NULL,
+                     "{'frames': 9, 'rocks': {'formations': [{'id': 'rock', 'size': [9, 9, 9], "
+                     "'shards': 420, 'pieces': [2, 3], 'mesh_parts': %s}]}}",
+                     parts ? "true" : "false");
+        for (int blow = 0; blow < 2; blow++) {
+            uint64_t before = stamp_of(run);
+            test_command(run, "rocks.hit",
+                         "{'origin': [0, 0, 9], 'direction': [0, 0, -1], 'damage': 10}");
+            test_run_to(run, 2 * blow + 2);
+            survey s = look(run, (survey){.since = before});
+            assert_true(parts || blow ? s.changed >= 8 && s.changed <= s.triangles / 100
+                                      : s.changed == s.triangles);
+        }
+        test_end(run);
+    }
+}
+
+static void the_changed_rows_of_a_whole_mesh_hold_every_change(void **state) {
+    (void)state;
+    varve_run *run = test_run(NULL, "{'frames': 999, 'rocks': {'formations': [{'id': 'rock', "
+                                    "'size': [2, 6, 1], 'shards': 20, 'pieces': [2, 3]}]}}");
+    size_t rows, now, low[VARVE_MAX_RANK], high[VARVE_MAX_RANK];
+    facet *copy = read_array(run, "mesh", &rows);
+    for (int frame = 1; frame <= 150; frame++) {
+        uint64_t before = stamp_of(run);
+        test_command(run, "rocks.hit",
+                     "{'origin': [%g, %g, 9], 'direction': [0, 0, -1], 'damage': 30}",
+                     varve_random_between(1, (uint64_t)frame, -1, 1),
+                     varve_random_between(2, (uint64_t)frame, -2, 2));
+        test_run_to(run, frame);
+        varve_view view = test_view(run, "rock", "mesh");
+        facet *mesh = read_array(run, "mesh", &now);
+        if (!varve_view_changed(&view, before, low, high)) {
+            low[0] = high[0] = 0;
+        }
+        assert_true(now == rows || (low[0] == 0 && high[0] == now));
+        for (size_t i = 0; i < now; i++) {
+            if (i < low[0] || i >= high[0]) {
+                assert_memory_equal(&mesh[i], &copy[i], sizeof *mesh);
+            }
+        }
+        free(copy);
+        copy = mesh;
+        rows = now;
+    }
+    assert_true(test_event_total(run, "rocks.detached") > 0);
+    free(copy);
+    test_end(run);
+}
+
+/* Each rock is one cube, which comes loose where it lies. */
+static void rubble_costs_only_where_it_moves_or_is_struck(void **state) {
+    (void)state;
+    varve_run *run = test_run(NULL, "{'frames': 999, " RIGID "]}, 'rocks': {}}");
+    for (int i = 0; i < 30; i++) {
+        test_command(run, "rocks.add",
+                     "{'id': 'r%d', 'size': [1, 1, 1], 'position': [%d, 0.52, 0], 'shards': 1, "
+                     "'pieces': [0, 0], 'rubble': true, 'anchor': 'contact'}",
+                     i, 3 * i);
+    }
+    test_run_to(run, 5);
+    assert_near(test_counter(run, "rocks.groups"), 30, 0);
+    test_run_to(run, 60);
+    assert_near(test_counter(run, "rocks.groups") + test_counter(run, "rocks.busy"), 0, 0);
+    test_command(run, "rocks.hit",
+                 "{'origin': [30, 0.5, 5], 'direction': [0, 0, -1], 'damage': 100}");
+    test_run_to(run, 61);
+    assert_near(test_metric(run, "r10.loose"), 0, 0);
+    assert_near(test_counter(run, "rocks.groups"), 1, 0);
+    test_command(run, "rocks.blast", "{'position': [60, 0.5, 0], 'radius': 1, 'damage': 200}");
+    test_run_to(run, 62);
+    assert_near(test_metric(run, "r20.loose"), 0, 0);
+    assert_near(test_counter(run, "rocks.groups"), 1, 0);
     test_end(run);
 }
 
@@ -335,6 +402,8 @@ int main(void) {
         cmocka_unit_test(a_blast_damages_by_distance_and_throws_what_it_frees),
         cmocka_unit_test(a_concave_shard_gets_hulls_that_fit_it),
         cmocka_unit_test(cracking_one_shard_marks_only_its_triangles),
+        cmocka_unit_test(the_changed_rows_of_a_whole_mesh_hold_every_change),
+        cmocka_unit_test(rubble_costs_only_where_it_moves_or_is_struck),
         cmocka_unit_test(formations_come_and_go_and_a_restore_undoes_it),
         cmocka_unit_test(a_ray_meets_the_nearest_of_many_formations),
         cmocka_unit_test(a_lack_of_memory_is_reported_and_leaks_nothing),

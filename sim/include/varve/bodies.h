@@ -79,6 +79,14 @@ VARVE_API bool varve_body_get(const varve_context *context, varve_id id, varve_b
 VARVE_API bool varve_body_push(varve_context *context, varve_id id, varve_vec3 impulse,
                                varve_vec3 point);
 
+/* These two give the caller's own bodies, in an order that must not reach a result: those that are
+ * awake, and at least those within `radius` of a ray, which may have no length. The sink must
+ * change no body. It may return false to stop, and then so do they. */
+typedef bool varve_body_sink(void *user, varve_id id);
+VARVE_API bool varve_bodies_awake(const varve_context *context, varve_body_sink *sink, void *user);
+VARVE_API bool varve_bodies_near(varve_context *context, const varve_ray *ray, double radius,
+                                 varve_body_sink *sink, void *user);
+
 /* What the subsystem that moves bodies provides. `self` is its state. */
 typedef struct varve_body_service {
     uint32_t size;
@@ -88,6 +96,9 @@ typedef struct varve_body_service {
     bool (*get)(const void *self, varve_id id, varve_body *body);
     bool (*push)(void *self, varve_id id, varve_vec3 impulse, varve_vec3 point);
     varve_status (*hold)(void *self, const varve_piece *pieces, size_t count, bool hold);
+    bool (*each_awake)(const void *self, varve_id owner, varve_body_sink *sink, void *user);
+    bool (*each_near)(void *self, varve_id owner, const varve_ray *ray, double radius,
+                      varve_body_sink *sink, void *user);
 } varve_body_service;
 
 #endif

@@ -174,9 +174,37 @@ static varve_status hold_pieces(void *self, const varve_piece *pieces, size_t co
     return VARVE_OK;
 }
 
+static bool offer(const physics_mover *mover, varve_id owner, varve_body_sink *sink, void *user) {
+    return mover->body == NULL || mover->body->owner != owner || sink(user, mover->id);
+}
+
+static bool each_awake(const void *self, varve_id owner, varve_body_sink *sink, void *user) {
+    const physics_state *physics = self;
+    PHYSICS_EACH(item, physics, PHYSICS_TO_STEP) {
+        if (!offer(&physics->movers.items[item], owner, sink, user)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool each_near(void *self, varve_id owner, const varve_ray *ray, double radius,
+                      varve_body_sink *sink, void *user) {
+    physics_state *physics = self;
+    physics_index_movers(physics);
+    bvh_search search = bvh_search_ray(&physics->mover_tree, 0, ray, radius);
+    for (uint32_t item; bvh_search_next(&search, &item);) {
+        if (!offer(&physics->movers.items[item], owner, sink, user)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool available(const void *params) {
     return ((const physics_params *)params)->solver == PHYSICS_RIGID;
 }
 
-const varve_body_service rigid_service = {
-    sizeof rigid_service, available, add, remove_owned, get, push, hold_pieces};
+const varve_body_service rigid_service = {sizeof rigid_service, available,  add,
+                                          remove_owned,         get,        push,
+                                          hold_pieces,          each_awake, each_near};
