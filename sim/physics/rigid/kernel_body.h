@@ -31,6 +31,7 @@ typedef struct batch {
     float *b_target[WIDTH]; /* `sink` where b does not move, since many threads may be reading it */
     rigid_twist sink[2];    /* for lanes with no contact too: a velocity, and a move */
     uint32_t point_count;
+    uint32_t substep; /* counted from the first frame */
     bool rolls;
     inertia inertia_a, inertia_b;
     vec normal, tangent, anchor_a, anchor_b;
@@ -221,6 +222,7 @@ static void prepare(const rigid_solver *solver, size_t first, size_t end) {
         fetch_rows(solver, index, end);
         find_rows(solver, index, &rows);
         c->point_count = 0;
+        c->substep = (uint32_t)solver->physics->context->frame * (uint32_t)solver->substeps;
         c->rolls = false;
         for (size_t lane = 0; lane < WIDTH; lane++) {
             const rigid_contact *contact = solver->slots.items[index * WIDTH + lane];
@@ -293,7 +295,10 @@ typedef struct load {
 } load;
 
 /* A point with a gap may close it in this substep, and no more. When relaxing, one that bears no
- * load is left alone, so that the next substep's impact has all of its speed. */
+ * load is left alone, so that the next substep's impact has all of its speed.
+ *
+ * The point that comes first takes more than its share, which would tip a tower that way. So the
+ * order is mirrored from one substep to the next. */
 static ALWAYS_INLINE load solve_points(const rigid_solver *solver, batch *c, twist *a, twist *b,
                                        bool soft) {
     const real zero = real_of(0), one = real_of(1);
@@ -302,7 +307,12 @@ static ALWAYS_INLINE load solve_points(const rigid_solver *solver, batch *c, twi
     real inverse_mass = c->inertia_a.inverse_mass + c->inertia_b.inverse_mass;
     real linear = dot(c->normal, sub(a->linear, b->linear)), added = zero;
     load sum = {zero, zero};
-    for (point *p = c->points; p < c->points + c->point_count; p++) {
+    for (uint32_t i = 0; i < RIGID_MOST_POINTS; i++) {
+        uint32_t index = (i ^ c->substep) % RIGID_MOST_POINTS;
+        if (index >= c->point_count) {
+            continue;
+        }
+        point *p = &c->points[index];
         real s = p->separation, speed = along_normal(p, linear, a, b), change;
         if (soft) {
             real push = real_max(s * (softness.bias_rate * softness.mass_scale),
@@ -388,6 +398,7 @@ static void relax(const rigid_solver *solver, size_t first, size_t end) {
         a = load_twist(c->a, 0);
         b = load_twist(c->b, 0);
         solve_friction(c, &a, &b, solve_points(solver, c, &a, &b, false));
+        c->substep++;
         store_velocities(c, &a, &b);
     }
 }
