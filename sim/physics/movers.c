@@ -182,6 +182,7 @@ bool physics_resize_movers(physics_state *physics, size_t count) {
                 VARVE_RESERVE(memory, &physics->island, count) &&
                 VARVE_RESERVE(memory, &physics->sleep.parents, count) &&
                 VARVE_RESERVE(memory, &physics->sleep.restless, count) &&
+                VARVE_RESERVE(memory, &physics->sleep.grounded, count) &&
                 VARVE_RESIZE(memory, &physics->marks, count) &&
                 VARVE_RESIZE(memory, &physics->rows, count) &&
                 VARVE_RESIZE(memory, &physics->shown, count) &&

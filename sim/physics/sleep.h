@@ -5,11 +5,15 @@
 
 #include "physics/movers.h"
 
+/* In seconds. */
+#define PHYSICS_STILL_TIME 0.25
+
 /* By rank in the island. */
 typedef struct physics_sleep_groups {
     bool allowed;
     VARVE_LIST(uint32_t) parents; /* for union-find */
     VARVE_LIST(bool) restless;    /* of a group's root: one of it has not been still for long */
+    VARVE_LIST(bool) grounded;    /* it lies on something fixed, or in a heap that does */
 } physics_sleep_groups;
 
 void physics_wake(physics_state *physics, physics_mover *mover);

@@ -5,6 +5,7 @@ unit_tests += {
   'physics_meshes': files('test_meshes.c'),
   'physics_joints': files('test_joints.c'),
   'physics_owned': files('test_owned.c'),
+  'physics_rest': files('test_rest.c'),
   'physics_rigid': files('test_rigid.c'),
   'physics_solids': files('test_solids.c'),
   'physics_walls': files('test_walls.c'),

@@ -73,9 +73,8 @@ void rigid_refit(const varve_context *context, physics_mover *mover) {
 
 void rigid_stop(physics_mover *mover) {
     rigid_body *body = mover->rigid;
-    body->angular_velocity = body->rest_turn = body->sway_shift = body->sway_turn =
-        varve_v3(0, 0, 0);
-    body->sway_time = 0;
+    body->angular_velocity = body->rest_turn = varve_v3(0, 0, 0);
+    body->sway = body->dwell = (rigid_stay){0};
     body->impact = (varve_impact){0};
     for (size_t i = 0; i < body->manifolds.count; i++) {
         body->manifolds.items[i].drift = RIGID_STALE;

@@ -37,13 +37,18 @@ typedef struct rigid_manifold {
     varve_id other;
 } rigid_manifold;
 
+/* How far a body has gone and turned while it has kept near one place, and for how long. */
+typedef struct rigid_stay {
+    varve_vec3 shift, turn;
+    double time;
+} rigid_stay;
+
 typedef struct rigid_body {
     /* The mover has the origin's position, and the velocity of the centre of mass. */
     quaternion orientation;
     varve_vec3 angular_velocity;
-    varve_vec3 rest_turn;             /* how far it has turned while it has been still */
-    varve_vec3 sway_shift, sway_turn; /* how far it has gone and turned while it has only swayed, */
-    double sway_time;                 /* and for how long */
+    varve_vec3 rest_turn;   /* how far it has turned while it has been still */
+    rigid_stay sway, dwell; /* within a few millimetres, and within about its own size */
     VARVE_LIST(rigid_manifold) manifolds;
     varve_impact impact;
     int32_t moved_frame;

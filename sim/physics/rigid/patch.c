@@ -3,6 +3,7 @@
 #include "physics/rigid/separation.h"
 
 #include <assert.h>
+#include <string.h>
 
 enum { MOST_CLIPPED = 2 * HULL_MOST_VERTICES + 2 };
 
@@ -36,41 +37,33 @@ static polygon *clip(polygon *in, polygon *out, varve_vec3 inward, double offset
     return out;
 }
 
-/* The face or the core of a shape that lies most against a normal. */
-static void incident_feature(const rigid_convex *shape, const rigid_pose *pose, varve_vec3 normal,
-                             polygon *out) {
-    if (shape->hull == NULL) {
-        out->corners[0] = varve_advance(pose->origin, pose->axes.y, -shape->half_length);
-        out->corners[1] = varve_advance(pose->origin, pose->axes.y, shape->half_length);
-        out->count = shape->half_length > 0 ? 2 : 1;
-        return;
-    }
-    const hull *own = shape->hull;
-    varve_vec3 down = varve_scale(varve_unrotate(&pose->axes, normal), -1);
-    uint32_t lowest = hull_support(own, down);
-    const hull_face *best = own->faces;
-    double flattest = -INFINITY;
-    for (const hull_face *face = own->faces; face < own->faces + own->face_count; face++) {
-        double facing = varve_dot(face->normal, down);
-        /* On an irregular hull the flattest face need not have the lowest vertex. */
-        if (facing > flattest &&
-            hull_height(face, own->vertices[lowest]) >= -0.01 * own->inner_radius - 1e-9) {
-            flattest = facing;
-            best = face;
-        }
-    }
-    for (uint32_t i = 0; i < best->count; i++) {
-        out->corners[i] = rigid_to_outer(pose, own->vertices[own->corners[best->first + i]]);
-    }
-    out->count = best->count;
-}
+/* A face of one shape, and the other shape, which is to be clipped to its sides. */
+typedef struct clipping {
+    const hull *reference;
+    const hull_face *face;
+    const rigid_convex *incident;
+    rigid_pose pose; /* the incident shape's, in the frame of the reference */
+    double margin;
+    const hull_face *known; /* the incident face, or NULL if it is to be found */
+    double expected;        /* the right face has a point that is no higher than this */
+} clipping;
 
-/* Points on the core of `incident`, in the frame of `reference`, where `pose` is. */
-static uint32_t clip_to_face(const hull *reference, uint32_t index, const rigid_convex *incident,
-                             const rigid_pose *pose, double margin, rigid_point *points) {
-    const hull_face *face = &reference->faces[index];
+/* Points on the incident shape's core, or on one of its faces, in the frame of the reference. */
+static uint32_t clip_feature(const clipping *c, const hull_face *feature, rigid_point *points) {
+    const hull *reference = c->reference, *own = c->incident->hull;
+    const hull_face *face = c->face;
     polygon buffers[2], *kept = buffers;
-    incident_feature(incident, pose, face->normal, kept);
+    if (own == NULL) {
+        kept->corners[0] = varve_advance(c->pose.origin, c->pose.axes.y, -c->incident->half_length);
+        kept->corners[1] = varve_advance(c->pose.origin, c->pose.axes.y, c->incident->half_length);
+        kept->count = c->incident->half_length > 0 ? 2 : 1;
+    } else {
+        for (uint32_t i = 0; i < feature->count; i++) {
+            kept->corners[i] =
+                rigid_to_outer(&c->pose, own->vertices[own->corners[feature->first + i]]);
+        }
+        kept->count = feature->count;
+    }
     varve_vec3 from = reference->vertices[reference->corners[face->first + face->count - 1]];
     for (uint32_t i = 0; i < face->count; i++) {
         varve_vec3 to = reference->vertices[reference->corners[face->first + i]];
@@ -81,17 +74,75 @@ static uint32_t clip_to_face(const hull *reference, uint32_t index, const rigid_
     }
     uint32_t count = 0;
     for (uint32_t i = 0; i < kept->count; i++) {
-        double separation = hull_height(face, kept->corners[i]) - incident->radius;
-        points[count] = (rigid_point){kept->corners[i], separation, incident->radius};
-        count += separation <= margin;
+        double separation = hull_height(face, kept->corners[i]) - c->incident->radius;
+        points[count] = (rigid_point){kept->corners[i], separation, c->incident->radius};
+        count += separation <= c->margin;
     }
     return count;
 }
 
+static double least_separation(const rigid_point *points, uint32_t count) {
+    double least = INFINITY;
+    for (uint32_t i = 0; i < count; i++) {
+        least = varve_min(points[i].separation, least);
+    }
+    return least;
+}
+
+static bool has_vertex(const hull *own, const hull_face *face, uint32_t vertex) {
+    return hull_height(face, own->vertices[vertex]) >= -0.01 * own->inner_radius - 1e-9;
+}
+
+/* The incident face is the flattest of those around the lowest vertex. But where that vertex is
+ * beyond the reference face, it may be another of them that reaches back over it. */
+static uint32_t clip_to_face(const clipping *c, rigid_point *points) {
+    const hull *own = c->incident->hull;
+    if (own == NULL || c->known != NULL) {
+        return clip_feature(c, c->known, points);
+    }
+    varve_vec3 down = varve_scale(varve_unrotate(&c->pose.axes, c->face->normal), -1);
+    uint32_t lowest = hull_support(own, down);
+    const hull_face *best = own->faces, *end = own->faces + own->face_count;
+    double flattest = -INFINITY;
+    for (const hull_face *face = own->faces; face < end; face++) {
+        double facing = varve_dot(face->normal, down);
+        if (facing > flattest && has_vertex(own, face, lowest)) {
+            flattest = facing;
+            best = face;
+        }
+    }
+    uint32_t count = clip_feature(c, best, points);
+    double least = least_separation(points, count);
+    for (const hull_face *face = own->faces; face < end && least > c->expected; face++) {
+        if (face != best && varve_dot(face->normal, down) > 0 && has_vertex(own, face, lowest)) {
+            rigid_point others[MOST_CLIPPED];
+            uint32_t found = clip_feature(c, face, others);
+            if (least_separation(others, found) < least) {
+                least = least_separation(others, found);
+                count = found;
+                memcpy(points, others, found * sizeof *points);
+            }
+        }
+    }
+    return count;
+}
+
+/* Between shapes that are apart, the distance is only a bound, and no face need come as near. */
+static double expected_of(const rigid_separation *found, double tolerance) {
+    return found->distance < tolerance ? found->distance + tolerance / 8 : INFINITY;
+}
+
 static uint32_t on_face_of_b(const rigid_convex *a, const hull *b, const rigid_pose *pose,
-                             uint32_t face, double margin, rigid_point *points) {
-    rigid_pose inverse = rigid_inverse(pose);
-    uint32_t count = clip_to_face(b, face, a, &inverse, margin, points);
+                             const rigid_separation *found, double tolerance, double margin,
+                             rigid_point *points) {
+    clipping c = {b,
+                  &b->faces[found->face],
+                  a,
+                  rigid_inverse(pose),
+                  margin,
+                  found->incident,
+                  expected_of(found, tolerance)};
+    uint32_t count = clip_to_face(&c, points);
     for (uint32_t i = 0; i < count; i++) {
         points[i].core = rigid_to_outer(pose, points[i].core);
     }
@@ -99,11 +150,19 @@ static uint32_t on_face_of_b(const rigid_convex *a, const hull *b, const rigid_p
 }
 
 static uint32_t on_face_of_a(const hull *a, const rigid_convex *b, const rigid_pose *pose,
-                             uint32_t face, double margin, rigid_point *points) {
-    uint32_t count = clip_to_face(a, face, b, pose, margin, points);
+                             const rigid_separation *found, double tolerance, double margin,
+                             rigid_point *points) {
+    clipping c = {a,
+                  &a->faces[found->face],
+                  b,
+                  *pose,
+                  margin,
+                  found->incident,
+                  expected_of(found, tolerance)};
+    uint32_t count = clip_to_face(&c, points);
     for (uint32_t i = 0; i < count; i++) {
         points[i].core =
-            varve_advance(points[i].core, a->faces[face].normal, -points[i].separation - b->radius);
+            varve_advance(points[i].core, c.face->normal, -points[i].separation - b->radius);
         points[i].radius = 0;
     }
     return count;
@@ -148,13 +207,14 @@ bool rigid_collide(const rigid_convex *a, const rigid_convex *b, rigid_pose pose
     margin += closing * (1 - patch->time);
     rigid_point points[MOST_CLIPPED];
     uint32_t count = 0;
-    bool has_point = found.feature == RIGID_NO_FACE || a->hull == NULL || b->hull == NULL;
+    bool has_point = found.feature == RIGID_NO_FACE || found.incident != NULL || a->hull == NULL ||
+                     b->hull == NULL;
     bool sphere =
         (a->hull == NULL && a->half_length == 0) || (b->hull == NULL && b->half_length == 0);
     if (!sphere && found.feature == RIGID_FACE_OF_B) {
-        count = on_face_of_b(a, b->hull, &pose, found.face, margin, points);
+        count = on_face_of_b(a, b->hull, &pose, &found, tolerance, margin, points);
     } else if (!sphere && found.feature == RIGID_FACE_OF_A) {
-        count = on_face_of_a(a->hull, b, &pose, found.face, margin, points);
+        count = on_face_of_a(a->hull, b, &pose, &found, tolerance, margin, points);
     } else if (!sphere) {
         count = along_capsules(a, b, &pose, found.normal, margin, points);
     }
@@ -187,7 +247,9 @@ bool rigid_collide_with_face(const rigid_convex *a, const hull *b, rigid_pose po
     double closing = -varve_dot(along, patch->normal);
     rigid_point points[MOST_CLIPPED];
     margin += varve_max(closing, 0) * (1 - patch->time);
-    keep_points(patch, points, on_face_of_b(a, b, &pose, face, margin, points), tolerance);
+    rigid_separation found = {.distance = INFINITY, .face = face};
+    keep_points(patch, points, on_face_of_b(a, b, &pose, &found, tolerance, margin, points),
+                tolerance);
     for (uint32_t i = 0; i < patch->count; i++) {
         patch->points[i].separation += closing * patch->time;
     }
@@ -232,7 +294,7 @@ uint32_t rigid_reduce(rigid_point *points, uint32_t count, varve_vec3 normal, do
         for (uint32_t i = kept; i < count; i++) {
             double gain = gain_of(points, kept, points[i].core, normal) - tolerance * tolerance;
             double above = varve_max(points[i].separation - varve_max(points[0].separation, 0), 0);
-            gain *= tolerance * tolerance / (tolerance * tolerance + above * above);
+            gain *= tolerance * tolerance / (tolerance * tolerance + 64 * above * above);
             best = gain > largest ? i : best;
             largest = varve_max(gain, largest);
         }

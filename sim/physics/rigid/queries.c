@@ -89,6 +89,10 @@ bool rigid_comes_near(const varve_context *context, const physics_mover *mover,
     if (mover->rigid == NULL) {
         return convex_is_near(&mover->shape, body, PHYSICS_TOUCHING * mover->slop);
     }
+    /* Two still groups that are near, but have no contact, would wake each other in turns. */
+    if (mover->rest_time > 0) {
+        return false;
+    }
     double margin =
         varve_min(mover->margin, body->margin) / 2 + mover->rigid->lookout - mover->margin;
     varve_vec3 flight = varve_scale(mover->velocity, context->dt);

@@ -6,9 +6,11 @@ _Static_assert(sizeof(rigid_manifold) == 216 && sizeof(varve_impact) == 64, "no 
 
 uint64_t rigid_hash_body(const rigid_body *body, uint64_t seed) {
     const varve_vec3 motion[] = {
-        body->orientation.v,    {body->orientation.w, body->moved_frame, body->sway_time},
+        body->orientation.v,    {body->orientation.w, body->moved_frame, body->sway.time},
         body->angular_velocity, body->rest_turn,
-        body->sway_shift,       body->sway_turn};
+        body->sway.shift,       body->sway.turn,
+        body->dwell.shift,      body->dwell.turn,
+        {.x = body->dwell.time}};
     uint64_t hash = varve_hash(motion, sizeof motion, seed);
     hash = body->impact.speed == 0 ? hash : varve_hash(&body->impact, sizeof body->impact, hash);
     size_t bytes = body->manifolds.count * sizeof(rigid_manifold);
@@ -22,9 +24,14 @@ static const varve_field body_fields[] = {
     {VARVE_FIELD_AS("cosine", rigid_body, orientation.w), WITHIN(2), .help = "Of its quaternion"},
     {VARVE_FIELD(rigid_body, angular_velocity), WITHIN(2 * RIGID_TOP_SPIN), .help = "In radians"},
     {VARVE_FIELD(rigid_body, rest_turn), WITHIN(1e30), .help = "How far it has turned while still"},
-    {VARVE_FIELD(rigid_body, sway_shift), WITHIN(1e30), .help = "How far it has swayed"},
-    {VARVE_FIELD(rigid_body, sway_turn), WITHIN(1e30), .help = "How far it has turned meanwhile"},
-    {VARVE_FIELD(rigid_body, sway_time), .help = "For how long it has only swayed"},
+    {VARVE_FIELD_AS("sway_shift", rigid_body, sway.shift), WITHIN(1e30),
+     .help = "How far it has swayed"},
+    {VARVE_FIELD_AS("sway_turn", rigid_body, sway.turn), WITHIN(1e30),
+     .help = "How far it has turned meanwhile"},
+    {VARVE_FIELD_AS("sway_time", rigid_body, sway.time), .help = "For how long it has only swayed"},
+    {VARVE_FIELD_AS("dwell_shift", rigid_body, dwell.shift), WITHIN(1e30), .help = "As sway_shift"},
+    {VARVE_FIELD_AS("dwell_turn", rigid_body, dwell.turn), WITHIN(1e30), .help = "As sway_turn"},
+    {VARVE_FIELD_AS("dwell_time", rigid_body, dwell.time), WITHIN(1e30), .help = "As sway_time"},
     {VARVE_FIELD(rigid_body, moved_frame), .help = "When it was last stepped"},
     {VARVE_FIELD_AS("impact_speed", rigid_body, impact.speed), .help = "Of its hardest hit"},
     {VARVE_FIELD_AS("impact_point", rigid_body, impact.point), .help = "Of its hardest hit"},

@@ -44,7 +44,8 @@ static rigid_separation between_rounds(const rigid_convex *a, const rigid_convex
                      ? normal
                      : varve_v3(a->half_length > 0, a->half_length == 0, 0);
     }
-    return (rigid_separation){length - a->radius - b->radius, normal, RIGID_NO_FACE, 0, point};
+    return (rigid_separation){length - a->radius - b->radius, normal, RIGID_NO_FACE,
+                              .point = point};
 }
 
 static bool is_over_face(const hull *shape, const hull_face *face, varve_vec3 point) {
@@ -74,8 +75,8 @@ static void cross_edges(const hull *shape, segment core, rigid_separation *best)
         double distance = varve_dot(normal, varve_sub(core.from, from)), s, t;
         if (distance > best->distance + COINCIDENT && varve_dot(normal, normal) > 0.5) {
             rigid_nearest_on_segments(core.from, core.along, from, along, &s, &t);
-            *best = (rigid_separation){distance, normal, RIGID_NO_FACE, 0,
-                                       varve_advance(core.from, core.along, s)};
+            *best = (rigid_separation){distance, normal, RIGID_NO_FACE,
+                                       .point = varve_advance(core.from, core.along, s)};
         }
     }
 }
@@ -104,7 +105,8 @@ static void nearest_edge(const hull *shape, segment core, const double *highest,
     }
     double length = sqrt(least);
     if (length > COINCIDENT && length < INFINITY) {
-        *best = (rigid_separation){length, varve_scale(way, 1 / length), RIGID_NO_FACE, 0, point};
+        *best =
+            (rigid_separation){length, varve_scale(way, 1 / length), RIGID_NO_FACE, .point = point};
     }
 }
 
@@ -121,7 +123,7 @@ static rigid_separation core_to_hull(const hull *shape, segment core, double lim
     }
     varve_vec3 normal = shape->faces[face].normal;
     varve_vec3 lowest = varve_advance(core.from, core.along, varve_dot(normal, core.along) < 0);
-    rigid_separation best = {distance, normal, RIGID_FACE_OF_B, face, lowest};
+    rigid_separation best = {distance, normal, RIGID_FACE_OF_B, face, .point = lowest};
     if (distance > limit || (distance >= 0 && is_over_face(shape, &shape->faces[face], lowest))) {
         return best;
     }
@@ -135,7 +137,7 @@ static rigid_separation core_to_hull(const hull *shape, segment core, double lim
     /* A capsule that lies along a face and beyond its edge rests on the face. */
     if (best.feature == RIGID_NO_FACE && varve_dot(core.along, core.along) > 0 &&
         varve_dot(best.normal, normal) > 0.9999 && best.distance - distance < 1e-3) {
-        return (rigid_separation){distance, normal, RIGID_FACE_OF_B, face, best.point};
+        return (rigid_separation){distance, normal, RIGID_FACE_OF_B, face, .point = best.point};
     }
     return best;
 }

@@ -87,12 +87,17 @@ static bool faces_other(const side *s, const hull_edge *edge, double height) {
 typedef struct placed_edge {
     varve_vec3 from, along, left, right;
     const hull_edge *edge;
+    const hull *shape;
 } placed_edge;
 
 static placed_edge edge_of(const hull *shape, const hull_edge *edge) {
     varve_vec3 from = shape->vertices[edge->from];
-    return (placed_edge){from, varve_sub(shape->vertices[edge->to], from),
-                         shape->faces[edge->left].normal, shape->faces[edge->right].normal, edge};
+    return (placed_edge){from,
+                         varve_sub(shape->vertices[edge->to], from),
+                         shape->faces[edge->left].normal,
+                         shape->faces[edge->right].normal,
+                         edge,
+                         shape};
 }
 
 /* Two edges have a separating axis if each one's direction passes between the other's normals. */
@@ -114,8 +119,8 @@ static bool try_edges(const placed_edge *a, const placed_edge *b, rigid_separati
     }
     double share_a, share_b;
     rigid_nearest_on_segments(a->from, a->along, b->from, b->along, &share_a, &share_b);
-    *best = (rigid_separation){distance, normal, RIGID_NO_FACE, 0,
-                               varve_advance(a->from, a->along, share_a)};
+    *best = (rigid_separation){distance, normal, RIGID_NO_FACE,
+                               .point = varve_advance(a->from, a->along, share_a)};
     /* A plank that lies almost flat across an edge needs more than one point. */
     const double facing[] = {varve_dot(normal, b->left), varve_dot(normal, b->right),
                              -varve_dot(normal, a->left), -varve_dot(normal, a->right)};
@@ -126,6 +131,8 @@ static bool try_edges(const placed_edge *a, const placed_edge *b, rigid_separati
             flattest = facing[i];
             best->feature = i < 2 ? RIGID_FACE_OF_B : RIGID_FACE_OF_A;
             best->face = faces[i];
+            best->incident = i < 2 ? &a->shape->faces[faces[2 + (facing[3] > facing[2])]]
+                                   : &b->shape->faces[faces[facing[1] > facing[0]]];
         }
     }
     return true;
@@ -147,9 +154,12 @@ static bool test_edges(const side *a, const side *b, double limit, rigid_separat
             continue;
         }
         placed_edge own = edge_of(b->own, &b->own->edges[i]);
-        placed_edge placed = {rigid_to_outer(&a->pose, own.from), varve_rotate(axes, own.along),
-                              varve_rotate(axes, own.left), varve_rotate(axes, own.right),
-                              own.edge};
+        placed_edge placed = {rigid_to_outer(&a->pose, own.from),
+                              varve_rotate(axes, own.along),
+                              varve_rotate(axes, own.left),
+                              varve_rotate(axes, own.right),
+                              own.edge,
+                              own.shape};
         for (uint32_t j = 0; j < count; j++) {
             found |= try_edges(&edges[j], &placed, best);
         }

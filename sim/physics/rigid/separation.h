@@ -31,6 +31,7 @@ typedef struct rigid_separation {
     rigid_feature feature;
     uint32_t face;
     varve_vec3 point; /* on a's core; only with no face, or between round shapes and hulls */
+    const hull_face *incident; /* where two edges cross and one has the face, the other's face */
 } rigid_separation;
 
 typedef struct rigid_point {
@@ -105,7 +106,8 @@ bool rigid_collide_with_face(const rigid_convex *a, const hull *b, rigid_pose po
                              varve_vec3 along, double tolerance, double margin, rigid_patch *patch);
 
 /* Keeps the deepest of some points, and those that span the largest area with it. Points within
- * `tolerance` of the deepest are preferred. Returns how many are left, at the start. */
+ * an eighth of `tolerance` of the deepest are preferred. Returns how many are left, at the start.
+ */
 uint32_t rigid_reduce(rigid_point *points, uint32_t count, varve_vec3 normal, double tolerance);
 
 #endif
