@@ -91,6 +91,9 @@ void bvh_renumber(bvh *tree, uint32_t item, uint32_t number);
 /* A cheaper move, which keeps the tree's shape. Searches stay right, but slow as items stray. */
 void bvh_refit(bvh *tree, uint32_t item, varve_bounds box);
 
+/* The same for every item at once, in O(n) steps. */
+void bvh_refit_all(bvh *tree, const varve_bounds *boxes);
+
 /* ---- Searching ------------------------------------------------------------------------------- */
 
 static inline bool bvh_is_leaf(const bvh_node *node) {

@@ -246,3 +246,24 @@ void bvh_refit(bvh *tree, uint32_t item, varve_bounds box) {
         nodes[at].box = varve_bounds_union(first->box, nodes[first->after].box);
     }
 }
+
+static void refit_below(bvh_node *nodes, bvh_node *branch, const varve_bounds *boxes) {
+    bvh_node *first = &nodes[branch->child], *children[] = {first, &nodes[first->after]};
+    for (int i = 0; i < 2; i++) {
+        if (bvh_is_leaf(children[i])) {
+            children[i]->box = boxes[children[i]->first];
+        } else {
+            refit_below(nodes, children[i], boxes);
+        }
+    }
+    branch->box = varve_bounds_union(children[0]->box, children[1]->box);
+}
+
+void bvh_refit_all(bvh *tree, const varve_bounds *boxes) {
+    bvh_node *root = tree->nodes.items;
+    if (tree->nodes.count > 0 && bvh_is_leaf(root)) {
+        root->box = boxes[root->first];
+    } else if (tree->nodes.count > 0) {
+        refit_below(root, root, boxes);
+    }
+}

@@ -5,6 +5,7 @@
 #include "physics/actors/actors.h"
 #include "physics/physics.h"
 #include "physics/rigid/body.h"
+#include "physics/runs.h"
 #include "platform/bits.h"
 
 /* The most movers on a subtree of the tree, and how many times as wide as one body a search may be.
@@ -245,7 +246,7 @@ static varve_status search_from(physics_state *physics, size_t first) {
         broad->searches.items[i].first = (size_t)((uint64_t)broad->groups.count * i / tasks);
         broad->searches.items[i].end = (size_t)((uint64_t)broad->groups.count * (i + 1) / tasks);
     }
-    varve_parallel(physics->context, tasks, run_search, physics);
+    physics_parallel_runs(physics->context, tasks, run_search, physics);
     if (varve_memory_failed(memory)) {
         return VARVE_NO_MEMORY;
     }

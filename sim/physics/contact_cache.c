@@ -18,25 +18,28 @@ bool physics_keeps_contact(const physics_mover *a, const physics_mover *b) {
     if (priority_of(a) != priority_of(b)) {
         return priority_of(a) > priority_of(b);
     }
-    return a->margin < b->margin || (a->margin == b->margin && a->id < b->id);
+    return physics_is_smaller(a->margin, a->id, b->margin, b->id);
+}
+
+static physics_cached_contact *find_kept(const physics_mover *keeper, varve_id other,
+                                         varve_vec3 normal, bool with_solid) {
+    physics_cached_contact *best = NULL;
+    double nearest = with_solid ? SAME_NORMAL : -2;
+    for (size_t i = 0; i < keeper->contacts.count; i++) {
+        physics_cached_contact *cached = &keeper->contacts.items[i];
+        if (cached->other == other && varve_dot(cached->normal, normal) > nearest) {
+            nearest = varve_dot(cached->normal, normal);
+            best = cached;
+        }
+    }
+    return best;
 }
 
 physics_cached_contact *physics_find_contact(physics_mover *a, physics_mover *b, varve_id other,
                                              varve_vec3 normal, double *sign) {
     bool first = physics_keeps_contact(a, b);
-    physics_mover *keeper = first ? a : b;
-    varve_id wanted = first ? other : a->id;
     *sign = first ? 1 : -1;
-    physics_cached_contact *best = NULL;
-    double nearest = b->id == 0 ? SAME_NORMAL : -2;
-    for (size_t i = 0; i < keeper->contacts.count; i++) {
-        physics_cached_contact *cached = &keeper->contacts.items[i];
-        if (cached->other == wanted && *sign * varve_dot(cached->normal, normal) > nearest) {
-            nearest = *sign * varve_dot(cached->normal, normal);
-            best = cached;
-        }
-    }
-    return best;
+    return find_kept(first ? a : b, first ? other : a->id, varve_scale(normal, *sign), b->id == 0);
 }
 
 varve_status physics_cache_contact(physics_state *physics, const physics_contact *contact) {
@@ -74,17 +77,14 @@ varve_status physics_cache_contact(physics_state *physics, const physics_contact
     return VARVE_OK;
 }
 
-bool physics_renew_contact(const physics_state *physics, const physics_contact *contact) {
-    double slop = varve_min(contact->a->slop, contact->b->slop), sign;
+bool physics_renew_contact(const physics_state *physics, const physics_contact *contact,
+                           double slop) {
     bool hits = contact->impact_speed > PHYSICS_GENTLE;
     if (contact->distance > PHYSICS_PARTED * slop && !hits) {
         return true;
     }
-    if (!physics_keeps_contact(contact->a, contact->b)) {
-        return false;
-    }
     physics_cached_contact *cached =
-        physics_find_contact(contact->a, contact->b, contact->other, contact->normal, &sign);
+        find_kept(contact->a, contact->other, contact->normal, contact->b == &physics->fixed);
     if (cached == NULL) {
         return !hits && contact->distance > PHYSICS_TOUCHING * slop;
     }

@@ -28,7 +28,12 @@ typedef struct physics_contact {
     varve_vec3 impulse;  /* on a */
 } physics_contact;
 
-/* Whether the first of two movers keeps their contacts. */
+/* Whether the first of two movers keeps their contacts. Of two awake bodies, the smaller does. */
+static inline bool physics_is_smaller(double margin, varve_id id, double other_margin,
+                                      varve_id other) {
+    return margin < other_margin || (margin == other_margin && id < other);
+}
+
 bool physics_keeps_contact(const physics_mover *a, const physics_mover *b);
 
 /* NULL if the contact is new. `sign` turns the cached vectors into those that act on `a`. */
@@ -38,9 +43,11 @@ physics_cached_contact *physics_find_contact(physics_mover *a, physics_mover *b,
 /* Raises a collision if the contact is new, and keeps it for the next frame if it is closed. */
 varve_status physics_cache_contact(physics_state *physics, const physics_contact *contact);
 
-/* The same, where that changes only what `a` already keeps, and so may be done on any thread. False
- * if it has done nothing, and physics_cache_contact is needed. */
-bool physics_renew_contact(const physics_state *physics, const physics_contact *contact);
+/* The same for a contact that `a` keeps, where that changes only what it already has, and so may be
+ * done on any thread. `slop` is the smaller of the two, since `b` is not read. False if it has done
+ * nothing, and physics_cache_contact is needed. */
+bool physics_renew_contact(const physics_state *physics, const physics_contact *contact,
+                           double slop);
 
 /* Drops the contacts that have ended. */
 void physics_expire_contacts(const physics_state *physics, physics_mover *mover);

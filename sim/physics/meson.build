@@ -10,6 +10,7 @@ sim_sources += files(
   'obstacles.c',
   'physics.c',
   'queries.c',
+  'runs.c',
   'sleep.c',
   'state.c',
 )

@@ -40,30 +40,45 @@ static varve_bounds reach_of(const varve_context *context, const physics_mover *
     return varve_bounds_grow(physics_swept(mover->box, flight), mover->margin + aside);
 }
 
-/* The reach depends on the state alone, so a sleeper's is already right when it wakes. */
-void physics_refit(physics_state *physics, physics_mover *mover) {
+/* The reach depends on the state alone, so a sleeper's is already right when it wakes. Returns the
+ * wear of the tree. */
+static size_t update_reach(const physics_state *physics, physics_mover *mover) {
     if (mover->rigid != NULL) {
         rigid_refit(physics->context, mover);
     } else {
         mover->reach = reach_of(physics->context, mover);
     }
-    if (!physics->mover_tree_stale) {
-        uint32_t index = physics_index_of(physics, mover);
-        varve_vec3 shift = varve_sub(mover->reach.low, bvh_box(&physics->mover_tree, index)->low);
-        bool creeps = 16 * varve_dot(shift, shift) < mover->margin * mover->margin;
-        physics->tree_wear += creeps ? 1 : WEAR_OF_A_MOVE;
-        bvh_refit(&physics->mover_tree, index, mover->reach);
+    varve_bounds *packed = &physics->reaches.items[physics_index_of(physics, mover)];
+    varve_vec3 shift = varve_sub(mover->reach.low, packed->low);
+    *packed = mover->reach;
+    return 16 * varve_dot(shift, shift) < mover->margin * mover->margin ? 1 : WEAR_OF_A_MOVE;
+}
+
+/* Some movers' reaches have changed. */
+static void refit_tree(physics_state *physics, const uint32_t *items, size_t count, size_t wear) {
+    if (physics->mover_tree_stale) {
+        return;
     }
+    physics->tree_wear += wear;
+    if (count > physics->movers.count / 4) {
+        bvh_refit_all(&physics->mover_tree, physics->reaches.items);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        bvh_refit(&physics->mover_tree, items[i], physics->reaches.items[items[i]]);
+    }
+}
+
+void physics_refit(physics_state *physics, physics_mover *mover) {
+    uint32_t item = physics_index_of(physics, mover);
+    refit_tree(physics, &item, 1, update_reach(physics, mover));
 }
 
 /* When the tree is built changes no result: whatever is found in it is put in order first. */
 void physics_index_movers(physics_state *physics) {
     if (physics->mover_tree_stale || physics->tree_wear > MOST_WEAR * physics->movers.count) {
-        for (size_t i = 0; i < physics->movers.count; i++) {
-            physics->boxes.items[i] = physics->movers.items[i].reach;
-        }
         bvh_rebuild(&physics->mover_tree, BVH_EDITABLE,
-                    (bvh_source){.boxes = physics->boxes.items, .count = physics->movers.count});
+                    (bvh_source){.boxes = physics->reaches.items, .count = physics->movers.count});
         physics->tree_wear = 0;
         physics->mover_tree_stale = false;
     }
@@ -78,7 +93,8 @@ void physics_mark(physics_state *physics, const physics_mover *mover, bool chang
                   (changed ? PHYSICS_TO_SHOW : 0));
 }
 
-void physics_show(physics_state *physics, physics_mover *mover) {
+/* It writes only what is the mover's own. Its metrics were first set when it was derived. */
+static void show(physics_state *physics, physics_mover *mover) {
     varve_context *context = physics->context;
     varve_mover *shown = &physics->shown.items[physics_index_of(physics, mover)];
     physics_mover_row *row = &physics->rows.items[physics_index_of(physics, mover)];
@@ -102,7 +118,6 @@ void physics_show(physics_state *physics, physics_mover *mover) {
         mover->hash = physics_hash_mover(mover);
     }
     physics_mark(physics, mover, mover->teleported);
-    physics->mover_stamp = context->stamp;
 
     if (mover->name != id || (mover->rigid != NULL && mover->body->owner != 0)) {
         return;
@@ -119,6 +134,11 @@ void physics_show(physics_state *physics, physics_mover *mover) {
     varve_set_metric(context, id, PHYSICS_HELD_METRIC, mover->status == PHYSICS_HELD);
 }
 
+void physics_show(physics_state *physics, physics_mover *mover) {
+    show(physics, mover);
+    physics->mover_stamp = physics->context->stamp;
+}
+
 void physics_stop(physics_mover *mover) {
     mover->velocity = varve_v3(0, 0, 0);
     if (mover->rigid != NULL) {
@@ -128,15 +148,27 @@ void physics_stop(physics_mover *mover) {
     }
 }
 
-void physics_finish_mover(physics_state *physics, physics_mover *mover) {
+size_t physics_finish_apart(physics_state *physics, physics_mover *mover) {
     assert(mover->rank == PHYSICS_NONE);
     if (mover->teleport_frame != physics->context->frame) {
         mover->teleported = mover->silent = false;
     }
     mover->velocity = physics_limit_speed(mover->velocity);
     physics_expire_contacts(physics, mover);
-    physics_refit(physics, mover);
-    physics_show(physics, mover);
+    size_t wear = update_reach(physics, mover);
+    show(physics, mover);
+    return wear;
+}
+
+void physics_finish_together(physics_state *physics, const uint32_t *items, size_t count,
+                             size_t wear) {
+    refit_tree(physics, items, count, wear);
+    physics->mover_stamp = physics->context->stamp;
+}
+
+void physics_finish_mover(physics_state *physics, physics_mover *mover) {
+    uint32_t item = physics_index_of(physics, mover);
+    physics_finish_together(physics, &item, 1, physics_finish_apart(physics, mover));
 }
 
 varve_status physics_derive_mover(physics_state *physics, physics_mover *mover) {
@@ -178,7 +210,7 @@ bool physics_resize_movers(physics_state *physics, size_t count) {
     varve_memory *memory = physics->context->memory;
     bool room = bvh_reserve(&physics->mover_tree, memory, BVH_EDITABLE, count) &&
                 physics_resize_broad_phase(&physics->broad, memory, count) &&
-                VARVE_RESERVE(memory, &physics->boxes, count) &&
+                VARVE_RESIZE(memory, &physics->reaches, count) &&
                 VARVE_RESERVE(memory, &physics->island, count) &&
                 VARVE_RESERVE(memory, &physics->sleep.parents, count) &&
                 VARVE_RESERVE(memory, &physics->sleep.restless, count) &&
@@ -251,6 +283,7 @@ void physics_remove_mover(physics_state *physics, physics_mover *mover) {
     physics->shown.items[index] = physics->shown.items[last];
     physics->rows.items[index] = physics->rows.items[last];
     physics->marks.items[index] = physics->marks.items[last];
+    physics->reaches.items[index] = physics->reaches.items[last];
     *mover = physics->movers.items[last];
     physics_resize_movers(physics, last);
 }

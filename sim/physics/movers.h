@@ -124,6 +124,12 @@ void physics_stop(physics_mover *mover);
 /* Ends a mover's frame, once it is placed. */
 void physics_finish_mover(physics_state *physics, physics_mover *mover);
 
+/* The same in two halves, for many bodies. The first may be done on any thread, and returns the
+ * wear of the tree, whose sum the second takes. */
+size_t physics_finish_apart(physics_state *physics, physics_mover *mover);
+void physics_finish_together(physics_state *physics, const uint32_t *items, size_t count,
+                             size_t wear);
+
 void physics_index_movers(physics_state *physics);
 void physics_mark(physics_state *physics, const physics_mover *mover, bool changed);
 

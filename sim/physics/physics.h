@@ -20,18 +20,18 @@ struct physics_state {
     rigid_joint_set joints;
     rigid_colliders colliders;
 
-    /* These four have an item for each mover. */
+    /* These five have an item for each mover. */
     VARVE_LIST(physics_mover) movers;
     VARVE_LIST(varve_mover) shown; /* as other subsystems see them */
     VARVE_LIST(physics_mover_row) rows;
     VARVE_LIST(uint8_t) marks;
+    VARVE_LIST(varve_bounds) reaches; /* packed, for the tree */
 
     hash_map index_of_id;
     bool has_layers; /* something has had a filter, so pairs must be checked */
     bvh mover_tree;  /* of their reaches */
     bool mover_tree_stale;
-    size_t tree_wear;               /* by refits, since it was built */
-    VARVE_LIST(varve_bounds) boxes; /* room to build it from */
+    size_t tree_wear; /* by refits, since it was built */
     uint64_t mover_stamp;
     bool solids_loaded, movers_loaded; /* from a snapshot, since they were last derived */
     physics_mover fixed;               /* it stands for every solid in a pair of movers */

@@ -107,6 +107,10 @@ static void edit(bvh *tree, varve_memory *memory, uint64_t seed, uint32_t count)
         present[item] = true;
     } else if (choice == 0) {
         bvh_move(tree, item, boxes[item] = random_box(seed, 20));
+    } else if (choice == 1 && other % 4 == 0) {
+        boxes[item] = random_box(seed, 20);
+        boxes[other] = random_box(~seed, 20);
+        bvh_refit_all(tree, boxes);
     } else if (choice == 1) {
         bvh_refit(tree, item, boxes[item] = random_box(seed, 20));
     } else if (choice == 2 && !present[other]) {

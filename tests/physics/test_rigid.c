@@ -165,7 +165,26 @@ static void a_heap_of_mixed_shapes_falls_asleep(void **state) {
     }
 }
 
-/* The slab has more contacts than there are colours. */
+/* The slab has more contacts than there are colours. Hulls, balls and a chain fall on its load. */
+static const char pile[] =
+    "{'frames': 99, " RIGID "'solids': [" FLOOR "], 'bodies': ["
+    "{'id': 'slab', 'size': [4, 0.2, 4], 'position': [0, 0.1, 0], 'mass': 50}, "
+    "{'id': 'flap', 'size': [1, 0.1, 1], 'position': [-1, 3, 0]}, "
+    "{'id': 'link', 'shape': 'capsule', 'radius': 0.1, 'height': 0.6, 'position': [-0.4, 3, 0]}, "
+    "{'id': 'tee', 'position': [1, 3, 0], 'parts': [{'size': [0.8, 0.2, 0.2]}, "
+    "{'points': [[0, 0, 0], [0.3, 0.4, 0], [-0.3, 0.4, 0], [0, 0.4, 0.3]]}]}], 'joints': ["
+    "{'id': 'hinge', 'kind': 'hinge', 'body': 'flap', 'position': [-1.5, 3, 0], "
+    "'axis': [0, 0, 1], 'limits': [-60, 60]}, "
+    "{'id': 'ball', 'body': 'link', 'other': 'flap', 'position': [-0.5, 3, 0]}, "
+    "{'id': 'rope', 'kind': 'rope', 'body': 'tee', 'other': 'link', 'position': [0.6, 3, 0], "
+    "'to': [-0.3, 3, 0]}], 'heaps': ["
+    "{'id': 'boxes', 'size': [0.4, 0.4, 0.4], 'grid': [9, 3, 9], 'gap': 0.03, "
+    "'position': [0, 0.9, 0]}, "
+    "{'id': 'balls', 'shape': 'sphere', 'radius': 0.2, 'rolling_friction': 0.1, "
+    "'grid': [8, 1, 8], 'position': [0, 1.9, 0]}, "
+    "{'id': 'hulls', 'points': [[-0.2, 0, -0.2], [0.25, 0, -0.1], [0.1, -0.1, 0.2], "
+    "[-0.15, 0.05, 0.2], [0, 0.25, 0]], 'grid': [6, 1, 6], 'position': [0, 2.4, 0]}]}}";
+
 static void every_kernel_and_thread_count_gives_the_same_bits(void **state) {
     (void)state;
     uint64_t expected = 0;
@@ -173,18 +192,11 @@ static void every_kernel_and_thread_count_gives_the_same_bits(void **state) {
         if (!varve_kernel_available((varve_kernel)kernel)) {
             continue;
         }
-        varve_run *run =
-            test_run(TEST_OPTIONS((varve_kernel)kernel,
-                                  (uint32_t)(1 + (kernel - VARVE_KERNEL_REFERENCE) % 3)),
-                     "{'frames': 99, " RIGID "'solids': [" FLOOR
-                     "], 'bodies': [{'id': 'slab', 'size': [4, 0.2, 4], 'position': [0, 0.1, 0], "
-                     "'mass': 50}], 'heaps': ["
-                     "{'id': 'boxes', 'size': [0.4, 0.4, 0.4], 'grid': [9, 3, 9], 'gap': 0.03, "
-                     "'position': [0, 0.9, 0]}, "
-                     "{'id': 'balls', 'shape': 'sphere', 'radius': 0.2, 'rolling_friction': 0.1, "
-                     "'grid': [8, 1, 8], 'position': [0, 1.9, 0]}]}}");
-        test_run_to(run, 40);
+        uint32_t threads = (uint32_t)(1 + (kernel - VARVE_KERNEL_REFERENCE) % 3);
+        varve_run *run = test_run(TEST_OPTIONS((varve_kernel)kernel, threads), "%s", pile);
+        test_run_to(run, 50);
         assert_true(test_counter(run, "physics.contacts") > 512);
+        assert_int_equal(test_counter(run, "physics.joints"), 3);
         expected = kernel == VARVE_KERNEL_REFERENCE ? test_hash(run) : expected;
         assert_int_equal(test_hash(run), expected);
         test_end(run);

@@ -28,13 +28,15 @@ typedef struct rigid_manifold_point {
 typedef struct rigid_manifold {
     float normal[3], twist_impulse; /* from b towards a */
     float anchor_a[3]; /* friction acts at one point, which is this far from each centre of mass */
-    float drift;       /* how far the two have moved on each other since the points were found */
+    float drift;       /* a bound on how far the points may be from where they were found */
     float anchor_b[3];
     uint32_t count;
     float friction_impulse[3], zero;
     float rolling_impulse[3], zero_too;
     rigid_manifold_point points[RIGID_MOST_POINTS];
     varve_id other;
+    float shift[3], turn_a[3], turn_b[3]; /* since then, between two bodies; a's shift is on b */
+    float padding;
 } rigid_manifold;
 
 /* How far a body has gone and turned while it has kept near one place, and for how long. */

@@ -80,13 +80,6 @@ static void collide_with_mover(rigid_scratch *scratch, physics_mover *other) {
     if (awake) {
         pair.along = varve_sub(pair.along, solver->stepped.items[other->rank].flight);
         pair.margin += other->rigid->lookout - other->margin;
-        /* Points that were found at rest may not be all that a fast move needs. */
-        bool calm = pair.margin + varve_length(pair.along) <
-                    body->lookout + other->rigid->lookout - mover->margin / 2;
-        if (calm && !body->displaced && !other->rigid->displaced &&
-            rigid_recycle(scratch, &pair.partner)) {
-            return;
-        }
     }
     if (other->actor != NULL) {
         if (other->actor->support == mover->id) {
@@ -104,11 +97,34 @@ static void collide_with_mover(rigid_scratch *scratch, physics_mover *other) {
     rigid_finish_drafts(scratch);
 }
 
+/* Points that were found at rest may not be all that a fast move needs. */
+static bool are_calm(const rigid_profile *a, const rigid_profile *b) {
+    varve_vec3 along = varve_sub(rigid_widen(a->flight), rigid_widen(b->flight));
+    double most = varve_max(a->margin, b->margin) - a->margin / 2;
+    return !a->displaced && !b->displaced && varve_dot(along, along) < most * most;
+}
+
+static void collide_with_neighbour(rigid_scratch *scratch, uint32_t item) {
+    const rigid_solver *solver = scratch->solver;
+    physics_mover *other = &solver->physics->movers.items[item];
+    uint32_t rank = rigid_rank_of(solver, item);
+    if (rank != PHYSICS_NONE) {
+        const rigid_profile *a = &solver->profiles.items[scratch->rank],
+                            *b = &solver->profiles.items[rank];
+        if (!physics_is_smaller(a->margin, a->id, b->margin, b->id) ||
+            (are_calm(a, b) &&
+             rigid_recycle(scratch, &(rigid_partner){b->id, other, .solver_body = rank}))) {
+            return;
+        }
+    }
+    collide_with_mover(scratch, other);
+}
+
 static void collide_body(rigid_scratch *scratch, size_t rank) {
     const physics_state *physics = scratch->solver->physics;
+    scratch->rank = (uint32_t)rank;
     scratch->stepped = &scratch->solver->stepped.items[rank];
-    const physics_mover *mover = scratch->stepped->mover;
-    rigid_body *body = mover->rigid;
+    rigid_body *body = scratch->stepped->mover->rigid;
     if (!VARVE_RESERVE(physics->context->memory, &scratch->old, body->manifolds.count)) {
         return;
     }
@@ -118,15 +134,12 @@ static void collide_body(rigid_scratch *scratch, size_t rank) {
     scratch->old.count = body->manifolds.count;
     body->manifolds.count = 0;
 
+    rigid_list_obstacles(scratch->solver, rank, &scratch->solids, &scratch->obstacles);
     rigid_collide_with_solids(scratch);
     rigid_finish_drafts(scratch);
     const physics_graph_node *node = &physics->broad.nodes.items[physics->island.items[rank]];
     for (uint32_t i = 0; i < node->count; i++) {
-        physics_mover *other =
-            &physics->movers.items[physics->broad.neighbours.items[node->first + i]];
-        if (other->rank == PHYSICS_NONE || physics_keeps_contact(mover, other)) {
-            collide_with_mover(scratch, other);
-        }
+        collide_with_neighbour(scratch, physics->broad.neighbours.items[node->first + i]);
     }
     for (size_t i = 0; i < body->manifolds.count; i++) {
         rigid_contact *contact =
@@ -141,47 +154,26 @@ static void collide_body(rigid_scratch *scratch, size_t rank) {
 
 /* Asks for the old manifolds of the next body, and for what it will read of its neighbours. */
 static ALWAYS_INLINE void fetch_neighbours(const rigid_solver *solver, size_t rank) {
-    const physics_state *physics = solver->physics;
     /* The next chunk may be another thread's, which is changing its bodies' manifolds. */
     if (rank + 2 >= rigid_chunk_end(solver, rank / RIGID_CHUNK)) {
         return;
     }
     const rigid_body *next = solver->stepped.items[rank + 1].mover->rigid;
     PREFETCH_BYTES(next->manifolds.items, next->manifolds.count * sizeof(rigid_manifold))
-    const physics_graph_node *node = &physics->broad.nodes.items[physics->island.items[rank + 2]];
-    for (uint32_t i = 0; i < node->count; i++) {
-        const physics_mover *other =
-            &physics->movers.items[physics->broad.neighbours.items[node->first + i]];
-        PREFETCH(other);
-        PREFETCH(&other->margin);
-        PREFETCH(&other->shape.axes);
-        PREFETCH(&other->rigid);
-    }
-    node = &physics->broad.nodes.items[physics->island.items[rank + 1]];
-    for (uint32_t i = 0; i < node->count; i++) {
-        const physics_mover *other =
-            &physics->movers.items[physics->broad.neighbours.items[node->first + i]];
-        if (other->rank != PHYSICS_NONE) {
-            PREFETCH(&solver->stepped.items[other->rank].flight);
-            PREFETCH(&other->rigid->collider);
-            PREFETCH(&other->rigid->lookout);
-            PREFETCH(&other->rigid->displaced);
-        }
-    }
 }
 
 void rigid_collide_chunk(void *user, size_t index, uint32_t worker) {
     rigid_solver *solver = user;
     rigid_scratch *scratch = &solver->scratch[worker];
     rigid_chunk chunk = solver->chunks.items[index]; /* a copy shares no cache line with others */
-    chunk.contacts.count = chunk.news.count = chunk.pairs = chunk.recycled = 0;
+    chunk.contacts.count = chunk.news.count = 0;
+    chunk.pairs = chunk.recycled = 0;
     scratch->solver = solver;
     scratch->chunk = &chunk;
     for (size_t rank = index * RIGID_CHUNK; rank < rigid_chunk_end(solver, index); rank++) {
         rigid_fetch_ahead(solver, rank);
         fetch_neighbours(solver, rank);
         collide_body(scratch, rank);
-        rigid_load_body(solver, rank);
     }
     scratch->chunk = NULL;
     solver->chunks.items[index] = chunk;

@@ -6,6 +6,7 @@
 #include "physics/rigid/joints.h"
 #include "physics/rigid/pairs.h"
 #include "physics/rigid/solver.h"
+#include "platform/bits.h"
 
 enum { SLIDES = 4, PAIR_PASSES = 12 };
 
@@ -34,6 +35,21 @@ static void shorten(const rigid_solver *solver, rigid_stepped *stepped, double s
         quaternion_normalize(quaternion_mul(quaternion_exp(stepped->turn), start));
 }
 
+/* The way of a piece's centre, which starts at `offset` from the centre of mass. False if it is too
+ * short to take the piece's core into a solid. */
+static bool find_chord(const rigid_stepped *stepped, const rigid_piece *piece, varve_vec3 *offset,
+                       varve_vec3 *chord) {
+    const physics_mover *mover = stepped->mover;
+    *offset = varve_v3(0, 0, 0);
+    *chord = stepped->shift;
+    if (mover->rigid->collider->piece_count > 1) {
+        *offset = varve_rotate(&mover->shape.axes, piece->centre);
+        *chord = varve_add(
+            *chord, varve_sub(quaternion_rotate(stepped->orientation, piece->centre), *offset));
+    }
+    return varve_length(*chord) > (1 - CORE) * piece->inner_radius + stepped->depth;
+}
+
 /* Finds a piece that would go into a solid, and the way by which the body must give way for it. */
 static bool find_trespass(rigid_solver *solver, const rigid_stepped *stepped,
                           varve_vec3 *correction) {
@@ -41,15 +57,10 @@ static bool find_trespass(rigid_solver *solver, const rigid_stepped *stepped,
     const rigid_collider *collider = mover->rigid->collider;
     for (const rigid_piece *piece = collider->pieces;
          piece < collider->pieces + collider->piece_count; piece++) {
-        varve_vec3 offset = {0}, chord = stepped->shift;
-        if (collider->piece_count > 1) {
-            offset = varve_rotate(&mover->shape.axes, piece->centre);
-            chord = varve_add(
-                chord, varve_sub(quaternion_rotate(stepped->orientation, piece->centre), offset));
-        }
+        varve_vec3 offset, chord;
         double inner = piece->inner_radius;
         rigid_cast_hit hit;
-        if (varve_length(chord) > (1 - CORE) * inner + stepped->depth &&
+        if (find_chord(stepped, piece, &offset, &chord) &&
             rigid_trace_sphere(solver, mover, offset,
                                varve_max(0.9 * inner + stepped->depth, CORE * inner), chord,
                                &hit)) {
@@ -143,20 +154,37 @@ static bool stop_at_movers(rigid_solver *solver, rigid_stepped *stepped, bool ha
     return true;
 }
 
-varve_status rigid_guard(rigid_solver *solver) {
+bool rigid_needs_guard(const rigid_stepped *stepped) {
+    const rigid_body *body = stepped->mover->rigid;
+    varve_vec3 offset, chord;
+    for (uint32_t i = 0; i < body->collider->piece_count; i++) {
+        if (find_chord(stepped, &body->collider->pieces[i], &offset, &chord)) {
+            return true;
+        }
+    }
+    return is_fast(stepped) || physics_share_in_world(body->centre, stepped->shift) < 1;
+}
+
+/* Stops a body at the solids, and lists it if it is still fast. */
+static varve_status guard_from_solids(rigid_solver *solver, uint32_t rank) {
     physics_state *physics = solver->physics;
+    rigid_stepped *stepped = &solver->stepped.items[rank];
+    keep_in_world(solver, stepped);
+    if (!slide_along_solids(solver, stepped) || !is_fast(stepped)) {
+        return VARVE_OK;
+    }
+    keep_in_world(solver, stepped);
+    bvh_refit(&physics->mover_tree, physics->island.items[rank],
+              physics_swept(stepped->mover->box, stepped->shift));
+    return VARVE_PUSH(physics->context->memory, &solver->fast, rank) ? VARVE_OK : VARVE_NO_MEMORY;
+}
+
+varve_status rigid_guard(rigid_solver *solver) {
     solver->fast.count = 0;
-    for (uint32_t rank = 0; rank < solver->stepped.count; rank++) {
-        rigid_stepped *stepped = &solver->stepped.items[rank];
-        rigid_fetch_ahead(solver, rank);
-        keep_in_world(solver, stepped);
-        if (slide_along_solids(solver, stepped) && is_fast(stepped)) {
-            keep_in_world(solver, stepped);
-            bvh_refit(&physics->mover_tree, physics->island.items[rank],
-                      physics_swept(stepped->mover->box, stepped->shift));
-            if (!VARVE_PUSH(physics->context->memory, &solver->fast, rank)) {
-                return VARVE_NO_MEMORY;
-            }
+    for (uint32_t chunk = 0; chunk < solver->chunk_count; chunk++) {
+        for (uint32_t left = solver->chunks.items[chunk].guarded; left != 0; left &= left - 1) {
+            VARVE_TRY(
+                guard_from_solids(solver, chunk * RIGID_CHUNK + (uint32_t)bits_lowest32(left)));
         }
     }
     /* A shorter move may be in another's way. If a few passes do not settle that, offenders halt.

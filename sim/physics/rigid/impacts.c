@@ -3,7 +3,7 @@
  * a blow passes along a row of balls as it does in Newton's cradle. */
 #include "physics/actors/actors.h"
 #include "physics/contact_cache.h"
-#include "physics/rigid/solver.h"
+#include "physics/rigid/kernel.h"
 
 enum { MOST_ROUNDS = 16, POINT_PASSES = 8 };
 
@@ -18,11 +18,10 @@ typedef struct rigid_impacts {
     VARVE_LIST(uint32_t) next;    /* to look at in the next */
     VARVE_LIST(uint32_t)
     first_of, contacts_of; /* each body's contacts, once there has been an impact */
-    VARVE_LIST(rigid_contact *) contacts;
     bool indexed;
 } rigid_impacts;
 
-enum { WATCHED = 1, QUEUED = 2 };
+enum { WATCHED = 1, QUEUED = 2, SHOVED = 4 };
 
 rigid_impacts *rigid_create_impacts(varve_memory *memory) {
     return varve_alloc(memory, 1, sizeof(rigid_impacts));
@@ -32,15 +31,14 @@ varve_status rigid_reserve_impacts(rigid_solver *solver) {
     varve_memory *memory = solver->physics->context->memory;
     rigid_impacts *impacts = solver->impacts;
     size_t count = solver->contact_count;
-    impacts->watched.count = impacts->flags.count = impacts->contacts.count = 0;
+    impacts->watched.count = impacts->flags.count = 0;
     impacts->indexed = false;
     bool room = VARVE_RESERVE(memory, &impacts->watched, count) &&
                 VARVE_RESIZE(memory, &impacts->flags, count) &&
                 VARVE_RESERVE(memory, &impacts->due, count) &&
                 VARVE_RESERVE(memory, &impacts->next, count) &&
                 VARVE_RESERVE(memory, &impacts->first_of, solver->bodies.count + 2) &&
-                VARVE_RESERVE(memory, &impacts->contacts_of, 2 * count) &&
-                VARVE_RESERVE(memory, &impacts->contacts, count);
+                VARVE_RESERVE(memory, &impacts->contacts_of, 2 * count);
     return room ? VARVE_OK : VARVE_NO_MEMORY;
 }
 
@@ -241,16 +239,16 @@ static void shove(rigid_solver *solver, rigid_contact *contact) {
 static void index_contacts(const rigid_solver *solver, rigid_impacts *impacts) {
     uint32_t *first = impacts->first_of.items;
     memset(first, 0, (solver->bodies.count + 2) * sizeof *first);
-    for (size_t i = 0; i < impacts->contacts.count; i++) {
-        first[impacts->contacts.items[i]->a + 2]++;
-        first[impacts->contacts.items[i]->b + 2]++;
+    for (size_t i = 0; i < solver->contact_count; i++) {
+        first[solver->edges.items[i].a + 2]++;
+        first[solver->edges.items[i].b + 2]++;
     }
     for (size_t i = 2; i < solver->bodies.count + 2; i++) {
         first[i] += first[i - 1];
     }
-    for (uint32_t i = 0; i < impacts->contacts.count; i++) {
-        impacts->contacts_of.items[first[impacts->contacts.items[i]->a + 1]++] = i;
-        impacts->contacts_of.items[first[impacts->contacts.items[i]->b + 1]++] = i;
+    for (uint32_t i = 0; i < solver->contact_count; i++) {
+        impacts->contacts_of.items[first[solver->edges.items[i].a + 1]++] = i;
+        impacts->contacts_of.items[first[solver->edges.items[i].b + 1]++] = i;
     }
     impacts->indexed = true;
 }
@@ -280,18 +278,31 @@ static void alert(const rigid_solver *solver, rigid_impacts *impacts, uint32_t b
     }
 }
 
+void rigid_watch_batches(const rigid_solver *solver, size_t first, size_t end) {
+    size_t lanes = solver->kernel->lanes;
+    for (size_t slot = first * lanes; slot < end * lanes; slot++) {
+        uint32_t index = solver->by_colour.items[slot];
+        if (index == PHYSICS_NONE) {
+            continue;
+        }
+        const rigid_contact *contact = solver->edges.items[index].contact;
+        if (is_impact(solver, contact, contact->closing)) {
+            solver->impacts->flags.items[index] = WATCHED;
+        }
+        if (contact->b == rigid_fixed_body(solver) && contact->other->actor != NULL) {
+            solver->impacts->flags.items[index] |= SHOVED;
+        }
+    }
+}
+
 static void begin_frame(rigid_solver *solver, rigid_impacts *impacts) {
-    for (size_t chunk = 0; chunk < solver->chunk_count; chunk++) {
-        rigid_contact *contact = solver->chunks.items[chunk].contacts.items;
-        for (size_t left = solver->chunks.items[chunk].contacts.count; left > 0;
-             left--, contact++) {
-            if (is_impact(solver, contact, contact->closing)) {
-                watch(impacts, (uint32_t)impacts->contacts.count);
-            }
-            impacts->contacts.items[impacts->contacts.count++] = contact;
-            if (contact->b == rigid_fixed_body(solver) && contact->other->actor != NULL) {
-                shove(solver, contact);
-            }
+    for (uint32_t index = 0; index < solver->contact_count; index++) {
+        uint8_t flags = impacts->flags.items[index];
+        if ((flags & WATCHED) != 0) {
+            impacts->watched.items[impacts->watched.count++] = index;
+        }
+        if ((flags & SHOVED) != 0) {
+            shove(solver, solver->edges.items[index].contact);
         }
     }
 }
@@ -300,8 +311,8 @@ static void begin_frame(rigid_solver *solver, rigid_impacts *impacts) {
 static ALWAYS_INLINE void fetch_contacts(const rigid_solver *solver, const rigid_impacts *impacts,
                                          size_t place) {
     if (place + 12 < impacts->next.count) {
-        const rigid_contact *soon = impacts->contacts.items[impacts->next.items[place + 6]];
-        PREFETCH_BYTES(impacts->contacts.items[impacts->next.items[place + 12]], CACHE_LINE + 1)
+        const rigid_contact *soon = solver->edges.items[impacts->next.items[place + 6]].contact;
+        PREFETCH_BYTES(solver->edges.items[impacts->next.items[place + 12]].contact, CACHE_LINE + 1)
         PREFETCH_BYTES(soon->manifold, sizeof(rigid_manifold))
         PREFETCH(&solver->bodies.items[soon->a]);
         PREFETCH(&solver->bodies.items[soon->b]);
@@ -325,7 +336,7 @@ void rigid_solve_impacts(rigid_solver *solver, int substep) {
             uint32_t index = impacts->next.items[i];
             impacts->flags.items[index] &= WATCHED;
             if (round < MOST_ROUNDS &&
-                find_approach(solver, impacts->contacts.items[index], &found)) {
+                find_approach(solver, solver->edges.items[index].contact, &found)) {
                 impacts->due.items[impacts->due.count++] =
                     (sort_item){sort_key_of(found.time), index};
             }
@@ -333,7 +344,7 @@ void rigid_solve_impacts(rigid_solver *solver, int substep) {
         impacts->next.count = 0;
         sort_items(impacts->due.items, impacts->due.count);
         for (size_t i = 0; i < impacts->due.count; i++) {
-            rigid_contact *contact = impacts->contacts.items[impacts->due.items[i].value];
+            rigid_contact *contact = solver->edges.items[impacts->due.items[i].value].contact;
             if (find_approach(solver, contact, &found) && strike(solver, contact, &found)) {
                 alert(solver, impacts, contact->a);
                 alert(solver, impacts, contact->b);

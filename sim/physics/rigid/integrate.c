@@ -6,8 +6,30 @@
 #define TUMBLE_STEP 0.25
 enum { MOST_TUMBLE_STEPS = 64, MIDPOINT_PASSES = 12 };
 
+rigid_profile rigid_profile_of(const physics_mover *mover) {
+    rigid_profile profile = {mover->id, mover->margin, mover->slop,
+                             .restitution = (float)mover->restitution};
+    if (mover->rigid != NULL) {
+        profile.friction = (float)mover->friction;
+        profile.rolling = (float)mover->rigid->rolling;
+        profile.is_body = true;
+        profile.displaced = mover->rigid->displaced;
+    }
+    return profile;
+}
+
 void rigid_load_body(rigid_solver *solver, size_t rank) {
-    const physics_mover *mover = solver->stepped.items[rank].mover;
+    physics_mover *mover = physics_island_body(solver->physics, rank);
+    mover->rank = (uint32_t)rank;
+    solver->ranks.items[solver->physics->island.items[rank]] = mover->rank;
+    rigid_stepped *stepped = &solver->stepped.items[rank];
+    stepped->mover = mover;
+    stepped->flight = varve_scale(mover->velocity, solver->physics->context->dt);
+    stepped->depth = 0;
+    stepped->supported = stepped->carried = false;
+    solver->profiles.items[rank] = rigid_profile_of(mover);
+    rigid_narrow(solver->profiles.items[rank].flight, stepped->flight);
+
     varve_axes inverse = rigid_inverse_inertia(mover);
     rigid_solver_body *body = &solver->bodies.items[rank];
     *body = (rigid_solver_body){.inverse_mass = (float)(1 / mover->mass),
@@ -83,7 +105,7 @@ void rigid_end_motion(rigid_solver *solver, size_t rank) {
     }
     assert(isfinite(varve_length(stepped->shift) + varve_length(stepped->turn) +
                     varve_length(mover->velocity)));
-    stepped->swing = varve_length(stepped->turn) * body->collider->turn_radius;
+    stepped->turn_radius = body->collider->turn_radius;
     stepped->orientation = quaternion_mul(quaternion_exp(stepped->turn), body->orientation);
     if (!body->collider->isotropic) {
         stepped->own_spin = varve_unrotate(&mover->shape.axes, body->angular_velocity);

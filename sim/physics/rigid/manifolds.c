@@ -76,20 +76,22 @@ void rigid_draft_patch(rigid_scratch *scratch, const rigid_partner *partner,
 static rigid_manifold *add_contact(rigid_scratch *scratch, const rigid_partner *partner,
                                    uint32_t count) {
     const physics_state *physics = scratch->solver->physics;
-    const physics_mover *mover = scratch->stepped->mover, *other = partner->mover;
-    rigid_body *body = mover->rigid;
+    rigid_body *body = scratch->stepped->mover->rigid;
     rigid_chunk *chunk = scratch->chunk;
     if (!VARVE_RESERVE(physics->context->memory, &body->manifolds, body->manifolds.count + 1) ||
         !VARVE_RESERVE(physics->context->memory, &chunk->contacts, chunk->contacts.count + 1)) {
         return NULL;
     }
-    bool two_bodies = other->rigid != NULL;
+    const rigid_profile *own = &scratch->solver->profiles.items[scratch->rank];
+    rigid_profile other = partner->solver_body < rigid_fixed_body(scratch->solver)
+                              ? scratch->solver->profiles.items[partner->solver_body]
+                              : rigid_profile_of(partner->mover);
     chunk->contacts.items[chunk->contacts.count++] = (rigid_contact){
-        .friction = (float)(two_bodies ? sqrt(mover->friction * other->friction) : mover->friction),
-        .rolling = (float)varve_max(body->rolling, two_bodies ? other->rigid->rolling : 0),
-        .restitution = (float)varve_min(mover->restitution, other->restitution),
+        .friction = other.is_body ? sqrtf(own->friction * other.friction) : own->friction,
+        .rolling = (float)varve_max(own->rolling, other.rolling),
+        .restitution = (float)varve_min(own->restitution, other.restitution),
         .other = partner->mover,
-        .a = mover->rank,
+        .a = scratch->rank,
         .b = partner->solver_body,
         .time = (float)partner->time,
         .count = (uint8_t)count};
@@ -183,8 +185,9 @@ void rigid_finish_drafts(rigid_scratch *scratch) {
 }
 
 bool rigid_recycle(rigid_scratch *scratch, const rigid_partner *partner) {
-    const physics_mover *mover = scratch->stepped->mover;
-    double allowed = varve_min(mover->margin, partner->mover->margin) / 4;
+    const rigid_profile *profiles = scratch->solver->profiles.items;
+    double allowed =
+        varve_min(profiles[scratch->rank].margin, profiles[partner->solver_body].margin) / 4;
     bool kept = false;
     for (size_t i = 0; i < scratch->old.count; i++) {
         const rigid_manifold *old = &scratch->old.items[i];

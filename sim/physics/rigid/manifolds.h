@@ -40,6 +40,9 @@ typedef struct rigid_scratch {
     rigid_solver *solver;
     rigid_chunk *chunk;
     rigid_stepped *stepped;
+    uint32_t rank;
+    physics_found solids;
+    rigid_obstacles obstacles;
     VARVE_LIST(rigid_manifold) old;
     VARVE_LIST(rigid_draft) drafts;
     VARVE_LIST(rigid_solid_patch) patches;

@@ -1,4 +1,5 @@
 sim_sources += files(
+  'batches.c',
   'body.c',
   'collide.c',
   'collider.c',

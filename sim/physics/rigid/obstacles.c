@@ -1,4 +1,5 @@
-/* Asks the solids what lies in each body's way. Only the thread that steps the world may. */
+/* Asks the solids what lies in each body's way. Any thread may ask physics' own, but only the one
+ * that steps the world may ask the rest. */
 #include "physics/rigid/pairs.h"
 #include "physics/rigid/solver.h"
 
@@ -45,14 +46,15 @@ bool rigid_trace_sphere(rigid_solver *solver, const physics_mover *mover, varve_
 }
 
 typedef struct collector {
-    rigid_solver *solver;
+    const rigid_solver *solver;
     const physics_mover *mover;
+    rigid_obstacles *obstacles;
     bool full;
 } collector;
 
 static bool collect(void *user, const varve_part *part) {
     collector *query = user;
-    rigid_solver *solver = query->solver;
+    const rigid_solver *solver = query->solver;
     const physics_state *physics = solver->physics;
     if (physics_ignores_part(physics, query->mover, part)) {
         return true;
@@ -62,16 +64,27 @@ static bool collect(void *user, const varve_part *part) {
     if (platform != NULL) {
         obstacle.solver_body += 1 + (uint32_t)(platform - physics->platforms.moving.items);
     }
-    query->full |= !VARVE_PUSH(physics->context->memory, &solver->obstacles, obstacle);
+    query->full |= !VARVE_PUSH(physics->context->memory, query->obstacles, obstacle);
     return !query->full;
 }
 
-static void gather_for(collector *query, rigid_stepped *stepped) {
-    rigid_solver *solver = query->solver;
-    const physics_mover *mover = query->mover = stepped->mover;
+static bool flies_far(const rigid_stepped *stepped) {
+    return varve_dot(stepped->flight, stepped->flight) > LONG_FLIGHT * LONG_FLIGHT;
+}
+
+bool rigid_is_ranging(const rigid_stepped *stepped) {
+    return flies_far(stepped) || stepped->mover->rigid->platform_travel > 0;
+}
+
+static bool was_ranging(const rigid_solver *solver, size_t rank) {
+    return (solver->chunks.items[rank / RIGID_CHUNK].ranging >> rank % RIGID_CHUNK & 1) != 0;
+}
+
+static void gather_for_ranging(rigid_solver *solver, collector *query, size_t rank) {
+    rigid_stepped *stepped = &solver->stepped.items[rank];
+    const physics_mover *mover = stepped->mover;
     const rigid_body *body = mover->rigid;
-    stepped->flight = varve_scale(mover->velocity, solver->physics->context->dt);
-    if (varve_dot(stepped->flight, stepped->flight) <= LONG_FLIGHT * LONG_FLIGHT) {
+    if (!flies_far(stepped)) {
         varve_gather(solver->physics->context, VARVE_BLOCKS_MOTION,
                      varve_bounds_grow(mover->reach, body->platform_travel), collect, query);
         return;
@@ -81,6 +94,7 @@ static void gather_for(collector *query, rigid_stepped *stepped) {
     if (rigid_trace_sphere(solver, mover, varve_sub(core.centre, body->centre), core.radius / 2,
                            stepped->flight, &hit)) {
         stepped->flight = varve_scale(stepped->flight, hit.time);
+        rigid_narrow(solver->profiles.items[rank].flight, stepped->flight);
     }
     physics_way way = {VARVE_BLOCKS_MOTION,
                        varve_bounds_grow(mover->box, body->lookout + body->platform_travel),
@@ -92,14 +106,35 @@ static void gather_for(collector *query, rigid_stepped *stepped) {
 }
 
 varve_status rigid_gather_obstacles(rigid_solver *solver) {
-    collector query = {.solver = solver};
-    solver->obstacles.count = 0;
+    physics_state *physics = solver->physics;
+    collector query = {solver, .obstacles = &solver->obstacles};
+    solver->obstacles.count = solver->first_obstacle.items[0] = 0;
     for (size_t rank = 0; rank < solver->stepped.count && !query.full; rank++) {
-        rigid_stepped *stepped = &solver->stepped.items[rank];
-        rigid_fetch_ahead(solver, rank);
-        stepped->first_part = (uint32_t)solver->obstacles.count;
-        gather_for(&query, stepped);
-        stepped->part_count = (uint32_t)solver->obstacles.count - stepped->first_part;
+        query.mover = physics_island_body(physics, rank);
+        if (was_ranging(solver, rank)) {
+            gather_for_ranging(solver, &query, rank);
+        } else {
+            varve_gather(physics->context, VARVE_BLOCKS_MOTION | VARVE_OTHERS,
+                         physics->reaches.items[physics->island.items[rank]], collect, &query);
+        }
+        solver->first_obstacle.items[rank + 1] = (uint32_t)solver->obstacles.count;
     }
     return query.full ? VARVE_NO_MEMORY : VARVE_OK;
+}
+
+void rigid_list_obstacles(const rigid_solver *solver, size_t rank, physics_found *found,
+                          rigid_obstacles *obstacles) {
+    const physics_state *physics = solver->physics;
+    collector query = {solver, physics_island_body(physics, rank), .obstacles = obstacles};
+    obstacles->count = 0;
+    if (!was_ranging(solver, rank)) {
+        physics_gather_by_id(physics, query.mover->reach, found, collect, &query);
+    }
+    const uint32_t *first = &solver->first_obstacle.items[rank];
+    size_t count = first[1] - first[0];
+    if (count > 0 && VARVE_RESERVE(physics->context->memory, obstacles, obstacles->count + count)) {
+        memcpy(&obstacles->items[obstacles->count], &solver->obstacles.items[first[0]],
+               count * sizeof(rigid_obstacle));
+        obstacles->count += count;
+    }
 }

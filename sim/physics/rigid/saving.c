@@ -2,7 +2,7 @@
 #include "physics/physics.h"
 #include "physics/rigid/body.h"
 
-_Static_assert(sizeof(rigid_manifold) == 216 && sizeof(varve_impact) == 64, "no padding is hashed");
+_Static_assert(sizeof(rigid_manifold) == 256 && sizeof(varve_impact) == 64, "no padding is hashed");
 
 uint64_t rigid_hash_body(const rigid_body *body, uint64_t seed) {
     const varve_vec3 motion[] = {
@@ -65,7 +65,8 @@ static bool is_possible(const rigid_manifold *m) {
                     is_within(m->anchor_a, 3, 1e8) && is_within(m->anchor_b, 3, 1e8) &&
                     is_within(&m->drift, 1, RIGID_STALE) && is_within(&m->twist_impulse, 1, 1e22) &&
                     is_within(m->friction_impulse, 3, 1e18) &&
-                    is_within(m->rolling_impulse, 3, 1e22);
+                    is_within(m->rolling_impulse, 3, 1e22) && is_within(m->shift, 3, 1e12) &&
+                    is_within(m->turn_a, 3, 1e12) && is_within(m->turn_b, 3, 1e12);
     for (uint32_t i = 0; i < RIGID_MOST_POINTS; i++) {
         const rigid_manifold_point *p = &m->points[i];
         possible &= is_within(p->arm_a, 3, 1e8) && is_within(p->arm_b, 3, 1e8) &&

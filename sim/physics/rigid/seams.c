@@ -97,11 +97,11 @@ static void find_patches(rigid_scratch *scratch, const rigid_piece *piece, const
     box = varve_bounds_grow(physics_swept(box, stepped->flight),
                             body->lookout + body->platform_travel);
     scratch->patches.count = scratch->order.count = 0;
-    size_t count = scratch->has_tree ? find_candidates(scratch, box) : stepped->part_count;
+    size_t count = scratch->has_tree ? find_candidates(scratch, box) : scratch->obstacles.count;
     for (size_t i = 0; i < count; i++) {
         size_t part = scratch->has_tree ? scratch->candidates.items[i].value : i;
         rigid_solid_patch found;
-        found.obstacle = &solver->obstacles.items[stepped->first_part + part];
+        found.obstacle = &scratch->obstacles.items[part];
         found.along = stepped->flight;
         if (bounds_apart(&box, &found.obstacle->box)) {
             continue;
@@ -220,27 +220,26 @@ static void collide_piece(rigid_scratch *scratch, const rigid_piece *piece) {
 
 static bool index_obstacles(rigid_scratch *scratch) {
     static const bvh_rule rule = {.leaf_size = 8, .sampled = true};
-    const rigid_stepped *stepped = scratch->stepped;
+    size_t count = scratch->obstacles.count;
     varve_memory *memory = scratch->solver->physics->context->memory;
-    if (!VARVE_RESIZE(memory, &scratch->obstacle_boxes, stepped->part_count) ||
-        !bvh_reserve(&scratch->obstacle_tree, memory, rule, stepped->part_count)) {
+    if (!VARVE_RESIZE(memory, &scratch->obstacle_boxes, count) ||
+        !bvh_reserve(&scratch->obstacle_tree, memory, rule, count)) {
         return false;
     }
-    for (uint32_t i = 0; i < stepped->part_count; i++) {
-        scratch->obstacle_boxes.items[i] =
-            scratch->solver->obstacles.items[stepped->first_part + i].box;
+    for (uint32_t i = 0; i < count; i++) {
+        scratch->obstacle_boxes.items[i] = scratch->obstacles.items[i].box;
     }
     bvh_rebuild(&scratch->obstacle_tree, rule,
-                (bvh_source){.boxes = scratch->obstacle_boxes.items, .count = stepped->part_count});
+                (bvh_source){.boxes = scratch->obstacle_boxes.items, .count = count});
     return true;
 }
 
 void rigid_collide_with_solids(rigid_scratch *scratch) {
     enum { MANY = 48 };
     const rigid_collider *collider = scratch->stepped->mover->rigid->collider;
-    scratch->has_tree = collider->piece_count > MANY && scratch->stepped->part_count > MANY &&
-                        index_obstacles(scratch);
-    for (uint32_t i = 0; i < collider->piece_count && scratch->stepped->part_count > 0; i++) {
+    scratch->has_tree =
+        collider->piece_count > MANY && scratch->obstacles.count > MANY && index_obstacles(scratch);
+    for (uint32_t i = 0; i < collider->piece_count && scratch->obstacles.count > 0; i++) {
         collide_piece(scratch, &collider->pieces[i]);
     }
 }

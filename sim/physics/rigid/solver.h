@@ -11,21 +11,31 @@
 #include "physics/rigid/body.h"
 #include "platform/compiler.h"
 
-/* Bodies are handed to threads in chunks. Contacts that find no colour share the last. */
-enum { RIGID_CHUNK = 32, RIGID_COLOURS = 33 };
+/* Bodies are handed to threads in chunks. A word has a bit for each of a chunk, and one for each
+ * colour; contacts that find none share the last. */
+enum { RIGID_CHUNK = 32, RIGID_UNCOLOURED = 32, RIGID_COLOURS };
 
 /* An awake body, for one frame. */
 typedef struct rigid_stepped {
     physics_mover *mover;
-    varve_vec3 flight;               /* where its velocity takes it, up to the first solid */
-    uint32_t first_part, part_count; /* of the solids that it may meet */
-    double depth;                    /* by which it starts in them, as a distance of 0 or less */
-    varve_vec3 shift, turn;          /* of its centre of mass, and about that */
-    double swing;                    /* how far the turn may take a point of a core */
-    quaternion orientation;          /* at the end */
-    varve_vec3 own_spin;             /* at the end, about its own axes */
-    bool supported, carried;         /* it has a contact or a joint; with a platform that moves */
+    varve_vec3 shift, turn;  /* of its centre of mass, and about that */
+    double turn_radius;      /* its collider's */
+    varve_vec3 flight;       /* where its velocity takes it, up to the first solid */
+    double depth;            /* by which it starts in the solids, as a distance of 0 or less */
+    quaternion orientation;  /* at the end */
+    varve_vec3 own_spin;     /* at the end, about its own axes */
+    bool supported, carried; /* it has a contact or a joint; with a platform that moves */
 } rigid_stepped;
+
+/* All that others read of a mover while their manifolds with it hold, in one cache line. */
+typedef struct rigid_profile {
+    varve_id id;
+    double margin, slop;
+    float flight[3];
+    float friction, rolling, restitution;
+    bool is_body, displaced;
+    char padding[14];
+} rigid_profile;
 
 /* Linear and angular, as two rows of four floats. */
 typedef struct rigid_twist {
@@ -51,9 +61,16 @@ typedef struct rigid_contact {
     float impact_speed, impact_impulse;
     float time;     /* the share of the frame after which its points were found */
     float distance; /* at the end of the frame */
-    uint8_t count, colour;
+    uint8_t count;
     bool loaded; /* it bore a load in the last frame */
 } rigid_contact;
+
+/* A contact in the graph that is coloured. */
+typedef struct rigid_edge {
+    rigid_contact *contact;
+    uint32_t a, b;
+    uint8_t colour, count;
+} rigid_edge;
 
 /* A part of a solid near a body. */
 typedef struct rigid_obstacle {
@@ -62,11 +79,15 @@ typedef struct rigid_obstacle {
     uint32_t solver_body;
 } rigid_obstacle;
 
-/* The contacts that the bodies of one chunk keep. */
+typedef VARVE_LIST(rigid_obstacle) rigid_obstacles;
+
+/* What a task leaves of one chunk of bodies. */
 typedef struct rigid_chunk {
-    VARVE_LIST(rigid_contact) contacts;
-    VARVE_LIST(uint32_t) news; /* those that the contact cache has yet to hear of */
-    size_t pairs, recycled;
+    VARVE_LIST(rigid_contact) contacts; /* that they keep */
+    VARVE_LIST(uint32_t) news;          /* those that the contact cache has yet to hear of */
+    uint32_t pairs, recycled, tree_wear;
+    uint32_t ranging; /* a bit for each that may meet solids beyond its reach */
+    uint32_t guarded; /* and for each that may need the guard */
 } rigid_chunk;
 
 /* A soft constraint's coefficients, from its frequency and damping ratio. */
@@ -85,22 +106,37 @@ typedef struct rigid_solver {
 
     VARVE_LIST(rigid_stepped) stepped;    /* by rank */
     VARVE_LIST(rigid_solver_body) bodies; /* the same, then one that is fixed, then the platforms */
-    VARVE_LIST(rigid_obstacle) obstacles;
-    VARVE_LIST(rigid_chunk) chunks; /* it never shrinks */
+    VARVE_LIST(rigid_profile) profiles;   /* by rank */
+    VARVE_LIST(uint32_t) ranks;           /* by mover; see rigid_rank_of */
+    rigid_obstacles obstacles;            /* those that no task could ask for */
+    VARVE_LIST(uint32_t) first_obstacle;  /* by rank, and one more */
+    VARVE_LIST(rigid_chunk) chunks;       /* it never shrinks */
     size_t chunk_count, contact_count;
     VARVE_LIST(struct rigid_active_joint) joints;
     VARVE_LIST(varve_id) broken;
     VARVE_LIST(uint32_t) fast; /* the ranks of the bodies that could pass through another */
 
-    /* The contacts by colour, in batches of the kernel's lanes, padded with NULL. */
+    VARVE_LIST(rigid_edge) edges;      /* for all the chunks' contacts, in their order */
     VARVE_LIST(uint32_t) colours_used; /* by rank, a bit for each */
-    VARVE_LIST(rigid_contact *) slots;
+
+    /* In batches of the kernel's lanes, colour by colour. */
+    VARVE_LIST(uint32_t) by_colour;    /* edges, padded with PHYSICS_NONE */
+    VARVE_LIST(rigid_contact *) slots; /* the same as the kernel takes them, padded with NULL */
     size_t first_batch[RIGID_COLOURS + 1];
     VARVE_LIST(char) batches;
 } rigid_solver;
 
 static inline uint32_t rigid_fixed_body(const rigid_solver *solver) {
     return (uint32_t)solver->stepped.count;
+}
+
+/* A mover's rank, or PHYSICS_NONE, without a read of the mover. It is a sparse set (Briggs and
+ * Torczon, 1993), so stale entries do no harm. */
+static inline uint32_t rigid_rank_of(const rigid_solver *solver, uint32_t item) {
+    uint32_t rank = solver->ranks.items[item];
+    return rank < solver->stepped.count && solver->physics->island.items[rank] == item
+               ? rank
+               : PHYSICS_NONE;
 }
 
 static inline size_t rigid_chunk_end(const rigid_solver *solver, size_t chunk) {
@@ -112,8 +148,8 @@ static inline size_t rigid_chunk_end(const rigid_solver *solver, size_t chunk) {
  * ranks asks for the mover four ahead, and for the body two ahead. */
 static ALWAYS_INLINE void rigid_fetch_ahead(const rigid_solver *solver, size_t rank) {
     if (rank + 4 < solver->stepped.count) {
-        PREFETCH_BYTES(solver->stepped.items[rank + 4].mover, sizeof(physics_mover))
-        PREFETCH_BYTES(solver->stepped.items[rank + 2].mover->rigid, sizeof(rigid_body))
+        PREFETCH_BYTES(physics_island_body(solver->physics, rank + 4), sizeof(physics_mover))
+        PREFETCH_BYTES(physics_island_body(solver->physics, rank + 2)->rigid, sizeof(rigid_body))
     }
 }
 
@@ -153,8 +189,18 @@ static inline void rigid_kick(rigid_solver_body *body, varve_vec3 impulse, varve
     }
 }
 
-/* obstacles.c: lists the parts of solids that each body may meet. */
+/* obstacles.c */
+
+/* Whether a body may meet solids beyond its reach: its flight is long, or a platform comes near. */
+bool rigid_is_ranging(const rigid_stepped *stepped);
+
+/* Lists the parts of solids that only the stepping thread may ask for: other subsystems', and all
+ * those of a ranging body. */
 varve_status rigid_gather_obstacles(rigid_solver *solver);
+
+/* On any thread, after that: lists all the parts that one body may meet. */
+void rigid_list_obstacles(const rigid_solver *solver, size_t rank, physics_found *found,
+                          rigid_obstacles *obstacles);
 
 /* The first solid that stands still and that a sphere meets on its way, from a body's centre of
  * mass. */
@@ -166,7 +212,11 @@ bool rigid_trace_sphere(rigid_solver *solver, const physics_mover *mover, varve_
 struct rigid_scratch *rigid_create_scratch(varve_context *context);
 void rigid_collide_chunk(void *user, size_t index, uint32_t worker);
 
-/* substeps.c: colours the contacts, and finds how far each solver body moves. */
+/* batches.c: the second is for any thread, and for some batches of one colour. */
+varve_status rigid_make_batches(rigid_solver *solver);
+void rigid_fill_slots(const rigid_solver *solver, size_t first, size_t end);
+
+/* substeps.c: finds how far each solver body moves. */
 varve_status rigid_solve(rigid_solver *solver);
 
 /* impacts.c: at the start of each substep. */
@@ -174,11 +224,17 @@ struct rigid_impacts *rigid_create_impacts(varve_memory *memory);
 varve_status rigid_reserve_impacts(rigid_solver *solver);
 void rigid_solve_impacts(rigid_solver *solver, int substep);
 
+/* On any thread, before the first substep: notes the contacts of some prepared batches that are
+ * about to close. */
+void rigid_watch_batches(const rigid_solver *solver, size_t first, size_t end);
+
 /* integrate.c */
+rigid_profile rigid_profile_of(const physics_mover *mover);
 void rigid_load_body(rigid_solver *solver, size_t rank);
 void rigid_end_motion(rigid_solver *solver, size_t rank);
 
 /* guard.c: shortens the moves that would pass through something. */
+bool rigid_needs_guard(const rigid_stepped *stepped);
 varve_status rigid_guard(rigid_solver *solver);
 
 /* rest.c */

@@ -2,6 +2,7 @@
 #include "physics/contact_cache.h"
 #include "physics/rigid/joints.h"
 #include "physics/rigid/kernel.h"
+#include "physics/runs.h"
 #include "platform/compiler.h"
 
 /* The frequency of contacts and joints, as a share of the rate of substeps. */
@@ -54,6 +55,9 @@ static varve_status list_bodies(rigid_solver *solver) {
     size_t count = physics->island.count, all = count + 1 + physics->platforms.moving.count;
     solver->chunk_count = (count + RIGID_CHUNK - 1) / RIGID_CHUNK;
     if (!VARVE_RESERVE(memory, &solver->stepped, count) ||
+        !VARVE_RESERVE(memory, &solver->profiles, count) ||
+        !VARVE_RESERVE(memory, &solver->ranks, physics->movers.count) ||
+        !VARVE_RESERVE(memory, &solver->first_obstacle, count + 1) ||
         !VARVE_RESERVE(memory, &solver->bodies, all) ||
         !VARVE_RESERVE(memory, &solver->colours_used, all) ||
         (solver->chunk_count > solver->chunks.count &&
@@ -62,13 +66,6 @@ static varve_status list_bodies(rigid_solver *solver) {
     }
     solver->stepped.count = count;
     solver->bodies.count = all;
-    for (uint32_t rank = 0; rank < count; rank++) {
-        rigid_stepped *stepped = &solver->stepped.items[rank];
-        stepped->mover = physics_island_body(physics, rank);
-        stepped->mover->rank = rank;
-        stepped->depth = 0;
-        stepped->supported = stepped->carried = false;
-    }
     memset(&solver->bodies.items[count], 0, (all - count) * sizeof(rigid_solver_body));
     for (size_t i = 0; i < physics->platforms.moving.count; i++) {
         const physics_platform *platform = &physics->platforms.moving.items[i];
@@ -79,9 +76,25 @@ static varve_status list_bodies(rigid_solver *solver) {
     return VARVE_OK;
 }
 
+static void for_each_chunk(rigid_solver *solver, varve_task *task) {
+    physics_parallel_runs(solver->physics->context, solver->chunk_count, task, solver);
+}
+
+static void load_chunk(void *user, size_t index, uint32_t worker) {
+    (void)worker;
+    rigid_solver *solver = user;
+    uint32_t ranging = 0;
+    for (size_t rank = index * RIGID_CHUNK; rank < rigid_chunk_end(solver, index); rank++) {
+        rigid_fetch_ahead(solver, rank);
+        rigid_load_body(solver, rank);
+        ranging |= (uint32_t)rigid_is_ranging(&solver->stepped.items[rank]) << rank % RIGID_CHUNK;
+    }
+    solver->chunks.items[index].ranging = ranging;
+}
+
 static varve_status collide(rigid_solver *solver) {
     varve_context *context = solver->physics->context;
-    varve_parallel(context, solver->chunk_count, rigid_collide_chunk, solver);
+    for_each_chunk(solver, rigid_collide_chunk);
     size_t pairs = 0, recycled = 0;
     solver->contact_count = 0;
     for (size_t i = 0; i < solver->chunk_count; i++) {
@@ -95,12 +108,24 @@ static varve_status collide(rigid_solver *solver) {
     return varve_memory_failed(context->memory) ? VARVE_NO_MEMORY : VARVE_OK;
 }
 
-static void end_motions(void *user, size_t chunk, uint32_t worker) {
+static void end_motions(void *user, size_t index, uint32_t worker) {
     (void)worker;
-    for (size_t rank = chunk * RIGID_CHUNK; rank < rigid_chunk_end(user, chunk); rank++) {
-        rigid_fetch_ahead(user, rank);
-        rigid_end_motion(user, rank);
+    rigid_solver *solver = user;
+    uint32_t guarded = 0;
+    for (size_t rank = index * RIGID_CHUNK; rank < rigid_chunk_end(solver, index); rank++) {
+        rigid_fetch_ahead(solver, rank);
+        rigid_end_motion(solver, rank);
+        guarded |= (uint32_t)rigid_needs_guard(&solver->stepped.items[rank]) << rank % RIGID_CHUNK;
     }
+    solver->chunks.items[index].guarded = guarded;
+}
+
+/* Adds to a vector, and returns its new length. */
+static float accumulate(float sum[3], varve_vec3 more) {
+    sum[0] += (float)more.x;
+    sum[1] += (float)more.y;
+    sum[2] += (float)more.z;
+    return sqrtf(sum[0] * sum[0] + sum[1] * sum[1] + sum[2] * sum[2]);
 }
 
 /* Brings a manifold's separations up to the end of the frame, and returns the least. */
@@ -112,8 +137,10 @@ static double carry_manifold(const rigid_solver *solver, const rigid_contact *co
         const rigid_stepped *b = &solver->stepped.items[contact->b];
         shift = varve_sub(shift, b->shift);
         turn_b = b->turn;
-        manifold->drift = (float)varve_min(
-            manifold->drift + varve_length(shift) + a->swing + b->swing, RIGID_STALE);
+        double drift = accumulate(manifold->shift, shift) +
+                       accumulate(manifold->turn_a, a->turn) * a->turn_radius +
+                       accumulate(manifold->turn_b, b->turn) * b->turn_radius;
+        manifold->drift = (float)varve_min(drift, RIGID_STALE);
     } else {
         shift = varve_sub(shift, rigid_widen(solver->bodies.items[contact->b].moved.linear));
         turn_b = rigid_widen(solver->bodies.items[contact->b].moved.angular);
@@ -152,22 +179,28 @@ static physics_contact report_of(const rigid_solver *solver, const rigid_contact
 }
 
 /* A contact that goes on is renewed here, in the cache of the body that keeps it. */
+static bool renew(const rigid_solver *solver, const rigid_contact *contact) {
+    physics_contact report = report_of(solver, contact);
+    bool awake = contact->b < rigid_fixed_body(solver);
+    double slop =
+        varve_min(report.a->slop, awake ? solver->profiles.items[contact->b].slop : report.b->slop);
+    return contact->impact_impulse == 0 && (awake || physics_keeps_contact(report.a, report.b)) &&
+           physics_renew_contact(solver->physics, &report, slop);
+}
+
 static void carry_contacts(const rigid_solver *solver, rigid_chunk *chunk) {
-    const physics_state *physics = solver->physics;
     for (uint32_t i = 0; i < chunk->contacts.count; i++) {
         rigid_contact *contact = &chunk->contacts.items[i];
         if (i + 6 < chunk->contacts.count) {
             const rigid_contact *later = contact + 6;
             const physics_mover *keeper = solver->stepped.items[contact[3].a].mover;
             PREFETCH_BYTES(later->manifold, sizeof(rigid_manifold))
-            PREFETCH_BYTES(later->other, offsetof(physics_mover, box) + CACHE_LINE)
             PREFETCH(solver->stepped.items[later->a].mover);
             PREFETCH_BYTES(keeper->contacts.items,
                            keeper->contacts.count * sizeof(physics_cached_contact))
         }
         contact->distance = (float)carry_manifold(solver, contact);
-        physics_contact report = report_of(solver, contact);
-        if (contact->impact_impulse > 0 || !physics_renew_contact(physics, &report)) {
+        if (!renew(solver, contact)) {
             chunk->news.items[chunk->news.count++] = i;
         }
     }
@@ -232,33 +265,53 @@ static varve_status report_news(rigid_solver *solver) {
     return VARVE_OK;
 }
 
+static void finish_chunk(void *user, size_t index, uint32_t worker) {
+    (void)worker;
+    const rigid_solver *solver = user;
+    size_t wear = 0, end = rigid_chunk_end(solver, index);
+    for (size_t rank = index * RIGID_CHUNK; rank < end; rank++) {
+        rigid_fetch_ahead(solver, rank);
+        if (rank + 2 < end) {
+            const physics_mover *later = solver->stepped.items[rank + 2].mover;
+            PREFETCH_BYTES(later->contacts.items,
+                           later->contacts.count * sizeof(physics_cached_contact))
+            PREFETCH(&later->body->owner);
+        }
+        solver->stepped.items[rank].mover->rank = PHYSICS_NONE;
+        wear += physics_finish_apart(solver->physics, solver->stepped.items[rank].mover);
+    }
+    solver->chunks.items[index].tree_wear = (uint32_t)wear;
+}
+
+static void finish_bodies(rigid_solver *solver) {
+    physics_state *physics = solver->physics;
+    for_each_chunk(solver, finish_chunk);
+    size_t wear = 0;
+    for (size_t i = 0; i < solver->chunk_count; i++) {
+        wear += solver->chunks.items[i].tree_wear;
+    }
+    physics_finish_together(physics, physics->island.items, physics->island.count, wear);
+}
+
 varve_status rigid_step(physics_state *physics) {
     rigid_solver *solver = physics->rigid;
     VARVE_TRY(list_bodies(solver));
     if (solver->stepped.count == 0) {
         return VARVE_OK;
     }
+    for_each_chunk(solver, load_chunk);
     VARVE_TRY(rigid_list_joints(solver));
     VARVE_TRY(rigid_gather_obstacles(solver));
     VARVE_TRY(collide(solver));
     rigid_steady_links(solver);
     VARVE_TRY(rigid_solve(solver));
-    varve_parallel(physics->context, solver->chunk_count, end_motions, solver);
+    for_each_chunk(solver, end_motions);
     VARVE_TRY(rigid_guard(solver));
-    varve_parallel(physics->context, solver->chunk_count, move_chunk, solver);
+    for_each_chunk(solver, move_chunk);
     VARVE_TRY(report_news(solver));
-    rigid_update_sleep(solver);
-    for (size_t rank = 0; rank < solver->stepped.count; rank++) {
-        rigid_fetch_ahead(solver, rank);
-        if (rank + 2 < solver->stepped.count) {
-            const physics_mover *later = solver->stepped.items[rank + 2].mover;
-            PREFETCH_BYTES(later->contacts.items,
-                           later->contacts.count * sizeof(physics_cached_contact))
-            PREFETCH(&later->body->owner);
-            PREFETCH(bvh_box(&physics->mover_tree, physics->island.items[rank + 2]));
-        }
-        solver->stepped.items[rank].mover->rank = PHYSICS_NONE;
-        physics_finish_mover(physics, solver->stepped.items[rank].mover);
+    if (physics->sleep.allowed) {
+        rigid_update_sleep(solver);
     }
+    finish_bodies(solver);
     return rigid_finish_joints(solver);
 }

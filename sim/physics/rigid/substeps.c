@@ -1,77 +1,20 @@
-/* Colours the contacts, and runs a frame's substeps as a list of stages that threads share. */
+/* Runs a frame's substeps as a list of stages that threads share. */
 #include "physics/rigid/joints.h"
 #include "physics/rigid/kernel.h"
-#include "platform/bits.h"
+#include "physics/runs.h"
 #include "platform/stages.h"
 
 /* A thread is worth its waiting only with so many contacts, and so many of a colour. */
 enum { CONTACTS_PER_SHARE = 256, COLOUR_PER_SHARE = 24 };
 
-/* The contacts of a colour are sorted by their number of points, so batches do no idle work. */
-enum { UNCOLOURED = RIGID_COLOURS - 1, BUCKETS = RIGID_COLOURS * RIGID_MOST_POINTS };
-
-static size_t bucket_of(const rigid_contact *contact) {
-    return (size_t)contact->colour * RIGID_MOST_POINTS + RIGID_MOST_POINTS - contact->count;
-}
-
-/* Greedy edge colouring: a contact takes the first colour that neither of its bodies has. */
-static void colour_contacts(rigid_solver *solver, size_t counts[BUCKETS]) {
-    uint32_t *used = solver->colours_used.items, fixed = rigid_fixed_body(solver);
-    memset(used, 0, solver->bodies.count * sizeof *used);
-    for (size_t chunk = 0; chunk < solver->chunk_count; chunk++) {
-        rigid_contact *contact = solver->chunks.items[chunk].contacts.items;
-        for (size_t left = solver->chunks.items[chunk].contacts.count; left > 0;
-             left--, contact++) {
-            uint32_t unused = ~(used[contact->a] | used[contact->b]), bit = unused & (0 - unused);
-            contact->colour = unused != 0 ? (uint8_t)bits_lowest32(unused) : UNCOLOURED;
-            used[contact->a] |= bit;
-            used[contact->b] |= contact->b < fixed ? bit : 0;
-            counts[bucket_of(contact)]++;
-        }
-    }
-}
-
-/* A counting sort. A contact with no colour has a batch to itself. */
-static varve_status make_batches(rigid_solver *solver) {
-    varve_memory *memory = solver->physics->context->memory;
-    size_t places[BUCKETS] = {0}, lanes = solver->kernel->lanes, slot = 0;
-    colour_contacts(solver, places);
-    for (size_t colour = 0; colour < RIGID_COLOURS; colour++) {
-        solver->first_batch[colour] = slot / lanes;
-        for (size_t *place = &places[colour * RIGID_MOST_POINTS];
-             place < &places[(colour + 1) * RIGID_MOST_POINTS]; place++) {
-            size_t count = *place;
-            *place = slot;
-            slot += colour == UNCOLOURED ? count * lanes : count;
-        }
-        slot = (slot + lanes - 1) / lanes * lanes;
-    }
-    solver->first_batch[RIGID_COLOURS] = slot / lanes;
-    solver->slots.count = 0;
-    /* A block of 4 KiB is aligned for any lanes. */
-    size_t bytes = 4096 + slot / lanes * solver->kernel->batch_size;
-    if (!VARVE_RESIZE(memory, &solver->slots, slot) ||
-        !VARVE_RESERVE(memory, &solver->batches, bytes)) {
-        return VARVE_NO_MEMORY;
-    }
-    for (size_t chunk = 0; chunk < solver->chunk_count; chunk++) {
-        rigid_contact *contact = solver->chunks.items[chunk].contacts.items;
-        for (size_t left = solver->chunks.items[chunk].contacts.count; left > 0;
-             left--, contact++) {
-            size_t *place = &places[bucket_of(contact)];
-            solver->slots.items[*place] = contact;
-            *place += contact->colour == UNCOLOURED ? lanes : 1;
-        }
-    }
-    return VARVE_OK;
-}
-
-/* ---- Stages ---------------------------------------------------------------------------------- */
+/* So many contacts, with their manifolds and bodies, fit in a core's cache. */
+enum { CONTACTS_PER_SLICE = 2048 };
 
 typedef struct frame {
     platform_stages stages;
     rigid_solver *solver;
     size_t shared_colours; /* the rest are too small to share */
+    size_t slices;         /* of each share */
 } frame;
 
 typedef struct worker {
@@ -106,10 +49,18 @@ static void pass_by_colours(worker *w, rigid_pass *pass) {
     }
 }
 
-static void pass_at_once(worker *w, rigid_pass *pass) {
+/* For a pass that changes no body. A colour is in the order of the bodies, so to take a slice of
+ * each in turn is to go through the manifolds once. */
+static void pass_by_slices(worker *w, rigid_pass *pass) {
+    const size_t *first = w->frame->solver->first_batch;
+    size_t each = w->frame->slices, all = each * w->frame->stages.shares;
     for (uint32_t share; platform_next_share(&w->frame->stages, &w->place, &share);) {
-        for (size_t colour = 0; colour <= w->frame->shared_colours; colour++) {
-            run_share(w, pass, colour, share);
+        for (size_t slice = share * each; slice < (share + 1) * each; slice++) {
+            for (size_t colour = 0; first[colour] < first[RIGID_COLOURS]; colour++) {
+                size_t count = first[colour + 1] - first[colour];
+                pass(w->frame->solver, first[colour] + count * slice / all,
+                     first[colour] + count * (slice + 1) / all);
+            }
         }
     }
 }
@@ -164,12 +115,18 @@ static void move(const rigid_solver *solver, size_t first, size_t end) {
     }
 }
 
+static void prepare(const rigid_solver *solver, size_t first, size_t end) {
+    rigid_fill_slots(solver, first, end);
+    solver->kernel->prepare(solver, first, end);
+    rigid_watch_batches(solver, first, end);
+}
+
 static void run_frame(void *user, size_t index, uint32_t unused) {
     (void)unused;
     worker w = {user, {.own = (uint32_t)index}};
     const rigid_solver *solver = w.frame->solver;
     const rigid_kernel *kernel = solver->kernel;
-    pass_at_once(&w, kernel->prepare);
+    pass_by_slices(&w, prepare);
     for (int substep = 0; substep < solver->substeps; substep++) {
         run_alone(&w, rigid_solve_impacts, substep);
         pass_over_bodies(&w, accelerate);
@@ -186,24 +143,25 @@ static void run_frame(void *user, size_t index, uint32_t unused) {
         }
         pass_by_colours(&w, kernel->relax);
     }
-    pass_at_once(&w, kernel->store);
+    pass_by_slices(&w, kernel->store);
 }
 
 varve_status rigid_solve(rigid_solver *solver) {
     varve_context *context = solver->physics->context;
-    VARVE_TRY(make_batches(solver));
+    VARVE_TRY(rigid_make_batches(solver));
     VARVE_TRY(rigid_reserve_impacts(solver));
     size_t shares = 1 + solver->contact_count / CONTACTS_PER_SHARE;
     shares = shares < context->workers ? shares : context->workers;
     frame shared = {.solver = solver};
     shared.stages.shares = shares < PLATFORM_MOST_SHARES ? (uint32_t)shares : PLATFORM_MOST_SHARES;
+    shared.slices = 1 + solver->contact_count / shared.stages.shares / CONTACTS_PER_SLICE;
     const size_t *first = solver->first_batch;
-    while (shared.shared_colours < UNCOLOURED &&
+    while (shared.shared_colours < RIGID_UNCOLOURED &&
            (first[shared.shared_colours + 1] - first[shared.shared_colours]) *
                    solver->kernel->lanes >=
                COLOUR_PER_SHARE * shares) {
         shared.shared_colours++;
     }
-    varve_parallel(context, shared.stages.shares, run_frame, &shared);
+    physics_parallel_runs(context, shared.stages.shares, run_frame, &shared);
     return VARVE_OK;
 }

@@ -138,6 +138,27 @@ static bool gather(void *self, uint32_t mask, varve_bounds box, varve_part_sink 
     return going;
 }
 
+bool physics_gather_by_id(const physics_state *physics, varve_bounds box, physics_found *found,
+                          varve_part_sink *sink, void *user) {
+    const physics_solid_set *solids = &physics->solids;
+    uint32_t cursor = 0, item;
+    for (found->count = 0; (item = bvh_next(&solids->tree, &box, &cursor)) != BVH_NONE;) {
+        if (!VARVE_PUSH(physics->context->memory, found,
+                        (sort_item){solids->defs.items[item].id, item})) {
+            return false;
+        }
+    }
+    if (found->count > 1) {
+        sort_items(found->items, found->count);
+    }
+    for (size_t i = 0; i < found->count; i++) {
+        if (!offer_parts_in(solids, found->items[i].value, box, sink, user)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Whether the sink stops at any part in a box, which no order can change. */
 static bool any_part(const physics_solid_set *solids, varve_bounds box, varve_part_sink *sink,
                      void *user) {

@@ -79,6 +79,12 @@ extern const varve_solids physics_solids;
 void physics_gather_along(physics_state *physics, varve_bounds box, varve_vec3 along,
                           varve_part_sink *sink, void *user);
 
+/* Gives the sink the parts in a box, in the order of the solids' ids. It writes only to `found`, so
+ * any thread may ask. False if the sink was, or if memory has run out. */
+typedef VARVE_LIST(sort_item) physics_found;
+bool physics_gather_by_id(const physics_state *physics, varve_bounds box, physics_found *found,
+                          varve_part_sink *sink, void *user);
+
 /* False unless both ids are those of solids. */
 bool physics_solid_precedes(physics_state *physics, varve_id a, varve_id b);
 
