@@ -56,8 +56,8 @@ static void a_light_chain_holds_a_heavy_ball(void **state) {
     (void)state;
     static const struct {
         int links;
-        double mass, stretch;
-    } chains[] = {{4, 300, 0.5}, {20, 50, 0.4}, {20, 100, 0.7}};
+        double mass;
+    } chains[] = {{4, 300}, {20, 50}, {10, 1000}};
     for (size_t c = 0; c < VARVE_COUNT(chains); c++) {
         int links = chains[c].links;
         double length = 0.3 * links + 0.2;
@@ -78,11 +78,84 @@ static void a_light_chain_holds_a_heavy_ball(void **state) {
         }
         for (int32_t frame = 1; frame <= 600; frame++) {
             test_run_to(run, frame);
-            assert_near(varve_max(varve_length(body_of(run, 0).position) - length, 0), 0,
-                        chains[c].stretch);
+            assert_near(varve_max(varve_length(body_of(run, 0).position) - length, 0), 0, 0.003);
             assert_near(varve_max(test_metric(run, "physics.energy"), 0), 0,
-                        0.03 * chains[c].mass * GRAVITY * length);
+                        0.001 * chains[c].mass * GRAVITY * length);
         }
+        test_end(run);
+    }
+}
+
+/* Each plank hangs on the next by two balls, so half of the joints close loops. It is built
+ * straight, which no finite force could keep it. */
+static void a_taut_bridge_bears_a_heavy_plank_and_falls_asleep(void **state) {
+    (void)state;
+    enum { PLANKS = 12 };
+    varve_run *run = SCENE("'physics': {'solver': 'rigid'}");
+    for (int i = 0; i < PLANKS; i++) {
+        test_command(run, "physics.add",
+                     "{'id': 'n%d', 'size': [0.45, 0.05, 1], 'mass': %d, 'position': [%g, 0, 0]}",
+                     i, i == PLANKS / 2 ? 100 : 1, 0.25 + 0.5 * i);
+    }
+    for (int i = 0; i <= PLANKS; i++) {
+        for (int side = 0; side < 2; side++) {
+            double z = side ? 0.4 : -0.4;
+            if (i == 0 || i == PLANKS) {
+                test_command(run, "physics.add_joint",
+                             "{'id': 'j%d', 'body': 'n%d', 'position': [%g, 0, %g]}", 2 * i + side,
+                             i - (i > 0), 0.5 * i, z);
+            } else {
+                test_command(
+                    run, "physics.add_joint",
+                    "{'id': 'j%d', 'body': 'n%d', 'other': 'n%d', 'position': [%g, 0, %g]}",
+                    2 * i + side, i, i - 1, 0.5 * i, z);
+            }
+        }
+    }
+    for (int32_t frame = 1; frame <= 600; frame++) {
+        test_run_to(run, frame);
+        assert_near(test_metric(run, "n6.y"), -0.05, 0.05);
+    }
+    assert_near(test_metric(run, "physics.awake"), 0, 0);
+    test_end(run);
+}
+
+static void four_ropes_share_a_load(void **state) {
+    (void)state;
+    varve_run *run = SCENE(RIGID "'bodies': [{'id': 'b', 'size': [2, 0.2, 2], 'mass': 40}]}");
+    for (int i = 0; i < 4; i++) {
+        int x = i & 1 ? 1 : -1, z = i & 2 ? 1 : -1;
+        test_command(run, "physics.add_joint",
+                     "{'id': 'j%d', 'kind': 'rope', 'body': 'b', 'position': [%d, 0, %d], 'to': "
+                     "[%d, 3, %d]}",
+                     i, x, z, x, z);
+    }
+    test_run_to(run, 60);
+    assert_near(test_metric(run, "j0.force"), 10 * GRAVITY, 1);
+    assert_near(test_metric(run, "j1.force"), 10 * GRAVITY, 1);
+    test_end(run);
+}
+
+static void a_platform_cannot_force_a_hinge_past_its_limit(void **state) {
+    (void)state;
+    static const double seconds[] = {3, 0.5, 0.1};
+    for (size_t i = 0; i < VARVE_COUNT(seconds); i++) {
+        varve_run *run = SCENE(
+            RIGID
+            "'solids': [{'id': 'ram', 'size': [0.3, 0.3, 2], 'path': [{'at': 0, 'position': "
+            "[0.7, 0, 1.2]}, {'at': %g, 'position': [0.7, 0, -1]}]}], 'bodies': [{'id': 'door', "
+            "'size': [1, 2, 0.05], 'mass': 20, 'position': [0.5, 0, 0]}], 'joints': [{'id': "
+            "'hinge', "
+            "'kind': 'hinge', 'body': 'door', 'position': [0, 0, 0], 'axis': [0, 1, 0], 'limits': "
+            "[0, 30]}]}",
+            seconds[i]);
+        double widest = 0;
+        for (int32_t frame = 1; frame <= 200; frame++) {
+            test_run_to(run, frame);
+            widest = varve_max(widest, test_metric(run, "hinge.angle"));
+            assert_near(varve_length(body_of(run, 0).position), 0.5, 0.01);
+        }
+        assert_near(widest, 30, 0.5);
         test_end(run);
     }
 }
@@ -173,6 +246,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_swinging_chain_holds_its_anchors_and_gains_no_energy),
         cmocka_unit_test(a_light_chain_holds_a_heavy_ball),
+        cmocka_unit_test(a_taut_bridge_bears_a_heavy_plank_and_falls_asleep),
+        cmocka_unit_test(four_ropes_share_a_load),
+        cmocka_unit_test(a_platform_cannot_force_a_hinge_past_its_limit),
         cmocka_unit_test(joints_that_cannot_be_met_stay_finite),
         cmocka_unit_test(a_rope_only_pulls_and_goes_with_its_body),
         cmocka_unit_test(a_piston_pushes_bodies_and_actors_at_any_speed),

@@ -1,219 +1,301 @@
-/* Solves each joint's rows together, as one small linear system, so that a light door on a hinge is
- * held as stiffly as a heavy one. Unlike a contact's, a joint's arms turn with every substep. */
+/* Solves each tree of joints exactly, so that a light chain holds a heavy load as stiffly as a
+ * heavy chain does. It is Gaussian elimination from the leaves to the root, which fills nothing in
+ * and so takes linear time (as in Baraff, "Linear-Time Dynamics using Lagrange Multipliers", 1996):
+ * each joint that is eliminated leaves its parent less mobile. Limits and ropes are an active set.
+ */
 #include "physics/rigid/joints.h"
 
 /* A joint that is pulled apart closes no faster than this, in m/s or radians a second. */
 #define CLOSING_SPEED 10.0
 
-/* One equation: linear . (va - vb) + angular[0] . wa - angular[1] . wb undoes `error`. */
-typedef struct row {
-    varve_vec3 linear, angular[2];
-    double error;
-    double impulse; /* so far in this substep */
-} row;
+/* After so many rounds a slack row stays slack, so the active set cannot cycle. */
+enum { TIGHTENING_ROUNDS = 4 };
 
-typedef struct equations {
-    row rows[RIGID_JOINT_ROWS];
-    int count;
-    double limit_sign; /* not 0 if the last row only pushes; -1 for a hinge's upper limit */
-    rigid_solver_body *a, *b;
-} equations;
+typedef struct tree {
+    rigid_solver *solver;
+    rigid_active_joint *first, *end;
+    bool soft; /* errors are pushed back, and not only kept from growing */
+} tree;
 
-double rigid_hinge_angle(varve_vec3 axis, const varve_vec3 marks[2], double about) {
-    double angle = varve_atan2(varve_dot(varve_cross(marks[1], marks[0]), axis),
-                               varve_dot(marks[0], marks[1]));
-    return angle - 2 * VARVE_PI * rint((angle - about) / (2 * VARVE_PI));
+static double dot(const double *a, const double *b) {
+    return (a[0] * b[0] + a[1] * b[1] + a[2] * b[2]) + (a[3] * b[3] + a[4] * b[4] + a[5] * b[5]);
 }
 
-static row linear_row(varve_vec3 way, const varve_vec3 arms[2], double error, double impulse) {
-    return (row){way, {varve_cross(arms[0], way), varve_cross(arms[1], way)}, error, impulse};
-}
-
-static void add_hinge_rows(equations *e, double h, const rigid_active_joint *active,
-                           const quaternion turns[2]) {
-    const rigid_joint *joint = active->joint;
-    varve_vec3 axis = quaternion_rotate(turns[1], active->axes[1]);
-    varve_vec3 marks[] = {quaternion_rotate(turns[0], active->marks[0]),
-                          quaternion_rotate(turns[1], active->marks[1])};
-    varve_vec3 askew = varve_cross(axis, quaternion_rotate(turns[0], active->axes[0]));
-    varve_vec3 across[] = {marks[1], varve_cross(axis, marks[1])};
-    for (int i = 0; i < 2; i++) {
-        e->rows[e->count++] = (row){.angular = {across[i], across[i]},
-                                    .error = varve_dot(askew, across[i]),
-                                    .impulse = varve_dot(joint->moment, across[i])};
-    }
-    if (rigid_has_limits(&joint->def)) {
-        double low = joint->def.limits.x * (VARVE_PI / 180),
-               high = joint->def.limits.y * (VARVE_PI / 180);
-        double angle = rigid_hinge_angle(axis, marks, (low + high) / 2);
-        /* The limit that it would be nearer to after this substep. */
-        double spin = varve_dot(axis, varve_sub(rigid_widen(e->a->velocity.angular),
-                                                rigid_widen(e->b->velocity.angular)));
-        e->limit_sign = angle + spin * h < (low + high) / 2 ? 1 : -1;
-        varve_vec3 way = varve_scale(axis, e->limit_sign);
-        e->rows[e->count++] = (row){.angular = {way, way},
-                                    .error = e->limit_sign > 0 ? angle - low : high - angle,
-                                    .impulse = varve_max(joint->limit_impulse * e->limit_sign, 0)};
+static void advance(double *restrict to, const double *restrict along, double factor) {
+    for (int i = 0; i < RIGID_FREEDOMS; i++) {
+        to[i] += along[i] * factor;
     }
 }
 
-static void set_up(const rigid_solver *solver, const rigid_active_joint *active, equations *e) {
-    const rigid_joint *joint = active->joint;
-    e->a = &solver->bodies.items[active->bodies[0]];
-    e->b = &solver->bodies.items[active->bodies[1]];
-    e->count = 0;
-    e->limit_sign = 0;
-    quaternion turns[] = {quaternion_exp(rigid_widen(e->a->moved.angular)),
-                          quaternion_exp(rigid_widen(e->b->moved.angular))};
-    varve_vec3 arms[] = {quaternion_rotate(turns[0], active->anchors[0]),
-                         quaternion_rotate(turns[1], active->anchors[1])};
-    varve_vec3 gap =
-        varve_add(varve_add(active->apart, varve_sub(arms[0], arms[1])),
-                  varve_sub(rigid_widen(e->a->moved.linear), rigid_widen(e->b->moved.linear)));
-    if (joint->def.kind == RIGID_ROPE) {
-        e->rows[e->count++] =
-            linear_row(varve_scale(varve_normalize(gap), -1), arms,
-                       joint->def.length - varve_length(gap), varve_max(joint->limit_impulse, 0));
-        e->limit_sign = 1;
-        return;
-    }
+static rigid_link *link_of(const tree *t, const rigid_active_joint *active, int side) {
+    return &t->solver->links.items[active->bodies[side]];
+}
+
+static const rigid_solver_body *body_of(const tree *t, const rigid_active_joint *active, int side) {
+    return &t->solver->bodies.items[active->bodies[side]];
+}
+
+static void load_velocity(const rigid_solver_body *body, double *velocity) {
     for (int axis = 0; axis < 3; axis++) {
-        e->rows[e->count++] =
-            linear_row(varve_v3(axis == 0, axis == 1, axis == 2), arms, varve_component(gap, axis),
-                       varve_component(joint->impulse, axis));
-    }
-    if (joint->def.kind == RIGID_HINGE) {
-        add_hinge_rows(e, solver->h, active, turns);
+        velocity[axis] = body->velocity.linear[axis];
+        velocity[3 + axis] = body->velocity.angular[axis];
     }
 }
 
-/* How many times the top speed or spin an impulse would give a body. */
-static double excess(const rigid_solver_body *body, varve_vec3 linear, varve_vec3 angular) {
-    return varve_max(varve_length(linear) * body->inverse_mass / PHYSICS_TOP_SPEED,
-                     varve_length(rigid_spin_from(body, angular)) / RIGID_TOP_SPIN);
+static void load_link(const rigid_solver_body *b, rigid_link *link) {
+    *link = (rigid_link){.mobility = {{b->inverse_mass},
+                                      {0, b->inverse_mass},
+                                      {0, 0, b->inverse_mass},
+                                      {0, 0, 0, b->xx, b->xy, b->xz},
+                                      {0, 0, 0, b->xy, b->yy, b->yz},
+                                      {0, 0, 0, b->xz, b->yz, b->zz}}};
+    load_velocity(b, link->velocity);
 }
 
-/* Impulses are cut down to the top speeds, so that a joint which cannot be met stays finite. */
-static void apply(const equations *e, double *impulses) {
-    varve_vec3 linear = {0}, angular[2] = {{0}};
-    for (int i = 0; i < e->count; i++) {
-        linear = varve_advance(linear, e->rows[i].linear, impulses[i]);
-        angular[0] = varve_advance(angular[0], e->rows[i].angular[0], impulses[i]);
-        angular[1] = varve_advance(angular[1], e->rows[i].angular[1], -impulses[i]);
+/* Each body of a tree is its root, or the child of one joint. */
+static void load_links(const tree *t) {
+    load_link(body_of(t, t->first, t->first->parent), link_of(t, t->first, t->first->parent));
+    for (const rigid_active_joint *active = t->first; active < t->end; active++) {
+        load_link(body_of(t, active, 1 - active->parent), link_of(t, active, 1 - active->parent));
     }
-    double share =
-        1 /
-        varve_max(varve_max(excess(e->a, linear, angular[0]), excess(e->b, linear, angular[1])), 1);
-    for (int i = 0; i < e->count; i++) {
-        impulses[i] *= share;
+}
+
+static bool is_one_way(const rigid_active_joint *active, int row) {
+    return active->limit_sign != 0 && row == active->row_count - 1;
+}
+
+/* By how much a row's speed falls short. One with a gap may close it in this substep. */
+static double shortfall(const tree *t, const rigid_active_joint *active, int index,
+                        const double *velocity_a, const double *velocity_b) {
+    const rigid_joint_row *row = &active->rows[index];
+    double bias = t->soft ? varve_clamp(row->error * t->solver->joint_softness.bias_rate,
+                                        -CLOSING_SPEED, CLOSING_SPEED)
+                          : 0;
+    bias = is_one_way(active, index) && row->error > 0 ? row->error / t->solver->h : bias;
+    return -bias - (dot(row->jacobian[0], velocity_a) + dot(row->jacobian[1], velocity_b));
+}
+
+/* J M^-1 J' for one row, if its bodies had no other joints. */
+static double free_mobility(const tree *t, const rigid_active_joint *active, int index) {
+    double sum = 0;
+    for (int side = 0; side < 2; side++) {
+        const rigid_solver_body *body = body_of(t, active, side);
+        const double *j = active->rows[index].jacobian[side];
+        varve_vec3 linear = {j[0], j[1], j[2]}, angular = {j[3], j[4], j[5]};
+        sum += body->inverse_mass * varve_dot(linear, linear) +
+               varve_dot(angular, rigid_spin_from(body, angular));
     }
-    rigid_kick(e->a, varve_scale(linear, share), varve_scale(angular[0], share), 0);
-    rigid_kick(e->b, varve_scale(linear, -share), varve_scale(angular[1], share), 0);
+    return sum;
 }
 
-static double speed_of(const equations *e, const row *r) {
-    return varve_dot(r->linear, varve_sub(rigid_widen(e->a->velocity.linear),
-                                          rigid_widen(e->b->velocity.linear))) +
-           varve_dot(r->angular[0], rigid_widen(e->a->velocity.angular)) -
-           varve_dot(r->angular[1], rigid_widen(e->b->velocity.angular));
-}
-
-/* Gaussian elimination of K x = right, with K = J M^-1 J'. A row that repeats the others, or that
- * no impulse can change, is left out. The last row's unknown is found first, so it can be clamped.
+/* K x = change, and the same for each column of `relief`, in place. K is given by its upper half. A
+ * row whose pivot is below `least` repeats the others, or no impulse can change it: it is left out.
  */
-static void solve_rows(const equations *e, double *right, double least_last, double *x) {
-    double k[RIGID_JOINT_ROWS][RIGID_JOINT_ROWS], inverse[RIGID_JOINT_ROWS];
-    for (int i = 0; i < e->count; i++) {
-        const row *r = &e->rows[i];
-        varve_vec3 spin_a = rigid_spin_from(e->a, r->angular[0]),
-                   spin_b = rigid_spin_from(e->b, r->angular[1]);
-        for (int j = i; j < e->count; j++) {
-            k[i][j] = varve_dot(r->linear, e->rows[j].linear) *
-                          ((double)e->a->inverse_mass + e->b->inverse_mass) +
-                      varve_dot(spin_a, e->rows[j].angular[0]) +
-                      varve_dot(spin_b, e->rows[j].angular[1]);
-        }
-        inverse[i] = 1e-9 * k[i][i];
-    }
-    for (int i = 0; i < e->count; i++) {
-        inverse[i] = k[i][i] > varve_max(inverse[i], 1e-30) ? 1 / k[i][i] : 0;
-        for (int j = i + 1; j < e->count; j++) {
+static void solve_rows(double k[][RIGID_JOINT_ROWS], const double *least, int count,
+                       rigid_joint_row *rows) {
+    double inverse[RIGID_JOINT_ROWS];
+    for (int i = 0; i < count; i++) {
+        inverse[i] = k[i][i] > least[i] ? 1 / k[i][i] : 0;
+        for (int j = i + 1; j < count; j++) {
             double factor = k[i][j] * inverse[i];
-            for (int column = j; column < e->count; column++) {
+            for (int column = j; column < count; column++) {
                 k[j][column] -= factor * k[i][column];
             }
-            right[j] -= factor * right[i];
+            rows[j].change -= factor * rows[i].change;
+            advance(rows[j].relief, rows[i].relief, -factor);
         }
     }
-    for (int i = e->count - 1; i >= 0; i--) {
-        for (int j = i + 1; j < e->count; j++) {
-            right[i] -= k[i][j] * x[j];
+    for (int i = count - 1; i >= 0; i--) {
+        for (int j = i + 1; j < count; j++) {
+            rows[i].change -= k[i][j] * rows[j].change;
+            advance(rows[i].relief, rows[j].relief, -k[i][j]);
         }
-        x[i] = varve_max(right[i] * inverse[i], i == e->count - 1 ? least_last : -INFINITY);
+        rows[i].change *= inverse[i];
+        for (int column = 0; column < RIGID_FREEDOMS; column++) {
+            rows[i].relief[column] *= inverse[i];
+        }
     }
 }
 
-/* The softness is applied to the speeds, and the warm start has been scaled to match. */
-static void solve_joint(const rigid_solver *solver, equations *e, bool soft) {
-    double right[RIGID_JOINT_ROWS], change[RIGID_JOINT_ROWS] = {0};
-    assert(e->count > 0);
-    for (int i = 0; i < e->count; i++) {
-        const row *r = &e->rows[i];
-        double bias = soft ? varve_clamp(r->error * solver->joint_softness.bias_rate,
-                                         -CLOSING_SPEED, CLOSING_SPEED)
-                           : 0;
-        bool slack = e->limit_sign != 0 && i == e->count - 1 && r->error > 0;
-        right[i] = -speed_of(e, r) - (slack ? r->error / solver->h : bias);
+/* Solves a joint as if nothing else acted on its parent, and folds it into that. */
+static void eliminate(const tree *t, rigid_active_joint *active) {
+    int up = active->parent, down = 1 - up, count = active->row_count - active->slack;
+    rigid_link *parent = link_of(t, active, up);
+    const rigid_link *child = link_of(t, active, down);
+    rigid_joint_row *rows = active->rows;
+    double k[RIGID_JOINT_ROWS][RIGID_JOINT_ROWS], least[RIGID_JOINT_ROWS];
+    double on_parent[RIGID_JOINT_ROWS][RIGID_FREEDOMS], on_child[RIGID_FREEDOMS];
+    for (int i = 0; i < count; i++) {
+        for (int j = 0; j < RIGID_FREEDOMS; j++) {
+            on_parent[i][j] = rows[i].relief[j] = dot(parent->mobility[j], rows[i].jacobian[up]);
+            on_child[j] = dot(child->mobility[j], rows[i].jacobian[down]);
+        }
+        for (int j = i; j < count; j++) {
+            k[i][j] =
+                dot(on_parent[i], rows[j].jacobian[up]) + dot(on_child, rows[j].jacobian[down]);
+        }
+        double alone = free_mobility(t, active, i);
+        k[i][i] += active->compliance * alone;
+        least[i] = varve_max(1e-9 * alone, 1e-30);
+        rows[i].change = shortfall(t, active, i, link_of(t, active, 0)->velocity,
+                                   link_of(t, active, 1)->velocity);
     }
-    solve_rows(e, right, e->limit_sign != 0 ? -e->rows[e->count - 1].impulse : -INFINITY, change);
-    apply(e, change);
-    for (int i = 0; i < e->count; i++) {
-        e->rows[i].impulse += change[i];
+    solve_rows(k, least, count, rows);
+    for (int i = 0; i < count; i++) {
+        advance(parent->velocity, on_parent[i], rows[i].change);
+        for (int j = 0; j < RIGID_FREEDOMS; j++) {
+            advance(parent->mobility[j], rows[i].relief, -on_parent[i][j]);
+        }
     }
 }
 
-static void keep_impulses(const equations *e, rigid_joint *joint) {
-    int equalities = e->count - (e->limit_sign != 0);
-    joint->impulse = joint->moment = varve_v3(0, 0, 0);
-    for (int i = 0; i < e->count; i++) {
-        joint->impulse = varve_advance(joint->impulse, e->rows[i].linear, e->rows[i].impulse);
-        if (i >= 3 && i < equalities) {
-            joint->moment = varve_advance(joint->moment, e->rows[i].angular[0], e->rows[i].impulse);
+static void add_to_links(const tree *t, const rigid_active_joint *active) {
+    for (const rigid_joint_row *row = active->rows; row < active->rows + active->row_count; row++) {
+        advance(link_of(t, active, 0)->impulse, row->jacobian[0], row->change);
+        advance(link_of(t, active, 1)->impulse, row->jacobian[1], row->change);
+    }
+}
+
+/* Back substitution: the parent's impulse so far is from the joints that were eliminated later. */
+static void substitute(const tree *t, rigid_active_joint *active) {
+    const rigid_link *parent = link_of(t, active, active->parent);
+    for (int i = 0; i < active->row_count; i++) {
+        rigid_joint_row *row = &active->rows[i];
+        row->change = active->slack && is_one_way(active, i)
+                          ? 0
+                          : row->change - dot(row->relief, parent->impulse);
+    }
+    add_to_links(t, active);
+}
+
+/* How many times the top speed or spin its impulse would give a body. */
+static double excess(const tree *t, const rigid_active_joint *active, int side) {
+    const rigid_solver_body *body = body_of(t, active, side);
+    const double *p = link_of(t, active, side)->impulse;
+    return varve_max(
+        varve_length(varve_v3(p[0], p[1], p[2])) * body->inverse_mass / PHYSICS_TOP_SPEED,
+        varve_length(rigid_spin_from(body, varve_v3(p[3], p[4], p[5]))) / RIGID_TOP_SPIN);
+}
+
+static void kick(const tree *t, const rigid_active_joint *active, int side, double share) {
+    double *p = link_of(t, active, side)->impulse;
+    rigid_kick(&t->solver->bodies.items[active->bodies[side]],
+               varve_scale(varve_v3(p[0], p[1], p[2]), share),
+               varve_scale(varve_v3(p[3], p[4], p[5]), share), 0);
+    memset(p, 0, RIGID_FREEDOMS * sizeof *p);
+}
+
+/* Gives the bodies their links' impulses, and the rows their changes. All are cut down to the top
+ * speeds, so that joints which cannot be met stay finite. */
+static void apply(const tree *t) {
+    double most = varve_max(excess(t, t->first, t->first->parent), 1);
+    for (const rigid_active_joint *active = t->first; active < t->end; active++) {
+        most = varve_max(most, excess(t, active, 1 - active->parent));
+    }
+    double share = 1 / most;
+    kick(t, t->first, t->first->parent, share);
+    for (rigid_active_joint *active = t->first; active < t->end; active++) {
+        kick(t, active, 1 - active->parent, share);
+        for (int i = 0; i < active->row_count; i++) {
+            active->rows[i].impulse += active->rows[i].change * share;
         }
     }
-    joint->limit_impulse = e->limit_sign * e->rows[e->count - 1].impulse + 0.0;
+}
+
+static bool is_overrun(const tree *t, const rigid_active_joint *active) {
+    double velocities[2][RIGID_FREEDOMS];
+    load_velocity(body_of(t, active, 0), velocities[0]);
+    load_velocity(body_of(t, active, 1), velocities[1]);
+    return shortfall(t, active, active->row_count - 1, velocities[0], velocities[1]) > 1e-5;
+}
+
+/* Lets go of the one-way rows that pull, and takes in those that are overrun. False if there are
+ * none. */
+static bool revise_active_set(const tree *t, bool tighten) {
+    bool revised = false;
+    for (rigid_active_joint *active = t->first; active < t->end; active++) {
+        rigid_joint_row *last = &active->rows[active->row_count - 1];
+        for (int i = 0; i < active->row_count; i++) {
+            active->rows[i].change = 0;
+        }
+        if (active->slack && tighten && is_overrun(t, active)) {
+            active->slack = false;
+            revised = true;
+        } else if (active->limit_sign != 0 && !active->slack && last->impulse < 0) {
+            last->change = -last->impulse;
+            add_to_links(t, active);
+            active->slack = revised = true;
+        }
+    }
+    if (revised) {
+        apply(t);
+    }
+    return revised;
+}
+
+static void solve_tree(const tree *t) {
+    for (rigid_active_joint *active = t->first; active < t->end; active++) {
+        active->slack = active->limit_sign != 0 &&
+                        active->rows[active->row_count - 1].impulse <= 0 && !is_overrun(t, active);
+    }
+    int round = 0;
+    do {
+        load_links(t);
+        for (rigid_active_joint *active = t->end; active > t->first;) {
+            eliminate(t, --active);
+        }
+        for (rigid_active_joint *active = t->first; active < t->end; active++) {
+            substitute(t, active);
+        }
+        apply(t);
+    } while (revise_active_set(t, round++ < TIGHTENING_ROUNDS));
+}
+
+/* A compliant joint's last impulses are scaled down, so that those which pull against each other
+ * stay finite. */
+static void warm_start_tree(const tree *t) {
+    load_links(t);
+    for (rigid_active_joint *active = t->first; active < t->end; active++) {
+        double kept = active->compliance > 0 ? t->solver->joint_softness.mass_scale : 1;
+        for (rigid_joint_row *row = active->rows; row < active->rows + active->row_count; row++) {
+            row->change = row->impulse * kept;
+            row->impulse = 0;
+        }
+        add_to_links(t, active);
+    }
+    apply(t);
+}
+
+static void for_each_tree(rigid_solver *solver, void (*job)(const tree *t), bool soft) {
+    for (size_t i = 0; i < solver->joints.count; i += solver->joints.items[i].tree_size) {
+        rigid_active_joint *first = &solver->joints.items[i];
+        job(&(tree){solver, first, first + first->tree_size, soft});
+    }
+}
+
+void rigid_warm_start_joints(rigid_solver *solver, int substep) {
+    (void)substep;
+    for (size_t i = 0; i < solver->joints.count; i++) {
+        rigid_find_rows(solver, &solver->joints.items[i]);
+    }
+    for_each_tree(solver, warm_start_tree, true);
 }
 
 void rigid_solve_joints(rigid_solver *solver, int substep) {
     (void)substep;
-    equations e;
-    for (size_t i = 0; i < solver->joints.count; i++) {
-        double impulses[RIGID_JOINT_ROWS];
-        set_up(solver, &solver->joints.items[i], &e);
-        for (int j = 0; j < e.count; j++) {
-            impulses[j] = e.rows[j].impulse * solver->joint_softness.mass_scale;
-        }
-        apply(&e, impulses);
-        for (int j = 0; j < e.count; j++) {
-            e.rows[j].impulse = impulses[j];
-        }
-        keep_impulses(&e, solver->joints.items[i].joint);
-    }
-    for (size_t i = 0; i < solver->joints.count; i++) {
-        set_up(solver, &solver->joints.items[i], &e);
-        solve_joint(solver, &e, true);
-        keep_impulses(&e, solver->joints.items[i].joint);
-    }
+    for_each_tree(solver, solve_tree, true);
 }
 
 void rigid_relax_joints(rigid_solver *solver, int substep) {
     (void)substep;
-    equations e;
-    for (size_t i = solver->joints.count; i-- > 0;) {
+    for (size_t i = 0; i < solver->joints.count; i++) {
+        rigid_keep_impulses(&solver->joints.items[i]);
+        rigid_find_rows(solver, &solver->joints.items[i]);
+    }
+    for_each_tree(solver, solve_tree, false);
+    for (size_t i = 0; i < solver->joints.count; i++) {
         rigid_active_joint *active = &solver->joints.items[i];
-        set_up(solver, active, &e);
-        solve_joint(solver, &e, false);
-        keep_impulses(&e, active->joint);
+        rigid_keep_impulses(active);
         active->impulse = varve_add(active->impulse, active->joint->impulse);
     }
 }

@@ -4,9 +4,9 @@
 /* A link is lent inertia once h^2 k is this share of its own, and then up to so many times h^2 k:
  * k is from the last frame, and a chain that snaps taut bears many times more in the next. */
 #define SAFE_STRAIN 0.125
-#define LENT_INERTIA 16.0
+#define LENT_INERTIA 8.0
 
-static void place_joint(const rigid_solver *solver, rigid_active_joint *active) {
+void rigid_place_joint(const rigid_solver *solver, rigid_active_joint *active) {
     const rigid_joint *joint = active->joint;
     varve_vec3 centres[2];
     for (int side = 0; side < 2; side++) {
@@ -24,29 +24,6 @@ static void place_joint(const rigid_solver *solver, rigid_active_joint *active) 
         active->marks[side] = varve_rotate(&axes, own->mark);
     }
     active->apart = varve_sub(centres[0], centres[1]);
-}
-
-/* A joint is listed by the first of its bodies that is awake. */
-varve_status rigid_list_joints(rigid_solver *solver) {
-    physics_state *physics = solver->physics;
-    solver->joints.count = 0;
-    for (size_t rank = 0; rank < solver->stepped.count && physics->joints.list.count > 0; rank++) {
-        const physics_mover *mover = solver->stepped.items[rank].mover;
-        for (size_t i = 0; i < mover->rigid->joints.count; i++) {
-            const physics_mover *partner = rigid_partner_of(physics, mover, i);
-            if (partner != NULL && partner->rank < rank) {
-                continue;
-            }
-            rigid_active_joint active = {
-                .joint = &physics->joints.list.items[mover->rigid->joints.items[i]]};
-            place_joint(solver, &active);
-            if (!VARVE_PUSH(physics->context->memory, &solver->joints, active)) {
-                return VARVE_NO_MEMORY;
-            }
-        }
-    }
-    varve_count(physics->context, PHYSICS_JOINTS_COUNTER, solver->joints.count);
-    return VARVE_OK;
 }
 
 /* Adds to a body's inertia about every axis, and keeps its angular momentum, so that it can only
@@ -124,7 +101,7 @@ varve_status rigid_finish_joints(rigid_solver *solver) {
         rigid_active_joint *active = &solver->joints.items[i];
         const rigid_joint_def *def = &active->joint->def;
         double force = varve_length(active->impulse) * context->tick_rate;
-        place_joint(solver, active);
+        rigid_place_joint(solver, active);
         varve_set_metric(context, def->id, PHYSICS_FORCE_METRIC, force);
         if (def->kind == RIGID_HINGE) {
             double middle =

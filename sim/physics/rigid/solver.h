@@ -113,6 +113,9 @@ typedef struct rigid_solver {
     VARVE_LIST(rigid_chunk) chunks;       /* it never shrinks */
     size_t chunk_count, contact_count;
     VARVE_LIST(struct rigid_active_joint) joints;
+    VARVE_LIST(struct rigid_link) links; /* by solver body, if there are joints */
+    VARVE_LIST(uint8_t) links_seen;      /* by rank, in listing them */
+    VARVE_LIST(uint32_t) loops;          /* the joints that no tree has */
     VARVE_LIST(varve_id) broken;
     VARVE_LIST(uint32_t) fast; /* the ranks of the bodies that could pass through another */
 

@@ -81,6 +81,13 @@ static void run_alone(worker *w, void (*job)(rigid_solver *solver, int substep),
     }
 }
 
+/* Joints come after contacts, so a contact gives way where the two cannot both be met. */
+static void run_joints(worker *w, void (*job)(rigid_solver *solver, int substep), int substep) {
+    if (w->frame->solver->joints.count > 0) {
+        run_alone(w, job, substep);
+    }
+}
+
 /* Adds gravity, and warm-starts the substep. The contacts' directions and masses are fixed for the
  * frame, so to apply their last impulses again is to add what they added to the velocity then. */
 static void accelerate(const rigid_solver *solver, size_t first, size_t end) {
@@ -133,15 +140,12 @@ static void run_frame(void *user, size_t index, uint32_t unused) {
         if (substep == 0) {
             pass_by_colours(&w, kernel->warm_start);
         }
-        if (solver->joints.count > 0) {
-            run_alone(&w, rigid_solve_joints, substep);
-        }
+        run_joints(&w, rigid_warm_start_joints, substep);
         pass_by_colours(&w, kernel->solve);
+        run_joints(&w, rigid_solve_joints, substep);
         pass_over_bodies(&w, move);
-        if (solver->joints.count > 0) {
-            run_alone(&w, rigid_relax_joints, substep);
-        }
         pass_by_colours(&w, kernel->relax);
+        run_joints(&w, rigid_relax_joints, substep);
     }
     pass_by_slices(&w, kernel->store);
 }
