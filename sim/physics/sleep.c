@@ -50,12 +50,16 @@ bool physics_time_rest(physics_state *physics, uint32_t rank, bool supported, do
         body->rest_position = body->shape.centre;
     }
     if (body->rest_time < PHYSICS_STILL_TIME) {
-        physics->sleep.restless.items[union_find_root(physics->sleep.parents.items, rank)] = true;
+        physics->sleep.restless.items[rank] = true;
     }
     return body->rest_time > 0;
 }
 
 void physics_sleep_still_groups(physics_state *physics) {
+    bool *restless = physics->sleep.restless.items;
+    for (uint32_t rank = 0; rank < physics->island.count; rank++) {
+        restless[union_find_root(physics->sleep.parents.items, rank)] |= restless[rank];
+    }
     for (uint32_t rank = 0; rank < physics->island.count; rank++) {
         if (!physics->sleep.restless.items[union_find_root(physics->sleep.parents.items, rank)]) {
             physics_mover *body = physics_island_body(physics, rank);

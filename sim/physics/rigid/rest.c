@@ -97,7 +97,7 @@ static void find_grounded(physics_sleep_groups *groups, uint32_t count) {
     }
 }
 
-static void time_rest(physics_state *physics, const rigid_stepped *stepped, uint32_t rank) {
+void rigid_time_rest(physics_state *physics, const rigid_stepped *stepped, uint32_t rank) {
     rigid_body *body = stepped->mover->rigid;
     double moved = extent_of(body, stepped->shift, stepped->turn);
     if (physics->sleep.allowed && physics->sleep.grounded.items[rank]) {
@@ -112,7 +112,7 @@ static void time_rest(physics_state *physics, const rigid_stepped *stepped, uint
     }
 }
 
-void rigid_update_sleep(rigid_solver *solver) {
+void rigid_group_bodies(rigid_solver *solver) {
     physics_state *physics = solver->physics;
     uint32_t count = rigid_fixed_body(solver);
     physics_begin_sleep_groups(physics);
@@ -121,9 +121,4 @@ void rigid_update_sleep(rigid_solver *solver) {
         find_grounded(&physics->sleep, count);
     }
     rigid_join_by_joints(solver);
-    for (uint32_t rank = 0; rank < count; rank++) {
-        rigid_fetch_ahead(solver, rank);
-        time_rest(physics, &solver->stepped.items[rank], rank);
-    }
-    physics_sleep_still_groups(physics);
 }

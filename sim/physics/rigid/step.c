@@ -310,7 +310,11 @@ varve_status rigid_step(physics_state *physics) {
     for_each_chunk(solver, move_chunk);
     VARVE_TRY(report_news(solver));
     if (physics->sleep.allowed) {
-        rigid_update_sleep(solver);
+        rigid_group_bodies(solver);
+        for (uint32_t rank = 0; rank < solver->stepped.count; rank++) {
+            rigid_time_rest(physics, &solver->stepped.items[rank], rank);
+        }
+        physics_sleep_still_groups(physics);
     }
     finish_bodies(solver);
     return rigid_finish_joints(solver);
