@@ -242,6 +242,23 @@ static void a_turntable_and_a_raft_carry_an_actor(void **state) {
     test_end(run);
 }
 
+/* 80 kg push with 4 kN, and friction holds with 0.5 of a block's weight. */
+static void a_runner_moves_half_a_tonne_and_not_a_whole_one(void **state) {
+    (void)state;
+    for (int mass = 500; mass <= 1000; mass += 500) {
+        varve_run *run =
+            SCENE(RIGID "'solids': [" FLOOR "], 'bodies': [{'id': 'block', 'size': [1, 1, 1], "
+                        "'mass': %d, 'friction': 0.5, 'position': [1, 0.5, 0]}], "
+                        "'actors': [{'id': 'hero', 'position': [0, 0.9, 0]}]}",
+                  mass);
+        test_command(run, "physics.walk", "{'id': 'hero', 'velocity': [6, 0, 0]}");
+        test_run_to(run, 120);
+        assert_true(mass == 500 ? test_metric(run, "block.x") > 3
+                                : test_metric(run, "block.x") < 1.1);
+        test_end(run);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_swinging_chain_holds_its_anchors_and_gains_no_energy),
@@ -252,6 +269,7 @@ int main(void) {
         cmocka_unit_test(joints_that_cannot_be_met_stay_finite),
         cmocka_unit_test(a_rope_only_pulls_and_goes_with_its_body),
         cmocka_unit_test(a_piston_pushes_bodies_and_actors_at_any_speed),
+        cmocka_unit_test(a_runner_moves_half_a_tonne_and_not_a_whole_one),
         cmocka_unit_test(a_turntable_and_a_raft_carry_an_actor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -11,6 +11,9 @@ enum { MOST_ROUNDS = 16, POINT_PASSES = 8 };
  */
 #define HARD_IMPACT 1.0
 
+/* In newtons for each kilogram of an actor. A blow in every frame would move tonnes. */
+#define STRONGEST_SHOVE 50.0
+
 typedef struct rigid_impacts {
     VARVE_LIST(uint32_t) watched; /* the contacts that may close in this frame */
     VARVE_LIST(uint8_t) flags;    /* by contact */
@@ -232,6 +235,7 @@ static void shove(rigid_solver *solver, rigid_contact *contact) {
     double size = varve_max(speed - has, 0) /
                   (response(body, &solver->bodies.items[contact->b], &push, &push) +
                    1 / contact->other->mass);
+    size = varve_min(size, contact->other->mass * STRONGEST_SHOVE * context->dt);
     rigid_kick(body, varve_scale(way, size), varve_scale(push.moment_a, size), 0);
 }
 
