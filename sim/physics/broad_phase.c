@@ -7,15 +7,16 @@
 #include "physics/rigid/body.h"
 #include "physics/runs.h"
 #include "platform/bits.h"
+#include "platform/compiler.h"
 
 /* The most movers on a subtree of the tree, and how many times as wide as one body a search may be.
  */
 enum { SUBTREE = 32, WIDEST_SEARCH = 8 };
-enum { BODIES_PER_TASK = 128, BODIES_PER_SIEVE = 6 };
+enum { FEWEST_TO_SHARE = 128, BODIES_PER_TASK = 32, BODIES_PER_SIEVE = 6 };
 
 bool physics_resize_broad_phase(physics_broad_phase *broad, varve_memory *memory, size_t movers) {
     return VARVE_RESERVE(memory, &broad->awake, movers) &&
-           VARVE_RESERVE(memory, &broad->grouped, movers) &&
+           VARVE_RESERVE(memory, &broad->subtrees, movers) &&
            VARVE_RESERVE(memory, &broad->found, movers) &&
            VARVE_RESERVE(memory, &broad->members, movers) &&
            VARVE_RESERVE(memory, &broad->parents, movers) &&
@@ -80,33 +81,6 @@ static double span_of(varve_bounds box) {
     return size.x + size.y + size.z;
 }
 
-/* The bodies on a subtree share one search of the tree, unless they have flown apart. */
-static physics_search_group form_group(physics_state *physics, uint32_t body) {
-    physics_broad_phase *broad = &physics->broad;
-    const bvh *tree = &physics->mover_tree;
-    const bvh_node *nodes = tree->nodes.items;
-    const bvh_link *links = tree->links.items;
-    uint32_t root = tree->leaves.items[body];
-    while (links[root].parent != BVH_NONE && nodes[links[root].parent].count <= SUBTREE) {
-        root = links[root].parent;
-    }
-    physics_search_group group = {*bvh_box(tree, body), (uint32_t)broad->grouped.count, 0};
-    double widest = WIDEST_SEARCH * span_of(group.reach);
-    for (uint32_t at = root; at != nodes[root].after;
-         at = bvh_is_leaf(&nodes[at]) ? nodes[at].after : nodes[at].child) {
-        uint32_t item = nodes[at].first;
-        if (bvh_is_leaf(&nodes[at]) && broad->nodes.items[item].awake &&
-            !broad->nodes.items[item].listed &&
-            (item == body || span_of(varve_bounds_union(group.reach, nodes[at].box)) <= widest)) {
-            broad->nodes.items[item].listed = true;
-            broad->grouped.items[broad->grouped.count++] = item;
-            group.count++;
-            group.reach = varve_bounds_union(group.reach, nodes[at].box);
-        }
-    }
-    return group;
-}
-
 /* Keeps those of some places in `boxes` that touch a box, and counts them. A word of answers is
  * gathered first, since a store whose place hangs on each test would hold up the loads after it. */
 static uint32_t sieve(const varve_bounds *boxes, const uint32_t *places, size_t count,
@@ -127,34 +101,40 @@ static uint32_t sieve(const varve_bounds *boxes, const uint32_t *places, size_t 
 /* For a few bodies that are next to each other in the tree. What their group has found is first
  * sieved by the box around them all. */
 static void list_neighbours(const physics_state *physics, physics_search *search,
-                            const uint32_t *bodies, uint32_t body_count) {
-    const bvh *tree = &physics->mover_tree;
+                            const bvh_node *const *leaves, uint32_t leaf_count) {
     varve_bounds around = bounds_empty();
-    for (uint32_t i = 0; i < body_count; i++) {
-        around = varve_bounds_union(around, *bvh_box(tree, bodies[i]));
+    for (uint32_t i = 0; i < leaf_count; i++) {
+        around = varve_bounds_union(around, leaves[i]->box);
     }
     uint32_t *all = search->places.items, *sieved = all + search->found.count;
     uint32_t left = sieve(search->boxes.items, all, search->found.count, around, sieved);
-    for (const uint32_t *body = bodies; body < bodies + body_count; body++) {
+    for (const bvh_node *const *leaf = leaves; leaf < leaves + leaf_count; leaf++) {
+        uint32_t body = (*leaf)->first;
         uint32_t *neighbours = search->neighbours.items + search->neighbours.count, count = 0;
-        uint32_t touching =
-            sieve(search->boxes.items, sieved, left, *bvh_box(tree, *body), neighbours);
+        uint32_t touching = sieve(search->boxes.items, sieved, left, (*leaf)->box, neighbours);
         for (uint32_t i = 0; i < touching; i++) {
             uint32_t item = search->found.items[neighbours[i]].value;
-            if (item != *body) {
+            if (item != body) {
                 neighbours[count++] = item;
             }
         }
-        count = physics->has_layers ? drop_ignored(physics, *body, neighbours, count) : count;
-        physics->broad.nodes.items[*body].count = count;
+        count = physics->has_layers ? drop_ignored(physics, body, neighbours, count) : count;
+        search->bodies.items[search->bodies.count++] = (physics_listed){body, count};
         search->neighbours.count += count;
     }
 }
 
+/* Bodies that share one search. */
+typedef struct search_group {
+    varve_bounds reach;
+    uint32_t count;
+    const bvh_node *leaves[SUBTREE];
+} search_group;
+
 /* What a search finds is put in order, so that the shape of the tree does not show. False if memory
  * has run out. */
-static bool search_group(const physics_state *physics, physics_search *search,
-                         const physics_search_group *group) {
+static bool search_for_group(const physics_state *physics, physics_search *search,
+                             const search_group *group) {
     varve_memory *memory = physics->context->memory;
     const bvh *tree = &physics->mover_tree;
     search->found.count = 0;
@@ -168,6 +148,7 @@ static bool search_group(const physics_state *physics, physics_search *search,
     sort_items(search->found.items, found);
     if (!VARVE_RESERVE(memory, &search->boxes, found) ||
         !VARVE_RESERVE(memory, &search->places, 2 * found) ||
+        !VARVE_RESERVE(memory, &search->bodies, search->bodies.count + group->count) ||
         !VARVE_RESERVE(memory, &search->neighbours,
                        search->neighbours.count + found * group->count)) {
         return false;
@@ -175,76 +156,171 @@ static bool search_group(const physics_state *physics, physics_search *search,
     for (size_t i = 0; i < found; i++) {
         search->places.items[i] = (uint32_t)i;
         search->boxes.items[i] = *bvh_box(tree, search->found.items[i].value);
+        search->all_awake &=
+            (physics->marks.items[search->found.items[i].value] & PHYSICS_TO_STEP) != 0;
     }
     for (uint32_t done = 0; done < group->count; done += BODIES_PER_SIEVE) {
         uint32_t left = group->count - done;
-        list_neighbours(physics, search, &physics->broad.grouped.items[group->first + done],
+        list_neighbours(physics, search, &group->leaves[done],
                         left < BODIES_PER_SIEVE ? left : BODIES_PER_SIEVE);
     }
     return true;
+}
+
+/* The bodies on a subtree share one search of the tree, unless they have flown apart. */
+static bool search_subtree(const physics_state *physics, physics_search *search, uint32_t root) {
+    const bvh_node *nodes = physics->mover_tree.nodes.items, *leaves[SUBTREE];
+    const physics_graph_node *graph = physics->broad.nodes.items;
+    uint32_t count = 0;
+    for (uint32_t at = root; at != nodes[root].after;
+         at = bvh_is_leaf(&nodes[at]) ? nodes[at].after : nodes[at].child) {
+        if (bvh_is_leaf(&nodes[at]) && graph[nodes[at].first].awake &&
+            !graph[nodes[at].first].listed) {
+            leaves[count++] = &nodes[at];
+        }
+    }
+    while (count > 0) {
+        search_group group = {leaves[0]->box, 1, {leaves[0]}};
+        double widest = WIDEST_SEARCH * span_of(group.reach);
+        uint32_t left = 0;
+        for (uint32_t i = 1; i < count; i++) {
+            varve_bounds wider = varve_bounds_union(group.reach, leaves[i]->box);
+            if (span_of(wider) <= widest) {
+                group.reach = wider;
+                group.leaves[group.count++] = leaves[i];
+            } else {
+                leaves[left++] = leaves[i];
+            }
+        }
+        if (!search_for_group(physics, search, &group)) {
+            return false;
+        }
+        count = left;
+    }
+    return true;
+}
+
+/* Until the tree is edited, a subtree's nodes lie together. */
+static ALWAYS_INLINE void fetch_subtree(const bvh *tree, uint32_t root) {
+    for (size_t at = root; at < root + 2 * SUBTREE && at < tree->nodes.count; at++) {
+        PREFETCH(&tree->nodes.items[at]);
+    }
 }
 
 static void run_search(void *user, size_t index, uint32_t worker) {
     (void)worker;
     const physics_state *physics = user;
     physics_search search = physics->broad.searches.items[index]; /* shares no cache line */
-    search.neighbours.count = 0;
-    for (size_t i = search.first;
-         i < search.end && search_group(physics, &search, &physics->broad.groups.items[i]); i++) {
+    search.bodies.count = search.neighbours.count = 0;
+    search.all_awake = true;
+    const sort_item *roots = physics->broad.subtrees.items;
+    for (size_t i = search.first; i < search.end; i++) {
+        if (i + 1 < physics->broad.subtrees.count) {
+            fetch_subtree(&physics->mover_tree, roots[i + 1].value);
+        }
+        if (!search_subtree(physics, &search, roots[i].value)) {
+            break;
+        }
     }
     physics->broad.searches.items[index] = search;
 }
 
-/* Takes in the neighbours that a search has listed, and wakes those that are touched. */
+/* Wakes the neighbours that a body touches, and joins it to the islands of the rest. */
+static void meet_neighbours(physics_state *physics, uint32_t body) {
+    physics_broad_phase *broad = &physics->broad;
+    const physics_graph_node *node = &broad->nodes.items[body];
+    for (size_t i = node->first; i < node->first + node->count; i++) {
+        uint32_t other = broad->neighbours.items[i];
+        if (!broad->nodes.items[other].awake) {
+            wake_if_touched(physics, &physics->movers.items[body], other);
+        } else if (physics->sliding != NULL && (other < body || node->woken)) {
+            /* Both list the pair, but the other may have done so while this one slept. */
+            union_find_join(broad->parents.items, body, other);
+        }
+    }
+}
+
 static varve_status take_neighbours(physics_state *physics, const physics_search *search) {
     physics_broad_phase *broad = &physics->broad;
-    if (!VARVE_RESERVE(physics->context->memory, &broad->neighbours,
-                       broad->neighbours.count + search->neighbours.count)) {
+    size_t first = broad->neighbours.count, count = search->neighbours.count;
+    if (!VARVE_RESERVE(physics->context->memory, &broad->neighbours, first + count)) {
         return VARVE_NO_MEMORY;
     }
-    const physics_search_group *last = &broad->groups.items[search->end - 1];
-    const uint32_t *listed = search->neighbours.items;
-    for (uint32_t i = broad->groups.items[search->first].first; i < last->first + last->count;
-         i++) {
-        uint32_t body = broad->grouped.items[i];
-        broad->nodes.items[body].first = broad->neighbours.count;
-        for (uint32_t left = broad->nodes.items[body].count; left > 0; left--) {
-            uint32_t other = broad->neighbours.items[broad->neighbours.count++] = *listed++;
-            if (!broad->nodes.items[other].awake) {
-                wake_if_touched(physics, &physics->movers.items[body], other);
-            } else if (physics->sliding != NULL &&
-                       (other < body || broad->nodes.items[body].woken)) {
-                /* Both list the pair, but the other may have done so while this one slept. */
-                union_find_join(broad->parents.items, body, other);
-            }
+    if (count > 0) {
+        memcpy(&broad->neighbours.items[first], search->neighbours.items, count * sizeof(uint32_t));
+    }
+    broad->neighbours.count += count;
+    for (size_t i = 0; i < search->bodies.count; i++) {
+        physics_graph_node *node = &broad->nodes.items[search->bodies.items[i].body];
+        node->listed = true;
+        node->first = first;
+        node->count = search->bodies.items[i].count;
+        first += node->count;
+        if (physics->sliding != NULL || !search->all_awake) {
+            meet_neighbours(physics, search->bodies.items[i].body);
         }
     }
     return VARVE_OK;
+}
+
+static void list_all_subtrees(physics_state *physics) {
+    const bvh *tree = &physics->mover_tree;
+    physics_broad_phase *broad = &physics->broad;
+    broad->subtrees.count = 0;
+    for (uint32_t at = 0; at < tree->nodes.count;) {
+        const bvh_node *node = &tree->nodes.items[at];
+        if (node->count <= SUBTREE) {
+            broad->subtrees.items[broad->subtrees.count++].value = at;
+        }
+        at = node->count <= SUBTREE ? node->after : node->child;
+    }
+}
+
+/* Only those that have one of the awake bodies from `first` on. */
+static void list_some_subtrees(physics_state *physics, size_t first) {
+    const bvh *tree = &physics->mover_tree;
+    const bvh_link *links = tree->links.items;
+    physics_broad_phase *broad = &physics->broad;
+    sort_item *roots = broad->subtrees.items;
+    size_t count = broad->awake.count - first;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t root = tree->leaves.items[broad->awake.items[first + i]];
+        while (links[root].parent != BVH_NONE &&
+               tree->nodes.items[links[root].parent].count <= SUBTREE) {
+            root = links[root].parent;
+        }
+        roots[i] = (sort_item){.value = root};
+    }
+    sort_items(roots, count);
+    broad->subtrees.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 == count || roots[i].value != roots[i + 1].value) {
+            roots[broad->subtrees.count++] = roots[i];
+        }
+    }
 }
 
 /* Lists the neighbours of the awake bodies from one on. */
 static varve_status search_from(physics_state *physics, size_t first) {
     physics_broad_phase *broad = &physics->broad;
     varve_memory *memory = physics->context->memory;
-    broad->grouped.count = broad->groups.count = 0;
-    for (size_t i = first; i < broad->awake.count; i++) {
-        uint32_t body = broad->awake.items[i];
-        if (physics->joints.list.count > 0) {
-            wake_by_joints(physics, &physics->movers.items[body]);
-        }
-        if (!broad->nodes.items[body].listed &&
-            !VARVE_PUSH(memory, &broad->groups, form_group(physics, body))) {
-            return VARVE_NO_MEMORY;
-        }
+    for (size_t i = first; i < broad->awake.count && physics->joints.list.count > 0; i++) {
+        wake_by_joints(physics, &physics->movers.items[broad->awake.items[i]]);
     }
-    size_t tasks = 1 + broad->grouped.count / BODIES_PER_TASK;
-    tasks = tasks < broad->groups.count ? tasks : broad->groups.count;
+    if (broad->awake.count - first > physics->movers.count / 8) {
+        list_all_subtrees(physics);
+    } else {
+        list_some_subtrees(physics, first);
+    }
+    size_t count = broad->awake.count - first;
+    size_t tasks = count < FEWEST_TO_SHARE ? 1 : count / BODIES_PER_TASK;
+    tasks = tasks < broad->subtrees.count ? tasks : broad->subtrees.count;
     if (tasks > broad->searches.count && !VARVE_RESIZE(memory, &broad->searches, tasks)) {
         return VARVE_NO_MEMORY;
     }
     for (size_t i = 0; i < tasks; i++) {
-        broad->searches.items[i].first = (size_t)((uint64_t)broad->groups.count * i / tasks);
-        broad->searches.items[i].end = (size_t)((uint64_t)broad->groups.count * (i + 1) / tasks);
+        broad->searches.items[i].first = (size_t)((uint64_t)broad->subtrees.count * i / tasks);
+        broad->searches.items[i].end = (size_t)((uint64_t)broad->subtrees.count * (i + 1) / tasks);
     }
     physics_parallel_runs(physics->context, tasks, run_search, physics);
     if (varve_memory_failed(memory)) {

@@ -17,24 +17,24 @@ typedef struct physics_graph_node {
     uint64_t height; /* against gravity, as a sort key */
 } physics_graph_node;
 
-/* One task's searches of the tree, for a range of the groups. */
+/* A body, and how many neighbours a search has listed for it. */
+typedef struct physics_listed {
+    uint32_t body, count;
+} physics_listed;
+
+/* One task's searches of the tree, for the bodies on a range of the subtrees. */
 typedef struct physics_search {
     size_t first, end;
     VARVE_LIST(sort_item) found;
     VARVE_LIST(varve_bounds) boxes; /* of those */
     VARVE_LIST(uint32_t) places;    /* in both: all of them, and then those that a sieve has kept */
-    VARVE_LIST(uint32_t) neighbours;
+    VARVE_LIST(physics_listed) bodies;
+    VARVE_LIST(uint32_t) neighbours; /* of each in turn */
+    bool all_awake;                  /* of those */
 } physics_search;
 
-/* Bodies that share one search. */
-typedef struct physics_search_group {
-    varve_bounds reach;
-    uint32_t first, count; /* in `grouped` */
-} physics_search_group;
-
 typedef struct physics_broad_phase {
-    VARVE_LIST(uint32_t) grouped;
-    VARVE_LIST(physics_search_group) groups;
+    VARVE_LIST(sort_item) subtrees;       /* their roots */
     VARVE_LIST(physics_search) searches;  /* it never shrinks */
     VARVE_LIST(physics_graph_node) nodes; /* one for each mover */
     VARVE_LIST(uint32_t) parents;         /* the same, for union-find */

@@ -42,18 +42,23 @@ physics_cached_contact *physics_find_contact(physics_mover *a, physics_mover *b,
     return find_kept(first ? a : b, first ? other : a->id, varve_scale(normal, *sign), b->id == 0);
 }
 
+void physics_raise_collision(physics_state *physics, const physics_contact *contact) {
+    if (!(physics_is_quiet(contact->a) &&
+          (contact->b == &physics->fixed || physics_is_quiet(contact->b)))) {
+        varve_id other = contact->b == &physics->fixed ? contact->other : contact->b->name;
+        varve_physics_collision row = {other, contact->point, contact->normal,
+                                       contact->impact_speed};
+        varve_emit(physics->context, PHYSICS_COLLISION_EVENT, contact->a->name, &row);
+    }
+}
+
 varve_status physics_cache_contact(physics_state *physics, const physics_contact *contact) {
     varve_context *context = physics->context;
     double sign;
     physics_cached_contact *cached =
         physics_find_contact(contact->a, contact->b, contact->other, contact->normal, &sign);
-    if (cached == NULL && contact->impact_speed > PHYSICS_GENTLE &&
-        !(physics_is_quiet(contact->a) &&
-          (contact->b == &physics->fixed || physics_is_quiet(contact->b)))) {
-        varve_id other = contact->b == &physics->fixed ? contact->other : contact->b->name;
-        varve_physics_collision row = {other, contact->point, contact->normal,
-                                       contact->impact_speed};
-        varve_emit(context, PHYSICS_COLLISION_EVENT, contact->a->name, &row);
+    if (cached == NULL && contact->impact_speed > PHYSICS_GENTLE) {
+        physics_raise_collision(physics, contact);
     }
     double allowed = cached == NULL ? PHYSICS_TOUCHING : PHYSICS_PARTED;
     /* Actors have yet to move, and one that pushes a body will follow it. */
@@ -77,22 +82,18 @@ varve_status physics_cache_contact(physics_state *physics, const physics_contact
     return VARVE_OK;
 }
 
-bool physics_renew_contact(const physics_state *physics, const physics_contact *contact,
-                           double slop) {
-    bool hits = contact->impact_speed > PHYSICS_GENTLE;
-    if (contact->distance > PHYSICS_PARTED * slop && !hits) {
-        return true;
-    }
+bool physics_keep_contact(const physics_state *physics, const physics_contact *contact,
+                          double slop) {
     physics_cached_contact *cached =
         find_kept(contact->a, contact->other, contact->normal, contact->b == &physics->fixed);
-    if (cached == NULL) {
-        return !hits && contact->distance > PHYSICS_TOUCHING * slop;
+    physics_cached_contact seen = {contact->other, physics->context->frame, contact->normal,
+                                   contact->impulse};
+    if (cached != NULL && contact->distance <= PHYSICS_PARTED * slop) {
+        *cached = seen;
+    } else if (cached == NULL && contact->distance <= PHYSICS_TOUCHING * slop) {
+        (void)VARVE_PUSH(physics->context->memory, &contact->a->contacts, seen);
     }
-    if (contact->distance <= PHYSICS_PARTED * slop) {
-        *cached = (physics_cached_contact){contact->other, physics->context->frame, contact->normal,
-                                           contact->impulse};
-    }
-    return true;
+    return cached == NULL;
 }
 
 /* A slow actor takes several frames to sink by its slop, and only then meets a wall again. A

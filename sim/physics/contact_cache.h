@@ -43,11 +43,12 @@ physics_cached_contact *physics_find_contact(physics_mover *a, physics_mover *b,
 /* Raises a collision if the contact is new, and keeps it for the next frame if it is closed. */
 varve_status physics_cache_contact(physics_state *physics, const physics_contact *contact);
 
-/* The same for a contact that `a` keeps, where that changes only what it already has, and so may be
- * done on any thread. `slop` is the smaller of the two, since `b` is not read. False if it has done
- * nothing, and physics_cache_contact is needed. */
-bool physics_renew_contact(const physics_state *physics, const physics_contact *contact,
-                           double slop);
+/* The same in two halves, for a contact that `a` keeps. The first may be done on any thread, and
+ * returns whether the contact is new. It does not read `b`, and so is told the smaller slop of the
+ * two. If memory runs out, the pool says so. */
+bool physics_keep_contact(const physics_state *physics, const physics_contact *contact,
+                          double slop);
+void physics_raise_collision(physics_state *physics, const physics_contact *contact);
 
 /* Drops the contacts that have ended. */
 void physics_expire_contacts(const physics_state *physics, physics_mover *mover);

@@ -93,12 +93,11 @@ void physics_mark(physics_state *physics, const physics_mover *mover, bool chang
                   (changed ? PHYSICS_TO_SHOW : 0));
 }
 
-/* It writes only what is the mover's own. Its metrics were first set when it was derived. */
+/* It writes only what is the mover's own. */
 static void show(physics_state *physics, physics_mover *mover) {
     varve_context *context = physics->context;
     varve_mover *shown = &physics->shown.items[physics_index_of(physics, mover)];
     physics_mover_row *row = &physics->rows.items[physics_index_of(physics, mover)];
-    varve_id id = mover->id;
     shown->shape.centre = row->outline.centre = mover->shape.centre;
     shown->velocity = mover->velocity;
     shown->teleported = mover->teleported;
@@ -110,7 +109,7 @@ static void show(physics_state *physics, physics_mover *mover) {
         row->energy = mover->rigid->energy;
     } else if (mover->actor != NULL) {
         physics_place_limbs(mover->actor, mover->shape.centre, context->time);
-        varve_set_metric(context, id, PHYSICS_GROUNDED_METRIC, mover->actor->grounded);
+        varve_set_metric(context, mover->id, PHYSICS_GROUNDED_METRIC, mover->actor->grounded);
         shown->velocity = mover->actor->pace;
         row->state = mover->status == PHYSICS_AWAKE ? PHYSICS_STUCK + 1 : mover->status;
     }
@@ -118,24 +117,44 @@ static void show(physics_state *physics, physics_mover *mover) {
         mover->hash = physics_hash_mover(mover);
     }
     physics_mark(physics, mover, mover->teleported);
+}
 
-    if (mover->name != id || (mover->rigid != NULL && mover->body->owner != 0)) {
-        return;
+static bool has_metrics(const physics_mover *mover) {
+    return mover->name == mover->id && (mover->rigid == NULL || mover->body->owner == 0);
+}
+
+/* The core finds an entity by a hash, which misses the cache. The first loop is short, so that the
+ * processor waits for several of those at once. */
+void physics_measure(const physics_state *physics, const uint32_t *items, size_t count) {
+    varve_context *context = physics->context;
+    for (size_t i = 0; i < count; i++) {
+        const physics_mover *mover = &physics->movers.items[items[i]];
+        if (has_metrics(mover)) {
+            varve_set_metric(context, mover->id, PHYSICS_X_METRIC, mover->shape.centre.x);
+        }
     }
-    if (mover->rigid != NULL) {
-        varve_set_metric(context, id, PHYSICS_TILT_METRIC, mover->rigid->tilt);
-        varve_set_metric(context, id, PHYSICS_SPIN_METRIC,
-                         varve_length(mover->rigid->angular_velocity) * (180 / VARVE_PI));
+    for (size_t i = 0; i < count; i++) {
+        const physics_mover *mover = &physics->movers.items[items[i]];
+        varve_id id = mover->id;
+        if (!has_metrics(mover)) {
+            continue;
+        }
+        varve_set_metric(context, id, PHYSICS_Y_METRIC, mover->shape.centre.y);
+        varve_set_metric(context, id, PHYSICS_Z_METRIC, mover->shape.centre.z);
+        varve_set_metric(context, id, PHYSICS_SPEED_METRIC,
+                         varve_length(physics->shown.items[items[i]].velocity));
+        varve_set_metric(context, id, PHYSICS_HELD_METRIC, mover->status == PHYSICS_HELD);
+        if (mover->rigid != NULL) {
+            varve_set_metric(context, id, PHYSICS_TILT_METRIC, mover->rigid->tilt);
+            varve_set_metric(context, id, PHYSICS_SPIN_METRIC,
+                             varve_length(mover->rigid->angular_velocity) * (180 / VARVE_PI));
+        }
     }
-    varve_set_metric(context, id, PHYSICS_X_METRIC, mover->shape.centre.x);
-    varve_set_metric(context, id, PHYSICS_Y_METRIC, mover->shape.centre.y);
-    varve_set_metric(context, id, PHYSICS_Z_METRIC, mover->shape.centre.z);
-    varve_set_metric(context, id, PHYSICS_SPEED_METRIC, varve_length(shown->velocity));
-    varve_set_metric(context, id, PHYSICS_HELD_METRIC, mover->status == PHYSICS_HELD);
 }
 
 void physics_show(physics_state *physics, physics_mover *mover) {
     show(physics, mover);
+    physics_measure(physics, &(uint32_t){physics_index_of(physics, mover)}, 1);
     physics->mover_stamp = physics->context->stamp;
 }
 
@@ -169,6 +188,7 @@ void physics_finish_together(physics_state *physics, const uint32_t *items, size
 void physics_finish_mover(physics_state *physics, physics_mover *mover) {
     uint32_t item = physics_index_of(physics, mover);
     physics_finish_together(physics, &item, 1, physics_finish_apart(physics, mover));
+    physics_measure(physics, &item, 1);
 }
 
 varve_status physics_derive_mover(physics_state *physics, physics_mover *mover) {

@@ -124,9 +124,11 @@ void physics_stop(physics_mover *mover);
 /* Ends a mover's frame, once it is placed. */
 void physics_finish_mover(physics_state *physics, physics_mover *mover);
 
-/* The same in two halves, for many bodies. The first may be done on any thread, and returns the
- * wear of the tree, whose sum the second takes. */
+/* The same in three parts, for many bodies. The first returns the wear of the tree, whose sum the
+ * last takes. The second sets the metrics. Those two may be done on any thread, since every metric
+ * was first set when its body was derived. */
 size_t physics_finish_apart(physics_state *physics, physics_mover *mover);
+void physics_measure(const physics_state *physics, const uint32_t *items, size_t count);
 void physics_finish_together(physics_state *physics, const uint32_t *items, size_t count,
                              size_t wear);
 

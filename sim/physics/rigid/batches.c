@@ -1,6 +1,7 @@
 /* Colours the contacts, and deals those of each colour into batches of the kernel's lanes. */
 #include "physics/rigid/kernel.h"
 #include "platform/bits.h"
+#include "platform/pages.h"
 
 /* Greedy edge colouring: a contact takes the first colour that neither of its bodies has. */
 static void colour_contacts(rigid_solver *solver, size_t counts[RIGID_COLOURS]) {
@@ -9,6 +10,9 @@ static void colour_contacts(rigid_solver *solver, size_t counts[RIGID_COLOURS]) 
     memset(used, 0, solver->bodies.count * sizeof *used);
     for (size_t index = 0; index < solver->chunk_count; index++) {
         const rigid_chunk *chunk = &solver->chunks.items[index];
+        if (index + 1 < solver->chunk_count) {
+            rigid_fetch(chunk[1].contacts.items, chunk[1].contacts.count * sizeof(rigid_contact));
+        }
         for (size_t i = 0; i < chunk->contacts.count; i++, edge++) {
             rigid_contact *contact = &chunk->contacts.items[i];
             uint32_t a = contact->a, b = contact->b;
@@ -20,6 +24,18 @@ static void colour_contacts(rigid_solver *solver, size_t counts[RIGID_COLOURS]) 
             counts[colour]++;
         }
     }
+}
+
+/* A block of 4 KiB is aligned for any lanes. */
+static bool reserve_batches(rigid_solver *solver, size_t count) {
+    size_t bytes = 4096 + count * solver->kernel->batch_size;
+    if (bytes > solver->batches.capacity) {
+        if (!VARVE_RESERVE(solver->physics->context->memory, &solver->batches, bytes)) {
+            return false;
+        }
+        platform_prefer_huge_pages(solver->batches.items, solver->batches.capacity);
+    }
+    return true;
 }
 
 /* A counting sort by colour. A contact with none has a batch to itself. */
@@ -37,10 +53,10 @@ varve_status rigid_make_batches(rigid_solver *solver) {
         batches += colour == RIGID_UNCOLOURED ? count : (count + lanes - 1) / lanes;
     }
     solver->first_batch[RIGID_COLOURS] = batches;
-    /* A block of 4 KiB is aligned for any lanes. */
     if (!VARVE_RESERVE(memory, &solver->by_colour, batches * lanes + 1) ||
         !VARVE_RESERVE(memory, &solver->slots, batches * lanes) ||
-        !VARVE_RESERVE(memory, &solver->batches, 4096 + batches * solver->kernel->batch_size)) {
+        !VARVE_RESERVE(memory, &solver->impulses, batches * lanes + 1) ||
+        !reserve_batches(solver, batches)) {
         return VARVE_NO_MEMORY;
     }
     memset(solver->by_colour.items, 0xff, batches * lanes * sizeof(uint32_t));

@@ -77,7 +77,7 @@ void rigid_stop(physics_mover *mover) {
     body->sway = body->dwell = (rigid_stay){0};
     body->impact = (varve_impact){0};
     for (size_t i = 0; i < body->manifolds.count; i++) {
-        body->manifolds.items[i].drift = RIGID_STALE;
+        body->manifolds.items[i].drift.shift[0] = RIGID_STALE;
     }
 }
 

@@ -13,30 +13,36 @@
 /* The separation of a point that a manifold does not use, which no speed can close. */
 #define RIGID_UNUSED 1e15F
 
-/* The drift of a manifold that must be found afresh. */
+/* The shift of a manifold that must be found afresh. */
 #define RIGID_STALE 1e6F
 
-/* Its arms are r x normal, for the way r to it from each body's centre of mass. */
+/* Its lever is r x normal, for the way r to it from the manifold's anchor. */
 typedef struct rigid_manifold_point {
-    float arm_a[3], separation;
-    float arm_b[3], impulse;
+    float lever[3], separation;
 } rigid_manifold_point;
 
+/* Those on body a, in one substep. */
+typedef struct rigid_impulses {
+    float points[RIGID_MOST_POINTS];
+    float twist, friction[3], rolling[3];
+} rigid_impulses;
+
+/* How two bodies have moved since their points were found: a's shift on b, and the turn of each. */
+typedef struct rigid_drift {
+    float shift[3], turn_a[3], turn_b[3];
+} rigid_drift;
+
 /* Up to four points of contact with one normal, which body a keeps from frame to frame. Vectors are
- * along the world's axes, and impulses are those on a in one substep. The solver reads it in rows
- * of four floats; it is hashed and saved as words, so its layout is frozen. */
+ * along the world's axes. The solver reads it in rows of four floats; it is hashed and saved as
+ * words, so its layout is frozen. */
 typedef struct rigid_manifold {
-    float normal[3], twist_impulse; /* from b towards a */
-    float anchor_a[3]; /* friction acts at one point, which is this far from each centre of mass */
-    float drift;       /* a bound on how far the points may be from where they were found */
-    float anchor_b[3];
-    uint32_t count;
-    float friction_impulse[3], zero;
-    float rolling_impulse[3], zero_too;
-    rigid_manifold_point points[RIGID_MOST_POINTS];
     varve_id other;
-    float shift[3], turn_a[3], turn_b[3]; /* since then, between two bodies; a's shift is on b */
-    float padding;
+    uint32_t count;
+    rigid_drift drift;
+    float normal[3];                /* from b towards a */
+    float anchor_a[3], anchor_b[3]; /* friction acts at one point, this far from each centre */
+    rigid_manifold_point points[RIGID_MOST_POINTS];
+    rigid_impulses impulses;
 } rigid_manifold;
 
 /* How far a body has gone and turned while it has kept near one place, and for how long. */
@@ -45,31 +51,37 @@ typedef struct rigid_stay {
     double time;
 } rigid_stay;
 
+/* The mover has the origin's position, and the velocity of the centre of mass. */
 typedef struct rigid_body {
-    /* The mover has the origin's position, and the velocity of the centre of mass. */
+    /* What every pass of a step reads comes first. Only the first three of these are saved. */
     quaternion orientation;
     varve_vec3 angular_velocity;
+    VARVE_LIST(rigid_manifold) manifolds;
+    rigid_collider *collider;
+    varve_vec3 centre;      /* of mass, in the world */
+    double lookout;         /* how far around its flight it looks for contacts */
+    double rolling;         /* the arm of its rolling friction */
+    double platform_travel; /* in this frame, of the fastest platform that comes near */
+    bool displaced;         /* it was just put where it is, so no manifold with it holds */
+    bool spins;
+
+    /* Saved too. */
+    int32_t moved_frame;
     varve_vec3 rest_turn;   /* how far it has turned while it has been still */
     rigid_stay sway, dwell; /* within a few millimetres, and within about its own size */
-    VARVE_LIST(rigid_manifold) manifolds;
     varve_impact impact;
-    int32_t moved_frame;
 
     /* Derived. */
-    rigid_collider *collider;
-    varve_vec3 centre; /* of mass, in the world */
     varve_vec3 degrees;
     double tilt; /* in degrees too */
     double energy;
-    double lookout; /* how far around its flight it looks for contacts */
-    double rolling; /* the arm of its rolling friction */
-    bool spins;
     VARVE_LIST(uint32_t) joints;
-
-    /* Good for one frame. */
-    bool displaced;         /* it was put where it is, so no manifold with it holds */
-    double platform_travel; /* of the fastest platform that comes near */
 } rigid_body;
+
+static inline float rigid_load_of(const rigid_manifold *manifold) {
+    const float *points = manifold->impulses.points;
+    return points[0] + points[1] + points[2] + points[3];
+}
 
 static inline rigid_pose rigid_pose_of(const physics_mover *mover) {
     return (rigid_pose){mover->shape.axes, mover->rigid->centre};

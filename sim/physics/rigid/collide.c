@@ -104,64 +104,103 @@ static bool are_calm(const rigid_profile *a, const rigid_profile *b) {
     return !a->displaced && !b->displaced && varve_dot(along, along) < most * most;
 }
 
-static void collide_with_neighbour(rigid_scratch *scratch, uint32_t item) {
-    const rigid_solver *solver = scratch->solver;
-    physics_mover *other = &solver->physics->movers.items[item];
-    uint32_t rank = rigid_rank_of(solver, item);
-    if (rank != PHYSICS_NONE) {
-        const rigid_profile *a = &solver->profiles.items[scratch->rank],
-                            *b = &solver->profiles.items[rank];
-        if (!physics_is_smaller(a->margin, a->id, b->margin, b->id) ||
-            (are_calm(a, b) &&
-             rigid_recycle(scratch, &(rigid_partner){b->id, other, .solver_body = rank}))) {
-            return;
+/* The manifolds of a pair are found together, and so hold alike. False if the two have none that
+ * do. */
+static bool plan_to_keep(const rigid_profile *a, const rigid_profile *b, uint32_t rank_b,
+                         rigid_plan *plan) {
+    bool holds = false;
+    for (size_t i = 0; i < plan->partners.count; i++) {
+        const rigid_manifold *manifold = &a->body->manifolds.items[i];
+        if (manifold->other == b->id) {
+            if (!holds && !(are_calm(a, b) && rigid_holds(manifold, a, b))) {
+                return false;
+            }
+            plan->partners.items[i] = rank_b;
+            holds = true;
         }
     }
-    collide_with_mover(scratch, other);
+    return holds;
 }
 
-static void collide_body(rigid_scratch *scratch, size_t rank) {
-    const physics_state *physics = scratch->solver->physics;
-    scratch->rank = (uint32_t)rank;
-    scratch->stepped = &scratch->solver->stepped.items[rank];
-    rigid_body *body = scratch->stepped->mover->rigid;
-    if (!VARVE_RESERVE(physics->context->memory, &scratch->old, body->manifolds.count)) {
+static const uint32_t *neighbours_of(const rigid_solver *solver, size_t rank, uint32_t *count) {
+    const physics_state *physics = solver->physics;
+    const physics_graph_node *node = &physics->broad.nodes.items[physics->island.items[rank]];
+    *count = node->count;
+    return node->count > 0 ? &physics->broad.neighbours.items[node->first] : NULL;
+}
+
+static void plan_body(const rigid_solver *solver, size_t rank, rigid_plan *plan) {
+    const physics_state *physics = solver->physics;
+    const rigid_profile *own = &solver->profiles.items[rank];
+    uint32_t count;
+    const uint32_t *neighbours = neighbours_of(solver, rank, &count);
+    plan->partners.count = plan->fresh.count = 0;
+    if (!VARVE_RESERVE(physics->context->memory, &plan->partners, own->body->manifolds.count) ||
+        !VARVE_RESERVE(physics->context->memory, &plan->fresh, count)) {
         return;
     }
-    for (size_t i = 0; i < body->manifolds.count; i++) {
-        scratch->old.items[i] = body->manifolds.items[i];
+    while (plan->partners.count < own->body->manifolds.count) {
+        plan->partners.items[plan->partners.count++] = PHYSICS_NONE;
     }
-    scratch->old.count = body->manifolds.count;
-    body->manifolds.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t other_rank = rigid_rank_of(solver, neighbours[i]);
+        if (other_rank != PHYSICS_NONE) {
+            const rigid_profile *other = &solver->profiles.items[other_rank];
+            if (!physics_is_smaller(own->margin, own->id, other->margin, other->id) ||
+                plan_to_keep(own, other, other_rank, plan)) {
+                continue;
+            }
+            rigid_fetch_body(&physics->movers.items[neighbours[i]], other->body);
+            PREFETCH(&solver->stepped.items[other_rank].flight);
+        }
+        plan->fresh.items[plan->fresh.count++] = neighbours[i];
+    }
+}
 
-    rigid_list_obstacles(scratch->solver, rank, &scratch->solids, &scratch->obstacles);
+static void collide_body(rigid_scratch *scratch, size_t rank, const rigid_plan *plan) {
+    const rigid_solver *solver = scratch->solver;
+    size_t first = scratch->chunk->contacts.count;
+    scratch->rank = (uint32_t)rank;
+    scratch->stepped = &solver->stepped.items[rank];
+    rigid_recycle(scratch, plan);
+    rigid_list_obstacles(solver, rank, &scratch->solids, &scratch->obstacles);
     rigid_collide_with_solids(scratch);
     rigid_finish_drafts(scratch);
-    const physics_graph_node *node = &physics->broad.nodes.items[physics->island.items[rank]];
-    for (uint32_t i = 0; i < node->count; i++) {
-        collide_with_neighbour(scratch, physics->broad.neighbours.items[node->first + i]);
+    for (size_t i = 0; i < plan->fresh.count; i++) {
+        collide_with_mover(scratch, &solver->physics->movers.items[plan->fresh.items[i]]);
     }
+    const rigid_body *body = scratch->stepped->body;
     for (size_t i = 0; i < body->manifolds.count; i++) {
-        rigid_contact *contact =
-            &scratch->chunk->contacts
-                 .items[scratch->chunk->contacts.count - body->manifolds.count + i];
-        const rigid_manifold_point *points = body->manifolds.items[i].points;
+        rigid_contact *contact = &scratch->chunk->contacts.items[first + i];
         contact->manifold = &body->manifolds.items[i];
-        contact->loaded =
-            points[0].impulse + points[1].impulse + points[2].impulse + points[3].impulse > 0;
+        contact->loaded = rigid_load_of(contact->manifold) > 0;
     }
 }
 
-/* Asks for the old manifolds of the next body, and for what it will read of its neighbours. */
-static ALWAYS_INLINE void fetch_neighbours(const rigid_solver *solver, size_t rank) {
-    /* The next chunk may be another thread's, which is changing its bodies' manifolds. */
-    if (rank + 2 >= rigid_chunk_end(solver, rank / RIGID_CHUNK)) {
-        return;
+/* Asks for what leads to a body's manifolds and neighbours. */
+static ALWAYS_INLINE void fetch_lists(const rigid_solver *solver, size_t rank) {
+    if (rank < solver->stepped.count) {
+        uint32_t count;
+        PREFETCH(neighbours_of(solver, rank, &count));
+        PREFETCH(&solver->stepped.items[rank].mover->box);
+        PREFETCH(&solver->stepped.items[rank].mover->reach.high.z);
+        rigid_fetch_body(solver->stepped.items[rank].mover, solver->stepped.items[rank].body);
     }
-    const rigid_body *next = solver->stepped.items[rank + 1].mover->rigid;
-    PREFETCH_BYTES(next->manifolds.items, next->manifolds.count * sizeof(rigid_manifold))
 }
 
+/* Asks for those. The body must be of this task's chunk, or its manifolds may be changing. */
+static ALWAYS_INLINE void fetch_for_plan(const rigid_solver *solver, size_t rank) {
+    const rigid_body *body = solver->stepped.items[rank].body;
+    rigid_fetch(body->manifolds.items, body->manifolds.count * sizeof(rigid_manifold));
+    uint32_t count;
+    const uint32_t *neighbours = neighbours_of(solver, rank, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t other = solver->ranks.items[neighbours[i]];
+        PREFETCH(&solver->profiles.items[other < solver->stepped.count ? other : rank]);
+    }
+}
+
+/* A pipeline, in which each stage is two bodies behind the one before. */
 void rigid_collide_chunk(void *user, size_t index, uint32_t worker) {
     rigid_solver *solver = user;
     rigid_scratch *scratch = &solver->scratch[worker];
@@ -170,10 +209,18 @@ void rigid_collide_chunk(void *user, size_t index, uint32_t worker) {
     chunk.pairs = chunk.recycled = 0;
     scratch->solver = solver;
     scratch->chunk = &chunk;
-    for (size_t rank = index * RIGID_CHUNK; rank < rigid_chunk_end(solver, index); rank++) {
-        rigid_fetch_ahead(solver, rank);
-        fetch_neighbours(solver, rank);
-        collide_body(scratch, rank);
+    size_t first = index * RIGID_CHUNK, end = rigid_chunk_end(solver, index);
+    for (size_t lead = first; lead < end + 4; lead++) {
+        if (lead < end) {
+            fetch_lists(solver, lead + 4);
+            fetch_for_plan(solver, lead);
+        }
+        if (lead >= first + 2 && lead < end + 2) {
+            plan_body(solver, lead - 2, &scratch->plans[(lead - 2) % RIGID_PLANS]);
+        }
+        if (lead >= first + 4) {
+            collide_body(scratch, lead - 4, &scratch->plans[(lead - 4) % RIGID_PLANS]);
+        }
     }
     scratch->chunk = NULL;
     solver->chunks.items[index] = chunk;

@@ -45,15 +45,10 @@ varve_status rigid_reserve_impacts(rigid_solver *solver) {
     return room ? VARVE_OK : VARVE_NO_MEMORY;
 }
 
-/* J times the two bodies' velocities or moves. */
-static double along_normal(const rigid_manifold *manifold, const rigid_manifold_point *point,
-                           const rigid_twist *a, const rigid_twist *b) {
-    float sum = 0;
-    for (int i = 0; i < 3; i++) {
-        sum += manifold->normal[i] * (a->linear[i] - b->linear[i]) +
-               point->arm_a[i] * a->angular[i] - point->arm_b[i] * b->angular[i];
-    }
-    return sum;
+static rigid_opening opening_by(const rigid_manifold *manifold, const rigid_twist *a,
+                                const rigid_twist *b) {
+    return rigid_opening_of(manifold, varve_sub(rigid_widen(a->linear), rigid_widen(b->linear)),
+                            rigid_widen(a->angular), rigid_widen(b->angular));
 }
 
 /* A hop that would be over in a frame or two is not made, so bouncing comes to an end. */
@@ -79,13 +74,14 @@ static bool find_approach(const rigid_solver *solver, const rigid_contact *conta
                             *b = &solver->bodies.items[contact->b];
     const rigid_manifold *manifold = contact->manifold;
     double h = solver->h, fall = varve_length(solver->physics->context->gravity) * h * h;
+    rigid_opening rate = opening_by(manifold, &a->velocity, &b->velocity),
+                  so_far = opening_by(manifold, &a->moved, &b->moved);
     found->time = INFINITY;
     for (uint32_t i = 0; i < manifold->count; i++) {
         const rigid_manifold_point *point = &manifold->points[i];
-        double speed = found->speeds[i] =
-            -along_normal(manifold, point, &a->velocity, &b->velocity);
+        double speed = found->speeds[i] = -rigid_opening_at(&rate, point);
         double gap = found->gaps[i] =
-            varve_max(point->separation + along_normal(manifold, point, &a->moved, &b->moved), 0);
+            varve_max(point->separation + rigid_opening_at(&so_far, point), 0);
         if (gap <= 1.001 * speed * h + fall && is_impact(solver, contact, speed) &&
             gap / speed < found->time) {
             found->time = gap / speed;
@@ -127,12 +123,15 @@ static double aim(const rigid_solver *solver, const rigid_contact *contact, cons
            sizes[RIGID_MOST_POINTS] = {0};
     double speeds[RIGID_MOST_POINTS], masses[RIGID_MOST_POINTS], work = 0;
     blow points[RIGID_MOST_POINTS], sum = {0};
+    const rigid_manifold *manifold = contact->manifold;
+    varve_vec3 arm_a = varve_cross(rigid_widen(manifold->anchor_a), rigid_widen(manifold->normal)),
+               arm_b = varve_cross(rigid_widen(manifold->anchor_b), rigid_widen(manifold->normal));
     uint32_t count = 0;
-    for (uint32_t i = 0; i < contact->manifold->count; i++) {
-        const rigid_manifold_point *point = &contact->manifold->points[i];
+    for (uint32_t i = 0; i < manifold->count; i++) {
+        varve_vec3 lever = rigid_widen(manifold->points[i].lever);
         if (found->gaps[i] - found->speeds[i] * found->time <=
             together + 0.002 * found->gaps[i] + least_rebound(solver, contact) * solver->h) {
-            points[count] = (blow){1, rigid_widen(point->arm_a), rigid_widen(point->arm_b)};
+            points[count] = (blow){1, varve_add(arm_a, lever), varve_add(arm_b, lever)};
             masses[count] = 1 / response(a, b, &points[count], &points[count]);
             speeds[count++] = found->speeds[i];
         }
@@ -316,8 +315,9 @@ static ALWAYS_INLINE void fetch_contacts(const rigid_solver *solver, const rigid
                                          size_t place) {
     if (place + 12 < impacts->next.count) {
         const rigid_contact *soon = solver->edges.items[impacts->next.items[place + 6]].contact;
-        PREFETCH_BYTES(solver->edges.items[impacts->next.items[place + 12]].contact, CACHE_LINE + 1)
-        PREFETCH_BYTES(soon->manifold, sizeof(rigid_manifold))
+        rigid_fetch(solver->edges.items[impacts->next.items[place + 12]].contact,
+                    sizeof(rigid_contact));
+        rigid_fetch(soon->manifold, sizeof(rigid_manifold));
         PREFETCH(&solver->bodies.items[soon->a]);
         PREFETCH(&solver->bodies.items[soon->b]);
     }

@@ -7,12 +7,12 @@
 enum { MOST_TUMBLE_STEPS = 64, MIDPOINT_PASSES = 12 };
 
 rigid_profile rigid_profile_of(const physics_mover *mover) {
-    rigid_profile profile = {mover->id, mover->margin, mover->slop,
+    rigid_profile profile = {mover->id, mover->margin, mover->rigid,
                              .restitution = (float)mover->restitution};
     if (mover->rigid != NULL) {
         profile.friction = (float)mover->friction;
         profile.rolling = (float)mover->rigid->rolling;
-        profile.is_body = true;
+        profile.turn_radius = mover->rigid->collider->turn_radius;
         profile.displaced = mover->rigid->displaced;
     }
     return profile;
@@ -24,6 +24,8 @@ void rigid_load_body(rigid_solver *solver, size_t rank) {
     solver->ranks.items[solver->physics->island.items[rank]] = mover->rank;
     rigid_stepped *stepped = &solver->stepped.items[rank];
     stepped->mover = mover;
+    stepped->body = mover->rigid;
+    stepped->slop = mover->slop;
     stepped->flight = varve_scale(mover->velocity, solver->physics->context->dt);
     stepped->depth = 0;
     stepped->supported = stepped->carried = false;
@@ -105,7 +107,6 @@ void rigid_end_motion(rigid_solver *solver, size_t rank) {
     }
     assert(isfinite(varve_length(stepped->shift) + varve_length(stepped->turn) +
                     varve_length(mover->velocity)));
-    stepped->turn_radius = body->collider->turn_radius;
     stepped->orientation = quaternion_mul(quaternion_exp(stepped->turn), body->orientation);
     if (!body->collider->isotropic) {
         stepped->own_spin = varve_unrotate(&mover->shape.axes, body->angular_velocity);

@@ -22,23 +22,31 @@ typedef struct inertia {
 
 typedef struct point {
     vec arm_a, arm_b;
-    real mass, impulse, first_separation, separation;
-    real lever; /* its distance from the friction anchor */
+    real mass, impulse, separation;
 } point;
 
 typedef struct batch {
     float *a[WIDTH], *b[WIDTH];
     float *b_target[WIDTH]; /* `sink` where b does not move, since many threads may be reading it */
-    rigid_twist sink[2];    /* for lanes with no contact too: a velocity, and a move */
     uint32_t point_count;
     uint32_t substep; /* counted from the first frame */
     bool rolls;
     inertia inertia_a, inertia_b;
-    vec normal, tangent, anchor_a, anchor_b;
-    real friction, friction_mass, friction_impulse[2], twist_mass, twist_impulse;
+    vec normal;
     point points[RIGID_MOST_POINTS];
+
+    /* `solve` reads none of these. */
+    vec tangent, anchor_a, anchor_b;
+    real friction, friction_mass, twist_mass, friction_impulse[2], twist_impulse;
+    struct {
+        real separation;
+        real lever; /* its distance from the friction anchor */
+    } found[RIGID_MOST_POINTS];
+
+    /* Few batches use these. */
     real rolling, rolling_mass;
     vec rolling_impulse;
+    rigid_twist sink[2]; /* for lanes with no contact too: a velocity, and a move */
 } batch;
 
 #define FLOAT_AT(type, member) (offsetof(type, member) / sizeof(float))
@@ -136,12 +144,11 @@ static ALWAYS_INLINE real coupling(const batch *c, vec a1, vec b1, vec a2, vec b
 }
 
 /* Both tangents share one mass, a bound on the larger of theirs, so that the impulse of a sliding
- * contact settles straight against its slip. The same goes for the three axes of rolling. */
+ * contact settles straight against its slip. */
 static ALWAYS_INLINE void prepare_friction(batch *c, float *const manifolds[WIDTH]) {
     /* Duff and others, "Building an Orthonormal Basis, Revisited", 2017. */
     vec n = c->normal;
-    real sign = real_if_less(n.z, real_of(0), real_of(-1), real_of(1)), k = -1 / (sign + n.z),
-         unused;
+    real sign = real_if_less(n.z, real_of(0), real_of(-1), real_of(1)), k = -1 / (sign + n.z);
     c->tangent = (vec){1 + sign * n.x * n.x * k, sign * n.x * n.y * k, -sign * n.x};
     vec other = cross(n, c->tangent);
     vec a1 = cross(c->anchor_a, c->tangent), b1 = cross(c->anchor_b, c->tangent);
@@ -152,13 +159,24 @@ static ALWAYS_INLINE void prepare_friction(batch *c, float *const manifolds[WIDT
     c->friction_mass = reciprocal(c->inertia_a.inverse_mass + c->inertia_b.inverse_mass +
                                   (k11 + k22 + spread) * 0.5F);
     c->twist_mass = reciprocal(coupling(c, n, n, n, n));
-    const inertia *a = &c->inertia_a, *b = &c->inertia_b;
-    c->rolling_mass = reciprocal(a->xx + a->yy + a->zz + (b->xx + b->yy + b->zz));
 
-    vec impulse = load_vec(manifolds, FLOAT_AT(rigid_manifold, friction_impulse), &unused);
-    c->friction_impulse[0] = dot(impulse, c->tangent);
-    c->friction_impulse[1] = dot(impulse, other);
-    c->rolling_impulse = load_vec(manifolds, FLOAT_AT(rigid_manifold, rolling_impulse), &unused);
+    real row[4];
+    real_load_rows(manifolds, FLOAT_AT(rigid_manifold, impulses.twist), row);
+    c->twist_impulse = row[0];
+    c->friction_impulse[0] = dot((vec){row[1], row[2], row[3]}, c->tangent);
+    c->friction_impulse[1] = dot((vec){row[1], row[2], row[3]}, other);
+}
+
+/* The three axes share one mass too. A lane that does not resist rolling starts from no impulse,
+ * whatever the others of its batch do. */
+static ALWAYS_INLINE void prepare_rolling(batch *c, float *const manifolds[WIDTH], real arm) {
+    const inertia *a = &c->inertia_a, *b = &c->inertia_b;
+    real row[4];
+    real_load_rows(manifolds, FLOAT_AT(rigid_manifold, impulses.rolling) - 1, row);
+    c->rolling = arm;
+    c->rolling_mass = reciprocal(a->xx + a->yy + a->zz + (b->xx + b->yy + b->zz));
+    c->rolling_impulse =
+        scale((vec){row[1], row[2], row[3]}, real_if_less(real_of(0), arm, real_of(1), real_of(0)));
 }
 
 /* Returns the speed of the fastest point that is about to close. */
@@ -168,18 +186,19 @@ static ALWAYS_INLINE real prepare_points(const rigid_solver *solver, batch *c,
     twist a = load_twist(c->a, 0), b = load_twist(c->b, 0);
     real linear = dot(c->normal, sub(a.linear, b.linear)), closing = real_of(0);
     real fall = real_of((float)(varve_length(context->gravity) * context->dt * context->dt));
-    vec centre = cross(c->anchor_a, c->normal);
+    vec arm_a = cross(c->anchor_a, c->normal), arm_b = cross(c->anchor_b, c->normal);
+    real impulses[RIGID_MOST_POINTS];
+    real_load_rows(manifolds, FLOAT_AT(rigid_manifold, impulses.points), impulses);
     for (uint32_t i = 0; i < c->point_count; i++) {
         point *p = &c->points[i];
-        size_t at =
-            FLOAT_AT(rigid_manifold, points) + i * sizeof(rigid_manifold_point) / sizeof(float);
-        p->arm_a = load_vec(manifolds, at, &p->separation);
-        p->arm_b = load_vec(manifolds, at + 4, &p->impulse);
-        p->first_separation = p->separation;
+        vec lever = load_vec(manifolds, FLOAT_AT(rigid_manifold, points) + 4 * i, &p->separation);
+        p->arm_a = add(arm_a, lever);
+        p->arm_b = add(arm_b, lever);
+        p->impulse = impulses[i];
+        c->found[i].separation = p->separation;
         p->mass = reciprocal(c->inertia_a.inverse_mass + c->inertia_b.inverse_mass +
                              coupling(c, p->arm_a, p->arm_b, p->arm_a, p->arm_b));
-        vec from_centre = sub(p->arm_a, centre);
-        p->lever = real_sqrt(dot(from_centre, from_centre));
+        c->found[i].lever = real_sqrt(dot(lever, lever));
         real speed = -along_normal(p, linear, &a, &b);
         closing = real_max(
             real_if_less(p->separation - speed * (float)(1.01 * context->dt), fall, speed, closing),
@@ -196,61 +215,80 @@ typedef struct lane_rows {
 } lane_rows;
 
 static ALWAYS_INLINE void find_rows(const rigid_solver *solver, size_t index, lane_rows *rows) {
+    batch *c = batch_at(solver, index);
+    c->point_count = 0;
+    c->substep = (uint32_t)solver->physics->context->frame * (uint32_t)solver->substeps;
+    c->rolls = false;
     for (size_t lane = 0; lane < WIDTH; lane++) {
         rigid_contact *contact = solver->slots.items[index * WIDTH + lane];
-        rows->contacts[lane] = (float *)(void *)(contact ? contact : &rows->no_contact);
-        rows->manifolds[lane] = (float *)(void *)(contact ? contact->manifold : &rows->no_manifold);
+        contact = contact != NULL ? contact : &rows->no_contact;
+        contact->slot = (uint32_t)(index * WIDTH + lane);
+        rows->contacts[lane] = (float *)(void *)contact;
+        rows->manifolds[lane] = (float *)(void *)contact->manifold;
+        c->a[lane] = (float *)(void *)&solver->bodies.items[contact->a];
+        c->b[lane] = (float *)(void *)&solver->bodies.items[contact->b];
+        c->b_target[lane] =
+            contact->b < rigid_fixed_body(solver) ? c->b[lane] : (float *)(void *)c->sink;
+        c->point_count = contact->count > c->point_count ? contact->count : c->point_count;
+        c->rolls |= contact->rolling > 0;
     }
 }
 
-/* A batch's contacts and manifolds lie all over memory, so they are asked for in good time. */
+/* A batch's contacts lie all over memory, and so do the manifolds and bodies that they lead to. */
+static ALWAYS_INLINE void fetch_contacts(const rigid_solver *solver, size_t index, size_t end) {
+    for (size_t lane = 0; lane < WIDTH && index < end; lane++) {
+        PREFETCH(solver->slots.items[index * WIDTH + lane]);
+    }
+}
+
 static ALWAYS_INLINE void fetch_rows(const rigid_solver *solver, size_t index, size_t end) {
-    for (size_t lane = 0; lane < WIDTH && index + 2 < end; lane++) {
-        const rigid_contact *next = solver->slots.items[(index + 1) * WIDTH + lane];
-        PREFETCH(solver->slots.items[(index + 2) * WIDTH + lane]);
-        if (next != NULL) {
-            PREFETCH_BYTES(next->manifold, sizeof(rigid_manifold))
+    for (size_t lane = 0; lane < WIDTH && index < end; lane++) {
+        const rigid_contact *contact = solver->slots.items[index * WIDTH + lane];
+        if (contact != NULL) {
+            rigid_fetch(contact->manifold->normal,
+                        sizeof(rigid_manifold) - offsetof(rigid_manifold, normal));
+            PREFETCH_BYTES(&solver->bodies.items[contact->a], sizeof(rigid_solver_body))
+            PREFETCH_BYTES(&solver->bodies.items[contact->b], sizeof(rigid_solver_body))
         }
     }
 }
 
 static void prepare(const rigid_solver *solver, size_t first, size_t end) {
-    lane_rows rows = {.no_manifold.normal = {0, 0, 1}};
     uint32_t fixed = rigid_fixed_body(solver);
+    lane_rows rows = {.no_contact = {.manifold = &rows.no_manifold, .a = fixed, .b = fixed},
+                      .no_manifold.normal = {0, 0, 1}};
+    for (size_t ahead = 0; ahead < 4; ahead++) {
+        fetch_contacts(solver, first + ahead, end);
+    }
+    fetch_rows(solver, first, end);
+    fetch_rows(solver, first + 1, end);
     for (size_t index = first; index < end; index++) {
         batch *c = batch_at(solver, index);
-        fetch_rows(solver, index, end);
-        find_rows(solver, index, &rows);
-        c->point_count = 0;
-        c->substep = (uint32_t)solver->physics->context->frame * (uint32_t)solver->substeps;
-        c->rolls = false;
-        for (size_t lane = 0; lane < WIDTH; lane++) {
-            const rigid_contact *contact = solver->slots.items[index * WIDTH + lane];
-            c->a[lane] = (float *)(void *)&solver->bodies.items[contact ? contact->a : fixed];
-            c->b[lane] = (float *)(void *)&solver->bodies.items[contact ? contact->b : fixed];
-            c->b_target[lane] =
-                contact && contact->b < fixed ? c->b[lane] : (float *)(void *)c->sink;
-            c->point_count =
-                contact && contact->count > c->point_count ? contact->count : c->point_count;
-            c->rolls |= contact && contact->rolling > 0;
+        fetch_contacts(solver, index + 4, end);
+        fetch_rows(solver, index + 2, end);
+        if (index + 1 < end) {
+            PREFETCH_BYTES(c + 1, offsetof(batch, rolling))
         }
+        find_rows(solver, index, &rows);
         real unused;
         c->inertia_a = load_inertia(c->a);
         c->inertia_b = load_inertia(c->b);
-        c->normal = load_vec(rows.manifolds, FLOAT_AT(rigid_manifold, normal), &c->twist_impulse);
+        c->normal = load_vec(rows.manifolds, FLOAT_AT(rigid_manifold, normal), &unused);
         c->anchor_a = load_vec(rows.manifolds, FLOAT_AT(rigid_manifold, anchor_a), &unused);
         c->anchor_b = load_vec(rows.manifolds, FLOAT_AT(rigid_manifold, anchor_b), &unused);
         vec material = load_vec(rows.contacts, 0, &unused);
         c->friction = material.x;
-        c->rolling = material.y;
         prepare_friction(c, rows.manifolds);
+        if (c->rolls) {
+            prepare_rolling(c, rows.manifolds, material.y);
+        }
         store_vec(rows.contacts, 0, material, prepare_points(solver, c, rows.manifolds));
         for (size_t lane = 0; lane < WIDTH; lane++) {
             if (solver->slots.items[index * WIDTH + lane] == NULL) {
                 c->a[lane] = (float *)(void *)c->sink;
+                c->sink[0] = c->sink[1] = (rigid_twist){0};
             }
         }
-        c->sink[0] = c->sink[1] = (rigid_twist){0};
     }
 }
 
@@ -260,10 +298,18 @@ static ALWAYS_INLINE vec friction_vector(const batch *c, real first, real second
     return add(scale(c->tangent, first), scale(cross(c->normal, c->tangent), second));
 }
 
+static ALWAYS_INLINE vec rolling_impulse_of(const batch *c) {
+    return c->rolls ? c->rolling_impulse : (vec){real_of(0), real_of(0), real_of(0)};
+}
+
 /* Asks for the batch after the next, and for the bodies of the next. */
-static ALWAYS_INLINE void fetch_batches(const batch *c, const batch *end) {
+static ALWAYS_INLINE void fetch_batches(const batch *c, const batch *end, bool whole) {
     if (end - c > 2) {
         PREFETCH_BYTES(c + 2, offsetof(batch, points) + c->point_count * sizeof(point))
+        if (whole) {
+            PREFETCH_BYTES(&c[2].tangent, offsetof(batch, found) - offsetof(batch, tangent) +
+                                              c->point_count * sizeof *c->found)
+        }
         for (size_t lane = 0; lane < WIDTH; lane++) {
             PREFETCH(c[1].a[lane]);
             PREFETCH(c[1].b[lane]);
@@ -273,10 +319,10 @@ static ALWAYS_INLINE void fetch_batches(const batch *c, const batch *end) {
 
 static void warm_start(const rigid_solver *solver, size_t first, size_t end) {
     for (batch *c = batch_at(solver, first); c < batch_at(solver, end); c++) {
-        fetch_batches(c, batch_at(solver, end));
+        fetch_batches(c, batch_at(solver, end), true);
         twist a = load_twist(c->a, 0), b = load_twist(c->b, 0);
         vec impulse = friction_vector(c, c->friction_impulse[0], c->friction_impulse[1]);
-        vec couple = add(scale(c->normal, c->twist_impulse), c->rolling_impulse);
+        vec couple = add(scale(c->normal, c->twist_impulse), rolling_impulse_of(c));
         vec moment_a = add(cross(c->anchor_a, impulse), couple),
             moment_b = add(cross(c->anchor_b, impulse), couple);
         for (const point *p = c->points; p < c->points + c->point_count; p++) {
@@ -333,7 +379,7 @@ static ALWAYS_INLINE load solve_points(const rigid_solver *solver, batch *c, twi
         a->angular = add(a->angular, scale(spin_from(&c->inertia_a, p->arm_a), change));
         b->angular = sub(b->angular, scale(spin_from(&c->inertia_b, p->arm_b), change));
         sum.total += impulse;
-        sum.moment += impulse * p->lever;
+        sum.moment += impulse * c->found[index].lever;
     }
     a->linear = add(a->linear, scale(c->normal, added * c->inertia_a.inverse_mass));
     b->linear = sub(b->linear, scale(c->normal, added * c->inertia_b.inverse_mass));
@@ -379,55 +425,61 @@ static ALWAYS_INLINE void solve_friction(batch *c, twist *a, twist *b, load on) 
 /* Friction is left out: against the push that parts bodies, it would set a stack swaying. */
 static void solve(const rigid_solver *solver, size_t first, size_t end) {
     for (batch *c = batch_at(solver, first); c < batch_at(solver, end); c++) {
-        fetch_batches(c, batch_at(solver, end));
+        fetch_batches(c, batch_at(solver, end), false);
         twist a = load_twist(c->a, 0), b = load_twist(c->b, 0);
         solve_points(solver, c, &a, &b, true);
         store_velocities(c, &a, &b);
     }
 }
 
+static ALWAYS_INLINE void relax_batch(const rigid_solver *solver, batch *c) {
+    twist a = load_twist(c->a, FLOAT_AT(rigid_solver_body, moved));
+    twist b = load_twist(c->b, FLOAT_AT(rigid_solver_body, moved));
+    real linear = dot(c->normal, sub(a.linear, b.linear));
+    for (point *p = c->points; p < c->points + c->point_count; p++) {
+        p->separation = c->found[p - c->points].separation + along_normal(p, linear, &a, &b);
+    }
+    a = load_twist(c->a, 0);
+    b = load_twist(c->b, 0);
+    solve_friction(c, &a, &b, solve_points(solver, c, &a, &b, false));
+    c->substep++;
+    store_velocities(c, &a, &b);
+}
+
 static void relax(const rigid_solver *solver, size_t first, size_t end) {
     for (batch *c = batch_at(solver, first); c < batch_at(solver, end); c++) {
-        fetch_batches(c, batch_at(solver, end));
-        twist a = load_twist(c->a, FLOAT_AT(rigid_solver_body, moved));
-        twist b = load_twist(c->b, FLOAT_AT(rigid_solver_body, moved));
-        real linear = dot(c->normal, sub(a.linear, b.linear));
-        for (point *p = c->points; p < c->points + c->point_count; p++) {
-            p->separation = p->first_separation + along_normal(p, linear, &a, &b);
-        }
-        a = load_twist(c->a, 0);
-        b = load_twist(c->b, 0);
-        solve_friction(c, &a, &b, solve_points(solver, c, &a, &b, false));
-        c->substep++;
-        store_velocities(c, &a, &b);
+        fetch_batches(c, batch_at(solver, end), true);
+        relax_batch(solver, c);
     }
 }
 
 /* A lane does work that adds zeros when others of its batch need it, which can change only the sign
  * of a zero. Adding +0 takes that sign away. */
-static ALWAYS_INLINE vec unsigned_zeros(vec v) {
-    return (vec){v.x + 0.0F, v.y + 0.0F, v.z + 0.0F};
+static ALWAYS_INLINE void store_unsigned(float *const rows[WIDTH], size_t at, real first, vec v) {
+    real_store_rows(rows, at, (const real[4]){first + 0.0F, v.x + 0.0F, v.y + 0.0F, v.z + 0.0F});
 }
 
-static void store(const rigid_solver *solver, size_t first, size_t end) {
-    lane_rows rows;
+static ALWAYS_INLINE void store_impulses(const batch *c, rigid_impulses *out) {
+    float *rows[WIDTH];
+    for (size_t lane = 0; lane < WIDTH; lane++) {
+        rows[lane] = (float *)(void *)&out[lane];
+    }
+    real points[RIGID_MOST_POINTS];
+    for (uint32_t i = 0; i < RIGID_MOST_POINTS; i++) {
+        points[i] = i < c->point_count ? c->points[i].impulse : real_of(0);
+    }
+    vec friction = friction_vector(c, c->friction_impulse[0], c->friction_impulse[1]);
+    store_unsigned(rows, 0, points[0], (vec){points[1], points[2], points[3]});
+    store_unsigned(rows, FLOAT_AT(rigid_impulses, twist), c->twist_impulse, friction);
+    store_unsigned(rows, FLOAT_AT(rigid_impulses, rolling) - 1, friction.z, rolling_impulse_of(c));
+}
+
+static void last_relax(const rigid_solver *solver, size_t first, size_t end) {
     for (size_t index = first; index < end; index++) {
-        const batch *c = batch_at(solver, index);
-        fetch_rows(solver, index, end);
-        find_rows(solver, index, &rows);
-        vec friction = friction_vector(c, c->friction_impulse[0], c->friction_impulse[1]);
-        store_vec(rows.manifolds, FLOAT_AT(rigid_manifold, normal), c->normal,
-                  c->twist_impulse + 0.0F);
-        store_vec(rows.manifolds, FLOAT_AT(rigid_manifold, friction_impulse),
-                  unsigned_zeros(friction), real_of(0));
-        store_vec(rows.manifolds, FLOAT_AT(rigid_manifold, rolling_impulse),
-                  unsigned_zeros(c->rolling_impulse), real_of(0));
-        for (uint32_t i = 0; i < c->point_count; i++) {
-            size_t at =
-                FLOAT_AT(rigid_manifold, points) + i * sizeof(rigid_manifold_point) / sizeof(float);
-            store_vec(rows.manifolds, at + 4, c->points[i].arm_b, c->points[i].impulse + 0.0F);
-        }
+        fetch_batches(batch_at(solver, index), batch_at(solver, end), true);
+        relax_batch(solver, batch_at(solver, index));
+        store_impulses(batch_at(solver, index), &solver->impulses.items[index * WIDTH]);
     }
 }
 
-const rigid_kernel KERNEL = {WIDTH, sizeof(batch), prepare, warm_start, solve, relax, store};
+const rigid_kernel KERNEL = {WIDTH, sizeof(batch), prepare, warm_start, solve, relax, last_relax};

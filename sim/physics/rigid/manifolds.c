@@ -71,31 +71,23 @@ void rigid_draft_patch(rigid_scratch *scratch, const rigid_partner *partner,
     }
 }
 
-/* Adds a contact, and returns the place of its manifold. The contact is given that address later,
- * since the list may yet move. */
-static rigid_manifold *add_contact(rigid_scratch *scratch, const rigid_partner *partner,
-                                   uint32_t count) {
-    const physics_state *physics = scratch->solver->physics;
-    rigid_body *body = scratch->stepped->mover->rigid;
-    rigid_chunk *chunk = scratch->chunk;
-    if (!VARVE_RESERVE(physics->context->memory, &body->manifolds, body->manifolds.count + 1) ||
-        !VARVE_RESERVE(physics->context->memory, &chunk->contacts, chunk->contacts.count + 1)) {
-        return NULL;
-    }
-    const rigid_profile *own = &scratch->solver->profiles.items[scratch->rank];
-    rigid_profile other = partner->solver_body < rigid_fixed_body(scratch->solver)
-                              ? scratch->solver->profiles.items[partner->solver_body]
+/* The contact is given its manifold's address later, since the list may yet move. */
+static bool add_contact(rigid_scratch *scratch, const rigid_partner *partner, uint32_t count) {
+    const rigid_solver *solver = scratch->solver;
+    const rigid_profile *own = &solver->profiles.items[scratch->rank];
+    rigid_profile other = partner->solver_body < rigid_fixed_body(solver)
+                              ? solver->profiles.items[partner->solver_body]
                               : rigid_profile_of(partner->mover);
-    chunk->contacts.items[chunk->contacts.count++] = (rigid_contact){
-        .friction = other.is_body ? sqrtf(own->friction * other.friction) : own->friction,
-        .rolling = (float)varve_max(own->rolling, other.rolling),
-        .restitution = (float)varve_min(own->restitution, other.restitution),
-        .other = partner->mover,
-        .a = scratch->rank,
-        .b = partner->solver_body,
-        .time = (float)partner->time,
-        .count = (uint8_t)count};
-    return &body->manifolds.items[body->manifolds.count++];
+    rigid_contact contact = {.friction = other.body != NULL ? sqrtf(own->friction * other.friction)
+                                                            : own->friction,
+                             .rolling = (float)varve_max(own->rolling, other.rolling),
+                             .restitution = (float)varve_min(own->restitution, other.restitution),
+                             .other = partner->mover,
+                             .a = scratch->rank,
+                             .b = partner->solver_body,
+                             .time = (float)partner->time,
+                             .count = (uint8_t)count};
+    return VARVE_PUSH(solver->physics->context->memory, &scratch->chunk->contacts, contact);
 }
 
 /* Friction acts at the middle of the points that are nearest to touching. */
@@ -114,21 +106,24 @@ static varve_vec3 friction_anchor(const rigid_draft *draft, double tolerance) {
 
 /* Each old point hands its impulse to the nearest new one, so the load is kept whole. */
 static void warm_start(rigid_manifold *manifold, const rigid_manifold *old) {
-    manifold->twist_impulse = old->twist_impulse;
-    memcpy(manifold->friction_impulse, old->friction_impulse, sizeof old->friction_impulse);
-    memcpy(manifold->rolling_impulse, old->rolling_impulse, sizeof old->rolling_impulse);
+    manifold->impulses = old->impulses;
+    memset(manifold->impulses.points, 0, sizeof manifold->impulses.points);
+    varve_vec3 between =
+        varve_sub(varve_cross(rigid_widen(old->anchor_a), rigid_widen(old->normal)),
+                  varve_cross(rigid_widen(manifold->anchor_a), rigid_widen(manifold->normal)));
     for (uint32_t i = 0; i < old->count; i++) {
-        const float *arm = old->points[i].arm_a;
+        float lever[3];
+        rigid_narrow(lever, varve_add(rigid_widen(old->points[i].lever), between));
         uint32_t nearest = 0;
         float least = INFINITY;
         for (uint32_t j = 0; j < manifold->count; j++) {
-            const float *other = manifold->points[j].arm_a;
-            float x = arm[0] - other[0], y = arm[1] - other[1], z = arm[2] - other[2];
+            const float *other = manifold->points[j].lever;
+            float x = lever[0] - other[0], y = lever[1] - other[1], z = lever[2] - other[2];
             float squared = x * x + y * y + z * z;
             nearest = squared < least ? j : nearest;
             least = squared < least ? squared : least;
         }
-        manifold->points[nearest].impulse += old->points[i].impulse;
+        manifold->impulses.points[nearest] += old->impulses.points[i];
     }
 }
 
@@ -148,14 +143,16 @@ static rigid_manifold *find_old(const rigid_scratch *scratch, const rigid_draft 
 }
 
 static void finish_draft(rigid_scratch *scratch, const rigid_draft *draft) {
-    rigid_manifold *manifold = add_contact(scratch, &draft->partner, draft->count);
-    if (manifold == NULL) {
+    rigid_body *body = scratch->stepped->body;
+    if (!VARVE_RESERVE(scratch->solver->physics->context->memory, &body->manifolds,
+                       body->manifolds.count + 1) ||
+        !add_contact(scratch, &draft->partner, draft->count)) {
         return;
     }
+    rigid_manifold *manifold = &body->manifolds.items[body->manifolds.count++];
     varve_vec3 anchor = friction_anchor(draft, rigid_tolerance(scratch->stepped->mover));
-    varve_vec3 offset_arm = varve_cross(draft->partner.offset, draft->normal);
     *manifold = (rigid_manifold){.count = draft->count, .other = draft->partner.id};
-    manifold->drift =
+    manifold->drift.shift[0] =
         draft->partner.solver_body < rigid_fixed_body(scratch->solver) ? 0 : RIGID_STALE;
     rigid_narrow(manifold->normal, draft->normal);
     rigid_narrow(manifold->anchor_a, anchor);
@@ -164,9 +161,8 @@ static void finish_draft(rigid_scratch *scratch, const rigid_draft *draft) {
         rigid_manifold_point *point = &manifold->points[i];
         point->separation = RIGID_UNUSED;
         if (i < draft->count) {
-            varve_vec3 arm = varve_cross(draft->points[i].core, draft->normal);
-            rigid_narrow(point->arm_a, arm);
-            rigid_narrow(point->arm_b, varve_add(arm, offset_arm));
+            rigid_narrow(point->lever,
+                         varve_cross(varve_sub(draft->points[i].core, anchor), draft->normal));
             point->separation = (float)draft->points[i].separation;
         }
     }
@@ -184,26 +180,34 @@ void rigid_finish_drafts(rigid_scratch *scratch) {
     scratch->drafts.count = 0;
 }
 
-bool rigid_recycle(rigid_scratch *scratch, const rigid_partner *partner) {
-    const rigid_profile *profiles = scratch->solver->profiles.items;
-    double allowed =
-        varve_min(profiles[scratch->rank].margin, profiles[partner->solver_body].margin) / 4;
-    bool kept = false;
-    for (size_t i = 0; i < scratch->old.count; i++) {
-        const rigid_manifold *old = &scratch->old.items[i];
-        if (old->other != partner->id) {
+static float length_of(const float v[3]) {
+    return sqrtf(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
+}
+
+bool rigid_holds(const rigid_manifold *manifold, const rigid_profile *a, const rigid_profile *b) {
+    const rigid_drift *drift = &manifold->drift;
+    return length_of(drift->shift) + length_of(drift->turn_a) * a->turn_radius +
+               length_of(drift->turn_b) * b->turn_radius <=
+           varve_min(a->margin, b->margin) / 4;
+}
+
+void rigid_recycle(rigid_scratch *scratch, const rigid_plan *plan) {
+    const physics_state *physics = scratch->solver->physics;
+    rigid_body *body = scratch->stepped->body;
+    size_t kept = scratch->old.count = 0;
+    for (size_t i = 0; i < plan->partners.count; i++) {
+        const rigid_manifold *manifold = &body->manifolds.items[i];
+        uint32_t rank = plan->partners.items[i];
+        if (rank == PHYSICS_NONE) {
+            (void)VARVE_PUSH(physics->context->memory, &scratch->old, *manifold);
             continue;
         }
-        /* The manifolds of a pair are found together, and so have drifted alike. */
-        if (old->drift > allowed) {
-            return kept;
+        rigid_partner partner = {manifold->other, physics_island_body(physics, rank),
+                                 .solver_body = rank};
+        if (add_contact(scratch, &partner, manifold->count) && kept++ != i) {
+            body->manifolds.items[kept - 1] = *manifold;
         }
-        rigid_manifold *manifold = add_contact(scratch, partner, old->count);
-        if (manifold != NULL) {
-            *manifold = *old;
-        }
-        scratch->chunk->recycled++;
-        kept = true;
     }
-    return kept;
+    body->manifolds.count = kept;
+    scratch->chunk->recycled += (uint32_t)kept;
 }

@@ -34,6 +34,16 @@ typedef struct rigid_solid_patch {
     double depth, offset;
 } rigid_solid_patch;
 
+/* What is to be done for a body, which is settled a little ahead, so that memory can be asked for.
+ */
+typedef struct rigid_plan {
+    VARVE_LIST(uint32_t)
+    partners; /* for each manifold: the other's rank, or PHYSICS_NONE if it goes */
+    VARVE_LIST(uint32_t) fresh; /* the neighbours with which none holds */
+} rigid_plan;
+
+enum { RIGID_PLANS = 3 };
+
 /* One worker's, for one body at a time. A list that cannot grow leaves things out, and its pool's
  * failure then ends the step. */
 typedef struct rigid_scratch {
@@ -41,6 +51,7 @@ typedef struct rigid_scratch {
     rigid_chunk *chunk;
     rigid_stepped *stepped;
     uint32_t rank;
+    rigid_plan plans[RIGID_PLANS];
     physics_found solids;
     rigid_obstacles obstacles;
     VARVE_LIST(rigid_manifold) old;
@@ -71,8 +82,11 @@ void rigid_draft_patch(rigid_scratch *scratch, const rigid_partner *partner,
 /* Makes a manifold of each draft, warm-started from the old ones. */
 void rigid_finish_drafts(rigid_scratch *scratch);
 
-/* Keeps the old manifolds with a partner if the two have hardly moved on each other. */
-bool rigid_recycle(rigid_scratch *scratch, const rigid_partner *partner);
+/* Whether two awake bodies have hardly moved on each other since a manifold was found. */
+bool rigid_holds(const rigid_manifold *manifold, const rigid_profile *a, const rigid_profile *b);
+
+/* Makes contacts of the body's manifolds that hold, and moves the rest to `old`. */
+void rigid_recycle(rigid_scratch *scratch, const rigid_plan *plan);
 
 /* seams.c: drafts the body's contacts with the solids. */
 void rigid_collide_with_solids(rigid_scratch *scratch);

@@ -3,6 +3,7 @@ sim_sources += files(
   'body.c',
   'collide.c',
   'collider.c',
+  'finish.c',
   'guard.c',
   'impacts.c',
   'integrate.c',

@@ -2,7 +2,7 @@
 #include "physics/physics.h"
 #include "physics/rigid/body.h"
 
-_Static_assert(sizeof(rigid_manifold) == 256 && sizeof(varve_impact) == 64, "no padding is hashed");
+_Static_assert(sizeof(rigid_manifold) == 192 && sizeof(varve_impact) == 64, "no padding is hashed");
 
 uint64_t rigid_hash_body(const rigid_body *body, uint64_t seed) {
     const varve_vec3 motion[] = {
@@ -61,18 +61,19 @@ static bool is_within(const float *values, size_t count, double limit) {
 static bool is_possible(const rigid_manifold *m) {
     double length = sqrt((double)m->normal[0] * m->normal[0] + (double)m->normal[1] * m->normal[1] +
                          (double)m->normal[2] * m->normal[2]);
+    const rigid_impulses *impulses = &m->impulses;
     bool possible = m->count >= 1 && m->count <= RIGID_MOST_POINTS && fabs(length - 1) < 0.01 &&
                     is_within(m->anchor_a, 3, 1e8) && is_within(m->anchor_b, 3, 1e8) &&
-                    is_within(&m->drift, 1, RIGID_STALE) && is_within(&m->twist_impulse, 1, 1e22) &&
-                    is_within(m->friction_impulse, 3, 1e18) &&
-                    is_within(m->rolling_impulse, 3, 1e22) && is_within(m->shift, 3, 1e12) &&
-                    is_within(m->turn_a, 3, 1e12) && is_within(m->turn_b, 3, 1e12);
+                    is_within(m->drift.shift, 3, 1e12) && is_within(m->drift.turn_a, 3, 1e12) &&
+                    is_within(m->drift.turn_b, 3, 1e12) &&
+                    is_within(impulses->points, RIGID_MOST_POINTS, 1e18) &&
+                    is_within(&impulses->twist, 1, 1e22) &&
+                    is_within(impulses->friction, 3, 1e18) && is_within(impulses->rolling, 3, 1e22);
     for (uint32_t i = 0; i < RIGID_MOST_POINTS; i++) {
         const rigid_manifold_point *p = &m->points[i];
-        possible &= is_within(p->arm_a, 3, 1e8) && is_within(p->arm_b, 3, 1e8) &&
-                    is_within(&p->impulse, 1, 1e18) &&
+        possible &= is_within(p->lever, 3, 1e8) &&
                     (i < m->count ? is_within(&p->separation, 1, 1e12)
-                                  : p->separation == RIGID_UNUSED && p->impulse == 0);
+                                  : p->separation == RIGID_UNUSED && impulses->points[i] == 0);
     }
     return possible;
 }

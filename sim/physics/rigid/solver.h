@@ -17,9 +17,10 @@ enum { RIGID_CHUNK = 32, RIGID_UNCOLOURED = 32, RIGID_COLOURS };
 
 /* An awake body, for one frame. */
 typedef struct rigid_stepped {
+    varve_vec3 shift, turn; /* of its centre of mass, and about that */
+    double slop;            /* the mover's, beside the rest that its partners read at the end */
     physics_mover *mover;
-    varve_vec3 shift, turn;  /* of its centre of mass, and about that */
-    double turn_radius;      /* its collider's */
+    rigid_body *body;
     varve_vec3 flight;       /* where its velocity takes it, up to the first solid */
     double depth;            /* by which it starts in the solids, as a distance of 0 or less */
     quaternion orientation;  /* at the end */
@@ -30,11 +31,12 @@ typedef struct rigid_stepped {
 /* All that others read of a mover while their manifolds with it hold, in one cache line. */
 typedef struct rigid_profile {
     varve_id id;
-    double margin, slop;
+    double margin;
+    const rigid_body *body; /* NULL for an actor or a solid */
+    double turn_radius;
     float flight[3];
     float friction, rolling, restitution;
-    bool is_body, displaced;
-    char padding[14];
+    bool displaced;
 } rigid_profile;
 
 /* Linear and angular, as two rows of four floats. */
@@ -51,6 +53,14 @@ typedef struct rigid_solver_body {
     float touched;                              /* not 0 once an impulse has acted on it */
 } rigid_solver_body;
 
+/* What the end of a frame has to tell of a contact. */
+typedef enum rigid_news {
+    RIGID_NO_NEWS,
+    RIGID_IMPACT,        /* it goes on, and took a blow */
+    RIGID_COLLISION,     /* it began with one */
+    RIGID_KEPT_BY_OTHER, /* an actor or a sleeper, whose cache no task may change */
+} rigid_news;
+
 /* A manifold, for one frame. The first four floats are a row for the kernels. */
 typedef struct rigid_contact {
     float friction, rolling, restitution;
@@ -61,7 +71,8 @@ typedef struct rigid_contact {
     float impact_speed, impact_impulse;
     float time;     /* the share of the frame after which its points were found */
     float distance; /* at the end of the frame */
-    uint8_t count;
+    uint32_t slot;
+    uint8_t count, news;
     bool loaded; /* it bore a load in the last frame */
 } rigid_contact;
 
@@ -84,7 +95,7 @@ typedef VARVE_LIST(rigid_obstacle) rigid_obstacles;
 /* What a task leaves of one chunk of bodies. */
 typedef struct rigid_chunk {
     VARVE_LIST(rigid_contact) contacts; /* that they keep */
-    VARVE_LIST(uint32_t) news;          /* those that the contact cache has yet to hear of */
+    VARVE_LIST(uint32_t) news;          /* those that have some */
     uint32_t pairs, recycled, tree_wear;
     uint32_t ranging; /* a bit for each that may meet solids beyond its reach */
     uint32_t guarded; /* and for each that may need the guard */
@@ -123,8 +134,9 @@ typedef struct rigid_solver {
     VARVE_LIST(uint32_t) colours_used; /* by rank, a bit for each */
 
     /* In batches of the kernel's lanes, colour by colour. */
-    VARVE_LIST(uint32_t) by_colour;    /* edges, padded with PHYSICS_NONE */
-    VARVE_LIST(rigid_contact *) slots; /* the same as the kernel takes them, padded with NULL */
+    VARVE_LIST(uint32_t) by_colour;      /* edges, padded with PHYSICS_NONE */
+    VARVE_LIST(rigid_contact *) slots;   /* the same as the kernel takes them, padded with NULL */
+    VARVE_LIST(rigid_impulses) impulses; /* that it leaves for each */
     size_t first_batch[RIGID_COLOURS + 1];
     VARVE_LIST(char) batches;
 } rigid_solver;
@@ -147,12 +159,27 @@ static inline size_t rigid_chunk_end(const rigid_solver *solver, size_t chunk) {
     return end < solver->stepped.count ? end : solver->stepped.count;
 }
 
-/* A large pile is not in the cache, and a body is found by way of its mover. So a pass over the
- * ranks asks for the mover four ahead, and for the body two ahead. */
+/* A large pile is not in the cache, so each pass asks in good time for what it will read. This asks
+ * for all of an object that need not start on a cache line. */
+static ALWAYS_INLINE void rigid_fetch(const void *object, size_t size) {
+    PREFETCH_BYTES(object, size)
+    if (size > 0) {
+        PREFETCH((const char *)object + size - 1);
+    }
+}
+
+/* The part of a body that every pass reads. */
+static ALWAYS_INLINE void rigid_fetch_body(const physics_mover *mover, const rigid_body *body) {
+    rigid_fetch(mover, offsetof(physics_mover, box));
+    rigid_fetch(&mover->shape.axes,
+                offsetof(physics_mover, reach) - offsetof(physics_mover, shape.axes));
+    rigid_fetch(body, offsetof(rigid_body, moved_frame));
+}
+
 static ALWAYS_INLINE void rigid_fetch_ahead(const rigid_solver *solver, size_t rank) {
-    if (rank + 4 < solver->stepped.count) {
-        PREFETCH_BYTES(physics_island_body(solver->physics, rank + 4), sizeof(physics_mover))
-        PREFETCH_BYTES(physics_island_body(solver->physics, rank + 2)->rigid, sizeof(rigid_body))
+    if (rank + 8 < solver->stepped.count) {
+        rigid_fetch_body(solver->stepped.items[rank + 8].mover,
+                         solver->stepped.items[rank + 8].body);
     }
 }
 
@@ -164,6 +191,26 @@ static inline void rigid_narrow(float to[3], varve_vec3 v) {
     to[0] = (float)v.x;
     to[1] = (float)v.y;
     to[2] = (float)v.z;
+}
+
+/* How fast, or how far, a manifold's two bodies part along its normal: J times their motion. */
+typedef struct rigid_opening {
+    double at_anchor;
+    varve_vec3 turn;
+} rigid_opening;
+
+/* `linear` is a's less b's. */
+static inline rigid_opening rigid_opening_of(const rigid_manifold *manifold, varve_vec3 linear,
+                                             varve_vec3 turn_a, varve_vec3 turn_b) {
+    varve_vec3 swing = varve_sub(varve_cross(turn_a, rigid_widen(manifold->anchor_a)),
+                                 varve_cross(turn_b, rigid_widen(manifold->anchor_b)));
+    return (rigid_opening){varve_dot(rigid_widen(manifold->normal), varve_add(linear, swing)),
+                           varve_sub(turn_a, turn_b)};
+}
+
+static inline double rigid_opening_at(const rigid_opening *opening,
+                                      const rigid_manifold_point *point) {
+    return opening->at_anchor + varve_dot(rigid_widen(point->lever), opening->turn);
 }
 
 /* The change of angular velocity that an angular impulse makes. */
@@ -240,9 +287,12 @@ void rigid_end_motion(rigid_solver *solver, size_t rank);
 bool rigid_needs_guard(const rigid_stepped *stepped);
 varve_status rigid_guard(rigid_solver *solver);
 
-/* rest.c: the second is for any thread, once the body has moved, and may write only to that body.
- */
+/* rest.c: the second is for any thread, once the body has moved, and writes only to that body. */
 void rigid_group_bodies(rigid_solver *solver);
 void rigid_time_rest(physics_state *physics, const rigid_stepped *stepped, uint32_t rank);
+
+/* finish.c: a task, which ends the frame of one chunk of bodies; and what follows all of those. */
+void rigid_finish_chunk(void *user, size_t index, uint32_t worker);
+varve_status rigid_finish_chunks(rigid_solver *solver);
 
 #endif

@@ -1,5 +1,4 @@
-/* The phases of the rigid solver's step, and what it leaves in the bodies and the contact cache. */
-#include "physics/contact_cache.h"
+/* The phases of the rigid solver's step. */
 #include "physics/rigid/joints.h"
 #include "physics/rigid/kernel.h"
 #include "physics/runs.h"
@@ -85,7 +84,11 @@ static void load_chunk(void *user, size_t index, uint32_t worker) {
     rigid_solver *solver = user;
     uint32_t ranging = 0;
     for (size_t rank = index * RIGID_CHUNK; rank < rigid_chunk_end(solver, index); rank++) {
-        rigid_fetch_ahead(solver, rank);
+        if (rank + 16 < solver->stepped.count) {
+            const physics_mover *later = physics_island_body(solver->physics, rank + 8);
+            PREFETCH(&physics_island_body(solver->physics, rank + 16)->rigid);
+            rigid_fetch_body(later, later->rigid);
+        }
         rigid_load_body(solver, rank);
         ranging |= (uint32_t)rigid_is_ranging(&solver->stepped.items[rank]) << rank % RIGID_CHUNK;
     }
@@ -120,177 +123,14 @@ static void end_motions(void *user, size_t index, uint32_t worker) {
     solver->chunks.items[index].guarded = guarded;
 }
 
-/* Adds to a vector, and returns its new length. */
-static float accumulate(float sum[3], varve_vec3 more) {
-    sum[0] += (float)more.x;
-    sum[1] += (float)more.y;
-    sum[2] += (float)more.z;
-    return sqrtf(sum[0] * sum[0] + sum[1] * sum[1] + sum[2] * sum[2]);
-}
-
-/* Brings a manifold's separations up to the end of the frame, and returns the least. */
-static double carry_manifold(const rigid_solver *solver, const rigid_contact *contact) {
-    rigid_manifold *manifold = contact->manifold;
-    const rigid_stepped *a = &solver->stepped.items[contact->a];
-    varve_vec3 shift = a->shift, turn_b = {0};
-    if (contact->b < rigid_fixed_body(solver)) {
-        const rigid_stepped *b = &solver->stepped.items[contact->b];
-        shift = varve_sub(shift, b->shift);
-        turn_b = b->turn;
-        double drift = accumulate(manifold->shift, shift) +
-                       accumulate(manifold->turn_a, a->turn) * a->turn_radius +
-                       accumulate(manifold->turn_b, b->turn) * b->turn_radius;
-        manifold->drift = (float)varve_min(drift, RIGID_STALE);
-    } else {
-        shift = varve_sub(shift, rigid_widen(solver->bodies.items[contact->b].moved.linear));
-        turn_b = rigid_widen(solver->bodies.items[contact->b].moved.angular);
-    }
-    double linear = varve_dot(rigid_widen(manifold->normal), shift), least = INFINITY;
-    for (rigid_manifold_point *point = manifold->points; point < manifold->points + manifold->count;
-         point++) {
-        double separation = point->separation + linear +
-                            varve_dot(rigid_widen(point->arm_a), a->turn) -
-                            varve_dot(rigid_widen(point->arm_b), turn_b);
-        point->separation = (float)separation;
-        least = varve_min(least, separation);
-    }
-    return least;
-}
-
-static double load_of(const rigid_manifold *manifold) {
-    const rigid_manifold_point *points = manifold->points;
-    return points[0].impulse + points[1].impulse + points[2].impulse + points[3].impulse;
-}
-
-static physics_contact report_of(const rigid_solver *solver, const rigid_contact *contact) {
-    const rigid_manifold *manifold = contact->manifold;
-    physics_contact report = {.a = solver->stepped.items[contact->a].mover,
-                              .b = contact->other,
-                              .other = manifold->other,
-                              .normal = rigid_widen(manifold->normal),
-                              .distance = contact->distance,
-                              .impact_speed = contact->impact_speed};
-    double load = load_of(manifold);
-    report.impulse = varve_scale(report.normal, load * solver->substeps + contact->impact_impulse);
-    if (report.impact_speed == 0 && load > 0) {
-        report.impact_speed = contact->closing;
-    }
-    return report;
-}
-
-/* A contact that goes on is renewed here, in the cache of the body that keeps it. */
-static bool renew(const rigid_solver *solver, const rigid_contact *contact) {
-    physics_contact report = report_of(solver, contact);
-    bool awake = contact->b < rigid_fixed_body(solver);
-    double slop =
-        varve_min(report.a->slop, awake ? solver->profiles.items[contact->b].slop : report.b->slop);
-    return contact->impact_impulse == 0 && (awake || physics_keeps_contact(report.a, report.b)) &&
-           physics_renew_contact(solver->physics, &report, slop);
-}
-
-static void carry_contacts(const rigid_solver *solver, rigid_chunk *chunk) {
-    for (uint32_t i = 0; i < chunk->contacts.count; i++) {
-        rigid_contact *contact = &chunk->contacts.items[i];
-        if (i + 6 < chunk->contacts.count) {
-            const rigid_contact *later = contact + 6;
-            const physics_mover *keeper = solver->stepped.items[contact[3].a].mover;
-            PREFETCH_BYTES(later->manifold, sizeof(rigid_manifold))
-            PREFETCH(solver->stepped.items[later->a].mover);
-            PREFETCH_BYTES(keeper->contacts.items,
-                           keeper->contacts.count * sizeof(physics_cached_contact))
-        }
-        contact->distance = (float)carry_manifold(solver, contact);
-        if (!renew(solver, contact)) {
-            chunk->news.items[chunk->news.count++] = i;
+/* A body that falls asleep has been stopped since it was finished. */
+static void let_sleep(rigid_solver *solver) {
+    physics_sleep_still_groups(solver->physics);
+    for (size_t rank = 0; rank < solver->stepped.count; rank++) {
+        if (solver->stepped.items[rank].mover->status != PHYSICS_AWAKE) {
+            physics_finish_mover(solver->physics, solver->stepped.items[rank].mover);
         }
     }
-}
-
-static void move_body(const rigid_solver *solver, const rigid_stepped *stepped) {
-    physics_mover *mover = stepped->mover;
-    rigid_body *body = mover->rigid;
-    body->orientation = stepped->orientation;
-    if (!body->collider->isotropic) {
-        body->angular_velocity = quaternion_rotate(body->orientation, stepped->own_spin);
-    }
-    varve_vec3 to_origin = quaternion_rotate(body->orientation, body->collider->centre);
-    mover->shape.centre = varve_sub(varve_add(body->centre, stepped->shift), to_origin);
-    rigid_place(mover);
-    body->rest_turn = varve_add(body->rest_turn, stepped->turn);
-    body->impact = (varve_impact){0};
-    body->moved_frame = solver->physics->context->frame;
-    body->displaced = false;
-    body->platform_travel = 0;
-}
-
-static void move_chunk(void *user, size_t index, uint32_t worker) {
-    (void)worker;
-    const rigid_solver *solver = user;
-    rigid_chunk chunk = solver->chunks.items[index];
-    if (VARVE_RESERVE(solver->physics->context->memory, &chunk.news, chunk.contacts.count)) {
-        carry_contacts(solver, &chunk);
-    }
-    solver->chunks.items[index] = chunk;
-    for (size_t rank = index * RIGID_CHUNK; rank < rigid_chunk_end(solver, index); rank++) {
-        rigid_fetch_ahead(solver, rank);
-        move_body(solver, &solver->stepped.items[rank]);
-    }
-}
-
-static void note_impact(const physics_mover *mover, const physics_contact *report, double sign,
-                        varve_id other) {
-    if (mover->rank != PHYSICS_NONE &&
-        report->impact_speed > varve_max(mover->rigid->impact.speed, PHYSICS_GENTLE)) {
-        mover->rigid->impact = (varve_impact){report->impact_speed, report->point,
-                                              varve_scale(report->impulse, sign), other};
-    }
-}
-
-static varve_status report_news(rigid_solver *solver) {
-    for (size_t index = 0; index < solver->chunk_count; index++) {
-        const rigid_chunk *chunk = &solver->chunks.items[index];
-        for (size_t i = 0; i < chunk->news.count; i++) {
-            const rigid_contact *contact = &chunk->contacts.items[chunk->news.items[i]];
-            physics_contact report = report_of(solver, contact);
-            const rigid_stepped *a = &solver->stepped.items[contact->a];
-            /* It met the other on its way from where it was, along its flight. */
-            varve_vec3 start = varve_sub(a->mover->rigid->centre, a->shift);
-            report.point = varve_advance(varve_add(start, rigid_widen(contact->manifold->anchor_a)),
-                                         a->flight, contact->time);
-            note_impact(report.a, &report, 1, report.other);
-            note_impact(report.b, &report, -1, report.a->id);
-            VARVE_TRY(physics_cache_contact(solver->physics, &report));
-        }
-    }
-    return VARVE_OK;
-}
-
-static void finish_chunk(void *user, size_t index, uint32_t worker) {
-    (void)worker;
-    const rigid_solver *solver = user;
-    size_t wear = 0, end = rigid_chunk_end(solver, index);
-    for (size_t rank = index * RIGID_CHUNK; rank < end; rank++) {
-        rigid_fetch_ahead(solver, rank);
-        if (rank + 2 < end) {
-            const physics_mover *later = solver->stepped.items[rank + 2].mover;
-            PREFETCH_BYTES(later->contacts.items,
-                           later->contacts.count * sizeof(physics_cached_contact))
-            PREFETCH(&later->body->owner);
-        }
-        solver->stepped.items[rank].mover->rank = PHYSICS_NONE;
-        wear += physics_finish_apart(solver->physics, solver->stepped.items[rank].mover);
-    }
-    solver->chunks.items[index].tree_wear = (uint32_t)wear;
-}
-
-static void finish_bodies(rigid_solver *solver) {
-    physics_state *physics = solver->physics;
-    for_each_chunk(solver, finish_chunk);
-    size_t wear = 0;
-    for (size_t i = 0; i < solver->chunk_count; i++) {
-        wear += solver->chunks.items[i].tree_wear;
-    }
-    physics_finish_together(physics, physics->island.items, physics->island.count, wear);
 }
 
 varve_status rigid_step(physics_state *physics) {
@@ -307,15 +147,13 @@ varve_status rigid_step(physics_state *physics) {
     VARVE_TRY(rigid_solve(solver));
     for_each_chunk(solver, end_motions);
     VARVE_TRY(rigid_guard(solver));
-    for_each_chunk(solver, move_chunk);
-    VARVE_TRY(report_news(solver));
     if (physics->sleep.allowed) {
         rigid_group_bodies(solver);
-        for (uint32_t rank = 0; rank < solver->stepped.count; rank++) {
-            rigid_time_rest(physics, &solver->stepped.items[rank], rank);
-        }
-        physics_sleep_still_groups(physics);
     }
-    finish_bodies(solver);
+    for_each_chunk(solver, rigid_finish_chunk);
+    VARVE_TRY(rigid_finish_chunks(solver));
+    if (physics->sleep.allowed) {
+        let_sleep(solver);
+    }
     return rigid_finish_joints(solver);
 }

@@ -144,10 +144,9 @@ static void run_frame(void *user, size_t index, uint32_t unused) {
         pass_by_colours(&w, kernel->solve);
         run_joints(&w, rigid_solve_joints, substep);
         pass_over_bodies(&w, move);
-        pass_by_colours(&w, kernel->relax);
+        pass_by_colours(&w, substep + 1 < solver->substeps ? kernel->relax : kernel->last_relax);
         run_joints(&w, rigid_relax_joints, substep);
     }
-    pass_by_slices(&w, kernel->store);
 }
 
 varve_status rigid_solve(rigid_solver *solver) {
