@@ -21,6 +21,21 @@ static void a_body_that_rocks_on_two_corners_falls_asleep(void **state) {
     test_end(run);
 }
 
+/* It stands on a ridge between two steep faces. The faces at its ends are much flatter. */
+static void a_hull_that_lies_on_an_edge_is_borne_at_both_ends(void **state) {
+    (void)state;
+    varve_run *run =
+        SCENE(RIGID "'solids': [" FLOOR "], 'bodies': [{'id': 'b', 'bounce': 0, 'points': "
+                    "[[-0.5, 0, 0], [0.5, 0, 0], [-1.5, 0.2, 0.2], [-1.5, 0.2, -0.2], "
+                    "[1.5, 0.2, 0.2], [1.5, 0.2, -0.2]]}]}");
+    for (int32_t frame = 1; frame <= 12; frame++) {
+        test_run_to(run, frame);
+        assert_near(body_of(run, 0).angular_velocity.z, 0, 0.002);
+        assert_near(test_metric(run, "b.y"), 0, 2e-4);
+    }
+    test_end(run);
+}
+
 static void a_slow_ball_rolls_on(void **state) {
     (void)state;
     varve_run *run =
@@ -88,6 +103,7 @@ static void tall_towers_stay_upright(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_body_that_rocks_on_two_corners_falls_asleep),
+        cmocka_unit_test(a_hull_that_lies_on_an_edge_is_borne_at_both_ends),
         cmocka_unit_test(a_slow_ball_rolls_on),
         cmocka_unit_test(a_slow_topple_keeps_its_pace),
         cmocka_unit_test(a_swing_with_a_load_swings_on),

@@ -89,12 +89,44 @@ static double least_separation(const rigid_point *points, uint32_t count) {
     return least;
 }
 
+static uint32_t face_towards(const hull *shape, varve_vec3 direction) {
+    uint32_t face = 0;
+    for (uint32_t i = 1; i < shape->face_count; i++) {
+        if (varve_dot(shape->faces[i].normal, direction) >
+            varve_dot(shape->faces[face].normal, direction)) {
+            face = i;
+        }
+    }
+    return face;
+}
+
 static bool has_vertex(const hull *own, const hull_face *face, uint32_t vertex) {
     return hull_height(face, own->vertices[vertex]) >= -0.01 * own->inner_radius - 1e-9;
 }
 
-/* The incident face is the flattest of those around the lowest vertex. But where that vertex is
- * beyond the reference face, it may be another of them that reaches back over it. */
+/* The flatter face along the most level edge at the lowest vertex. The flattest face of all need
+ * not have that edge, on which the hull may be lying. */
+static const hull_face *incident_face(const hull *own, uint32_t lowest, varve_vec3 down) {
+    const hull_edge *level = NULL;
+    double least = INFINITY;
+    for (const hull_edge *edge = own->edges; edge < own->edges + own->edge_count; edge++) {
+        if (edge->from == lowest || edge->to == lowest) {
+            varve_vec3 along = varve_sub(own->vertices[edge->to], own->vertices[edge->from]);
+            double rise = varve_dot(along, down), slope = rise * rise / varve_dot(along, along);
+            level = slope < least ? edge : level;
+            least = varve_min(slope, least);
+        }
+    }
+    if (level != NULL) {
+        const hull_face *left = &own->faces[level->left], *right = &own->faces[level->right];
+        return varve_dot(left->normal, down) >= varve_dot(right->normal, down) ? left : right;
+    }
+    return &own->faces[face_towards(own,
+                                    down)]; /* the vertex is within a face that is almost flat */
+}
+
+/* Where the lowest vertex is beyond the reference face, it may be another of the faces around it
+ * that reaches back over that. */
 static uint32_t clip_to_face(const clipping *c, rigid_point *points) {
     const hull *own = c->incident->hull;
     if (own == NULL || c->known != NULL) {
@@ -102,15 +134,7 @@ static uint32_t clip_to_face(const clipping *c, rigid_point *points) {
     }
     varve_vec3 down = varve_scale(varve_unrotate(&c->pose.axes, c->face->normal), -1);
     uint32_t lowest = hull_support(own, down);
-    const hull_face *best = own->faces, *end = own->faces + own->face_count;
-    double flattest = -INFINITY;
-    for (const hull_face *face = own->faces; face < end; face++) {
-        double facing = varve_dot(face->normal, down);
-        if (facing > flattest && has_vertex(own, face, lowest)) {
-            flattest = facing;
-            best = face;
-        }
-    }
+    const hull_face *best = incident_face(own, lowest, down), *end = own->faces + own->face_count;
     uint32_t count = clip_feature(c, best, points);
     double least = least_separation(points, count);
     for (const hull_face *face = own->faces; face < end && least > c->expected; face++) {
@@ -235,13 +259,7 @@ bool rigid_collide(const rigid_convex *a, const rigid_convex *b, rigid_pose pose
 bool rigid_collide_with_face(const rigid_convex *a, const hull *b, rigid_pose pose,
                              varve_vec3 along, double tolerance, double margin,
                              rigid_patch *patch) {
-    varve_vec3 wanted = varve_unrotate(&pose.axes, patch->normal);
-    uint32_t face = 0;
-    for (uint32_t i = 1; i < b->face_count; i++) {
-        if (varve_dot(b->faces[i].normal, wanted) > varve_dot(b->faces[face].normal, wanted)) {
-            face = i;
-        }
-    }
+    uint32_t face = face_towards(b, varve_unrotate(&pose.axes, patch->normal));
     patch->normal = varve_rotate(&pose.axes, b->faces[face].normal);
     pose.origin = varve_advance(pose.origin, along, -patch->time);
     double closing = -varve_dot(along, patch->normal);
