@@ -32,7 +32,8 @@ varve_status varve_body_add(varve_context *context, const varve_body_def *def) {
         return VARVE_BAD_INPUT;
     }
     varve_body_def wide;
-    core_widen(&wide, sizeof wide, def, core_size_or(def, CORE_SIZE_UP_TO(varve_body_def, hidden)));
+    core_widen(&wide, sizeof wide, def,
+               core_size_or(def, CORE_SIZE_UP_TO(varve_body_def, ignores_debris)));
     return server->descriptor->bodies->add(server->state, owner->id, &wide);
 }
 

@@ -40,6 +40,7 @@ varve_status physics_derive_body(physics_state *physics, physics_mover *mover,
         mover->filter.groups |= PHYSICS_DEBRIS_GROUP;
         mover->filter.ignored |= PHYSICS_DEBRIS_GROUP | PHYSICS_ACTOR_GROUP;
     }
+    mover->filter.ignored |= mover->body->ignores_debris ? PHYSICS_DEBRIS_GROUP : 0;
     *outline = (physics_outline){.rotation = def->form.shape.rotation,
                                  .half = mover->shape.half,
                                  .radius = mover->shape.radius};

@@ -24,7 +24,7 @@ typedef enum physics_status {
 typedef struct physics_body {
     physics_body_def def;
     varve_id owner; /* the subsystem that made it, or 0 for the scenario */
-    bool debris, hidden;
+    bool debris, ignores_debris, hidden;
     bool regrown; /* sediment has grown around it in this frame */
 } physics_body;
 

@@ -39,7 +39,8 @@ static varve_status let_fall(rocks_state *rocks, const rocks_pose *from, varve_v
                            .velocity = thrown,
                            .mass = def->density * def->size.x * def->size.y * def->size.z,
                            .friction = 0.6,
-                           .name = def->id};
+                           .name = def->id,
+                           .ignores_debris = true}; /* it starts inside that of its shard */
     varve_status status = rocks_add_body(rocks, body, &pose, varve_v3(0, 0, 0));
     if (status == VARVE_OK) {
         rocks->resource_bodies.items[index] = rocks->bodies_made;

@@ -7,6 +7,9 @@
 #define SHRINK 4e-3
 #define MOST_SHRINK 5e-3 /* metres */
 
+/* A box needs only this share of that, and the gaps in a stack of blocks add up. */
+#define BOX_SHRINK 0.25
+
 varve_vec3 rocks_pose_point(const rocks_pose *pose, varve_vec3 local) {
     return varve_add(pose->loose ? varve_rotate(&pose->axes, varve_sub(local, pose->pivot)) : local,
                      pose->position);
@@ -76,7 +79,8 @@ varve_status rocks_derive_groups(rocks_state *rocks, rocks_formation *f) {
 bool rocks_add_piece(rocks_state *rocks, const rocks_lump *lump, bool box, varve_vec3 pivot) {
     varve_memory *memory = rocks->context->memory;
     varve_vec3 extent = bounds_extent(lump->bounds);
-    double scale = 1 - varve_min(SHRINK, 2 * MOST_SHRINK / varve_length(extent));
+    double scale =
+        1 - varve_min(SHRINK, 2 * MOST_SHRINK / varve_length(extent)) * (box ? BOX_SHRINK : 1);
     varve_piece piece = {.shape.position = varve_sub(lump->centre, pivot)};
     if (box) {
         piece.shape.size = varve_highest(varve_scale(extent, scale), varve_v3(1e-5, 1e-5, 1e-5));

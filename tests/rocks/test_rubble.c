@@ -14,8 +14,9 @@ typedef struct survey {
     uint64_t since;
     size_t triangles, changed;
     varve_bounds bounds;
-    varve_bounds forbidden;
-    size_t inside;
+    const varve_convex *solids; /* to measure how far the triangles are in them */
+    size_t solid_count;
+    double depth;
 } survey;
 
 static bool survey_view(void *user, const varve_view *view) {
@@ -31,7 +32,13 @@ static bool survey_view(void *user, const varve_view *view) {
     for (size_t i = 0; i < 3 * view->shape[0]; i++) {
         varve_vec3 point = varve_view_place(view, points[i]);
         s->bounds = varve_bounds_union(s->bounds, (varve_bounds){point, point});
-        s->inside += varve_bounds_touch(s->forbidden, (varve_bounds){point, point});
+        points[i] = point;
+    }
+    for (size_t i = 0; i < view->shape[0] * s->solid_count; i++) {
+        varve_convex triangle = {.kind = VARVE_TRIANGLE};
+        memcpy(triangle.corners, &points[3 * (i / s->solid_count)], sizeof triangle.corners);
+        s->depth = varve_max(s->depth,
+                             -varve_convex_gap(&triangle, &s->solids[i % s->solid_count]).distance);
     }
     free(points);
     return true;
@@ -48,18 +55,33 @@ static uint64_t stamp_of(const varve_run *run) {
     return varve_world_context(varve_run_world(run))->stamp;
 }
 
+/* The keys of a rock about 3 m across, whose middle is 4.5 m up. Valid until the next call. */
+static const char *rock_of(int seed) {
+    static const struct {
+        const char *mesh, *keys;
+    } rocks[] = {
+        {NULL, "'shape': 'boulder', 'size': [3, 2, 3], 'position': [0, 4.5, 0]"},
+        {NULL, "'size': [3, 1, 2], 'rotation': [20, 30, 40], 'position': [0, 4.5, 0]"},
+        {"scenarios/bench/ring.obj",
+         "'scale': 1.2, 'rotation': [15, 0, 0], 'position': [0, 4.5, 0]"},
+        {"tests/cases/rocks/u.obj", "'rotation': [10, 0, 0], 'position': [-1.5, 3, -0.7]"},
+    };
+    static char keys[1024];
+    size_t i = (size_t)seed % VARVE_COUNT(rocks);
+    if (rocks[i].mesh == NULL) {
+        return rocks[i].keys;
+    }
+    snprintf(keys, sizeof keys, "'mesh': '%s', %s", test_source(rocks[i].mesh), rocks[i].keys);
+    return keys;
+}
+
 /* A rock in the air, over an actor and beside a wall, which is blasted as it comes down. */
 static varve_run *collapse(int seed) {
-    static const char *const shapes[] = {"'shape': 'boulder', 'size': [3, 2, 3]",
-                                         "'size': [3, 1, 2], 'rotation': [20, 30, 40]"};
-    char ring[1024];
-    snprintf(ring, sizeof ring, "'mesh': '%s', 'scale': 1.2, 'rotation': [15, 0, 0]",
-             test_source("scenarios/bench/ring.obj"));
     return test_run(NULL,
                     "{'frames': 2000, 'seed': %d, " RIGID
                     ", {'id': 'wall', 'size': [1, 9, 40], 'position': [2.7, 4.5, 0]}],"
                     "'actors': [{'id': 'miner', 'position': [-1.6, 0.9, 0]}]},"
-                    "'rocks': {'formations': [{'id': 'rock', %s, 'position': [0, 4.5, 0], "
+                    "'rocks': {'formations': [{'id': 'rock', %s, "
                     "'shards': 24, 'pieces': [2, 4], 'rubble': true,"
                     "'anchor': 'contact', 'debris': 0.5, 'spawns': ['ore']}], 'resources': [{'id': "
                     "'ore', 'size': [0.3, 0.3, 0.3], 'falls': true}]},"
@@ -67,12 +89,12 @@ static varve_run *collapse(int seed) {
                     "'radius': 1, 'damage': 300, 'speed': 3},"
                     "{'frame': 90, 'every': 10, 'until': 120, 'do': 'rocks.hit', 'origin': [0.3, "
                     "0.2, 9], 'direction': [0, 0, -1], 'damage': 60}]}",
-                    seed, seed % 3 == 2 ? ring : shapes[seed % 3]);
+                    seed, rock_of(seed));
 }
 
 static void every_heap_adds_up_keeps_out_of_solids_and_falls_asleep(void **state) {
     (void)state;
-    for (int seed = 0; seed < test_rounds(6); seed++) {
+    for (int seed = 0; seed < test_rounds(8); seed++) {
         varve_run *run = collapse(seed);
         double whole = test_metric(run, "rock.volume");
         int frame = 1;
@@ -90,15 +112,38 @@ static void every_heap_adds_up_keeps_out_of_solids_and_falls_asleep(void **state
                     test_metric(run, "rock.burst_volume") > 0);
         varve_vec3 miner = {test_metric(run, "miner.x"), test_metric(run, "miner.y"),
                             test_metric(run, "miner.z")};
-        varve_vec3 core = {0.18, 0.6, 0.18}; /* well inside its capsule */
-        assert_int_equal(
-            look(run, (survey){.forbidden = {varve_sub(miner, core), varve_add(miner, core)}})
-                .inside,
-            0);
-        survey heap = look(run, (survey){.forbidden = {{2.22, 0, -20}, {3.18, 9, 20}}});
-        assert_int_equal(heap.inside, 0);
+        varve_convex solids[] = {
+            varve_convex_box((varve_bounds){{2.2, 0, -20}, {3.2, 9, 20}}),
+            varve_convex_of(&(varve_shape){
+                .kind = VARVE_CAPSULE, .radius = 0.3, .height = 1.8, .position = miner})};
+        survey heap = look(run, (survey){.solids = solids, .solid_count = VARVE_COUNT(solids)});
+        assert_near(heap.depth, 0, 0.02);
         assert_near(heap.bounds.low.y, 0, 0.02);
         assert_near(test_metric(run, "rock.debris"), 0, 0);
+        test_end(run);
+    }
+}
+
+/* Nothing has weight, and a slow landing breaks the links. The hulls of concave shards overlap. */
+static void shards_that_start_in_touch_do_not_fly_apart(void **state) {
+    (void)state;
+    for (int seed = 0; seed < test_rounds(8); seed++) {
+        varve_run *run = test_run(
+            NULL,
+            "{'frames': 999, 'seed': %d, 'gravity': [0, 0, 0], " RIGID
+            "]}, 'rocks': {'formations': "
+            "[{'id': 'rock', %s, 'shards': 24, 'pieces': [0, 0], 'rubble': true, 'anchor': "
+            "'contact', "
+            "'breaking_speed': 0.2}]}, 'script': [{'frame': 2, 'do': 'rocks.blast', 'position': "
+            "[0, 100, 0], 'radius': 1000, 'damage': 0, 'speed': 2}]}",
+            seed, rock_of(seed));
+        test_run_to(run, 2);
+        double energy = test_metric(run, "physics.energy");
+        for (int frame = 3; frame <= 180; frame++) {
+            test_run_to(run, frame);
+            assert_true(test_metric(run, "physics.energy") <= 1.001 * energy);
+        }
+        assert_true(test_counter(run, "rocks.groups") >= 20);
         test_end(run);
     }
 }
@@ -181,6 +226,22 @@ static void debris_and_falling_resources_keep_to_their_caps(void **state) {
     test_run_to(run, 121);
     assert_near(test_metric(run, "rock.debris"), 0, 0);
     assert_near(test_metric(run, "rocks.resources"), revealed - 2, 0);
+    test_end(run);
+}
+
+static void debris_does_not_throw_the_resources_that_it_starts_around(void **state) {
+    (void)state;
+    varve_run *run =
+        test_run(NULL, "{'frames': 99, 'gravity': [0, 0, 0], " RIGID "]}, 'rocks': {"
+                       "'formations': [{'id': 'rock', 'size': [1, 1, 1], 'position': [0, 3, 0], "
+                       "'shards': 1, 'debris': 2, 'spawns': ['ore'], 'spawn_spacing': 2}], "
+                       "'resources': [{'id': 'ore', 'size': [0.3, 0.3, 0.3], 'falls': true}]}}");
+    test_command(run, "rocks.hit", "{'origin': [0, 3, 5], 'direction': [0, 0, -1], 'damage': 100}");
+    test_run_to(run, 60);
+    assert_true(test_metric(run, "rock.debris") > 0);
+    test_command(run, "rocks.collect", "{'position': [0, 3, 0], 'radius': 0.001}");
+    test_run_to(run, 61);
+    assert_int_equal(test_event_total(run, "rocks.collected"), 1);
     test_end(run);
 }
 
@@ -395,10 +456,12 @@ static void keys_that_need_bodies_name_the_key_to_add(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_heap_adds_up_keeps_out_of_solids_and_falls_asleep),
+        cmocka_unit_test(shards_that_start_in_touch_do_not_fly_apart),
         cmocka_unit_test(a_collapse_resumes_from_any_frame),
         cmocka_unit_test(a_soft_landing_keeps_a_group_whole_and_a_hard_one_parts_it),
         cmocka_unit_test(an_overhang_of_random_shards_does_not_hang_on_once_it_has_broken),
         cmocka_unit_test(debris_and_falling_resources_keep_to_their_caps),
+        cmocka_unit_test(debris_does_not_throw_the_resources_that_it_starts_around),
         cmocka_unit_test(a_blast_damages_by_distance_and_throws_what_it_frees),
         cmocka_unit_test(a_concave_shard_gets_hulls_that_fit_it),
         cmocka_unit_test(cracking_one_shard_marks_only_its_triangles),

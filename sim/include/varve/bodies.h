@@ -35,6 +35,7 @@ typedef struct varve_body_def {
     bool debris;   /* actors and other debris pass through it */
     bool blocks_light;
     bool hidden; /* the owner draws it, so physics does not */
+    bool ignores_debris;
 } varve_body_def;
 
 /* A body's hardest collision in the last step of physics. Frozen. */

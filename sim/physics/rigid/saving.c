@@ -42,6 +42,7 @@ static const varve_field body_fields[] = {
 static const varve_field ownership_fields[] = {
     {VARVE_FIELD(physics_body, owner), .help = "The subsystem that made it"},
     {VARVE_FIELD(physics_body, debris), .help = "Whether actors and debris pass through it"},
+    {VARVE_FIELD(physics_body, ignores_debris), .help = "Whether debris passes through it"},
     {VARVE_FIELD(physics_body, hidden), .help = "Whether its owner draws it"},
 };
 

@@ -79,6 +79,7 @@ static varve_status add_owned(physics_state *physics, varve_id owner, const varv
     }
     mover->body->owner = owner;
     mover->body->debris = def->debris;
+    mover->body->ignores_debris = def->ignores_debris;
     mover->body->hidden = def->hidden;
     mover->rigid->angular_velocity = def->angular_velocity;
     if (varve_length(def->axes.x) > 0) {
