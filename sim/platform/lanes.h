@@ -69,7 +69,9 @@ static inline uint_lanes lanes_bit_at(uint_lanes index); /* 1 << index % 32 */
 static inline short_lanes short_lanes_min(short_lanes a, short_lanes b);
 static inline short_lanes short_lanes_max(short_lanes a, short_lanes b);
 
-/* Look-ups. The first takes its index modulo 32. The last may read 3 bytes past one it wants. */
+/* Look-ups. The first two take their index modulo LANES and 32. The last may read 3 bytes past one
+ * that it wants. */
+static inline uint_lanes lanes_permute(uint_lanes values, uint_lanes index);
 static inline uint_lanes lanes_lookup(const lanes_table *table, uint_lanes index);
 static inline uint_lanes lanes_gather(const uint32_t *words, uint_lanes index);
 static inline uint_lanes lanes_gather_bytes(const uint8_t *bytes, uint_lanes index);
@@ -77,7 +79,8 @@ static inline uint_lanes lanes_gather_bytes(const uint8_t *bytes, uint_lanes ind
 /* Left-packing: the lanes whose bits are `wanted` come first, in order. The rest are undefined. */
 static inline uint_lanes lanes_compress(uint_lanes values, uint32_t wanted);
 
-/* Every lane must be below 65536. */
+/* To be stored, every lane must be below 65536. */
+static inline uint_lanes lanes_load_u16(const uint16_t *from);
 static inline void lanes_store_u16(uint16_t *to, uint_lanes values);
 
 /* Floats. min is exactly a < b ? a : b, and max a > b ? a : b, even for zeros and NaNs. */
@@ -180,6 +183,19 @@ static inline float_lanes lanes_to_float(uint_lanes value) {
 
 static inline uint_lanes float_lanes_to_int(float_lanes value) {
     return (uint_lanes) __builtin_convertvector(value, int_lanes);
+}
+
+/* The number of the lowest bit that is set, from the exponent of a float. It must be below 31. */
+static inline uint_lanes lanes_lowest_bit(uint_lanes value) {
+    return ((uint_lanes)lanes_to_float(value & -value) >> 23) - 127;
+}
+
+/* The bits that any lane has. */
+static inline uint32_t lanes_union(uint_lanes value) {
+    for (uint32_t apart = LANES / 2; apart > 0; apart /= 2) {
+        value |= lanes_permute(value, lanes_iota() ^ apart);
+    }
+    return value[0];
 }
 
 static inline float_lanes float_lanes_load(const float *from) {

@@ -1,4 +1,5 @@
 /* Makes a chunk, and keeps its counts, stamps and sets of changed blocks in step with its fill. */
+#include "platform/pages.h"
 #include "sediment/fill.h"
 #include "sediment/melt/surface.h"
 #include "sediment/regrow.h"
@@ -40,6 +41,10 @@ static bool allocate(sediment_chunk *chunk) {
     varve_memory *memory = chunk->memory;
     size_t words = sediment_row(chunk, 0, chunk->count.z);
     chunk->fill = varve_alloc(memory, sediment_voxel_count(chunk), sizeof *chunk->fill);
+    if (chunk->fill) {
+        /* Each layer of a block is on a page of its own. */
+        platform_prefer_huge_pages(chunk->fill, sediment_voxel_count(chunk) * sizeof *chunk->fill);
+    }
     chunk->occupied = varve_alloc(memory, words, sizeof *chunk->occupied);
     chunk->sculpted = varve_alloc(memory, words, sizeof *chunk->sculpted);
     chunk->block_filled = varve_alloc(memory, chunk->block_count, sizeof *chunk->block_filled);

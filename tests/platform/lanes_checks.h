@@ -95,6 +95,10 @@ static const char *check_memory(uint64_t seed, uint_lanes a, uint_lanes b) {
         HOLDS(lanes_gather_pairs(row, a & 15)[i] ==
               (row[a[i] % 16] | (uint32_t)row[a[i] % 16 + 1] << 16));
         HOLDS(narrow[i] == b[i] >> 16);
+        HOLDS(lanes_load_u16(narrow)[i] == narrow[i]);
+        HOLDS(lanes_permute(b, a)[i] == b[a[i] % LANES]);
+        HOLDS(lanes_lowest_bit(a | 1U << 30)[i] == (uint32_t)bits_lowest32(a[i] | 1U << 30));
+        HOLDS(lanes_union(a & (uint_lanes)(lanes_iota() == (uint32_t)i)) == a[i]);
         if (wanted >> i & 1) {
             HOLDS(kept[next++] == a[i]);
         }

@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "sediment/melt/beam.h"
+#include "sediment/melt/occlusion.h"
 
 #include <string.h>
 
@@ -142,6 +143,17 @@ static void a_tie_goes_to_x_then_y_then_z(void **state) {
     }
 }
 
+static void build_surface(sediment_chunk *chunk) {
+    assert_int_equal(sediment_surface_build(chunk), VARVE_OK);
+    ibox *filled = &chunk->surface->filled;
+    for (int32_t i = 0; i < (int32_t)sediment_voxel_count(chunk); i++) {
+        varve_ivec3 n = chunk->count, at = {i % n.x, i / n.x % n.y, i / n.x / n.y};
+        if (sediment_filled(chunk, at.x, at.y, at.z)) {
+            *filled = ibox_empty(*filled) ? ibox_cell(at) : ibox_union(*filled, ibox_cell(at));
+        }
+    }
+}
+
 /* Takes every face with nothing across it, whether or not its own voxel is filled. */
 static void trace_plainly(const sediment_lamp *lamp, const sediment_chunk *chunk, uint32_t block,
                           sediment_faces *open, sediment_faces *clear) {
@@ -170,8 +182,10 @@ static void compare_kernels(const sediment_lamp *lamp, const sediment_chunk *chu
             continue;
         }
         sediment_faces found = {0};
-        sediment_trace_faces(sediment_kernel_for(kernel), lamp, chunk, block, &open,
-                             lamp->at[0] % 3 != 0, rays);
+        sediment_blockers blockers = {.probes_suffice = lamp->at[0] % 3 == 0};
+        const sediment_rows *const faces[3] = {&open.on[0], &open.on[1], &open.on[2]};
+        sediment_trace_faces(sediment_kernel_for(kernel), lamp, chunk, block, faces, &blockers,
+                             rays);
         for (size_t i = 0; i < rays->clear_count; i++) {
             sediment_rows_add(&found.on[rays->clear[i] >> 12 & 3], rays->clear[i] & 4095);
         }
@@ -196,7 +210,7 @@ static void every_kernel_clears_exactly_the_rays_that_are_clear_one_by_one(void 
         sediment_chunk chunk = random_chunk(&d, (varve_ivec3){sides[0], sides[1], sides[2]});
         sediment_rays *rays = varve_alloc(chunk.memory, 1, sizeof *rays);
         assert_non_null(rays);
-        assert_int_equal(sediment_surface_build(&chunk), VARVE_OK);
+        build_surface(&chunk);
         for (int i = 0; i < 12; i++) {
             sediment_lamp lamp = random_lamp(&d, chunk.count);
             compare_kernels(&lamp, &chunk, (uint32_t)roll(&d, 0, (int32_t)chunk.block_count - 1),
@@ -216,7 +230,7 @@ static void beams_near_a_diagonal_stay_within_their_window(void **state) {
     }
     sediment_rays *rays = varve_alloc(chunk.memory, 1, sizeof *rays);
     assert_non_null(rays);
-    assert_int_equal(sediment_surface_build(&chunk), VARVE_OK);
+    build_surface(&chunk);
     for (int round = 0; round < test_rounds(16); round++) {
         sediment_lamp lamp = {.at = {0, 0, 500}};
         lamp.at[0] = (round & 1 ? 1 : -1) * roll(&d, 930000, 1000000);
@@ -238,12 +252,70 @@ static void what_is_at_the_far_side_of_a_window_blocks_no_ray(void **state) {
     }
     sediment_rays *rays = varve_alloc(chunk.memory, 1, sizeof *rays);
     assert_non_null(rays);
-    assert_int_equal(sediment_surface_build(&chunk), VARVE_OK);
+    build_surface(&chunk);
     for (int round = 0; round < test_rounds(16); round++) {
         sediment_lamp lamp = {.at = {64000 + 3 * roll(&d, 0, 99) + 1, 130, roll(&d, 2000, 9000)}};
         compare_kernels(&lamp, &chunk, sediment_block_of(&chunk, 0, 0, 16), rays);
     }
     varve_memory_destroy(chunk.memory);
+}
+
+/* Leaves nothing else in the chunk. */
+static void lay_wall(sediment_chunk *chunk, ibox wall) {
+    memset(chunk->occupied, 0, sediment_row(chunk, 0, chunk->count.z) * sizeof *chunk->occupied);
+    for (varve_ivec3 at = wall.low; at.z < wall.high.z; at.z++) {
+        for (at.y = wall.low.y; at.y < wall.high.y; at.y++) {
+            for (at.x = wall.low.x; at.x < wall.high.x; at.x++) {
+                fill_cube(chunk, at, 1);
+            }
+        }
+    }
+    assert_int_equal(sediment_surface_build(chunk), VARVE_OK);
+}
+
+static bool is_occluded(const sediment_lamp *lamp, const sediment_chunk *chunk, uint32_t block) {
+    sediment_blockers blockers = {.dark = true};
+    while (blockers.turn < 16 && !sediment_is_occluded(lamp, chunk, block, &blockers)) {
+        blockers.turn++;
+    }
+    return blockers.turn < 16;
+}
+
+/* A wall one voxel thick shrinks, a side at a time, for as long as it is said to hide the block. */
+static void an_occluded_block_has_no_clear_ray(void **state) {
+    (void)state;
+    int occluded = 0, rounds = test_rounds(12);
+    for (int round = 0; round < rounds; round++) {
+        dice d = {varve_mix(6, (uint64_t)round), 0};
+        sediment_chunk chunk = empty_chunk((varve_ivec3){48, 48, 48});
+        uint32_t block = sediment_block_of(&chunk, 16, 16, 16);
+        int w = round % 3, way = round / 3 % 2 ? 1 : -1;
+        int32_t at[3] = {roll(&d, -20, 68), roll(&d, -20, 68), roll(&d, -20, 68)};
+        at[w] = 24 + way * roll(&d, 40, 160);
+        sediment_lamp lamp = {.at = {at[0] * 64, at[1] * 64, at[2] * 64},
+                              .grid = varve_v3(at[0], at[1], at[2])};
+        ibox wall = {.high = chunk.count};
+        *ibox_face(&wall, 2 * w) = 24 + way * roll(&d, 9, 20);
+        *ibox_face(&wall, 2 * w + 1) = *ibox_face(&wall, 2 * w) + 1;
+        lay_wall(&chunk, wall);
+        for (int side = 0; side < 6; side++) {
+            for (ibox less = wall;
+                 side / 2 != w && !ibox_empty(less) && is_occluded(&lamp, &chunk, block);) {
+                wall = less;
+                *ibox_face(&less, side) += side % 2 ? -1 : 1;
+                lay_wall(&chunk, less);
+            }
+            lay_wall(&chunk, wall);
+        }
+        if (is_occluded(&lamp, &chunk, block)) {
+            sediment_faces open = {0}, clear = {0}, none = {0};
+            trace_plainly(&lamp, &chunk, block, &open, &clear);
+            assert_memory_equal(&clear, &none, sizeof none);
+            occluded++;
+        }
+        varve_memory_destroy(chunk.memory);
+    }
+    assert_true(occluded > rounds / 2);
 }
 
 int main(void) {
@@ -253,6 +325,7 @@ int main(void) {
         cmocka_unit_test(every_kernel_clears_exactly_the_rays_that_are_clear_one_by_one),
         cmocka_unit_test(beams_near_a_diagonal_stay_within_their_window),
         cmocka_unit_test(what_is_at_the_far_side_of_a_window_blocks_no_ray),
+        cmocka_unit_test(an_occluded_block_has_no_clear_ray),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

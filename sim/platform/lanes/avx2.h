@@ -6,9 +6,11 @@
 
 #include <immintrin.h>
 
-/* Not the operator: gcc turns "> -1" into a comparison and a negation. */
+/* Not the intrinsic, since gcc makes two instructions of "> -1". */
 static inline lane_mask lanes_greater(uint_lanes a, uint_lanes b) {
-    return (lane_mask)_mm256_cmpgt_epi32((__m256i)a, (__m256i)b);
+    lane_mask mask;
+    __asm__("vpcmpgtd %2, %1, %0" : "=x"(mask) : "x"(a), "x"(b));
+    return mask;
 }
 
 static inline uint32_t lanes_bits(lane_mask mask) {
@@ -19,9 +21,12 @@ static inline bool lanes_any(lane_mask mask) {
     return lanes_bits(mask) != 0;
 }
 
-/* Looks only at the mask's signs, which lanes_lookup relies on. */
+/* Looks only at the mask's signs, which lanes_lookup relies on. Given the intrinsic, gcc spreads
+ * the signs of a mask that is used twice. */
 static inline uint_lanes lanes_select(lane_mask mask, uint_lanes yes, uint_lanes no) {
-    return (uint_lanes)_mm256_blendv_ps((__m256)no, (__m256)yes, (__m256)mask);
+    uint_lanes chosen;
+    __asm__("vblendvps %3, %2, %1, %0" : "=x"(chosen) : "x"(no), "x"(yes), "x"(mask));
+    return chosen;
 }
 
 static inline uint_lanes lanes_min_signed(uint_lanes a, uint_lanes b) {
@@ -48,16 +53,16 @@ static inline uint_lanes lanes_abs(uint_lanes a) {
     return (uint_lanes)_mm256_abs_epi32((__m256i)a);
 }
 
-static inline uint_lanes avx2_permute(uint_lanes values, uint_lanes index) {
+static inline uint_lanes lanes_permute(uint_lanes values, uint_lanes index) {
     return (uint_lanes)_mm256_permutevar8x32_epi32((__m256i)values, (__m256i)index);
 }
 
 static inline uint_lanes lanes_lookup(const lanes_table *table, uint_lanes index) {
     const uint_lanes *parts = table->parts;
     uint_lanes low =
-        lanes_select(index << 28, avx2_permute(parts[1], index), avx2_permute(parts[0], index));
+        lanes_select(index << 28, lanes_permute(parts[1], index), lanes_permute(parts[0], index));
     uint_lanes high =
-        lanes_select(index << 28, avx2_permute(parts[3], index), avx2_permute(parts[2], index));
+        lanes_select(index << 28, lanes_permute(parts[3], index), lanes_permute(parts[2], index));
     return lanes_select(index << 27, high, low);
 }
 
@@ -84,7 +89,7 @@ extern const uint64_t avx2_bit_positions[256];
 
 static inline uint_lanes lanes_compress(uint_lanes values, uint32_t wanted) {
     __m128i order = _mm_loadl_epi64((const __m128i *)(const void *)&avx2_bit_positions[wanted]);
-    return avx2_permute(values, (uint_lanes)_mm256_cvtepu8_epi32(order));
+    return lanes_permute(values, (uint_lanes)_mm256_cvtepu8_epi32(order));
 }
 
 static inline __m128i avx2_low(uint_lanes a) {
@@ -93,6 +98,10 @@ static inline __m128i avx2_low(uint_lanes a) {
 
 static inline __m128i avx2_high(uint_lanes a) {
     return _mm256_extracti128_si256((__m256i)a, 1);
+}
+
+static inline uint_lanes lanes_load_u16(const uint16_t *from) {
+    return (uint_lanes)_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)(const void *)from));
 }
 
 static inline void lanes_store_u16(uint16_t *to, uint_lanes values) {

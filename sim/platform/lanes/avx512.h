@@ -64,6 +64,10 @@ static inline uint_lanes lanes_bit_at(uint_lanes index) {
     return (uint_lanes)_mm512_rolv_epi32(_mm512_set1_epi32(1), (__m512i)index);
 }
 
+static inline uint_lanes lanes_permute(uint_lanes values, uint_lanes index) {
+    return (uint_lanes)_mm512_permutexvar_epi32((__m512i)index, (__m512i)values);
+}
+
 static inline uint_lanes lanes_lookup(const lanes_table *table, uint_lanes index) {
     return (uint_lanes)_mm512_permutex2var_epi32((__m512i)table->parts[0], (__m512i)index,
                                                  (__m512i)table->parts[1]);
@@ -86,6 +90,11 @@ static inline uint_lanes lanes_gather_bytes(const uint8_t *bytes, uint_lanes ind
 static inline uint_lanes lanes_compress(uint_lanes values, uint32_t wanted) {
     return (uint_lanes)_mm512_mask_compress_epi32((__m512i)values, (lane_mask)wanted,
                                                   (__m512i)values);
+}
+
+static inline uint_lanes lanes_load_u16(const uint16_t *from) {
+    __m256i narrow = _mm256_loadu_si256((const __m256i *)(const void *)from);
+    return (uint_lanes)_mm512_cvtepu16_epi32(narrow);
 }
 
 static inline void lanes_store_u16(uint16_t *to, uint_lanes values) {

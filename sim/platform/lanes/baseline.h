@@ -33,6 +33,11 @@ static inline uint_lanes lanes_abs(uint_lanes a) {
     return lanes_max_signed(a, -a);
 }
 
+static inline uint_lanes lanes_permute(uint_lanes values, uint_lanes index) {
+    index &= 3;
+    return (uint_lanes){values[index[0]], values[index[1]], values[index[2]], values[index[3]]};
+}
+
 static inline uint_lanes lanes_lookup(const lanes_table *table, uint_lanes index) {
     uint_lanes found = {0};
     for (int i = 0; i < LANES; i++) {
@@ -61,6 +66,10 @@ static inline uint32_t lanes_nonzero_u8x32(const uint8_t *values) {
         wide[i] = values[i];
     }
     return lanes_nonzero_u16x32(wide);
+}
+
+static inline uint_lanes lanes_load_u16(const uint16_t *from) {
+    return (uint_lanes){from[0], from[1], from[2], from[3]};
 }
 
 static inline void lanes_store_u16(uint16_t *to, uint_lanes values) {

@@ -51,6 +51,10 @@ static inline uint8x16_t neon_bytes_of_words(uint_lanes index) {
     return (uint8x16_t)(index * 0x04040404 + 0x03020100);
 }
 
+static inline uint_lanes lanes_permute(uint_lanes values, uint_lanes index) {
+    return (uint_lanes)vqtbl1q_u8((uint8x16_t)values, neon_bytes_of_words(index & 3));
+}
+
 static inline uint_lanes lanes_lookup(const lanes_table *table, uint_lanes index) {
     const uint8_t *parts = (const uint8_t *)table->parts;
     uint8x16_t bytes = neon_bytes_of_words(index & 31);
@@ -68,8 +72,11 @@ static inline uint_lanes lanes_gather_bytes(const uint8_t *bytes, uint_lanes ind
 
 static inline uint_lanes lanes_compress(uint_lanes values, uint32_t wanted) {
     uint_lanes positions = (uint_lanes)vdupq_n_u32(lanes_positions(wanted));
-    uint_lanes index = positions >> (uint_lanes){0, 8, 16, 24} & 3;
-    return (uint_lanes)vqtbl1q_u8((uint8x16_t)values, neon_bytes_of_words(index));
+    return lanes_permute(values, positions >> (uint_lanes){0, 8, 16, 24});
+}
+
+static inline uint_lanes lanes_load_u16(const uint16_t *from) {
+    return (uint_lanes)vmovl_u16(vld1_u16(from));
 }
 
 static inline void lanes_store_u16(uint16_t *to, uint_lanes values) {

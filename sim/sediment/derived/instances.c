@@ -95,10 +95,13 @@ static bool add_cell(sediment_chunk *chunk, instance_block *block, varve_ivec3 a
     return true;
 }
 
-/* A cell is hidden if it and the six beside it are full. */
-static void list_cells(sediment_chunk *chunk, instance_block *block, varve_ivec3 corner) {
-    /* With a border of one cell. A cell's bit in `full` is that of its lower voxel. */
-    uint32_t rows[CELLS + 2][CELLS + 2][4], full[CELLS + 2][CELLS + 2];
+/* A block's cells with a border of one, [z][y]. A cell's bit is that of its lower voxel. */
+typedef struct cell_rows {
+    uint32_t voxels[CELLS + 2][CELLS + 2][4];
+    uint32_t full[CELLS + 2][CELLS + 2];
+} cell_rows;
+
+static void read_cells(const sediment_chunk *chunk, varve_ivec3 corner, cell_rows *out) {
     sediment_windows windows = sediment_windows_in(chunk, chunk->occupied, corner.x - 8);
     for (int z = 0; z < CELLS + 2; z++) {
         uint64_t layers[2][VARVE_BLOCK + 4];
@@ -109,36 +112,50 @@ static void list_cells(sediment_chunk *chunk, instance_block *block, varve_ivec3
         for (int y = 0; y < CELLS + 2; y++) {
             uint32_t all = ~0U;
             for (int i = 0; i < 4; i++) {
-                rows[z][y][i] = (uint32_t)(layers[i / 2][2 * y + i % 2] >> 6);
-                all &= rows[z][y][i];
+                out->voxels[z][y][i] = (uint32_t)(layers[i / 2][2 * y + i % 2] >> 6);
+                all &= out->voxels[z][y][i];
             }
-            full[z][y] = all & all >> 1;
+            out->full[z][y] = all & all >> 1;
         }
     }
-    for (int z = 1; z <= CELLS; z++) {
-        for (int y = 1; y <= CELLS; y++) {
-            if (!VARVE_RESERVE(chunk->derived->memory, &block->list, block->list.count + CELLS)) {
+}
+
+/* Four rows of cells from a y, at 16 bits each. A cell is hidden if it and the six beside it are
+ * full. */
+static uint64_t shown_cells(const cell_rows *cells, int first, int z) {
+    const uint32_t(*full)[CELLS + 2] = cells->full;
+    uint64_t shown = 0;
+    for (int y = first; y < first + 4; y++) {
+        const uint32_t *row = cells->voxels[z][y];
+        uint32_t any = row[0] | row[1] | row[2] | row[3];
+        uint32_t hidden = full[z][y] & full[z][y] << 2 & full[z][y] >> 2 & full[z][y - 1] &
+                          full[z][y + 1] & full[z - 1][y] & full[z + 1][y];
+        shown |= (uint64_t)(((any | any >> 1) & ~hidden) >> 2 & 0x5555) << 16 * (y - first);
+    }
+    return shown;
+}
+
+static void list_cells(sediment_chunk *chunk, instance_block *block, varve_ivec3 corner) {
+    cell_rows cells;
+    read_cells(chunk, corner, &cells);
+    for (int group = 0; group < 2 * CELLS; group++) {
+        int z = 1 + group / 2, first = 1 + group % 2 * 4;
+        if (!VARVE_RESERVE(chunk->derived->memory, &block->list, block->list.count + 4 * CELLS)) {
+            return;
+        }
+        for (uint64_t shown = shown_cells(&cells, first, z); shown != 0; shown &= shown - 1) {
+            int x = bits_lowest64(shown) % 16 + 2, y = first + bits_lowest64(shown) / 16;
+            const uint32_t *row = cells.voxels[z][y];
+            uint32_t voxels = (row[0] >> x & 3) | (row[1] >> x & 3) << 2 | (row[2] >> x & 3) << 4 |
+                              (row[3] >> x & 3) << 6;
+            varve_ivec3 at = {corner.x + x - 2, corner.y + 2 * y - 2, corner.z + 2 * z - 2};
+            if (!chunk->piece) {
+                block->list.items[block->list.count++] =
+                    (instance){.cell = sediment_voxel_at(at.x, at.y, at.z),
+                               .height = SEDIMENT_FULL,
+                               .voxels = (uint8_t)voxels};
+            } else if (!add_cell(chunk, block, at, (int)voxels)) {
                 return;
-            }
-            const uint32_t *row = rows[z][y];
-            uint32_t any = row[0] | row[1] | row[2] | row[3];
-            uint32_t hidden = full[z][y] & full[z][y] << 2 & full[z][y] >> 2 & full[z][y - 1] &
-                              full[z][y + 1] & full[z - 1][y] & full[z + 1][y];
-            for (uint32_t shown = (any | any >> 1) & ~hidden & 0x15554; shown; shown &= shown - 1) {
-                int x = bits_lowest32(shown);
-                uint32_t voxels = (row[0] >> x & 3) | (row[1] >> x & 3) << 2 |
-                                  (row[2] >> x & 3) << 4 | (row[3] >> x & 3) << 6;
-                varve_ivec3 at = {corner.x + x - 2, corner.y + 2 * y - 2, corner.z + 2 * z - 2};
-                if (!chunk->piece) {
-                    block->list.items[block->list.count++] =
-                        (instance){sediment_voxel_at(at.x, at.y, at.z),
-                                   0,
-                                   SEDIMENT_FULL,
-                                   (uint8_t)voxels,
-                                   {0}};
-                } else if (!add_cell(chunk, block, at, (int)voxels)) {
-                    return;
-                }
             }
         }
     }

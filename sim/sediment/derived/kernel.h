@@ -5,13 +5,10 @@
 
 #include "sediment/smooth/smooth.h"
 
-typedef struct sediment_squares {
-    int16_t rows[VARVE_BLOCK][VARVE_BLOCK][VARVE_BLOCK]; /* [z][y], from a box's low corner */
-} sediment_squares;
-
 typedef struct sediment_derived_kernel {
-    /* The squared distances in a box of one block. False, with nothing written, if all is far. */
-    bool (*sweep)(const sediment_chunk *chunk, ibox box, sediment_squares *out);
+    /* Writes the squared distances in a box of one block as whole rows, with `layer` values from
+     * one z to the next. False, with nothing written, if all is far. */
+    bool (*sweep)(const sediment_chunk *chunk, ibox box, int16_t *out, size_t layer);
 
     /* A smooth chunk's level set in a block's window. */
     void (*sample)(const sediment_chunk *chunk, uint32_t block, smooth_window *window);

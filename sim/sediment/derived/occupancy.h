@@ -35,23 +35,28 @@ static inline sediment_windows sediment_windows_in(const sediment_chunk *chunk,
                               x > from ? x - from : 0};
 }
 
-/* Reads `count` rows along y. */
-static inline void sediment_windows_read(const sediment_chunk *chunk, sediment_windows windows,
-                                         int32_t y, int32_t z, int32_t count, uint64_t *out) {
+/* Reads `count` rows along y, and returns the bits in which they are not all alike. */
+static inline uint64_t sediment_windows_read(const sediment_chunk *chunk, sediment_windows windows,
+                                             int32_t y, int32_t z, int32_t count, uint64_t *out) {
     int32_t from = y < 0 ? -y : 0, to = chunk->count.y - y < count ? chunk->count.y - y : count;
+    uint64_t any = 0, all = UINT64_MAX;
     if (from > 0 || to < count || !sediment_inside(chunk, 0, 0, z)) {
         memset(out, 0, (size_t)count * sizeof *out);
+        all = 0;
     }
     if (!sediment_inside(chunk, 0, 0, z)) {
-        return;
+        return 0;
     }
     size_t stride = chunk->row_words * sizeof *out;
     const char *row = windows.first + sediment_row(chunk, y + from, z) * sizeof *out;
     for (size_t at = 0; from < to; from++, at += stride) {
         uint64_t word;
         memcpy(&word, row + at, sizeof word);
-        out[from] = word << windows.left >> windows.right;
+        out[from] = word = word << windows.left >> windows.right;
+        any |= word;
+        all &= word;
     }
+    return any & ~all;
 }
 
 /* How much of its voxel's height a web's column takes up. */

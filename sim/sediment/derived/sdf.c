@@ -11,39 +11,39 @@ static bool all_clamped(const int16_t *squares, size_t count, int16_t clamped) {
            memcmp(squares, squares + 1, (count - 1) * sizeof *squares) == 0;
 }
 
+static void clamp_all(int16_t *squares, size_t count, int16_t clamped) {
+    for (size_t i = 0; i < count; i++) {
+        squares[i] = clamped;
+    }
+}
+
 static void update_patch(sediment_chunk *chunk, const sediment_patch *patch) {
     sediment_sdf *sdf = &chunk->derived->sdf;
-    int16_t clamped[VARVE_BLOCK];
-    for (size_t x = 0; x < VARVE_BLOCK; x++) {
-        clamped[x] = sdf->clamped;
+    ibox block = sediment_block_box(chunk, patch->block);
+    varve_ivec3 size = ibox_size(patch->box), at = ivec3_sub(patch->box.low, block.low);
+    size_t layer = (size_t)ibox_size(block).y * VARVE_BLOCK;
+    size_t count = (size_t)ibox_size(block).z * layer;
+    int16_t *kept = sdf->blocks[patch->block], fresh[VARVE_BLOCK * VARVE_BLOCK * VARVE_BLOCK];
+    int16_t *squares = kept ? kept : fresh,
+            *first = squares + (size_t)at.z * layer + at.y * VARVE_BLOCK;
+    if (!kept) {
+        clamp_all(fresh, count, sdf->clamped);
     }
-    ibox box = patch->box, block = sediment_block_box(chunk, patch->block);
-    int32_t height = block.high.y - block.low.y;
-    size_t count = (size_t)(block.high.z - block.low.z) * (size_t)height * VARVE_BLOCK;
-    sediment_squares found;
-    bool in_band = chunk->derived->kernel->sweep(chunk, box, &found);
-
-    int16_t *squares = sdf->blocks[patch->block];
-    if (!squares) {
-        squares = in_band ? varve_alloc(chunk->derived->memory, count, sizeof *squares) : NULL;
-        if (!squares) {
+    if (!chunk->derived->kernel->sweep(chunk, patch->box, first, layer)) {
+        if (!kept) {
             return;
         }
-        for (size_t i = 0; i < count; i += VARVE_BLOCK) {
-            memcpy(squares + i, clamped, sizeof clamped);
-        }
-    }
-    for (int32_t z = box.low.z; z < box.high.z; z++) {
-        for (int32_t y = box.low.y; y < box.high.y; y++) {
-            memcpy(squares + ((z - block.low.z) * height + y - block.low.y) * VARVE_BLOCK,
-                   in_band ? found.rows[z - box.low.z][y - box.low.y] : clamped, sizeof clamped);
+        for (size_t z = 0; z < (size_t)size.z; z++) {
+            clamp_all(first + z * layer, (size_t)size.y * VARVE_BLOCK, sdf->clamped);
         }
     }
     if (chunk->block_filled[patch->block] == 0 && all_clamped(squares, count, sdf->clamped)) {
-        varve_free(squares);
-        squares = NULL;
+        varve_free(kept);
+        kept = NULL;
+    } else if (!kept && (kept = varve_alloc(chunk->derived->memory, count, sizeof *kept))) {
+        memcpy(kept, fresh, count * sizeof *kept);
     }
-    sdf->blocks[patch->block] = squares;
+    sdf->blocks[patch->block] = kept;
     sdf->stamps[patch->block] = sdf->stamp;
 }
 

@@ -32,15 +32,19 @@ static inline square_row row_of(int16_t square) {
     return made;
 }
 
-/* `faces` has a bit for each voxel of a window that differs from the next. */
+/* `faces` has a bit for each voxel of a window that differs from the next. Few rows have more than
+ * two, so that many are taken with no branch, and one that is out of reach stands in for any
+ * lacking. */
 static inline square_row spread_faces(const int16_t *profile, uint64_t faces, square_row best) {
-    for (; faces != 0; faces &= faces - 1) {
-        const int16_t *around = profile - bits_lowest64(faces);
-        for (int part = 0; part < PARTS; part++) {
-            best.parts[part] =
-                short_lanes_min(best.parts[part], short_lanes_load(around + part * SHORT_LANES));
+    do {
+        for (int i = 0; i < 2; i++, faces &= faces - 1) {
+            const int16_t *around = profile - bits_lowest64(faces | UINT64_C(1) << 63);
+            for (int part = 0; part < PARTS; part++) {
+                best.parts[part] = short_lanes_min(best.parts[part],
+                                                   short_lanes_load(around + part * SHORT_LANES));
+            }
         }
-    }
+    } while (UNLIKELY(faces != 0));
     return best;
 }
 
@@ -91,18 +95,15 @@ static bool sweep_plane(const sediment_chunk *chunk, ibox box, int k, const shor
     uint64_t in_reach = ~UINT64_C(0) >> (65 - VARVE_BLOCK - 2 * sdf->reach.x)
                                             << (SEDIMENT_MAX_REACH - sdf->reach.x);
     int count = box.high.y - box.low.y, reach = sdf->reach.y;
-    uint64_t windows[MAX_LINE], any = 0;
-    sediment_windows_read(chunk,
-                          sediment_windows_in(chunk, chunk->occupied,
-                                              (box.low.x & -VARVE_BLOCK) - SEDIMENT_MAX_REACH),
-                          box.low.y - reach, box.low.z - sdf->reach.z + k, count + 2 * reach,
-                          windows);
-    for (int i = 0; i < count + 2 * reach; i++) {
-        any |= windows[i] ^ windows[0];
-    }
+    uint64_t windows[MAX_LINE];
+    uint64_t differ = sediment_windows_read(
+        chunk,
+        sediment_windows_in(chunk, chunk->occupied,
+                            (box.low.x & -VARVE_BLOCK) - SEDIMENT_MAX_REACH),
+        box.low.y - reach, box.low.z - sdf->reach.z + k, count + 2 * reach, windows);
     line rows;
     /* Rows that are all alike have nothing to give each other. */
-    if ((any & (in_reach | in_reach << 1)) == 0) {
+    if ((differ & (in_reach | in_reach << 1)) == 0) {
         uint64_t faces = (windows[0] ^ windows[0] >> 1) & in_reach;
         square_row squares = spread_faces(profile, faces, clamped);
         for (int i = 0; i < count; i++) {
@@ -122,7 +123,7 @@ static bool sweep_plane(const sediment_chunk *chunk, ibox box, int k, const shor
     return true;
 }
 
-static bool sweep_box(const sediment_chunk *chunk, ibox box, sediment_squares *out) {
+static bool sweep_box(const sediment_chunk *chunk, ibox box, int16_t *out, size_t layer) {
     const sediment_sdf *sdf = &chunk->derived->sdf;
     short_lanes steps_y[SEDIMENT_MAX_REACH + 1], steps_z[SEDIMENT_MAX_REACH + 1];
     for (int k = 1; k <= sdf->reach.y || k <= sdf->reach.z; k++) {
@@ -137,8 +138,8 @@ static bool sweep_box(const sediment_chunk *chunk, ibox box, sediment_squares *o
         any |= columns[0].filled[k] != columns[0].filled[0];
     }
     for (int i = 0; i < height && any; i++) {
-        spread_line(&columns[i], depth, sdf->reach.z, steps_z, out->rows[0][i],
-                    sizeof out->rows[0]);
+        spread_line(&columns[i], depth, sdf->reach.z, steps_z, out + i * VARVE_BLOCK,
+                    layer * sizeof *out);
     }
     return any;
 }

@@ -12,8 +12,8 @@ enum { FARTHEST = 1 << 24 };
 /* One, in the fixed point of a window's edge. */
 enum { ONE = 1 << 16 };
 
-/* A probe looks at slabs this far apart, and pays only if the beam has this many ahead. */
-enum { PROBE_STRIDE = 8, PROBE_AHEAD = 16 };
+/* Probes are this many slabs apart, and pay only if the beam has this many ahead. */
+enum { PROBE_STRIDE = 8, PROBE_AHEAD = 8 };
 
 /* Every ray starts within the first stage, which goes on for this many slabs after the last has. */
 enum { LEAVING = 2 };
@@ -24,9 +24,11 @@ typedef struct tracer {
     const sediment_lamp *lamp;
     const sediment_chunk *chunk;
     sediment_rays *rays;
-    bool probes;
+    uint32_t probes, useful_probes;
+    size_t marched;
     int32_t corner[3], count[3];
-    int32_t to_lamp[3]; /* from the corner, in fixed point */
+    int32_t low[3], high[3]; /* around the chunk's filled voxels, from the corner */
+    int32_t to_lamp[3];      /* from the corner, in fixed point */
 } tracer;
 
 static int32_t clamp(int32_t x, int32_t low, int32_t high) {
@@ -76,9 +78,18 @@ static bool lamp_is_crowded(const tracer *t, const sediment_beam *beam, int32_t 
     return false;
 }
 
-static void trace_beam(const tracer *t, sediment_beam *beam) {
+static void probe_beam(tracer *t, const sediment_beam *beam, int32_t ahead) {
+    if (t->probes == 0 || ahead < PROBE_AHEAD) {
+        return;
+    }
+    int32_t stride = clamp((ahead + SEDIMENT_STAGE - 1) / SEDIMENT_STAGE, PROBE_STRIDE, ahead);
+    uint32_t wanted = t->probes & ((1U << (ahead + stride - 1) / stride) - 1);
+    t->useful_probes |= wanted ? t->kernel->probe(beam, stride, wanted, t->rays) : 0;
+}
+
+static void trace_beam(tracer *t, sediment_beam *beam, bool last) {
     sediment_rays *rays = t->rays;
-    uint32_t starts = t->kernel->pick(beam, rays);
+    uint32_t starts = t->kernel->pick(beam, last, rays);
     if (starts == 0) {
         return;
     }
@@ -90,13 +101,11 @@ static void trace_beam(const tracer *t, sediment_beam *beam) {
     beam->flanks[0] = flank_of(t, beam->u, depth);
     beam->flanks[1] = flank_of(t, beam->v, depth);
     int32_t lamp_slab = (t->to_lamp[beam->w] - up) >> 6;
-    int32_t end = clamp(lamp_slab, -1 - t->corner[beam->w], t->count[beam->w] - t->corner[beam->w]);
+    int32_t end = up ? clamp(lamp_slab, INT32_MIN, t->high[beam->w])
+                     : clamp(lamp_slab, t->low[beam->w] - 1, INT32_MAX);
 
-    int32_t ahead = (end - beam->front) * beam->step;
-    if (t->probes && ahead >= PROBE_AHEAD) {
-        int32_t stride = clamp((ahead + SEDIMENT_STAGE - 1) / SEDIMENT_STAGE, PROBE_STRIDE, ahead);
-        t->kernel->probe(beam, beam->front, stride, (ahead + stride - 1) / stride, rays);
-    }
+    probe_beam(t, beam, (end - beam->front) * beam->step);
+    t->marched += rays->alive_count;
     /* The rays leave their own surface, and then march only where something lies in their way. */
     int32_t count = clamp((beam->front - slab) * beam->step + LEAVING, 0, SEDIMENT_STAGE);
     while (rays->alive_count > 0 && (end - slab) * beam->step > 0) {
@@ -116,7 +125,6 @@ static void trace_beam(const tracer *t, sediment_beam *beam) {
         rays->clear[rays->clear_count + i] = rays->alive[i];
     }
     rays->clear_count += rays->alive_count;
-    assert(rays->clear_count <= rays->face_count); /* no ray is in two beams */
 }
 
 /* The least and the most that a ray of the block may have to go along an axis. */
@@ -129,11 +137,12 @@ static int32_t most_along(const tracer *t, int axis) {
            VARVE_BLOCK * SEDIMENT_HALF_UNIT;
 }
 
-static void trace_direction(const tracer *t, int w, int32_t step) {
+/* Lists the beams along one direction that may have rays, and returns how many they are. */
+static int list_beams(const tracer *t, int w, int32_t step, sediment_beam *out) {
     int u = sediment_u_axis(w), v = sediment_v_axis(w);
     int32_t most = step > 0 ? t->to_lamp[w] : VARVE_BLOCK * SEDIMENT_UNIT - t->to_lamp[w];
     if (most <= least_along(t, u) || most <= least_along(t, v)) {
-        return;
+        return 0;
     }
     sediment_beam beam = {
         .u = u,
@@ -151,33 +160,77 @@ static void trace_direction(const tracer *t, int w, int32_t step) {
     int32_t layers = most_along(t, u) > gentle || most_along(t, v) > gentle ? 8 : VARVE_BLOCK;
     for (beam.from = 0; beam.from < VARVE_BLOCK; beam.from += layers) {
         beam.to = beam.from + layers;
-        trace_beam(t, &beam);
+        *out++ = beam;
+    }
+    return VARVE_BLOCK / layers;
+}
+
+/* A ray from a face in a side of the box around all filled voxels has nothing in its way. */
+static void pass_outermost(const tracer *t) {
+    for (int axis = 0; axis < 3; axis++) {
+        const int32_t layers[2] = {t->low[axis], t->high[axis] - 1};
+        for (int high = 0; high < 2; high++) {
+            if (layers[high] >= 0 && layers[high] < VARVE_BLOCK &&
+                sediment_facing(t->lamp, axis, t->corner[axis] + layers[high]) == 2 * high - 1) {
+                t->kernel->pass(axis, layers[high], t->rays);
+            }
+        }
     }
 }
 
-void sediment_trace_faces(const sediment_kernel *kernel, const sediment_lamp *lamp,
-                          const sediment_chunk *chunk, uint32_t block, const sediment_faces *faces,
-                          bool probes, sediment_rays *rays) {
+/* Each ray is of one beam, so the last takes all that are left. */
+static void trace_in_beams(tracer *t) {
+    sediment_beam beams[6 * 2];
+    int count = 0;
+    for (int side = 0; side < 6; side++) {
+        count += list_beams(t, side >> 1, side & 1 ? 1 : -1, beams + count);
+    }
+    for (int i = 0; i < count && t->rays->face_count > 0; i++) {
+        trace_beam(t, &beams[i], i == count - 1);
+    }
+    assert(t->rays->face_count == 0);
+}
+
+/* Those that stopped a ray last time; and if that left many to the march, half of the others. */
+static uint32_t choose_probes(const sediment_blockers *blockers) {
+    uint32_t others = blockers->turn == 0 ? 0xffff : 0x5555U << blockers->turn % 2;
+    return blockers->probes | (blockers->probes_suffice ? 0 : others);
+}
+
+size_t sediment_trace_faces(const sediment_kernel *kernel, const sediment_lamp *lamp,
+                            const sediment_chunk *chunk, uint32_t block,
+                            const sediment_rows *const faces[3], sediment_blockers *blockers,
+                            sediment_rays *rays) {
     varve_ivec3 corner = sediment_block_corner(chunk, block);
+    ibox filled = ibox_move(chunk->surface->filled, ivec3_sub(ivec3(0, 0, 0), corner));
     tracer t = {.kernel = kernel,
                 .lamp = lamp,
                 .chunk = chunk,
                 .rays = rays,
-                .probes = probes,
+                .probes = choose_probes(blockers),
                 .corner = {corner.x, corner.y, corner.z},
-                .count = {chunk->count.x, chunk->count.y, chunk->count.z}};
-    bool in_beams = kernel->march != NULL;
-    rays->face_count = rays->clear_count = 0;
+                .count = {chunk->count.x, chunk->count.y, chunk->count.z},
+                .low = {filled.low.x, filled.low.y, filled.low.z},
+                .high = {filled.high.x, filled.high.y, filled.high.z}};
+    size_t count = rays->face_count = kernel->list(faces, 3, rays->faces);
+    rays->clear_count = 0;
+    bool in_beams = kernel->march != NULL && count > 0;
     for (int axis = 0; axis < 3; axis++) {
-        uint32_t *end = rays->faces + rays->face_count;
-        rays->face_count += kernel->list(&faces->on[axis], sediment_face_tag(axis), end);
         in_beams = in_beams && llabs(lamp->at[axis]) < FARTHEST;
         t.to_lamp[axis] = in_beams ? (int32_t)lamp->at[axis] - t.corner[axis] * SEDIMENT_UNIT : 0;
     }
-    if (!in_beams) {
-        trace_one_by_one(&t, rays->faces, rays->face_count);
+    size_t passed = 0;
+    if (in_beams) {
+        pass_outermost(&t);
+        passed = rays->clear_count;
+        trace_in_beams(&t);
+    } else {
+        trace_one_by_one(&t, rays->faces, count);
     }
-    for (int side = 0; in_beams && rays->face_count > 0 && side < 6; side++) {
-        trace_direction(&t, side >> 1, side & 1 ? 1 : -1);
-    }
+    blockers->probes = (uint16_t)t.useful_probes;
+    /* A probe costs about a fifth of a march. */
+    blockers->probes_suffice = 5 * (rays->clear_count - passed) >= 4 * t.marched;
+    blockers->dark = rays->clear_count == 0;
+    blockers->turn++;
+    return count;
 }

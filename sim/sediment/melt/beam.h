@@ -41,7 +41,7 @@ typedef struct sediment_beam {
 
 /* A worker's lists. */
 typedef struct sediment_rays {
-    uint32_t faces[SEDIMENT_MAX_FACES]; /* all that are to be traced */
+    uint32_t faces[SEDIMENT_MAX_FACES]; /* those that are in no beam yet */
     uint32_t alive[SEDIMENT_MAX_FACES]; /* those of the beam that are still on their way */
     uint32_t spare[SEDIMENT_MAX_FACES];
     uint32_t clear[SEDIMENT_MAX_FACES]; /* those that met nothing */
@@ -63,22 +63,35 @@ typedef struct sediment_tally {
 /* A voxel's place in the low 16 bits, and the fill that it loses in the high ones. */
 typedef uint32_t sediment_loss;
 
+/* A block's voxels that light matters to: those that are filled, or next to grow. */
+typedef struct sediment_exposure {
+    sediment_rows subjects;
+    sediment_rows open[6]; /* those with an empty voxel across a side; 2 * axis is the low one */
+} sediment_exposure;
+
 /* The loops that an instruction set speeds up. */
 typedef struct sediment_kernel {
-    /* Writes tag + place for each bit, and returns how many. */
-    size_t (*list)(const sediment_rows *bits, uint32_t tag, uint32_t *out);
+    void (*expose)(const sediment_chunk *chunk, uint32_t block, const sediment_rows *growing,
+                   sediment_exposure *out);
+
+    /* Lists the faces of a set for each of the first `count` axes, in any order. */
+    size_t (*list)(const sediment_rows *const sets[], int count, uint32_t *out);
 
     /* Empties a tally into a list, in order, and returns its length. */
     size_t (*collect)(sediment_tally *tally, sediment_loss *out);
 
-    /* Sets `alive` to the beam's faces. Returns a bit for each w at which one is. NULL, with the
-     * next three, if rays are to be traced one by one. */
-    uint32_t (*pick)(const sediment_beam *beam, sediment_rays *rays);
+    /* Moves to `clear` the `faces` on an axis of the voxels in one layer across it. NULL, with the
+     * next four, if rays are to be traced one by one. */
+    void (*pass)(int axis, int32_t layer, sediment_rays *rays);
+
+    /* Moves the beam's `faces`, or `all`, to `alive`. Returns a bit for each w at which one is. */
+    uint32_t (*pick)(const sediment_beam *beam, bool all, sediment_rays *rays);
 
     /* Drops from `alive` some of the rays that are blocked, at a small part of the cost of marching
-     * them. It looks at `count` slabs, `stride` apart, none of them before the beam's front. */
-    void (*probe)(const sediment_beam *beam, int32_t slab, int32_t stride, int32_t count,
-                  sediment_rays *rays);
+     * them. Bit n of `wanted` is the slab n strides past the beam's front. Returns those that
+     * dropped a ray. */
+    uint32_t (*probe)(const sediment_beam *beam, int32_t stride, uint32_t wanted,
+                      sediment_rays *rays);
 
     /* Takes `alive` through some slabs, drops those that hit, and moves to `clear` those that have
      * left the chunk by a side. Returns where the rest are then. */
@@ -95,10 +108,11 @@ typedef struct sediment_kernel {
 extern const sediment_kernel sediment_avx2_kernel, sediment_avx512_kernel, sediment_neon_kernel;
 const sediment_kernel *sediment_kernel_for(varve_kernel kernel);
 
-/* Lists a block's `faces` in `rays`, and those for which sediment_ray_is_clear. The voxel across
- * each must be empty. `probes` only says whether probing is likely to pay. */
-void sediment_trace_faces(const sediment_kernel *kernel, const sediment_lamp *lamp,
-                          const sediment_chunk *chunk, uint32_t block, const sediment_faces *faces,
-                          bool probes, sediment_rays *rays);
+/* Lists as `clear` those of a block's faces for which sediment_ray_is_clear, and returns how many
+ * it traced. The voxel across each must be empty. */
+size_t sediment_trace_faces(const sediment_kernel *kernel, const sediment_lamp *lamp,
+                            const sediment_chunk *chunk, uint32_t block,
+                            const sediment_rows *const faces[3], sediment_blockers *blockers,
+                            sediment_rays *rays);
 
 #endif

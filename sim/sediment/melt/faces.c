@@ -1,37 +1,28 @@
 /* Finds a block's lit voxels. Only a face with an empty voxel across it can start a ray, and the
  * bitset gives those many at a time. */
 #include "sediment/melt/job.h"
+#include "sediment/melt/occlusion.h"
 #include "sediment/regrow.h"
 
 #include <string.h>
 
 enum { WORDS = SEDIMENT_BLOCK_VOXELS / 64 };
 
-typedef struct exposure {
-    sediment_rows subjects; /* the voxels that light matters to: filled, or next to grow */
-    sediment_surroundings filled;
-} exposure;
-
-static void find_exposure(const sediment_job *job, exposure *out) {
+static void find_exposure(const sediment_worker *worker, const sediment_job *job,
+                          sediment_exposure *out) {
     static const sediment_rows none;
     const sediment_due *due = sediment_due_in(job->chunk, job->block);
-    const sediment_rows *growing = due ? &due->voxels : &none;
-    sediment_read_surroundings(job->chunk, job->chunk->occupied, job->block, &out->filled);
-    for (int i = 0; i < WORDS; i++) {
-        out->subjects.words[i] = out->filled.own.words[i] | growing->words[i];
-    }
+    worker->kernel->expose(job->chunk, job->block, due ? &due->voxels : &none, out);
 }
 
-/* The open faces on an axis that are turned to the lamp. */
-static void find_facing(const exposure *e, const sediment_lamp *lamp, int axis, int32_t corner,
-                        sediment_rows *restrict faces) {
-    const sediment_rows *low = &e->filled.beside[2 * axis], *high = low + 1;
+/* The open faces on an axis that are turned to the lamp. They are those of one side, unless the
+ * lamp is level with the block, and then they are put in `mixed`. */
+static const sediment_rows *find_facing(const sediment_exposure *e, const sediment_lamp *lamp,
+                                        int axis, int32_t corner, sediment_rows *restrict mixed) {
+    const sediment_rows *low = &e->open[2 * axis], *high = low + 1;
     int32_t first = sediment_facing(lamp, axis, corner);
     if (first != 0 && first == sediment_facing(lamp, axis, corner + VARVE_BLOCK - 1)) {
-        for (int i = 0; i < WORDS; i++) {
-            faces->words[i] = e->subjects.words[i] & ~(first > 0 ? high : low)->words[i];
-        }
-        return;
+        return first > 0 ? high : low;
     }
     uint16_t by_low[VARVE_BLOCK], by_high[VARVE_BLOCK], low_x = 0, high_x = 0;
     for (int32_t i = 0; i < VARVE_BLOCK; i++) {
@@ -46,10 +37,10 @@ static void find_facing(const exposure *e, const sediment_lamp *lamp, int axis, 
             int row = z * VARVE_BLOCK + y;
             uint16_t lows = axis == 0 ? low_x : by_low[axis == 1 ? y : z];
             uint16_t highs = axis == 0 ? high_x : by_high[axis == 1 ? y : z];
-            faces->rows[row] = (uint16_t)(e->subjects.rows[row] &
-                                          ((~low->rows[row] & lows) | (~high->rows[row] & highs)));
+            mixed->rows[row] = (uint16_t)((low->rows[row] & lows) | (high->rows[row] & highs));
         }
     }
+    return mixed;
 }
 
 static void unite(const sediment_faces *faces, sediment_rows *voxels) {
@@ -79,31 +70,31 @@ static void drop_unreached(const sediment_lamp *lamp, const sediment_chunk *chun
 }
 
 /* Leaves in the worker's rays the clear faces that the patch does not have yet. */
-static void trace_patch(sediment_worker *worker, sediment_job *job, const exposure *e,
+static void trace_patch(sediment_worker *worker, sediment_job *job, const sediment_exposure *e,
                         const sediment_sight *sight) {
+    static const sediment_faces none;
     const sediment_lit_patch *patch = sediment_patch_of(sight, job->block);
     varve_ivec3 corner = sediment_block_corner(job->chunk, job->block);
-    sediment_faces faces;
-    find_facing(e, &sight->lamp, 0, corner.x, &faces.on[0]);
-    find_facing(e, &sight->lamp, 1, corner.y, &faces.on[1]);
-    find_facing(e, &sight->lamp, 2, corner.z, &faces.on[2]);
-    if (patch->any) {
-        sediment_faces *known = sediment_clear_faces(sight, job->block);
-        keep_only(known, &e->subjects);
-        for (int axis = 0; axis < 3; axis++) {
-            for (int i = 0; i < WORDS; i++) {
-                faces.on[axis].words[i] &= ~known->on[axis].words[i];
-            }
+    sediment_faces left;
+    const sediment_rows *faces[3] = {find_facing(e, &sight->lamp, 0, corner.x, &left.on[0]),
+                                     find_facing(e, &sight->lamp, 1, corner.y, &left.on[1]),
+                                     find_facing(e, &sight->lamp, 2, corner.z, &left.on[2])};
+    const sediment_faces *known = patch->any ? sediment_clear_faces(sight, job->block) : &none;
+    for (int axis = 0; axis < 3 && (patch->any || !patch->all_reached); axis++) {
+        for (int i = 0; i < WORDS; i++) {
+            left.on[axis].words[i] = faces[axis]->words[i] & ~known->on[axis].words[i];
         }
+        faces[axis] = &left.on[axis];
+    }
+    if (patch->any) {
+        keep_only(sediment_clear_faces(sight, job->block), &e->subjects);
     }
     if (!patch->all_reached) {
-        drop_unreached(&sight->lamp, job->chunk, corner, &faces);
+        drop_unreached(&sight->lamp, job->chunk, corner, &left);
     }
-    sediment_trace_faces(worker->kernel, &sight->lamp, job->chunk, job->block, &faces,
-                         sight->shadowed[job->block], &worker->rays);
-    /* A probe costs about a fifth of a march. */
-    sight->shadowed[job->block] = 5 * worker->rays.clear_count <= 4 * worker->rays.face_count;
-    job->rays += (uint32_t)worker->rays.face_count;
+    job->rays +=
+        (uint32_t)sediment_trace_faces(worker->kernel, &sight->lamp, job->chunk, job->block, faces,
+                                       &sight->blockers[job->block], &worker->rays);
 }
 
 static void remember_clear(const sediment_rays *rays, const sediment_sight *sight, uint32_t block) {
@@ -150,7 +141,8 @@ static void tally_kept(varve_context *context, sediment_worker *worker, const se
     } else {
         unite(known, &lit);
     }
-    worker->rays.clear_count = worker->kernel->list(&lit, 0, worker->rays.clear);
+    worker->rays.clear_count =
+        worker->kernel->list(&(const sediment_rows *){&lit}, 1, worker->rays.clear);
     tally_clear(worker, sight->lamp.loss);
 }
 
@@ -191,15 +183,20 @@ static void list_losses(varve_context *context, sediment_worker *worker, sedimen
 void sediment_light_job(sediment_worker *worker, sediment_job *job) {
     const sediment_surface *surface = job->chunk->surface;
     bool due = sediment_due_in(job->chunk, job->block) != NULL, exposed = false;
-    exposure e;
+    sediment_exposure e;
     job->rays = 0;
     job->needs_world = false;
     for (size_t i = 0; i < surface->sights.count; i++) {
         const sediment_sight *sight = &surface->sights.items[i];
         sediment_lit_patch *patch = sediment_patch_of(sight, job->block);
-        if (patch && (due || patch->traced != surface->changes)) {
+        bool stale = patch && (due || patch->traced != surface->changes);
+        if (stale && !patch->any &&
+            sediment_is_occluded(&sight->lamp, job->chunk, job->block,
+                                 &sight->blockers[job->block])) {
+            patch->traced = due ? 0 : surface->changes;
+        } else if (stale) {
             if (!exposed) {
-                find_exposure(job, &e);
+                find_exposure(worker, job, &e);
                 exposed = true;
             }
             trace_patch(worker, job, &e, sight);

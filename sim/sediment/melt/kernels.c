@@ -2,12 +2,26 @@
 #include "platform/lanes/sets.h"
 #include "sediment/melt/beam.h"
 
-static size_t list_one_by_one(const sediment_rows *bits, uint32_t tag, uint32_t *out) {
-    size_t count = 0;
-    for (sediment_places p = {.rows = bits}; sediment_next_place(&p);) {
-        out[count++] = tag + p.place;
+static void expose_by_words(const sediment_chunk *chunk, uint32_t block,
+                            const sediment_rows *growing, sediment_exposure *out) {
+    sediment_surroundings filled;
+    sediment_read_surroundings(chunk, chunk->occupied, block, &filled);
+    for (size_t i = 0; i < VARVE_COUNT(growing->words); i++) {
+        out->subjects.words[i] = filled.own.words[i] | growing->words[i];
+        for (int side = 0; side < 6; side++) {
+            out->open[side].words[i] = out->subjects.words[i] & ~filled.beside[side].words[i];
+        }
     }
-    return count;
+}
+
+static size_t list_one_by_one(const sediment_rows *const sets[], int count, uint32_t *out) {
+    size_t listed = 0;
+    for (int axis = 0; axis < count; axis++) {
+        for (sediment_places p = {.rows = sets[axis]}; sediment_next_place(&p);) {
+            out[listed++] = sediment_face_tag(axis) + p.place;
+        }
+    }
+    return listed;
 }
 
 static size_t collect_one_by_one(sediment_tally *tally, sediment_loss *out) {
@@ -24,8 +38,8 @@ static size_t collect_one_by_one(sediment_tally *tally, sediment_loss *out) {
     return count;
 }
 
-static const sediment_kernel scalar_kernel = {.list = list_one_by_one,
-                                              .collect = collect_one_by_one};
+static const sediment_kernel scalar_kernel = {
+    .expose = expose_by_words, .list = list_one_by_one, .collect = collect_one_by_one};
 
 const sediment_kernel *sediment_kernel_for(varve_kernel kernel) {
     switch (kernel) {

@@ -149,11 +149,12 @@ static inline int32_t band_of(const sediment_beam *beam, uint32_t face) {
 
 /* The least of each of the two 16-bit halves of the lanes. */
 static inline void least_halves(short_lanes pairs, int32_t least[2]) {
+    for (uint32_t apart = LANES / 2; apart > 0; apart /= 2) {
+        uint_lanes others = lanes_permute((uint_lanes)pairs, lanes_iota() ^ apart);
+        pairs = short_lanes_min(pairs, (short_lanes)others);
+    }
     least[0] = pairs[0];
     least[1] = pairs[1];
-    for (int i = 2; i < SHORT_LANES; i++) {
-        least[i % 2] = pairs[i] < least[i % 2] ? pairs[i] : least[i % 2];
-    }
 }
 
 static sediment_footprint march_rays(const sediment_beam *shared, int32_t slab, int32_t count,
@@ -167,7 +168,7 @@ static sediment_footprint march_rays(const sediment_beam *shared, int32_t slab, 
     short_lanes lowest = (short_lanes)nowhere, negated_highest = (short_lanes)nowhere;
     stage s;
     packet packets[PACKETS];
-    load_stage(&beam, slab, 1, count, false, &s);
+    load_stage(&beam, slab, 1, (1U << count) - 1, false, &s);
     size_t total = rays->alive_count, alive = 0, clear = rays->clear_count;
     for (size_t first = 0; first < total; first += BATCH) {
         const packet *end = packets + packets_for(total - first);

@@ -61,13 +61,14 @@ static inline uint_lanes find_rows(const sediment_beam *beam, uint_lanes slab, u
     return (rows + SEDIMENT_WINDOW) & ~lanes_shift_signed(outside, 31);
 }
 
-/* Morphological erosion keeps a voxel only if the next along u, along v and along both are filled
- * too. Returns a bit for each window that has any voxel left. */
+/* Loads the windows that are `wanted`. Morphological erosion keeps a voxel only if the next along
+ * u, along v and along both are filled too. Returns a bit for each window that has any voxel left.
+ */
 static ALWAYS_INLINE uint32_t load_stage(const sediment_beam *beam, int32_t first, int32_t stride,
-                                         int32_t count, bool eroded, stage *s) {
-    assert(count <= SEDIMENT_STAGE);
+                                         uint32_t wanted, bool eroded, stage *s) {
+    assert(wanted >> SEDIMENT_STAGE == 0);
     uint32_t low_rows[SEDIMENT_STAGE], high_rows[SEDIMENT_STAGE], masks[SEDIMENT_STAGE];
-    for (int32_t i = 0; i < count; i += LANES) {
+    for (int32_t i = 0; wanted >> i != 0; i += LANES) {
         uint_lanes slab =
             lanes_splat(first) + (lanes_iota() + lanes_splat(i)) * lanes_splat(stride * beam->step);
         uint_lanes past_front = (slab - lanes_splat(beam->front)) * lanes_splat(beam->step);
@@ -83,7 +84,8 @@ static ALWAYS_INLINE uint32_t load_stage(const sediment_beam *beam, int32_t firs
     }
     const uint32_t *words = beam->slabs->words;
     uint32_t used = 0;
-    for (int32_t i = 0; i < count; i++) {
+    for (; wanted != 0; wanted &= wanted - 1) {
+        int i = bits_lowest32(wanted);
         uint_lanes any = {0};
         for (int part = 0; part < SEDIMENT_WINDOW / LANES; part++) {
             const uint32_t *low_row = words + low_rows[i] + part * LANES;

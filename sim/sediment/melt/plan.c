@@ -1,11 +1,10 @@
 /* Lists the blocks that each light may melt, without looking at those that it cannot reach. */
 #include "platform/bits.h"
+#include "sediment/derived/derived.h"
 #include "sediment/melt/job.h"
 #include "sediment/regrow.h"
 
 #include "geometry/bounds.h"
-
-#include <string.h>
 
 /* With this few blocks in a box, it is quicker to ask each whether it is hidden than to halve it.
  */
@@ -103,11 +102,10 @@ static varve_status plan_sight(const sediment_state *state, const planner *p,
     sediment_sight *sight = p->sight;
     if (!sight->patch_index) {
         sight->patch_index = varve_alloc(chunk->memory, chunk->block_count, sizeof(uint32_t));
-        sight->shadowed = varve_alloc(chunk->memory, chunk->block_count, sizeof(bool));
-        if (!sight->patch_index || !sight->shadowed) {
+        sight->blockers = varve_alloc(chunk->memory, chunk->block_count, sizeof *sight->blockers);
+        if (!sight->patch_index || !sight->blockers) {
             return VARVE_NO_MEMORY;
         }
-        memset(sight->shadowed, true, chunk->block_count * sizeof(bool));
     }
     bool steady = same_lamp(lamp, &sight->lamp) && sight->growths == chunk->surface->growths;
     if (!steady || !sight->keeps) {
@@ -160,12 +158,14 @@ static void free_sight(sediment_sight *sight) {
     varve_list_free(&sight->patches);
     varve_list_free(&sight->clear);
     varve_free(sight->patch_index);
-    varve_free(sight->shadowed);
+    varve_free(sight->blockers);
 }
 
 varve_status sediment_plan_jobs(const sediment_state *state, sediment_chunk *chunk,
                                 sediment_jobs *jobs) {
     sediment_surface *surface = chunk->surface;
+    sediment_node root = sediment_octree_root(chunk);
+    surface->filled = sediment_node_box(&root);
     bool world = false;
     for (size_t i = 0; i < chunk->lamps.count; i++) {
         VARVE_TRY(place_sight(chunk, i, chunk->lamps.items[i].light));

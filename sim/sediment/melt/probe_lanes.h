@@ -30,52 +30,39 @@ static inline sample first_sample(const sediment_beam *beam, uint_lanes faces, i
                     dv * lanes_splat(2 * stride)};
 }
 
+/* Looks where each ray is in the middle of a slab. Its place is known to far better than half a
+ * voxel, so if the four voxels nearest to it are filled, it is in one of them. */
 static inline uint_lanes look(const stage *s, const sample *first, int32_t i) {
     uint_lanes at_u = first->at_u + first->du * (uint32_t)i,
                at_v = first->at_v + first->dv * (uint32_t)i;
     return lanes_lookup(&s->windows[i], (at_v >> 16) - s->low_v[i]) & lanes_bit_at(at_u >> 16);
 }
 
-/* Looks where each ray is in the middle of a few slabs. Its place is known to far better than half
- * a voxel, so if the four voxels nearest to it are filled, it is in one of them. */
-static void probe_rays(const sediment_beam *shared, int32_t slab, int32_t stride, int32_t count,
-                       sediment_rays *rays) {
+static uint32_t probe_rays(const sediment_beam *shared, int32_t stride, uint32_t wanted,
+                           sediment_rays *rays) {
     const sediment_beam beam = *shared;
     stage s;
-    uint32_t used = load_stage(&beam, slab, stride, count, true, &s);
+    uint32_t used = load_stage(&beam, beam.front, stride, wanted, true, &s);
     if (used == 0) {
-        return;
+        return 0;
     }
     size_t total = rays->alive_count, alive = 0;
-    for (size_t first = 0; first < total; first += BATCH) {
-        size_t packets = packets_for(total - first);
-        sample samples[PACKETS];
-        uint_lanes hits[PACKETS];
-        for (size_t p = 0; p < packets; p++) {
-            samples[p] =
-                first_sample(&beam, lanes_load(rays->alive + first + p * LANES), slab, stride);
+    uint_lanes useful = {0};
+    for (size_t i = 0; i < total; i += LANES) {
+        uint_lanes faces = lanes_load(rays->alive + i), stopped_by = {0};
+        sample first = first_sample(&beam, faces, beam.front, stride);
+        for (uint32_t left = used; left != 0; left &= left - 1) {
+            int32_t n = bits_lowest32(left);
+            stopped_by =
+                lanes_select(lanes_is_zero(look(&s, &first, n)), stopped_by, lanes_splat(1 << n));
         }
-        for (size_t p = 0; p < packets; p++) {
-            sample at = samples[p];
-            uint_lanes met = {0};
-            /* Most packets that are blocked at all are blocked at once, so ask after every other
-             * look. */
-            for (uint32_t left = used; left != 0 && lanes_any(lanes_is_zero(met));) {
-                met |= look(&s, &at, bits_lowest32(left));
-                left &= left - 1;
-                if (left != 0) {
-                    met |= look(&s, &at, bits_lowest32(left));
-                    left &= left - 1;
-                }
-            }
-            hits[p] = met;
-        }
-        for (size_t p = 0, i = first; p < packets; p++, i += LANES) {
-            uint32_t missed = lanes_bits(lanes_is_zero(hits[p])) & lanes_first(total - i);
-            alive += lanes_append(rays->alive + alive, lanes_load(rays->alive + i), missed);
-        }
+        lane_mask listed = lanes_greater(lanes_splat((int32_t)(total - i)), lanes_iota());
+        useful = lanes_or_if(listed, useful, stopped_by);
+        alive += lanes_append(rays->alive + alive, faces,
+                              lanes_bits(listed & lanes_is_zero(stopped_by)));
     }
     rays->alive_count = alive;
+    return lanes_union(useful);
 }
 
 #endif

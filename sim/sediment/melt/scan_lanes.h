@@ -13,9 +13,9 @@ typedef struct pyramid_side {
 /* The low side, from a cell's low face. It errs low, takes in a whole slab's travel, and goes below
  * the cell only if the lamp is there. No ray's slope is above 1. All is in the lamp's fixed point.
  */
-static inline pyramid_side low_side(int32_t cell, int32_t lamp, int32_t depth) {
+static inline pyramid_side low_side(int32_t cell, int32_t lamp, double per_depth) {
     int64_t across = (int64_t)lamp - (int64_t)cell * SEDIMENT_UNIT;
-    int64_t slope = across * 65536 / depth - 1;
+    int64_t slope = (int64_t)((double)across * per_depth) - 2;
     slope = slope < -65536 ? -65536 : slope > 65535 ? 65535 : slope;
     if (across >= 0) {
         return (pyramid_side){cell * 65536, slope > 0 ? (int32_t)slope : 0};
@@ -30,7 +30,8 @@ static inline uint_lanes cells_of(pyramid_side side, uint_lanes n) {
 /* What LANES slabs have of the pyramid: rows of up to two strips. */
 typedef struct sections {
     uint32_t low_rows[LANES], high_rows[LANES], low_masks[LANES], high_masks[LANES], heights[LANES];
-    uint32_t gone, too_wide; /* a bit for each */
+    uint32_t within,
+        too_wide; /* a bit for each: some of it is in the chunk; it needs more strips */
 } sections;
 
 /* The high sides are low ones in a mirror, where cell c is ~c. */
@@ -52,19 +53,28 @@ static inline void cut_sections(const sediment_beam *beam, const pyramid_side si
     lanes_store(out->low_masks, lanes_select(one_strip, low_mask & high_mask, low_mask));
     lanes_store(out->high_masks, lanes_select(one_strip, lanes_splat(0), high_mask));
     lanes_store(out->heights, high[1] - low[1] + 1);
-    out->gone = lanes_bits(lanes_greater(low[0], high[0]) | lanes_greater(low[1], high[1]));
+    out->within = ~lanes_bits(lanes_greater(low[0], high[0]) | lanes_greater(low[1], high[1]));
     out->too_wide = lanes_bits(lanes_greater((high[0] >> 5) - (low[0] >> 5), lanes_splat(1)));
 }
 
-static inline bool is_busy(const uint32_t *words, const sections *s, int i) {
-    const uint32_t *low = words + s->low_rows[i], *high = words + s->high_rows[i];
-    uint32_t filled = s->too_wide >> i & 1;
-    for (uint32_t row = 0; row < s->heights[i]; row += LANES) {
-        uint_lanes bits =
-            (lanes_load(low + row) & s->low_masks[i]) | (lanes_load(high + row) & s->high_masks[i]);
-        filled |= ~lanes_bits(lanes_is_zero(bits)) & lanes_first(s->heights[i] - row);
+/* A bit for each of the `wanted` sections that has a filled voxel. No branch waits for a load,
+ * since most of those miss the cache. */
+static inline uint32_t find_busy(const uint32_t *words, const sections *s, uint32_t wanted) {
+    uint32_t busy = s->too_wide & wanted;
+    for (; wanted != 0; wanted &= wanted - 1) {
+        int i = bits_lowest32(wanted);
+        const uint32_t *low = words + s->low_rows[i], *high = words + s->high_rows[i];
+        uint32_t row = 0, height = s->heights[i];
+        uint_lanes any = {0};
+        do {
+            uint_lanes bits = (lanes_load(low + row) & s->low_masks[i]) |
+                              (lanes_load(high + row) & s->high_masks[i]);
+            any = lanes_or_if(lanes_greater(lanes_splat((int32_t)(height - row)), lanes_iota()),
+                              any, bits);
+        } while ((row += LANES) < height);
+        busy |= (uint32_t)(lanes_bits(lanes_is_zero(any)) != lanes_first(LANES)) << i;
     }
-    return filled != 0;
+    return busy;
 }
 
 static int32_t scan_slabs(const sediment_beam *beam, const sediment_footprint *footprint,
@@ -79,21 +89,22 @@ static int32_t scan_slabs(const sediment_beam *beam, const sediment_footprint *f
     for (int axis = 0; axis < 2; axis++) {
         int32_t lamp =
             beam->lamp[axis] + SEDIMENT_HALF_UNIT + beam->flanks[axis].corner * SEDIMENT_UNIT;
-        sides[axis][0] = low_side(footprint->low[axis], lamp, depth);
-        sides[axis][1] = low_side(~footprint->high[axis], -lamp, depth);
+        sides[axis][0] = low_side(footprint->low[axis], lamp, 65536.0 / depth);
+        sides[axis][1] = low_side(~footprint->high[axis], -lamp, 65536.0 / depth);
     }
     int32_t first = count, last = count, end = count;
-    sections s = {.gone = 0};
-    for (int32_t n = 0; n < end; n++) {
-        if (n % LANES == 0) {
-            cut_sections(beam, (const pyramid_side(*)[2])sides, footprint->slab, n, &s);
-        }
-        if (!(s.gone >> n % LANES & 1) && is_busy(beam->slabs->words, &s, n % LANES)) {
-            first = first < n ? first : n;
-            last = n;
-            end = first + SEDIMENT_STAGE < count ? first + SEDIMENT_STAGE : count;
-        } else if (s.gone == lanes_first(LANES)) {
+    for (int32_t n = 0; n < end; n += LANES) {
+        sections s;
+        cut_sections(beam, (const pyramid_side(*)[2])sides, footprint->slab, n, &s);
+        uint32_t wanted = s.within & lanes_first((size_t)(end - n));
+        if (wanted == 0) {
             break;
+        }
+        uint32_t found = find_busy(beam->slabs->words, &s, wanted);
+        if (found != 0) {
+            first = first < n ? first : n + bits_lowest32(found);
+            last = n + bits_highest32(found);
+            end = first + SEDIMENT_STAGE < count ? first + SEDIMENT_STAGE : count;
         }
     }
     *busy = last - first + 1;

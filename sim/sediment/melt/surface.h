@@ -43,14 +43,25 @@ typedef struct sediment_faces {
     sediment_rows on[3];
 } sediment_faces;
 
+/* Where a block's rays to a lamp were stopped when they were last traced, which is where to look
+ * first, since lamps move and sediment melts only a little in a frame. Start with all zeros. */
+typedef struct sediment_blockers {
+    uint16_t probes;     /* a bit for each probe that stopped a ray */
+    bool probes_suffice; /* few rays that got past those were stopped later */
+    bool dark;           /* all were stopped */
+    uint8_t turn;        /* counts the searches for more, each of which takes a part of the way */
+    uint8_t axis;        /* 1 + the axis of a slab that occluded the whole block, or 0 */
+    int16_t slab;
+} sediment_blockers;
+
 /* One light on the chunk. */
 typedef struct sediment_sight {
     sediment_lamp lamp;
     uint64_t growths;
     sediment_shade shade;
     VARVE_LIST(sediment_lit_patch) patches;
-    bool *shadowed; /* for each block: whether many of its rays were blocked when last traced */
-    uint32_t *patch_index; /* for each block: one more than its place in `patches`, or 0 */
+    sediment_blockers *blockers; /* for each block */
+    uint32_t *patch_index;       /* for each block: one more than its place in `patches`, or 0 */
 
     /* For each patch, the faces whose rays the chunk itself lets pass. They are kept if they have
      * yet to be shaded, or if the lamp stays put: until something grows, clear rays stay clear. */
@@ -60,6 +71,7 @@ typedef struct sediment_sight {
 
 typedef struct sediment_surface {
     sediment_slabs slabs[3];
+    ibox filled;                       /* around every filled voxel, when a frame's melt begins */
     uint64_t changes;                  /* goes up whenever a voxel is emptied or filled */
     uint64_t growths;                  /* whenever one is filled */
     VARVE_LIST(sediment_sight) sights; /* one for each of the chunk's lamps */
