@@ -3,6 +3,7 @@
  * Polyhedra", 2013). A feature is skipped if the other's inner sphere already reaches nearer to it
  * than the best axis so far, which leaves only those that face the other. */
 #include "physics/rigid/separation.h"
+#include "platform/compiler.h"
 
 /* Of the smaller inner radius: a later axis must be this much better, so that a face of b is
  * preferred to one of a, and either to two edges, and the choice does not flicker. */
@@ -174,6 +175,13 @@ static double true_distance(const side *a, varve_vec3 normal) {
            varve_dot(normal, a->pose.origin);
 }
 
+/* The hulls of a large heap of rubble are all unlike, and are not in the cache. */
+static ALWAYS_INLINE void fetch_hull(const hull *shape) {
+    PREFETCH_BYTES(shape->faces, shape->face_count * sizeof *shape->faces)
+    PREFETCH_BYTES(shape->vertices, shape->vertex_count * sizeof *shape->vertices)
+    PREFETCH_BYTES(shape->edges, shape->edge_count * sizeof *shape->edges)
+}
+
 static void begin_side(side *s, const hull *own, const hull *other, rigid_pose pose) {
     s->own = own;
     s->other = other;
@@ -185,6 +193,8 @@ static void begin_side(side *s, const hull *own, const hull *other, rigid_pose p
 rigid_separation rigid_separate_hulls(const hull *a, const hull *b, const rigid_pose *pose,
                                       double limit) {
     side of_a, of_b;
+    fetch_hull(b);
+    fetch_hull(a);
     begin_side(&of_b, b, a, rigid_inverse(pose));
     test_faces(&of_b, -INFINITY, limit);
     rigid_separation best = {of_b.distance, varve_rotate(&pose->axes, b->faces[of_b.face].normal),
