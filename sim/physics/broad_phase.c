@@ -7,7 +7,6 @@
 #include "physics/rigid/body.h"
 #include "physics/runs.h"
 #include "platform/bits.h"
-#include "platform/compiler.h"
 
 /* The most movers on a subtree of the tree, and how many times as wide as one body a search may be.
  */
@@ -101,19 +100,20 @@ static uint32_t sieve(const varve_bounds *boxes, const uint32_t *places, size_t 
 /* For a few bodies that are next to each other in the tree. What their group has found is first
  * sieved by the box around them all. */
 static void list_neighbours(const physics_state *physics, physics_search *search,
-                            const bvh_node *const *leaves, uint32_t leaf_count) {
+                            physics_search_scratch *scratch, const bvh_node *const *leaves,
+                            uint32_t leaf_count) {
     varve_bounds around = bounds_empty();
     for (uint32_t i = 0; i < leaf_count; i++) {
         around = varve_bounds_union(around, leaves[i]->box);
     }
-    uint32_t *all = search->places.items, *sieved = all + search->found.count;
-    uint32_t left = sieve(search->boxes.items, all, search->found.count, around, sieved);
+    uint32_t *all = scratch->places.items, *sieved = all + scratch->found.count;
+    uint32_t left = sieve(scratch->boxes.items, all, scratch->found.count, around, sieved);
     for (const bvh_node *const *leaf = leaves; leaf < leaves + leaf_count; leaf++) {
         uint32_t body = (*leaf)->first;
         uint32_t *neighbours = search->neighbours.items + search->neighbours.count, count = 0;
-        uint32_t touching = sieve(search->boxes.items, sieved, left, (*leaf)->box, neighbours);
+        uint32_t touching = sieve(scratch->boxes.items, sieved, left, (*leaf)->box, neighbours);
         for (uint32_t i = 0; i < touching; i++) {
-            uint32_t item = search->found.items[neighbours[i]].value;
+            uint32_t item = (uint32_t)scratch->found.items[neighbours[i]].key;
             if (item != body) {
                 neighbours[count++] = item;
             }
@@ -122,6 +122,35 @@ static void list_neighbours(const physics_state *physics, physics_search *search
         search->bodies.items[search->bodies.count++] = (physics_listed){body, count};
         search->neighbours.count += count;
     }
+}
+
+/* A walk by levels, in which no load waits for another and no branch hangs on a box. */
+static bool find_leaves(const bvh *tree, varve_memory *memory, const varve_bounds *box,
+                        physics_search_scratch *scratch) {
+    const bvh_node *nodes = tree->nodes.items;
+    scratch->found.count = scratch->branches.count = 0;
+    if (bvh_is_leaf(nodes)) {
+        return VARVE_PUSH(memory, &scratch->found, (sort_item){nodes->first, 0});
+    }
+    bool room = VARVE_PUSH(memory, &scratch->branches, nodes->child);
+    for (size_t next = 0; room && next < scratch->branches.count;) {
+        size_t end = scratch->branches.count, branches = end, found = scratch->found.count;
+        room = VARVE_RESERVE(memory, &scratch->branches, branches + 2 * (end - next)) &&
+               VARVE_RESERVE(memory, &scratch->found, found + 2 * (end - next));
+        for (; room && next < end; next++) {
+            uint32_t at = scratch->branches.items[next];
+            for (int child = 0; child < 2; child++, at = nodes[at].after) {
+                bool touches = !bounds_apart(&nodes[at].box, box), leaf = bvh_is_leaf(&nodes[at]);
+                scratch->found.items[found] = (sort_item){nodes[at].first, at};
+                scratch->branches.items[branches] = nodes[at].child;
+                found += touches & leaf;
+                branches += touches & !leaf;
+            }
+        }
+        scratch->branches.count = branches;
+        scratch->found.count = found;
+    }
+    return room;
 }
 
 /* Bodies that share one search. */
@@ -134,41 +163,38 @@ typedef struct search_group {
 /* What a search finds is put in order, so that the shape of the tree does not show. False if memory
  * has run out. */
 static bool search_for_group(const physics_state *physics, physics_search *search,
-                             const search_group *group) {
+                             physics_search_scratch *scratch, const search_group *group) {
     varve_memory *memory = physics->context->memory;
     const bvh *tree = &physics->mover_tree;
-    search->found.count = 0;
-    uint32_t cursor = 0, item;
-    while ((item = bvh_next(tree, &group->reach, &cursor)) != BVH_NONE) {
-        if (!VARVE_PUSH(memory, &search->found, (sort_item){.value = item})) {
-            return false;
-        }
+    if (!find_leaves(tree, memory, &group->reach, scratch)) {
+        return false;
     }
-    size_t found = search->found.count;
-    sort_items(search->found.items, found);
-    if (!VARVE_RESERVE(memory, &search->boxes, found) ||
-        !VARVE_RESERVE(memory, &search->places, 2 * found) ||
+    size_t found = scratch->found.count;
+    sort_items(scratch->found.items, found);
+    if (!VARVE_RESERVE(memory, &scratch->boxes, found) ||
+        !VARVE_RESERVE(memory, &scratch->places, 2 * found) ||
         !VARVE_RESERVE(memory, &search->bodies, search->bodies.count + group->count) ||
         !VARVE_RESERVE(memory, &search->neighbours,
                        search->neighbours.count + found * group->count)) {
         return false;
     }
     for (size_t i = 0; i < found; i++) {
-        search->places.items[i] = (uint32_t)i;
-        search->boxes.items[i] = *bvh_box(tree, search->found.items[i].value);
+        scratch->places.items[i] = (uint32_t)i;
+        scratch->boxes.items[i] = tree->nodes.items[scratch->found.items[i].value].box;
         search->all_awake &=
-            (physics->marks.items[search->found.items[i].value] & PHYSICS_TO_STEP) != 0;
+            (physics->marks.items[scratch->found.items[i].key] & PHYSICS_TO_STEP) != 0;
     }
     for (uint32_t done = 0; done < group->count; done += BODIES_PER_SIEVE) {
         uint32_t left = group->count - done;
-        list_neighbours(physics, search, &group->leaves[done],
+        list_neighbours(physics, search, scratch, &group->leaves[done],
                         left < BODIES_PER_SIEVE ? left : BODIES_PER_SIEVE);
     }
     return true;
 }
 
 /* The bodies on a subtree share one search of the tree, unless they have flown apart. */
-static bool search_subtree(const physics_state *physics, physics_search *search, uint32_t root) {
+static bool search_subtree(const physics_state *physics, physics_search *search,
+                           physics_search_scratch *scratch, uint32_t root) {
     const bvh_node *nodes = physics->mover_tree.nodes.items, *leaves[SUBTREE];
     const physics_graph_node *graph = physics->broad.nodes.items;
     uint32_t count = 0;
@@ -192,7 +218,7 @@ static bool search_subtree(const physics_state *physics, physics_search *search,
                 leaves[left++] = leaves[i];
             }
         }
-        if (!search_for_group(physics, search, &group)) {
+        if (!search_for_group(physics, search, scratch, &group)) {
             return false;
         }
         count = left;
@@ -208,7 +234,6 @@ static ALWAYS_INLINE void fetch_subtree(const bvh *tree, uint32_t root) {
 }
 
 static void run_search(void *user, size_t index, uint32_t worker) {
-    (void)worker;
     const physics_state *physics = user;
     physics_search search = physics->broad.searches.items[index]; /* shares no cache line */
     search.bodies.count = search.neighbours.count = 0;
@@ -218,7 +243,8 @@ static void run_search(void *user, size_t index, uint32_t worker) {
         if (i + 1 < physics->broad.subtrees.count) {
             fetch_subtree(&physics->mover_tree, roots[i + 1].value);
         }
-        if (!search_subtree(physics, &search, roots[i].value)) {
+        if (!search_subtree(physics, &search, &physics->broad.scratch.items[worker],
+                            roots[i].value)) {
             break;
         }
     }
@@ -315,7 +341,8 @@ static varve_status search_from(physics_state *physics, size_t first) {
     size_t count = broad->awake.count - first;
     size_t tasks = count < FEWEST_TO_SHARE ? 1 : count / BODIES_PER_TASK;
     tasks = tasks < broad->subtrees.count ? tasks : broad->subtrees.count;
-    if (tasks > broad->searches.count && !VARVE_RESIZE(memory, &broad->searches, tasks)) {
+    if (!VARVE_RESIZE(memory, &broad->scratch, physics->context->workers) ||
+        (tasks > broad->searches.count && !VARVE_RESIZE(memory, &broad->searches, tasks))) {
         return VARVE_NO_MEMORY;
     }
     for (size_t i = 0; i < tasks; i++) {

@@ -4,6 +4,7 @@
 
 #include "geometry/bvh.h"
 #include "physics/movers.h"
+#include "platform/compiler.h"
 
 /* A body's node in the frame's graph of neighbours. */
 typedef struct physics_graph_node {
@@ -22,19 +23,26 @@ typedef struct physics_listed {
     uint32_t body, count;
 } physics_listed;
 
-/* One task's searches of the tree, for the bodies on a range of the subtrees. */
-typedef struct physics_search {
-    size_t first, end;
-    VARVE_LIST(sort_item) found;
+/* One worker's, for one search of the tree at a time. */
+typedef struct physics_search_scratch {
+    VARVE_LIST(uint32_t) branches;  /* the first child of each that touches the search's box */
+    VARVE_LIST(sort_item) found;    /* movers, with their leaves */
     VARVE_LIST(varve_bounds) boxes; /* of those */
     VARVE_LIST(uint32_t) places;    /* in both: all of them, and then those that a sieve has kept */
+    char apart[CACHE_LINE];
+} physics_search_scratch;
+
+/* What one task finds for the bodies on a range of the subtrees. */
+typedef struct physics_search {
+    size_t first, end;
     VARVE_LIST(physics_listed) bodies;
     VARVE_LIST(uint32_t) neighbours; /* of each in turn */
     bool all_awake;                  /* of those */
 } physics_search;
 
 typedef struct physics_broad_phase {
-    VARVE_LIST(sort_item) subtrees;       /* their roots */
+    VARVE_LIST(sort_item) subtrees; /* their roots */
+    VARVE_LIST(physics_search_scratch) scratch;
     VARVE_LIST(physics_search) searches;  /* it never shrinks */
     VARVE_LIST(physics_graph_node) nodes; /* one for each mover */
     VARVE_LIST(uint32_t) parents;         /* the same, for union-find */

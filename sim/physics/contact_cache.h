@@ -31,7 +31,7 @@ typedef struct physics_contact {
 /* Whether the first of two movers keeps their contacts. Of two awake bodies, the smaller does. */
 static inline bool physics_is_smaller(double margin, varve_id id, double other_margin,
                                       varve_id other) {
-    return margin < other_margin || (margin == other_margin && id < other);
+    return (margin < other_margin) | ((margin == other_margin) & (id < other));
 }
 
 bool physics_keeps_contact(const physics_mover *a, const physics_mover *b);

@@ -57,6 +57,7 @@ typedef struct rigid_body {
     quaternion orientation;
     varve_vec3 angular_velocity;
     VARVE_LIST(rigid_manifold) manifolds;
+    VARVE_LIST(uint32_t) joints;
     rigid_collider *collider;
     varve_vec3 centre;      /* of mass, in the world */
     double lookout;         /* how far around its flight it looks for contacts */
@@ -75,7 +76,6 @@ typedef struct rigid_body {
     varve_vec3 degrees;
     double tilt; /* in degrees too */
     double energy;
-    VARVE_LIST(uint32_t) joints;
 } rigid_body;
 
 static inline float rigid_load_of(const rigid_manifold *manifold) {

@@ -129,6 +129,20 @@ static const uint32_t *neighbours_of(const rigid_solver *solver, size_t rank, ui
     return node->count > 0 ? &physics->broad.neighbours.items[node->first] : NULL;
 }
 
+/* Copies the neighbours whose pairs a body takes up, and counts them. Among equals that goes by
+ * the ids, which no branch could predict. */
+static uint32_t take_up(const rigid_solver *solver, const rigid_profile *own,
+                        const uint32_t *neighbours, uint32_t count, uint32_t *taken) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t rank = rigid_rank_of(solver, neighbours[i]);
+        const rigid_profile *other = rank != PHYSICS_NONE ? &solver->profiles.items[rank] : NULL;
+        taken[kept] = neighbours[i];
+        kept += other == NULL || physics_is_smaller(own->margin, own->id, other->margin, other->id);
+    }
+    return kept;
+}
+
 static void plan_body(const rigid_solver *solver, size_t rank, rigid_plan *plan) {
     const physics_state *physics = solver->physics;
     const rigid_profile *own = &solver->profiles.items[rank];
@@ -142,18 +156,26 @@ static void plan_body(const rigid_solver *solver, size_t rank, rigid_plan *plan)
     while (plan->partners.count < own->body->manifolds.count) {
         plan->partners.items[plan->partners.count++] = PHYSICS_NONE;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t other_rank = rigid_rank_of(solver, neighbours[i]);
+    uint32_t *taken = plan->fresh.items;
+    for (uint32_t i = 0, end = take_up(solver, own, neighbours, count, taken); i < end; i++) {
+        uint32_t other_rank = rigid_rank_of(solver, taken[i]);
         if (other_rank != PHYSICS_NONE) {
             const rigid_profile *other = &solver->profiles.items[other_rank];
-            if (!physics_is_smaller(own->margin, own->id, other->margin, other->id) ||
-                plan_to_keep(own, other, other_rank, plan)) {
+            if (plan_to_keep(own, other, other_rank, plan)) {
                 continue;
             }
-            rigid_fetch_body(&physics->movers.items[neighbours[i]], other->body);
-            PREFETCH(&solver->stepped.items[other_rank].flight);
+            rigid_fetch_body(&physics->movers.items[taken[i]], other->body);
+            rigid_fetch(&solver->stepped.items[other_rank].flight, sizeof(varve_vec3));
         }
-        plan->fresh.items[plan->fresh.count++] = neighbours[i];
+        plan->fresh.items[plan->fresh.count++] = taken[i];
+    }
+    bool all_hold = plan->fresh.count == 0;
+    for (size_t i = 0; i < plan->partners.count; i++) {
+        all_hold &= plan->partners.items[i] != PHYSICS_NONE;
+    }
+    if (!all_hold) {
+        rigid_fetch(&physics_island_body(physics, rank)->box, sizeof(varve_bounds));
+        rigid_fetch_body(physics_island_body(physics, rank), own->body);
     }
 }
 
@@ -164,8 +186,10 @@ static void collide_body(rigid_scratch *scratch, size_t rank, const rigid_plan *
     scratch->stepped = &solver->stepped.items[rank];
     rigid_recycle(scratch, plan);
     rigid_list_obstacles(solver, rank, &scratch->solids, &scratch->obstacles);
-    rigid_collide_with_solids(scratch);
-    rigid_finish_drafts(scratch);
+    if (scratch->obstacles.count > 0) {
+        rigid_collide_with_solids(scratch);
+        rigid_finish_drafts(scratch);
+    }
     for (size_t i = 0; i < plan->fresh.count; i++) {
         collide_with_mover(scratch, &solver->physics->movers.items[plan->fresh.items[i]]);
     }
@@ -179,12 +203,17 @@ static void collide_body(rigid_scratch *scratch, size_t rank, const rigid_plan *
 
 /* Asks for what leads to a body's manifolds and neighbours. */
 static ALWAYS_INLINE void fetch_lists(const rigid_solver *solver, size_t rank) {
+    const physics_state *physics = solver->physics;
+    if (rank + 4 < solver->stepped.count) {
+        rigid_fetch(&solver->stepped.items[rank + 4].mover, 2 * sizeof(void *));
+        PREFETCH(&physics->broad.nodes.items[physics->island.items[rank + 4]]);
+    }
     if (rank < solver->stepped.count) {
         uint32_t count;
-        PREFETCH(neighbours_of(solver, rank, &count));
-        PREFETCH(&solver->stepped.items[rank].mover->box);
-        PREFETCH(&solver->stepped.items[rank].mover->reach.high.z);
-        rigid_fetch_body(solver->stepped.items[rank].mover, solver->stepped.items[rank].body);
+        const uint32_t *neighbours = neighbours_of(solver, rank, &count);
+        rigid_fetch(neighbours, count * sizeof *neighbours);
+        PREFETCH(&physics->reaches.items[physics->island.items[rank]].high.z);
+        rigid_fetch(&solver->stepped.items[rank].body->manifolds, 2 * sizeof(void *));
     }
 }
 

@@ -71,30 +71,6 @@ static rigid_news cache_contact(const rigid_solver *solver, const rigid_contact 
                                          : RIGID_NO_NEWS;
 }
 
-/* Returns the wear of the tree. */
-static size_t finish_body(const rigid_solver *solver, uint32_t rank) {
-    const rigid_stepped *stepped = &solver->stepped.items[rank];
-    physics_mover *mover = stepped->mover;
-    rigid_body *body = mover->rigid;
-    body->orientation = stepped->orientation;
-    if (!body->collider->isotropic) {
-        body->angular_velocity = quaternion_rotate(body->orientation, stepped->own_spin);
-    }
-    varve_vec3 to_origin = quaternion_rotate(body->orientation, body->collider->centre);
-    mover->shape.centre = varve_sub(varve_add(body->centre, stepped->shift), to_origin);
-    rigid_place(mover);
-    body->rest_turn = varve_add(body->rest_turn, stepped->turn);
-    body->impact = (varve_impact){0};
-    body->moved_frame = solver->physics->context->frame;
-    body->displaced = false;
-    body->platform_travel = 0;
-    mover->rank = PHYSICS_NONE;
-    if (solver->physics->sleep.allowed) {
-        rigid_time_rest(solver->physics, stepped, rank);
-    }
-    return physics_finish_apart(solver->physics, mover);
-}
-
 static ALWAYS_INLINE void fetch_body(const rigid_solver *solver, size_t rank) {
     const physics_state *physics = solver->physics;
     if (rank + 4 < solver->stepped.count) {
@@ -102,9 +78,6 @@ static ALWAYS_INLINE void fetch_body(const rigid_solver *solver, size_t rank) {
         rigid_fetch(&solver->stepped.items[rank + 4], sizeof(rigid_stepped));
         PREFETCH(&physics->reaches.items[item].high.z);
         rigid_fetch(&physics->movers.items[item], sizeof(physics_mover));
-        rigid_fetch(&physics->shown.items[item], sizeof(varve_mover));
-        rigid_fetch(&physics->rows.items[item], sizeof(physics_mover_row));
-        rigid_fetch(solver->stepped.items[rank + 4].body, sizeof(rigid_body));
     }
     if (rank + 8 < solver->stepped.count) {
         PREFETCH(&solver->stepped.items[rank + 8].body);
@@ -117,12 +90,48 @@ static ALWAYS_INLINE void fetch_body(const rigid_solver *solver, size_t rank) {
     }
 }
 
+static ALWAYS_INLINE void fetch_outputs(const rigid_solver *solver, size_t rank) {
+    if (rank + 2 < solver->stepped.count) {
+        uint32_t item = solver->physics->island.items[rank + 2];
+        rigid_fetch(&solver->physics->shown.items[item], sizeof(varve_mover));
+        rigid_fetch(&solver->physics->rows.items[item], sizeof(physics_mover_row));
+    }
+}
+
 static ALWAYS_INLINE void fetch_contact(const rigid_solver *solver, const rigid_contact *contact) {
     rigid_fetch(contact->manifold, sizeof(rigid_manifold));
     rigid_fetch(&solver->impulses.items[contact->slot], sizeof(rigid_impulses));
     if (contact->b < rigid_fixed_body(solver)) {
         rigid_fetch(&solver->stepped.items[contact->b], offsetof(rigid_stepped, mover));
     }
+}
+
+/* Returns the wear of the tree. */
+static size_t finish_body(const rigid_solver *solver, uint32_t rank) {
+    const rigid_stepped *stepped = &solver->stepped.items[rank];
+    physics_mover *mover = stepped->mover;
+    rigid_body *body = mover->rigid;
+    body->orientation = stepped->orientation;
+    if (!body->collider->isotropic) {
+        body->angular_velocity = quaternion_rotate(body->orientation, stepped->own_spin);
+    }
+    varve_vec3 to_origin = quaternion_rotate(body->orientation, body->collider->centre);
+    mover->shape.centre = varve_sub(varve_add(body->centre, stepped->shift), to_origin);
+    if (rank + 2 < solver->stepped.count) {
+        rigid_fetch(stepped[2].body, sizeof(rigid_body));
+    }
+    rigid_place(mover);
+    fetch_outputs(solver, rank);
+    body->rest_turn = varve_add(body->rest_turn, stepped->turn);
+    body->impact = (varve_impact){0};
+    body->moved_frame = solver->physics->context->frame;
+    body->displaced = false;
+    body->platform_travel = 0;
+    mover->rank = PHYSICS_NONE;
+    if (solver->physics->sleep.allowed) {
+        rigid_time_rest(solver->physics, stepped, rank);
+    }
+    return physics_finish_apart(solver->physics, mover);
 }
 
 void rigid_finish_chunk(void *user, size_t index, uint32_t worker) {

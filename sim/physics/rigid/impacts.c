@@ -119,8 +119,7 @@ static double aim(const rigid_solver *solver, const rigid_contact *contact, cons
                   blow *unit) {
     const rigid_solver_body *a = &solver->bodies.items[contact->a],
                             *b = &solver->bodies.items[contact->b];
-    double together = solver->stepped.items[contact->a].mover->margin / 8,
-           sizes[RIGID_MOST_POINTS] = {0};
+    double together = solver->profiles.items[contact->a].margin / 8, sizes[RIGID_MOST_POINTS] = {0};
     double speeds[RIGID_MOST_POINTS], masses[RIGID_MOST_POINTS], work = 0;
     blow points[RIGID_MOST_POINTS], sum = {0};
     const rigid_manifold *manifold = contact->manifold;
@@ -313,6 +312,9 @@ static void begin_frame(rigid_solver *solver, rigid_impacts *impacts) {
 /* Asks for a later contact of the queue, and for the manifold and the bodies of a nearer one. */
 static ALWAYS_INLINE void fetch_contacts(const rigid_solver *solver, const rigid_impacts *impacts,
                                          size_t place) {
+    if (place + 18 < impacts->next.count) {
+        PREFETCH(&solver->edges.items[impacts->next.items[place + 18]]);
+    }
     if (place + 12 < impacts->next.count) {
         const rigid_contact *soon = solver->edges.items[impacts->next.items[place + 6]].contact;
         rigid_fetch(solver->edges.items[impacts->next.items[place + 12]].contact,

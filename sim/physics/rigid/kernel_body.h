@@ -125,8 +125,29 @@ static ALWAYS_INLINE real along_normal(const point *p, real linear, const twist 
     return linear + (dot(p->arm_a, a->angular) - dot(p->arm_b, b->angular));
 }
 
+/* The batch to ask for while one is worked on. It is asked for a part at a time, since a long run
+ * of prefetches would fill the processor's queue and hold up the work. */
+static ALWAYS_INLINE const batch *batch_ahead(const batch *c, const batch *end) {
+    return end - c > 2 ? c + 2 : c;
+}
+
 static ALWAYS_INLINE batch *batch_at(const rigid_solver *solver, size_t index) {
     return (batch *)(void *)solver->batches.items + index;
+}
+
+static ALWAYS_INLINE void fetch_head(const batch *c) {
+    PREFETCH_BYTES(c, offsetof(batch, points))
+}
+
+static ALWAYS_INLINE void fetch_friction(const batch *c) {
+    PREFETCH_BYTES(&c->tangent, offsetof(batch, found) - offsetof(batch, tangent))
+}
+
+static ALWAYS_INLINE void fetch_point(const batch *c, uint32_t index, bool whole) {
+    PREFETCH_BYTES(&c->points[index], sizeof(point))
+    if (whole) {
+        PREFETCH(&c->found[index].lever);
+    }
 }
 
 /* ---- Preparing ------------------------------------------------------------------------------- */
@@ -180,7 +201,7 @@ static ALWAYS_INLINE void prepare_rolling(batch *c, float *const manifolds[WIDTH
 }
 
 /* Returns the speed of the fastest point that is about to close. */
-static ALWAYS_INLINE real prepare_points(const rigid_solver *solver, batch *c,
+static ALWAYS_INLINE real prepare_points(const rigid_solver *solver, batch *c, const batch *ahead,
                                          float *const manifolds[WIDTH]) {
     const varve_context *context = solver->physics->context;
     twist a = load_twist(c->a, 0), b = load_twist(c->b, 0);
@@ -191,6 +212,7 @@ static ALWAYS_INLINE real prepare_points(const rigid_solver *solver, batch *c,
     real_load_rows(manifolds, FLOAT_AT(rigid_manifold, impulses.points), impulses);
     for (uint32_t i = 0; i < c->point_count; i++) {
         point *p = &c->points[i];
+        fetch_point(ahead, i, true);
         vec lever = load_vec(manifolds, FLOAT_AT(rigid_manifold, points) + 4 * i, &p->separation);
         p->arm_a = add(arm_a, lever);
         p->arm_b = add(arm_b, lever);
@@ -241,12 +263,20 @@ static ALWAYS_INLINE void fetch_contacts(const rigid_solver *solver, size_t inde
     }
 }
 
-static ALWAYS_INLINE void fetch_rows(const rigid_solver *solver, size_t index, size_t end) {
+static ALWAYS_INLINE void fetch_manifolds(const rigid_solver *solver, size_t index, size_t end) {
     for (size_t lane = 0; lane < WIDTH && index < end; lane++) {
         const rigid_contact *contact = solver->slots.items[index * WIDTH + lane];
         if (contact != NULL) {
             rigid_fetch(contact->manifold->normal,
                         sizeof(rigid_manifold) - offsetof(rigid_manifold, normal));
+        }
+    }
+}
+
+static ALWAYS_INLINE void fetch_bodies(const rigid_solver *solver, size_t index, size_t end) {
+    for (size_t lane = 0; lane < WIDTH && index < end; lane++) {
+        const rigid_contact *contact = solver->slots.items[index * WIDTH + lane];
+        if (contact != NULL) {
             PREFETCH_BYTES(&solver->bodies.items[contact->a], sizeof(rigid_solver_body))
             PREFETCH_BYTES(&solver->bodies.items[contact->b], sizeof(rigid_solver_body))
         }
@@ -260,16 +290,15 @@ static void prepare(const rigid_solver *solver, size_t first, size_t end) {
     for (size_t ahead = 0; ahead < 4; ahead++) {
         fetch_contacts(solver, first + ahead, end);
     }
-    fetch_rows(solver, first, end);
-    fetch_rows(solver, first + 1, end);
+    fetch_manifolds(solver, first, end);
+    fetch_manifolds(solver, first + 1, end);
     for (size_t index = first; index < end; index++) {
         batch *c = batch_at(solver, index);
+        const batch *ahead = batch_ahead(c, batch_at(solver, end));
         fetch_contacts(solver, index + 4, end);
-        fetch_rows(solver, index + 2, end);
-        if (index + 1 < end) {
-            PREFETCH_BYTES(c + 1, offsetof(batch, rolling))
-        }
+        fetch_head(ahead);
         find_rows(solver, index, &rows);
+        fetch_bodies(solver, index + 1, end);
         real unused;
         c->inertia_a = load_inertia(c->a);
         c->inertia_b = load_inertia(c->b);
@@ -278,11 +307,13 @@ static void prepare(const rigid_solver *solver, size_t first, size_t end) {
         c->anchor_b = load_vec(rows.manifolds, FLOAT_AT(rigid_manifold, anchor_b), &unused);
         vec material = load_vec(rows.contacts, 0, &unused);
         c->friction = material.x;
+        fetch_manifolds(solver, index + 2, end);
         prepare_friction(c, rows.manifolds);
+        fetch_friction(ahead);
         if (c->rolls) {
             prepare_rolling(c, rows.manifolds, material.y);
         }
-        store_vec(rows.contacts, 0, material, prepare_points(solver, c, rows.manifolds));
+        store_vec(rows.contacts, 0, material, prepare_points(solver, c, ahead, rows.manifolds));
         for (size_t lane = 0; lane < WIDTH; lane++) {
             if (solver->slots.items[index * WIDTH + lane] == NULL) {
                 c->a[lane] = (float *)(void *)c->sink;
@@ -302,30 +333,28 @@ static ALWAYS_INLINE vec rolling_impulse_of(const batch *c) {
     return c->rolls ? c->rolling_impulse : (vec){real_of(0), real_of(0), real_of(0)};
 }
 
-/* Asks for the batch after the next, and for the bodies of the next. */
-static ALWAYS_INLINE void fetch_batches(const batch *c, const batch *end, bool whole) {
-    if (end - c > 2) {
-        PREFETCH_BYTES(c + 2, offsetof(batch, points) + c->point_count * sizeof(point))
-        if (whole) {
-            PREFETCH_BYTES(&c[2].tangent, offsetof(batch, found) - offsetof(batch, tangent) +
-                                              c->point_count * sizeof *c->found)
-        }
-        for (size_t lane = 0; lane < WIDTH; lane++) {
-            PREFETCH(c[1].a[lane]);
-            PREFETCH(c[1].b[lane]);
-        }
+/* Asks for the bodies of the next batch, and begins to ask for the one after, which it returns. */
+static ALWAYS_INLINE const batch *look_ahead(const batch *c, const batch *end) {
+    for (size_t lane = 0; lane < WIDTH && end - c > 1; lane++) {
+        PREFETCH(c[1].a[lane]);
+        PREFETCH(c[1].b[lane]);
     }
+    fetch_head(batch_ahead(c, end));
+    return batch_ahead(c, end);
 }
 
 static void warm_start(const rigid_solver *solver, size_t first, size_t end) {
     for (batch *c = batch_at(solver, first); c < batch_at(solver, end); c++) {
-        fetch_batches(c, batch_at(solver, end), true);
+        const batch *ahead = look_ahead(c, batch_at(solver, end));
         twist a = load_twist(c->a, 0), b = load_twist(c->b, 0);
+        fetch_friction(ahead);
         vec impulse = friction_vector(c, c->friction_impulse[0], c->friction_impulse[1]);
         vec couple = add(scale(c->normal, c->twist_impulse), rolling_impulse_of(c));
         vec moment_a = add(cross(c->anchor_a, impulse), couple),
             moment_b = add(cross(c->anchor_b, impulse), couple);
-        for (const point *p = c->points; p < c->points + c->point_count; p++) {
+        for (uint32_t i = 0; i < c->point_count; i++) {
+            const point *p = &c->points[i];
+            fetch_point(ahead, i, false);
             impulse = add(impulse, scale(c->normal, p->impulse));
             moment_a = add(moment_a, scale(p->arm_a, p->impulse));
             moment_b = add(moment_b, scale(p->arm_b, p->impulse));
@@ -345,8 +374,8 @@ typedef struct load {
  *
  * The point that comes first takes more than its share, which would tip a tower that way. So the
  * order is mirrored from one substep to the next. */
-static ALWAYS_INLINE load solve_points(const rigid_solver *solver, batch *c, twist *a, twist *b,
-                                       bool soft) {
+static ALWAYS_INLINE load solve_points(const rigid_solver *solver, batch *c, const batch *ahead,
+                                       twist *a, twist *b, bool soft) {
     const real zero = real_of(0), one = real_of(1);
     const rigid_softness softness = solver->contact_softness;
     const float rate = 1 / solver->h;
@@ -359,6 +388,7 @@ static ALWAYS_INLINE load solve_points(const rigid_solver *solver, batch *c, twi
             continue;
         }
         point *p = &c->points[index];
+        fetch_point(ahead, index, !soft);
         real s = p->separation, speed = along_normal(p, linear, a, b), change;
         if (soft) {
             real push = real_max(s * (softness.bias_rate * softness.mass_scale),
@@ -425,31 +455,32 @@ static ALWAYS_INLINE void solve_friction(batch *c, twist *a, twist *b, load on) 
 /* Friction is left out: against the push that parts bodies, it would set a stack swaying. */
 static void solve(const rigid_solver *solver, size_t first, size_t end) {
     for (batch *c = batch_at(solver, first); c < batch_at(solver, end); c++) {
-        fetch_batches(c, batch_at(solver, end), false);
+        const batch *ahead = look_ahead(c, batch_at(solver, end));
         twist a = load_twist(c->a, 0), b = load_twist(c->b, 0);
-        solve_points(solver, c, &a, &b, true);
+        solve_points(solver, c, ahead, &a, &b, true);
         store_velocities(c, &a, &b);
     }
 }
 
-static ALWAYS_INLINE void relax_batch(const rigid_solver *solver, batch *c) {
+static ALWAYS_INLINE void relax_batch(const rigid_solver *solver, batch *c, const batch *end) {
+    const batch *ahead = look_ahead(c, end);
     twist a = load_twist(c->a, FLOAT_AT(rigid_solver_body, moved));
     twist b = load_twist(c->b, FLOAT_AT(rigid_solver_body, moved));
     real linear = dot(c->normal, sub(a.linear, b.linear));
     for (point *p = c->points; p < c->points + c->point_count; p++) {
         p->separation = c->found[p - c->points].separation + along_normal(p, linear, &a, &b);
     }
+    fetch_friction(ahead);
     a = load_twist(c->a, 0);
     b = load_twist(c->b, 0);
-    solve_friction(c, &a, &b, solve_points(solver, c, &a, &b, false));
+    solve_friction(c, &a, &b, solve_points(solver, c, ahead, &a, &b, false));
     c->substep++;
     store_velocities(c, &a, &b);
 }
 
 static void relax(const rigid_solver *solver, size_t first, size_t end) {
     for (batch *c = batch_at(solver, first); c < batch_at(solver, end); c++) {
-        fetch_batches(c, batch_at(solver, end), true);
-        relax_batch(solver, c);
+        relax_batch(solver, c, batch_at(solver, end));
     }
 }
 
@@ -476,8 +507,7 @@ static ALWAYS_INLINE void store_impulses(const batch *c, rigid_impulses *out) {
 
 static void last_relax(const rigid_solver *solver, size_t first, size_t end) {
     for (size_t index = first; index < end; index++) {
-        fetch_batches(batch_at(solver, index), batch_at(solver, end), true);
-        relax_batch(solver, batch_at(solver, index));
+        relax_batch(solver, batch_at(solver, index), batch_at(solver, end));
         store_impulses(batch_at(solver, index), &solver->impulses.items[index * WIDTH]);
     }
 }

@@ -128,7 +128,8 @@ void rigid_list_obstacles(const rigid_solver *solver, size_t rank, physics_found
     collector query = {solver, physics_island_body(physics, rank), .obstacles = obstacles};
     obstacles->count = 0;
     if (!was_ranging(solver, rank)) {
-        physics_gather_by_id(physics, query.mover->reach, found, collect, &query);
+        physics_gather_by_id(physics, physics->reaches.items[physics->island.items[rank]], found,
+                             collect, &query);
     }
     const uint32_t *first = &solver->first_obstacle.items[rank];
     size_t count = first[1] - first[0];
