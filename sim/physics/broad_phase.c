@@ -11,7 +11,7 @@
 /* The most movers on a subtree of the tree, and how many times as wide as one body a search may be.
  */
 enum { SUBTREE = 32, WIDEST_SEARCH = 8 };
-enum { FEWEST_TO_SHARE = 128, BODIES_PER_TASK = 32, BODIES_PER_SIEVE = 6 };
+enum { FEWEST_TO_SHARE = 128, BODIES_PER_TASK = 32, BODIES_PER_SIEVE = 6, FEW_NEIGHBOURS = 32 };
 
 bool physics_resize_broad_phase(physics_broad_phase *broad, varve_memory *memory, size_t movers) {
     return VARVE_RESERVE(memory, &broad->awake, movers) &&
@@ -80,15 +80,15 @@ static double span_of(varve_bounds box) {
     return size.x + size.y + size.z;
 }
 
-/* Keeps those of some places in `boxes` that touch a box, and counts them. A word of answers is
+/* Keeps those of some nodes that touch a box, and counts them. A word of answers is
  * gathered first, since a store whose place hangs on each test would hold up the loads after it. */
-static uint32_t sieve(const varve_bounds *boxes, const uint32_t *places, size_t count,
-                      varve_bounds box, uint32_t *kept) {
+static uint32_t sieve(const bvh_node *nodes, const uint32_t *places, size_t count, varve_bounds box,
+                      uint32_t *kept) {
     uint32_t kept_count = 0;
     for (size_t first = 0; first < count; first += 32) {
         uint32_t touching = 0;
         for (size_t i = count - first < 32 ? count : first + 32; i-- > first;) {
-            touching = 2 * touching + !bounds_apart(&boxes[places[i]], &box);
+            touching = 2 * touching + !bounds_apart(&nodes[places[i]].box, &box);
         }
         for (; touching != 0; touching &= touching - 1) {
             kept[kept_count++] = places[first + (size_t)bits_lowest32(touching)];
@@ -97,8 +97,30 @@ static uint32_t sieve(const varve_bounds *boxes, const uint32_t *places, size_t 
     return kept_count;
 }
 
+/* Copies distinct numbers in order. For a few, to count those below each takes no branch. */
+static void copy_in_order(const uint32_t *from, uint32_t count, sort_item *room, uint32_t *to) {
+    if (count > FEW_NEIGHBOURS) {
+        for (uint32_t i = 0; i < count; i++) {
+            room[i] = (sort_item){.value = from[i]};
+        }
+        sort_items(room, count);
+        for (uint32_t i = 0; i < count; i++) {
+            to[i] = room[i].value;
+        }
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t below = 0;
+        for (uint32_t j = 0; j < count; j++) {
+            below += from[j] < from[i];
+        }
+        to[below] = from[i];
+    }
+}
+
 /* For a few bodies that are next to each other in the tree. What their group has found is first
- * sieved by the box around them all. */
+ * sieved by the box around them all. Neighbours are put in order, so that the shape of the tree
+ * does not show. */
 static void list_neighbours(const physics_state *physics, physics_search *search,
                             physics_search_scratch *scratch, const bvh_node *const *leaves,
                             uint32_t leaf_count) {
@@ -106,19 +128,20 @@ static void list_neighbours(const physics_state *physics, physics_search *search
     for (uint32_t i = 0; i < leaf_count; i++) {
         around = varve_bounds_union(around, leaves[i]->box);
     }
-    uint32_t *all = scratch->places.items, *sieved = all + scratch->found.count;
-    uint32_t left = sieve(scratch->boxes.items, all, scratch->found.count, around, sieved);
+    const bvh_node *nodes = physics->mover_tree.nodes.items;
+    uint32_t *sieved = scratch->sieved.items;
+    uint32_t left = sieve(nodes, scratch->found.items, scratch->found.count, around, sieved);
     for (const bvh_node *const *leaf = leaves; leaf < leaves + leaf_count; leaf++) {
-        uint32_t body = (*leaf)->first;
-        uint32_t *neighbours = search->neighbours.items + search->neighbours.count, count = 0;
-        uint32_t touching = sieve(scratch->boxes.items, sieved, left, (*leaf)->box, neighbours);
+        uint32_t body = (*leaf)->first, *others = sieved + left, count = 0;
+        uint32_t touching = sieve(nodes, sieved, left, (*leaf)->box, others);
         for (uint32_t i = 0; i < touching; i++) {
-            uint32_t item = (uint32_t)scratch->found.items[neighbours[i]].key;
-            if (item != body) {
-                neighbours[count++] = item;
-            }
+            uint32_t item = others[count] = nodes[others[i]].first;
+            search->all_awake &= (physics->marks.items[item] & PHYSICS_TO_STEP) != 0;
+            count += item != body;
         }
-        count = physics->has_layers ? drop_ignored(physics, body, neighbours, count) : count;
+        count = physics->has_layers ? drop_ignored(physics, body, others, count) : count;
+        copy_in_order(others, count, scratch->order.items,
+                      search->neighbours.items + search->neighbours.count);
         search->bodies.items[search->bodies.count++] = (physics_listed){body, count};
         search->neighbours.count += count;
     }
@@ -130,7 +153,7 @@ static bool find_leaves(const bvh *tree, varve_memory *memory, const varve_bound
     const bvh_node *nodes = tree->nodes.items;
     scratch->found.count = scratch->branches.count = 0;
     if (bvh_is_leaf(nodes)) {
-        return VARVE_PUSH(memory, &scratch->found, (sort_item){nodes->first, 0});
+        return VARVE_PUSH(memory, &scratch->found, 0);
     }
     bool room = VARVE_PUSH(memory, &scratch->branches, nodes->child);
     for (size_t next = 0; room && next < scratch->branches.count;) {
@@ -141,7 +164,7 @@ static bool find_leaves(const bvh *tree, varve_memory *memory, const varve_bound
             uint32_t at = scratch->branches.items[next];
             for (int child = 0; child < 2; child++, at = nodes[at].after) {
                 bool touches = !bounds_apart(&nodes[at].box, box), leaf = bvh_is_leaf(&nodes[at]);
-                scratch->found.items[found] = (sort_item){nodes[at].first, at};
+                scratch->found.items[found] = at;
                 scratch->branches.items[branches] = nodes[at].child;
                 found += touches & leaf;
                 branches += touches & !leaf;
@@ -160,8 +183,7 @@ typedef struct search_group {
     const bvh_node *leaves[SUBTREE];
 } search_group;
 
-/* What a search finds is put in order, so that the shape of the tree does not show. False if memory
- * has run out. */
+/* False if memory has run out. */
 static bool search_for_group(const physics_state *physics, physics_search *search,
                              physics_search_scratch *scratch, const search_group *group) {
     varve_memory *memory = physics->context->memory;
@@ -170,19 +192,12 @@ static bool search_for_group(const physics_state *physics, physics_search *searc
         return false;
     }
     size_t found = scratch->found.count;
-    sort_items(scratch->found.items, found);
-    if (!VARVE_RESERVE(memory, &scratch->boxes, found) ||
-        !VARVE_RESERVE(memory, &scratch->places, 2 * found) ||
+    if (!VARVE_RESERVE(memory, &scratch->order, found) ||
+        !VARVE_RESERVE(memory, &scratch->sieved, 2 * found) ||
         !VARVE_RESERVE(memory, &search->bodies, search->bodies.count + group->count) ||
         !VARVE_RESERVE(memory, &search->neighbours,
                        search->neighbours.count + found * group->count)) {
         return false;
-    }
-    for (size_t i = 0; i < found; i++) {
-        scratch->places.items[i] = (uint32_t)i;
-        scratch->boxes.items[i] = tree->nodes.items[scratch->found.items[i].value].box;
-        search->all_awake &=
-            (physics->marks.items[scratch->found.items[i].key] & PHYSICS_TO_STEP) != 0;
     }
     for (uint32_t done = 0; done < group->count; done += BODIES_PER_SIEVE) {
         uint32_t left = group->count - done;

@@ -25,10 +25,10 @@ typedef struct physics_listed {
 
 /* One worker's, for one search of the tree at a time. */
 typedef struct physics_search_scratch {
-    VARVE_LIST(uint32_t) branches;  /* the first child of each that touches the search's box */
-    VARVE_LIST(sort_item) found;    /* movers, with their leaves */
-    VARVE_LIST(varve_bounds) boxes; /* of those */
-    VARVE_LIST(uint32_t) places;    /* in both: all of them, and then those that a sieve has kept */
+    VARVE_LIST(uint32_t) branches; /* the first child of each that touches the search's box */
+    VARVE_LIST(uint32_t) found;    /* the leaves that do */
+    VARVE_LIST(uint32_t) sieved;   /* those near a few bodies, and then those near one */
+    VARVE_LIST(sort_item) order;
     char apart[CACHE_LINE];
 } physics_search_scratch;
 

@@ -10,11 +10,10 @@ static void colour_contacts(rigid_solver *solver, size_t counts[RIGID_COLOURS]) 
     memset(used, 0, solver->bodies.count * sizeof *used);
     for (size_t index = 0; index < solver->chunk_count; index++) {
         const rigid_chunk *chunk = &solver->chunks.items[index];
-        if (index + 1 < solver->chunk_count) {
-            rigid_fetch(chunk[1].contacts.items, chunk[1].contacts.count * sizeof(rigid_contact));
-        }
+        const rigid_chunk *next = index + 1 < solver->chunk_count ? chunk + 1 : chunk;
         for (size_t i = 0; i < chunk->contacts.count; i++, edge++) {
             rigid_contact *contact = &chunk->contacts.items[i];
+            PREFETCH(i < next->contacts.count ? &next->contacts.items[i].a : NULL);
             uint32_t a = contact->a, b = contact->b;
             uint32_t unused = ~(used[a] | used[b]), bit = unused & (0 - unused);
             uint8_t colour = unused != 0 ? (uint8_t)bits_lowest32(unused) : RIGID_UNCOLOURED;

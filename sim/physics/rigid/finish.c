@@ -36,13 +36,14 @@ static double carry_manifold(const rigid_solver *solver, const rigid_contact *co
     return least;
 }
 
-static physics_contact report_of(const rigid_solver *solver, const rigid_contact *contact) {
+static physics_contact report_of(const rigid_solver *solver, const rigid_contact *contact,
+                                 double distance) {
     const rigid_manifold *manifold = contact->manifold;
     physics_contact report = {.a = solver->stepped.items[contact->a].mover,
                               .b = contact->other,
                               .other = manifold->other,
                               .normal = rigid_widen(manifold->normal),
-                              .distance = contact->distance,
+                              .distance = distance,
                               .impact_speed = contact->impact_speed};
     double load = rigid_load_of(manifold);
     report.impulse = varve_scale(report.normal, load * solver->substeps + contact->impact_impulse);
@@ -53,8 +54,9 @@ static physics_contact report_of(const rigid_solver *solver, const rigid_contact
 }
 
 /* Puts a contact in its body's cache, if that is where it belongs, and says what is left to do. */
-static rigid_news cache_contact(const rigid_solver *solver, const rigid_contact *contact) {
-    physics_contact report = report_of(solver, contact);
+static rigid_news_kind cache_contact(const rigid_solver *solver, const rigid_contact *contact,
+                                     double distance) {
+    physics_contact report = report_of(solver, contact, distance);
     bool awake = contact->b<rigid_fixed_body(solver), hits = report.impact_speed> PHYSICS_GENTLE;
     double slop =
         varve_min(report.a->slop, awake ? solver->stepped.items[contact->b].slop : report.b->slop);
@@ -98,7 +100,25 @@ static ALWAYS_INLINE void fetch_outputs(const rigid_solver *solver, size_t rank)
     }
 }
 
-static ALWAYS_INLINE void fetch_contact(const rigid_solver *solver, const rigid_contact *contact) {
+/* A chunk's contact, or beyond its last one of the next chunk's. */
+static ALWAYS_INLINE const rigid_contact *contact_at(const rigid_solver *solver, size_t chunk,
+                                                     size_t index) {
+    const rigid_chunk *own = &solver->chunks.items[chunk];
+    if (index < own->contacts.count) {
+        return &own->contacts.items[index];
+    }
+    index -= own->contacts.count;
+    return chunk + 1 < solver->chunk_count && index < own[1].contacts.count
+               ? &own[1].contacts.items[index]
+               : NULL;
+}
+
+static ALWAYS_INLINE void fetch_contacts(const rigid_solver *solver, size_t chunk, size_t index) {
+    PREFETCH(contact_at(solver, chunk, index + 16));
+    const rigid_contact *contact = contact_at(solver, chunk, index + 8);
+    if (contact == NULL) {
+        return;
+    }
     rigid_fetch(contact->manifold, sizeof(rigid_manifold));
     rigid_fetch(&solver->impulses.items[contact->slot], sizeof(rigid_impulses));
     if (contact->b < rigid_fixed_body(solver)) {
@@ -135,35 +155,27 @@ static size_t finish_body(const rigid_solver *solver, uint32_t rank) {
 }
 
 void rigid_finish_chunk(void *user, size_t index, uint32_t worker) {
-    enum { AHEAD = 8 };
     (void)worker;
     const rigid_solver *solver = user;
-    rigid_chunk chunk = solver->chunks.items[index];
-    rigid_contact *contacts = chunk.contacts.items;
-    rigid_fetch(contacts, chunk.contacts.count * sizeof *contacts);
-    for (size_t i = 0; i < AHEAD && i < chunk.contacts.count; i++) {
-        fetch_contact(solver, &contacts[i]);
-    }
-    uint32_t next = 0;
-    chunk.tree_wear = 0;
-    for (size_t rank = index * RIGID_CHUNK; rank < rigid_chunk_end(solver, index); rank++) {
+    physics_state *physics = solver->physics;
+    rigid_chunk *chunk = &solver->chunks.items[index];
+    const rigid_contact *contacts = chunk->contacts.items;
+    size_t first = index * RIGID_CHUNK, end = rigid_chunk_end(solver, index), next = 0, wear = 0;
+    for (size_t rank = first; rank < end; rank++) {
         fetch_body(solver, rank);
-        for (; next < chunk.contacts.count && contacts[next].a == rank; next++) {
-            if (next + AHEAD < chunk.contacts.count) {
-                fetch_contact(solver, &contacts[next + AHEAD]);
-            }
-            contacts[next].distance = (float)carry_manifold(solver, &contacts[next]);
-            contacts[next].news = (uint8_t)cache_contact(solver, &contacts[next]);
-            if (contacts[next].news != RIGID_NO_NEWS &&
-                !VARVE_PUSH(solver->physics->context->memory, &chunk.news, next)) {
-                break;
+        for (; next < chunk->contacts.count && contacts[next].a == rank; next++) {
+            fetch_contacts(solver, index, next);
+            rigid_news news = {&contacts[next],
+                               .distance = carry_manifold(solver, &contacts[next])};
+            news.kind = cache_contact(solver, news.contact, news.distance);
+            if (news.kind != RIGID_NO_NEWS) {
+                (void)VARVE_PUSH(physics->context->memory, &chunk->news, news);
             }
         }
-        chunk.tree_wear += (uint32_t)finish_body(solver, (uint32_t)rank);
+        wear += finish_body(solver, (uint32_t)rank);
     }
-    physics_measure(solver->physics, &solver->physics->island.items[index * RIGID_CHUNK],
-                    rigid_chunk_end(solver, index) - index * RIGID_CHUNK);
-    solver->chunks.items[index] = chunk;
+    physics_measure(physics, &physics->island.items[first], end - first);
+    chunk->tree_wear = (uint32_t)wear;
 }
 
 static void note_impact(rigid_body *body, const physics_contact *report, double sign,
@@ -174,8 +186,9 @@ static void note_impact(rigid_body *body, const physics_contact *report, double 
     }
 }
 
-static varve_status report_news(const rigid_solver *solver, const rigid_contact *contact) {
-    physics_contact report = report_of(solver, contact);
+static varve_status report_news(const rigid_solver *solver, const rigid_news *news) {
+    const rigid_contact *contact = news->contact;
+    physics_contact report = report_of(solver, contact, news->distance);
     const rigid_stepped *a = &solver->stepped.items[contact->a];
     /* It met the other on its way from where it was, along its flight. */
     varve_vec3 start = varve_sub(a->body->centre, a->shift);
@@ -185,11 +198,11 @@ static varve_status report_news(const rigid_solver *solver, const rigid_contact 
     if (contact->b < rigid_fixed_body(solver)) {
         note_impact(solver->stepped.items[contact->b].body, &report, -1, report.a->id);
     }
-    if (contact->news == RIGID_COLLISION) {
+    if (news->kind == RIGID_COLLISION) {
         physics_raise_collision(solver->physics, &report);
     }
-    return contact->news == RIGID_KEPT_BY_OTHER ? physics_cache_contact(solver->physics, &report)
-                                                : VARVE_OK;
+    return news->kind == RIGID_KEPT_BY_OTHER ? physics_cache_contact(solver->physics, &report)
+                                             : VARVE_OK;
 }
 
 varve_status rigid_finish_chunks(rigid_solver *solver) {
@@ -202,7 +215,7 @@ varve_status rigid_finish_chunks(rigid_solver *solver) {
         const rigid_chunk *chunk = &solver->chunks.items[index];
         wear += chunk->tree_wear;
         for (size_t i = 0; i < chunk->news.count; i++) {
-            VARVE_TRY(report_news(solver, &chunk->contacts.items[chunk->news.items[i]]));
+            VARVE_TRY(report_news(solver, &chunk->news.items[i]));
         }
     }
     physics_finish_together(physics, physics->island.items, physics->island.count, wear);

@@ -3,7 +3,7 @@
  * a blow passes along a row of balls as it does in Newton's cradle. */
 #include "physics/actors/actors.h"
 #include "physics/contact_cache.h"
-#include "physics/rigid/kernel.h"
+#include "physics/rigid/solver.h"
 
 enum { MOST_ROUNDS = 16, POINT_PASSES = 8 };
 
@@ -280,20 +280,14 @@ static void alert(const rigid_solver *solver, rigid_impacts *impacts, uint32_t b
     }
 }
 
-void rigid_watch_batches(const rigid_solver *solver, size_t first, size_t end) {
-    size_t lanes = solver->kernel->lanes;
-    for (size_t slot = first * lanes; slot < end * lanes; slot++) {
-        uint32_t index = solver->by_colour.items[slot];
-        if (index == PHYSICS_NONE) {
-            continue;
-        }
-        const rigid_contact *contact = solver->edges.items[index].contact;
-        if (is_impact(solver, contact, contact->closing)) {
-            solver->impacts->flags.items[index] = WATCHED;
-        }
-        if (contact->b == rigid_fixed_body(solver) && contact->other->actor != NULL) {
-            solver->impacts->flags.items[index] |= SHOVED;
-        }
+void rigid_watch_contact(const rigid_solver *solver, const rigid_contact *contact) {
+    bool shoved = contact->b == rigid_fixed_body(solver) && contact->other->actor != NULL;
+    unsigned flags =
+        (is_impact(solver, contact, contact->closing) ? WATCHED : 0) | (shoved ? SHOVED : 0);
+    if (flags != 0) {
+        const rigid_chunk *chunk = &solver->chunks.items[contact->a / RIGID_CHUNK];
+        solver->impacts->flags.items[chunk->first_edge + (contact - chunk->contacts.items)] =
+            (uint8_t)flags;
     }
 }
 

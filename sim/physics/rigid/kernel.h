@@ -12,10 +12,10 @@ typedef void rigid_pass(const rigid_solver *solver, size_t first, size_t end);
 
 typedef struct rigid_kernel {
     size_t lanes, batch_size;
-    rigid_pass *prepare;    /* fills the batches, and sets each contact's `closing` and `slot` */
-    rigid_pass *warm_start; /* applies the last frame's impulses */
-    rigid_pass *solve;      /* as soft constraints, which push overlaps apart */
-    rigid_pass *relax;      /* as rigid ones, which takes the speed of that push away again */
+    rigid_pass
+        *prepare;      /* fills and warm-starts them, and sets the contacts' `closing` and `slot` */
+    rigid_pass *solve; /* as soft constraints, which push overlaps apart */
+    rigid_pass *relax; /* as rigid ones, which takes the speed of that push away again */
     rigid_pass *last_relax; /* the same, and leaves the `impulses` */
 } rigid_kernel;
 

@@ -46,7 +46,7 @@ typedef struct batch {
     /* Few batches use these. */
     real rolling, rolling_mass;
     vec rolling_impulse;
-    rigid_twist sink[2]; /* for lanes with no contact too: a velocity, and a move */
+    rigid_twist sink[3]; /* for lanes with no contact too: a body's twists */
 } batch;
 
 #define FLOAT_AT(type, member) (offsetof(type, member) / sizeof(float))
@@ -104,11 +104,11 @@ static ALWAYS_INLINE twist load_twist(float *const rows[WIDTH], size_t at) {
     return (twist){linear, load_vec(rows, at + 4, &unused)};
 }
 
-static ALWAYS_INLINE void store_velocities(batch *c, const twist *a, const twist *b) {
-    store_vec(c->a, 0, a->linear, real_of(0));
-    store_vec(c->a, 4, a->angular, real_of(0));
-    store_vec(c->b_target, 0, b->linear, real_of(0));
-    store_vec(c->b_target, 4, b->angular, real_of(0));
+static ALWAYS_INLINE void store_twists(batch *c, size_t at, const twist *a, const twist *b) {
+    store_vec(c->a, at, a->linear, real_of(0));
+    store_vec(c->a, at + 4, a->angular, real_of(0));
+    store_vec(c->b_target, at, b->linear, real_of(0));
+    store_vec(c->b_target, at + 4, b->angular, real_of(0));
 }
 
 static ALWAYS_INLINE void apply(const batch *c, twist *a, twist *b, vec impulse, vec moment_a,
@@ -229,6 +229,33 @@ static ALWAYS_INLINE real prepare_points(const rigid_solver *solver, batch *c, c
     return closing;
 }
 
+static ALWAYS_INLINE vec friction_vector(const batch *c, real first, real second) {
+    return add(scale(c->tangent, first), scale(cross(c->normal, c->tangent), second));
+}
+
+static ALWAYS_INLINE vec rolling_impulse_of(const batch *c) {
+    return c->rolls ? c->rolling_impulse : (vec){real_of(0), real_of(0), real_of(0)};
+}
+
+/* A substep begins by adding again how far each velocity is from its `base`. So to take the last
+ * frame's impulses from that is to apply them then, after the impacts. */
+static ALWAYS_INLINE void warm_start(batch *c) {
+    const size_t base = FLOAT_AT(rigid_solver_body, base);
+    vec impulse = friction_vector(c, c->friction_impulse[0], c->friction_impulse[1]);
+    vec couple = add(scale(c->normal, c->twist_impulse), rolling_impulse_of(c));
+    vec moment_a = add(cross(c->anchor_a, impulse), couple),
+        moment_b = add(cross(c->anchor_b, impulse), couple);
+    for (const point *p = c->points; p < c->points + c->point_count; p++) {
+        impulse = add(impulse, scale(c->normal, p->impulse));
+        moment_a = add(moment_a, scale(p->arm_a, p->impulse));
+        moment_b = add(moment_b, scale(p->arm_b, p->impulse));
+    }
+    twist a = load_twist(c->a, base), b = load_twist(c->b, base);
+    real back = real_of(-1);
+    apply(c, &a, &b, scale(impulse, back), scale(moment_a, back), scale(moment_b, back));
+    store_twists(c, base, &a, &b);
+}
+
 /* Lanes with no contact take an empty manifold between the fixed body and itself. */
 typedef struct lane_rows {
     float *contacts[WIDTH], *manifolds[WIDTH];
@@ -315,23 +342,19 @@ static void prepare(const rigid_solver *solver, size_t first, size_t end) {
         }
         store_vec(rows.contacts, 0, material, prepare_points(solver, c, ahead, rows.manifolds));
         for (size_t lane = 0; lane < WIDTH; lane++) {
-            if (solver->slots.items[index * WIDTH + lane] == NULL) {
+            const rigid_contact *contact = solver->slots.items[index * WIDTH + lane];
+            if (contact != NULL) {
+                rigid_watch_contact(solver, contact);
+            } else {
                 c->a[lane] = (float *)(void *)c->sink;
-                c->sink[0] = c->sink[1] = (rigid_twist){0};
+                memset(c->sink, 0, sizeof c->sink);
             }
         }
+        warm_start(c);
     }
 }
 
 /* ---- Solving --------------------------------------------------------------------------------- */
-
-static ALWAYS_INLINE vec friction_vector(const batch *c, real first, real second) {
-    return add(scale(c->tangent, first), scale(cross(c->normal, c->tangent), second));
-}
-
-static ALWAYS_INLINE vec rolling_impulse_of(const batch *c) {
-    return c->rolls ? c->rolling_impulse : (vec){real_of(0), real_of(0), real_of(0)};
-}
 
 /* Asks for the bodies of the next batch, and begins to ask for the one after, which it returns. */
 static ALWAYS_INLINE const batch *look_ahead(const batch *c, const batch *end) {
@@ -341,27 +364,6 @@ static ALWAYS_INLINE const batch *look_ahead(const batch *c, const batch *end) {
     }
     fetch_head(batch_ahead(c, end));
     return batch_ahead(c, end);
-}
-
-static void warm_start(const rigid_solver *solver, size_t first, size_t end) {
-    for (batch *c = batch_at(solver, first); c < batch_at(solver, end); c++) {
-        const batch *ahead = look_ahead(c, batch_at(solver, end));
-        twist a = load_twist(c->a, 0), b = load_twist(c->b, 0);
-        fetch_friction(ahead);
-        vec impulse = friction_vector(c, c->friction_impulse[0], c->friction_impulse[1]);
-        vec couple = add(scale(c->normal, c->twist_impulse), rolling_impulse_of(c));
-        vec moment_a = add(cross(c->anchor_a, impulse), couple),
-            moment_b = add(cross(c->anchor_b, impulse), couple);
-        for (uint32_t i = 0; i < c->point_count; i++) {
-            const point *p = &c->points[i];
-            fetch_point(ahead, i, false);
-            impulse = add(impulse, scale(c->normal, p->impulse));
-            moment_a = add(moment_a, scale(p->arm_a, p->impulse));
-            moment_b = add(moment_b, scale(p->arm_b, p->impulse));
-        }
-        apply(c, &a, &b, impulse, moment_a, moment_b);
-        store_velocities(c, &a, &b);
-    }
 }
 
 /* The load on a manifold, and its moment about the friction anchor. */
@@ -458,7 +460,7 @@ static void solve(const rigid_solver *solver, size_t first, size_t end) {
         const batch *ahead = look_ahead(c, batch_at(solver, end));
         twist a = load_twist(c->a, 0), b = load_twist(c->b, 0);
         solve_points(solver, c, ahead, &a, &b, true);
-        store_velocities(c, &a, &b);
+        store_twists(c, 0, &a, &b);
     }
 }
 
@@ -475,7 +477,7 @@ static ALWAYS_INLINE void relax_batch(const rigid_solver *solver, batch *c, cons
     b = load_twist(c->b, 0);
     solve_friction(c, &a, &b, solve_points(solver, c, ahead, &a, &b, false));
     c->substep++;
-    store_velocities(c, &a, &b);
+    store_twists(c, 0, &a, &b);
 }
 
 static void relax(const rigid_solver *solver, size_t first, size_t end) {
@@ -512,4 +514,4 @@ static void last_relax(const rigid_solver *solver, size_t first, size_t end) {
     }
 }
 
-const rigid_kernel KERNEL = {WIDTH, sizeof(batch), prepare, warm_start, solve, relax, last_relax};
+const rigid_kernel KERNEL = {WIDTH, sizeof(batch), prepare, solve, relax, last_relax};

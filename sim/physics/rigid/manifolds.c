@@ -87,7 +87,11 @@ static bool add_contact(rigid_scratch *scratch, const rigid_partner *partner, ui
                              .b = partner->solver_body,
                              .time = (float)partner->time,
                              .count = (uint8_t)count};
-    return VARVE_PUSH(solver->physics->context->memory, &scratch->chunk->contacts, contact);
+    rigid_chunk *chunk = scratch->chunk;
+    if (chunk->contacts.count + 8 < chunk->contacts.capacity) {
+        PREFETCH(&chunk->contacts.items[chunk->contacts.count + 8]);
+    }
+    return VARVE_PUSH(solver->physics->context->memory, &chunk->contacts, contact);
 }
 
 /* Friction acts at the middle of the points that are nearest to touching. */

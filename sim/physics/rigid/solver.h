@@ -53,14 +53,6 @@ typedef struct rigid_solver_body {
     float touched;                              /* not 0 once an impulse has acted on it */
 } rigid_solver_body;
 
-/* What the end of a frame has to tell of a contact. */
-typedef enum rigid_news {
-    RIGID_NO_NEWS,
-    RIGID_IMPACT,        /* it goes on, and took a blow */
-    RIGID_COLLISION,     /* it began with one */
-    RIGID_KEPT_BY_OTHER, /* an actor or a sleeper, whose cache no task may change */
-} rigid_news;
-
 /* A manifold, for one frame. The first four floats are a row for the kernels. */
 typedef struct rigid_contact {
     float friction, rolling, restitution;
@@ -69,12 +61,25 @@ typedef struct rigid_contact {
     physics_mover *other; /* the world's `fixed` mover for a solid */
     uint32_t a, b;        /* solver bodies */
     float impact_speed, impact_impulse;
-    float time;     /* the share of the frame after which its points were found */
-    float distance; /* at the end of the frame */
+    float time; /* the share of the frame after which its points were found */
     uint32_t slot;
-    uint8_t count, news;
+    uint8_t count;
     bool loaded; /* it bore a load in the last frame */
 } rigid_contact;
+
+/* What the end of a frame has to tell of a contact. */
+typedef enum rigid_news_kind {
+    RIGID_NO_NEWS,
+    RIGID_IMPACT,        /* it goes on, and took a blow */
+    RIGID_COLLISION,     /* it began with one */
+    RIGID_KEPT_BY_OTHER, /* an actor or a sleeper, whose cache no task may change */
+} rigid_news_kind;
+
+typedef struct rigid_news {
+    const rigid_contact *contact;
+    rigid_news_kind kind;
+    double distance; /* at the end of the frame */
+} rigid_news;
 
 /* A contact in the graph that is coloured. */
 typedef struct rigid_edge {
@@ -95,7 +100,8 @@ typedef VARVE_LIST(rigid_obstacle) rigid_obstacles;
 /* What a task leaves of one chunk of bodies. */
 typedef struct rigid_chunk {
     VARVE_LIST(rigid_contact) contacts; /* that they keep */
-    VARVE_LIST(uint32_t) news;          /* those that have some */
+    VARVE_LIST(rigid_news) news;
+    uint32_t first_edge;
     uint32_t pairs, recycled, tree_wear;
     uint32_t ranging; /* a bit for each that may meet solids beyond its reach */
     uint32_t guarded; /* and for each that may need the guard */
@@ -274,9 +280,8 @@ struct rigid_impacts *rigid_create_impacts(varve_memory *memory);
 varve_status rigid_reserve_impacts(rigid_solver *solver);
 void rigid_solve_impacts(rigid_solver *solver, int substep);
 
-/* On any thread, before the first substep: notes the contacts of some prepared batches that are
- * about to close. */
-void rigid_watch_batches(const rigid_solver *solver, size_t first, size_t end);
+/* On any thread, before the first substep: takes note of a contact if it may need an impact. */
+void rigid_watch_contact(const rigid_solver *solver, const rigid_contact *contact);
 
 /* integrate.c */
 rigid_profile rigid_profile_of(const physics_mover *mover);

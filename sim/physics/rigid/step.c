@@ -101,6 +101,7 @@ static varve_status collide(rigid_solver *solver) {
     size_t pairs = 0, recycled = 0;
     solver->contact_count = 0;
     for (size_t i = 0; i < solver->chunk_count; i++) {
+        solver->chunks.items[i].first_edge = (uint32_t)solver->contact_count;
         solver->contact_count += solver->chunks.items[i].contacts.count;
         pairs += solver->chunks.items[i].pairs;
         recycled += solver->chunks.items[i].recycled;

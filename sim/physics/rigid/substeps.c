@@ -7,14 +7,10 @@
 /* A thread is worth its waiting only with so many contacts, and so many of a colour. */
 enum { CONTACTS_PER_SHARE = 256, COLOUR_PER_SHARE = 24 };
 
-/* So many contacts, with their manifolds and bodies, fit in a core's cache. */
-enum { CONTACTS_PER_SLICE = 2048 };
-
 typedef struct frame {
     platform_stages stages;
     rigid_solver *solver;
     size_t shared_colours; /* the rest are too small to share */
-    size_t slices;         /* of each share */
 } frame;
 
 typedef struct worker {
@@ -32,12 +28,15 @@ static void run_share(const worker *w, rigid_pass *pass, size_t colour, uint32_t
     size_t first = solver->first_batch[colour], end = solver->first_batch[colour + 1];
     if (colour < w->frame->shared_colours) {
         pass(solver, share_start(w, first, end, share), share_start(w, first, end, share + 1));
-    } else if (share == 0) {
-        pass(solver, first, solver->first_batch[RIGID_COLOURS]);
+        return;
+    }
+    for (; share == 0 && solver->first_batch[colour] < solver->first_batch[RIGID_COLOURS];
+         colour++) {
+        pass(solver, solver->first_batch[colour], solver->first_batch[colour + 1]);
     }
 }
 
-/* For a pass that changes the bodies: one stage for each colour. */
+/* One stage for each colour. */
 static void pass_by_colours(worker *w, rigid_pass *pass) {
     const size_t *first_batch = w->frame->solver->first_batch;
     for (size_t colour = 0;
@@ -45,22 +44,6 @@ static void pass_by_colours(worker *w, rigid_pass *pass) {
          colour++) {
         for (uint32_t share; platform_next_share(&w->frame->stages, &w->place, &share);) {
             run_share(w, pass, colour, share);
-        }
-    }
-}
-
-/* For a pass that changes no body. A colour is in the order of the bodies, so to take a slice of
- * each in turn is to go through the manifolds once. */
-static void pass_by_slices(worker *w, rigid_pass *pass) {
-    const size_t *first = w->frame->solver->first_batch;
-    size_t each = w->frame->slices, all = each * w->frame->stages.shares;
-    for (uint32_t share; platform_next_share(&w->frame->stages, &w->place, &share);) {
-        for (size_t slice = share * each; slice < (share + 1) * each; slice++) {
-            for (size_t colour = 0; first[colour] < first[RIGID_COLOURS]; colour++) {
-                size_t count = first[colour + 1] - first[colour];
-                pass(w->frame->solver, first[colour] + count * slice / all,
-                     first[colour] + count * (slice + 1) / all);
-            }
         }
     }
 }
@@ -125,7 +108,6 @@ static void move(const rigid_solver *solver, size_t first, size_t end) {
 static void prepare(const rigid_solver *solver, size_t first, size_t end) {
     rigid_fill_slots(solver, first, end);
     solver->kernel->prepare(solver, first, end);
-    rigid_watch_batches(solver, first, end);
 }
 
 static void run_frame(void *user, size_t index, uint32_t unused) {
@@ -133,13 +115,10 @@ static void run_frame(void *user, size_t index, uint32_t unused) {
     worker w = {user, {.own = (uint32_t)index}};
     const rigid_solver *solver = w.frame->solver;
     const rigid_kernel *kernel = solver->kernel;
-    pass_by_slices(&w, prepare);
+    pass_by_colours(&w, prepare);
     for (int substep = 0; substep < solver->substeps; substep++) {
         run_alone(&w, rigid_solve_impacts, substep);
         pass_over_bodies(&w, accelerate);
-        if (substep == 0) {
-            pass_by_colours(&w, kernel->warm_start);
-        }
         run_joints(&w, rigid_warm_start_joints, substep);
         pass_by_colours(&w, kernel->solve);
         run_joints(&w, rigid_solve_joints, substep);
@@ -157,7 +136,6 @@ varve_status rigid_solve(rigid_solver *solver) {
     shares = shares < context->workers ? shares : context->workers;
     frame shared = {.solver = solver};
     shared.stages.shares = shares < PLATFORM_MOST_SHARES ? (uint32_t)shares : PLATFORM_MOST_SHARES;
-    shared.slices = 1 + solver->contact_count / shared.stages.shares / CONTACTS_PER_SLICE;
     const size_t *first = solver->first_batch;
     while (shared.shared_colours < RIGID_UNCOLOURED &&
            (first[shared.shared_colours + 1] - first[shared.shared_colours]) *
