@@ -117,7 +117,8 @@ void tap_open(tap *self, varve_memory *memory, const varve_solids *host, void *h
                                   self->host.cast ? cast : NULL,
                                   self->host.gather ? gather : NULL,
                                   self->host.near ? may_touch : NULL,
-                                  self->host.ground ? ground : NULL};
+                                  self->host.ground ? ground : NULL,
+                                  .try_cast = NULL /* answers are recorded in order */};
     /* With nothing to gather, a host is taken to be near everything. */
     bool has_near = self->host.near || !self->host.gather;
     answers_header header = {.version = ANSWERS_VERSION,

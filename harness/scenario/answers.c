@@ -245,7 +245,8 @@ varve_status answers_read(varve_memory *memory, const uint8_t *bytes, size_t siz
                                   cast,
                                   gather,
                                   header.callbacks & ANSWERS_HAS_NEAR ? may_touch : NULL,
-                                  header.callbacks & ANSWERS_HAS_GROUND ? ground : NULL};
+                                  header.callbacks & ANSWERS_HAS_GROUND ? ground : NULL,
+                                  .try_cast = NULL};
     for (size_t at = sizeof header; size - at >= sizeof(answer_head);) {
         answer record = {.bytes = bytes + at + sizeof record.head};
         memcpy(&record.head, bytes + at, sizeof record.head);

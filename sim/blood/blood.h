@@ -90,7 +90,6 @@ typedef struct blood_frame {
 } blood_frame;
 
 typedef struct blood_worker blood_worker;
-typedef struct blood_rays blood_rays;
 
 typedef struct blood_state {
     varve_context *context;
@@ -112,7 +111,6 @@ typedef struct blood_state {
     blood_frame frame;
     blood_tiles tiles;
     blood_worker *workers;
-    blood_rays *rays;
 } blood_state;
 
 extern const varve_subsystem varve_blood_subsystem;

@@ -70,6 +70,11 @@ static varve_status list_movers(blood_state *blood) {
 void blood_cast_movers(const blood_carriers *carriers, varve_context *context,
                        const varve_ray *rays, varve_hit *hits, size_t count) {
     varve_cast(context, VARVE_BODIES, rays, hits, count);
+    blood_cast_shown(carriers, rays, hits, count);
+}
+
+void blood_cast_shown(const blood_carriers *carriers, const varve_ray *rays, varve_hit *hits,
+                      size_t count) {
     for (size_t i = 0; i < count; i++) {
         /* A body that a drop is inside does not hide the others. */
         hits[i].t = hits[i].t == 0 && varve_dot(hits[i].normal, hits[i].normal) == 0 ? VARVE_MISS

@@ -51,6 +51,10 @@ void blood_cast_movers(const blood_carriers *carriers, varve_context *context,
                        const varve_ray *rays, varve_hit *hits, size_t count);
 bool blood_movers_near(const blood_carriers *carriers, varve_context *context, varve_bounds box);
 
+/* The second half of blood_cast_movers, once the world has been asked for its bodies. */
+void blood_cast_shown(const blood_carriers *carriers, const varve_ray *rays, varve_hit *hits,
+                      size_t count);
+
 /* Flights know a carrier by its place in the list plus 1, and none by 0. */
 static inline uint32_t blood_carrier_number(const blood_carriers *carriers, varve_id id) {
     return id ? (uint32_t)(hash_map_find(&carriers->places, id) + 1) : 0;

@@ -29,17 +29,18 @@ void blood_flight_begin(const blood_state *blood, size_t index, blood_flight *fl
     const blood_pool *pool = &blood->pool;
     int32_t stride = blood->params->stride;
     int32_t age = stride > 1 ? blood->context->frame - pool->born[index] : 1;
-    *flight = (blood_flight){
-        .index = index,
-        .at = {pool->x[index], pool->y[index]},
-        .velocity = {pool->vx[index], pool->vy[index]},
-        .acceleration = blood->frame.gravity,
-        .left = (age < stride ? age : stride) * blood->context->dt,
-        .tag = pool->tags[index],
-    };
-    if (UNLIKELY(pool->carriers != NULL)) {
-        flight->carrier = blood_carrier_number(&blood->carriers, pool->carriers[index]);
-    }
+    /* One by one, since gcc clears a struct of this size with a slow string instruction. */
+    flight->index = index;
+    flight->at = (varve_vec2){pool->x[index], pool->y[index]};
+    flight->velocity = (varve_vec2){pool->vx[index], pool->vy[index]};
+    flight->acceleration = blood->frame.gravity;
+    flight->left = (age < stride ? age : stride) * blood->context->dt;
+    flight->tag = pool->tags[index];
+    flight->hits = flight->marked = 0;
+    flight->slid = false;
+    flight->carrier = UNLIKELY(pool->carriers != NULL)
+                          ? blood_carrier_number(&blood->carriers, pool->carriers[index])
+                          : 0;
     aim(flight);
     if (flight->tag & BLOOD_SLIDING) {
         /* Gravity alone would not find a wall again. */

@@ -42,8 +42,17 @@ static inline blood_line blood_flight_line(const blood_flight *flight) {
     return (blood_line){flight->at, blood_add(flight->at, flight->leg)};
 }
 
-/* world.c: the ray for a leg, and then its hit, which replaces the contact if it is nearer. */
-varve_ray blood_world_ray(const blood_state *blood, const blood_flight *flight);
+/* A ray overshoots its leg, so that no drop ends up so near a solid that it rounds to inside. */
+static inline double blood_overshoot(varve_vec2 leg) {
+    return 1 + BLOOD_SKIN / varve_max(blood_max_norm(leg), BLOOD_SKIN);
+}
+
+static inline varve_ray blood_world_ray(const blood_state *blood, const blood_flight *flight) {
+    varve_vec2 along = blood_scale(flight->leg, blood_overshoot(flight->leg));
+    return (varve_ray){{flight->at.x, flight->at.y, blood->params->plane_z}, {along.x, along.y, 0}};
+}
+
+/* world.c: that ray's hit replaces the contact if it is nearer. */
 void blood_world_contact(const blood_flight *flight, const varve_hit *hit, blood_contact *contact);
 
 /* The same for a hit on a mover. */

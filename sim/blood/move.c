@@ -1,12 +1,12 @@
 /* The tuned move. On all threads, a kernel moves the drops that are clear of everything, and the
- * others fly leg by leg among the surfaces. Only the stepping thread may ask the 3D world, so drops
- * that come near it are put off, and then go in batches of rays. */
+ * others fly leg by leg among the surfaces. Drops that come near the 3D world are put off, and then
+ * go in batches of rays: on all threads as far as the world can answer so, and the rest on one. */
 #include "blood/flight.h"
 #include "platform/compiler.h"
 
 #include <assert.h>
 
-enum { BLOCKS_PER_TASK = 8 };
+enum { BLOCKS_PER_TASK = 8, DEFERRED_PER_TASK = 1000 };
 
 _Static_assert(BLOOD_MAX_HITS *BLOOD_BLOCK <= UINT16_MAX + 1, "a deferred drop takes 16 bits");
 
@@ -19,22 +19,20 @@ struct blood_worker {
     uint16_t picked[BLOOD_BLOCK + BLOOD_SIFT_SLACK];
     blood_marks marks;
 
+    bool alone; /* it is the stepping thread, outside any parallel loop */
+    varve_ray rays[BLOOD_BATCH];
+    varve_hit answers[BLOOD_BATCH];
+    uint16_t askers[BLOOD_BATCH]; /* the flight of each */
+
     uint64_t casts, hits;
     bool moved;
     char padding[CACHE_LINE]; /* against false sharing with the next worker */
 };
 
-struct blood_rays {
-    varve_ray rays[BLOOD_BATCH];
-    varve_hit hits[BLOOD_BATCH];
-    uint16_t flights[BLOOD_BATCH]; /* whose they are */
-};
-
 varve_status blood_move_create(blood_state *blood) {
     varve_context *context = blood->context;
     blood->workers = varve_alloc(context->memory, context->workers, sizeof(blood_worker));
-    blood->rays = varve_alloc(context->memory, 1, sizeof(blood_rays));
-    if (!blood->workers || !blood->rays) {
+    if (!blood->workers) {
         return VARVE_NO_MEMORY;
     }
     blood->tiles.carriers = &blood->carriers;
@@ -44,35 +42,62 @@ varve_status blood_move_create(blood_state *blood) {
 static void cast_at_surfaces(const blood_state *blood, blood_worker *worker) {
     for (size_t i = 0; i < worker->count; i++) {
         worker->moves[i] = blood_flight_line(&worker->flights[i]);
+        worker->contacts[i].t = VARVE_MISS;
     }
-    blood_cast_binned(&blood->surfaces, worker->moves, worker->contacts, worker->count);
+    if (blood->surfaces.segments.count > 0) {
+        blood_cast_binned(&blood->surfaces, worker->moves, worker->contacts, worker->count);
+    }
     worker->casts += worker->count;
 }
 
-static void cast_at_world(blood_state *blood, blood_worker *worker) {
-    blood_rays *batch = blood->rays;
+/* Lists the rays of the flights that are not over a clear tile, and returns how many. Only the
+ * stepping thread can learn about a tile, so the others leave it those that are not known. */
+static size_t list_rays(blood_state *blood, blood_worker *worker) {
+    blood_tiles *tiles = &blood->tiles;
     size_t count = 0;
     for (size_t i = 0; i < worker->count; i++) {
-        if (!blood_tiles_learn(&blood->tiles, blood->context, blood->params->plane_z,
-                               worker->moves[i].from, worker->moves[i].to)) {
-            batch->rays[count] = blood_world_ray(blood, &worker->flights[i]);
-            batch->flights[count++] = (uint16_t)i;
+        blood_line move = worker->moves[i];
+        blood_tile_state state = blood_tile_state_under(tiles, move.from, move.to);
+        if (state == BLOOD_UNKNOWN && worker->alone) {
+            state = blood_tiles_learn(tiles, blood->context, blood->params->plane_z,
+                                      blood_tile_under(tiles, move.from, move.to));
+        }
+        if (state == BLOOD_UNKNOWN) {
+            worker->contacts[i].t = VARVE_UNANSWERED;
+        } else if (state == BLOOD_NEAR_SOLIDS) {
+            worker->rays[count] = blood_world_ray(blood, &worker->flights[i]);
+            worker->askers[count++] = (uint16_t)i;
         }
     }
-    varve_cast(blood->context, VARVE_BLOCKS_MOTION, batch->rays, batch->hits, count);
+    return count;
+}
+
+static void ask_world(const blood_state *blood, blood_worker *worker, uint32_t mask, size_t count) {
+    if (worker->alone) {
+        varve_cast(blood->context, mask, worker->rays, worker->answers, count);
+    } else {
+        varve_try_cast(blood->context, mask, worker->rays, worker->answers, count);
+    }
     varve_count(blood->context, BLOOD_RAYS, count);
+}
+
+/* A ray that is unanswered leaves its contact so. */
+static void cast_at_world(blood_state *blood, blood_worker *worker) {
+    size_t count = list_rays(blood, worker);
+    ask_world(blood, worker, VARVE_BLOCKS_MOTION, count);
     for (size_t ray = 0; ray < count; ray++) {
-        size_t i = batch->flights[ray];
-        blood_world_contact(&worker->flights[i], &batch->hits[ray], &worker->contacts[i]);
+        size_t i = worker->askers[ray];
+        blood_world_contact(&worker->flights[i], &worker->answers[ray], &worker->contacts[i]);
     }
-    if (blood->carriers.list.count > 0) {
-        blood_cast_movers(&blood->carriers, blood->context, batch->rays, batch->hits, count);
-        varve_count(blood->context, BLOOD_RAYS, count);
-        for (size_t ray = 0; ray < count; ray++) {
-            size_t i = batch->flights[ray];
-            blood_mover_contact(blood, &worker->flights[i], &batch->hits[ray],
-                                &worker->contacts[i]);
-        }
+    if (blood->carriers.list.count == 0) {
+        return;
+    }
+    ask_world(blood, worker, VARVE_BODIES, count);
+    blood_cast_shown(&blood->carriers, worker->rays, worker->answers, count);
+    for (size_t ray = 0; ray < count; ray++) {
+        size_t i = worker->askers[ray];
+        blood_mover_contact(blood, &worker->flights[i], &worker->answers[ray],
+                            &worker->contacts[i]);
     }
 }
 
@@ -95,9 +120,15 @@ static void follow_legs(blood_state *blood, blood_worker *worker) {
     }
 }
 
-/* The pool still has these drops as they were, so their flights can be flown again. */
+/* The pool still has the drop as it was, so its flight can be flown again. */
+static void defer(blood_pool *pool, const blood_flight *flight) {
+    size_t block = flight->index / BLOOD_BLOCK;
+    uint32_t marked = flight->hits > flight->marked ? flight->hits : flight->marked;
+    pool->deferred[block * BLOOD_BLOCK + pool->blocks[block].deferred++] =
+        (uint16_t)(flight->index % BLOOD_BLOCK + marked * BLOOD_BLOCK);
+}
+
 static void defer_near_world(blood_state *blood, blood_worker *worker) {
-    blood_pool *pool = &blood->pool;
     size_t kept = 0;
     for (size_t i = 0; i < worker->count; i++) {
         const blood_flight *flight = &worker->flights[i];
@@ -105,12 +136,20 @@ static void defer_near_world(blood_state *blood, blood_worker *worker) {
         if (blood_clear_of_world(&blood->tiles, move.from, move.to)) {
             worker->flights[kept++] = *flight;
         } else {
-            size_t block = flight->index / BLOOD_BLOCK;
-            pool->deferred[block * BLOOD_BLOCK + pool->blocks[block].deferred++] =
-                (uint16_t)(flight->index % BLOOD_BLOCK + flight->hits * BLOOD_BLOCK);
+            defer(&blood->pool, flight);
         }
     }
     worker->count = kept;
+}
+
+static void defer_unanswered(blood_state *blood, blood_worker *worker) {
+    for (size_t i = worker->count; i-- > 0;) {
+        if (UNLIKELY(worker->contacts[i].t == VARVE_UNANSWERED)) {
+            defer(&blood->pool, &worker->flights[i]);
+            worker->flights[i] = worker->flights[--worker->count];
+            worker->contacts[i] = worker->contacts[worker->count];
+        }
+    }
 }
 
 static void fly_picked(blood_state *blood, blood_worker *worker, size_t first, size_t picked) {
@@ -193,24 +232,52 @@ static void make_room_near_world(blood_state *blood, blood_worker *worker, size_
     while (worker->count + wanted > BLOOD_BATCH) {
         cast_at_surfaces(blood, worker);
         cast_at_world(blood, worker);
+        defer_unanswered(blood, worker);
         follow_legs(blood, worker);
     }
 }
 
-static void fly_deferred(blood_state *blood, blood_worker *worker) {
+static void fly_deferred(blood_state *blood, blood_worker *worker, size_t from, size_t to) {
     blood_pool *pool = &blood->pool;
-    for (size_t block = 0; block < blood_block_count(pool); block++) {
-        size_t first = block * BLOOD_BLOCK;
-        for (size_t i = first; i < first + pool->blocks[block].deferred; i++) {
+    for (size_t block = from; block < to; block++) {
+        size_t first = block * BLOOD_BLOCK, end = first + pool->blocks[block].deferred;
+        /* Those that are put off again take the places of those that have been read. */
+        pool->blocks[block].deferred = 0;
+        for (size_t i = first; i < end; i++) {
             make_room_near_world(blood, worker, 1);
             blood_flight *flight = &worker->flights[worker->count++];
             blood_flight_begin(blood, first + pool->deferred[i] % BLOOD_BLOCK, flight);
             flight->marked = pool->deferred[i] / BLOOD_BLOCK;
         }
-        pool->blocks[block].deferred = 0;
     }
     make_room_near_world(blood, worker, BLOOD_BATCH);
     assert(worker->count == 0);
+}
+
+typedef struct deferred_loop {
+    blood_state *blood;
+    size_t blocks, tasks;
+} deferred_loop;
+
+static void fly_share(void *user, size_t task, uint32_t worker) {
+    const deferred_loop *loop = user;
+    fly_deferred(loop->blood, &loop->blood->workers[worker], loop->blocks * task / loop->tasks,
+                 loop->blocks * (task + 1) / loop->tasks);
+}
+
+static void fly_near_world(blood_state *blood, size_t blocks) {
+    size_t deferred = 0;
+    for (size_t block = 0; block < blocks; block++) {
+        deferred += blood->pool.blocks[block].deferred;
+    }
+    deferred_loop loop = {blood, blocks, deferred / DEFERRED_PER_TASK};
+    uint32_t mask = VARVE_BLOCKS_MOTION | (blood->carriers.list.count > 0 ? VARVE_BODIES : 0);
+    if (loop.tasks > 1 && varve_try_cast(blood->context, mask, NULL, NULL, 0)) {
+        varve_parallel(blood->context, loop.tasks, fly_share, &loop);
+    }
+    blood->workers->alone = true;
+    fly_deferred(blood, blood->workers, 0, blocks);
+    blood->workers->alone = false;
 }
 
 void blood_move(blood_state *blood) {
@@ -225,7 +292,7 @@ void blood_move(blood_state *blood) {
     varve_timer_stop(context, BLOOD_TIME_MOVE);
 
     varve_timer_start(context, BLOOD_TIME_WORLD);
-    fly_deferred(blood, &blood->workers[0]);
+    fly_near_world(blood, blocks);
     varve_timer_stop(context, BLOOD_TIME_WORLD);
 
     for (uint32_t i = 0; i < context->workers; i++) {

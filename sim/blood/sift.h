@@ -49,6 +49,25 @@ static inline varve_ivec2 blood_tile_under(const blood_tiles *tiles, varve_vec2 
                          blood_tile_of(tiles, varve_min(from.y, to.y))};
 }
 
+static inline bool blood_tile_in_range(int32_t tile) {
+    return tile >= 2 * BLOOD_TILES && tile < BLOOD_TILE_RANGE - BLOOD_TILES;
+}
+
+typedef enum blood_tile_state { BLOOD_CLEAR, BLOOD_NEAR_SOLIDS, BLOOD_UNKNOWN } blood_tile_state;
+
+/* A move that is too long or too far out to have a tile is taken to be near solids. */
+static inline blood_tile_state blood_tile_state_under(const blood_tiles *tiles, varve_vec2 from,
+                                                      varve_vec2 to) {
+    varve_ivec2 tile = blood_tile_under(tiles, from, to);
+    uint32_t entry = tiles->entries[blood_tile_slot(tile)];
+    if (entry == (blood_tile_tag(tile) | BLOOD_TILE_SOLID) ||
+        blood_max_norm(blood_sub(to, from)) > tiles->size || !blood_tile_in_range(tile.x) ||
+        !blood_tile_in_range(tile.y)) {
+        return BLOOD_NEAR_SOLIDS;
+    }
+    return entry == blood_tile_tag(tile) ? BLOOD_CLEAR : BLOOD_UNKNOWN;
+}
+
 static inline bool blood_clear_of_world(const blood_tiles *tiles, varve_vec2 from, varve_vec2 to) {
     if (!tiles->needed) {
         return true;
@@ -73,9 +92,10 @@ varve_status blood_tiles_create(blood_tiles *tiles, varve_context *context, int3
 void blood_tiles_forget(blood_tiles *tiles, blood_box box);
 void blood_tiles_forget_all(blood_tiles *tiles);
 void blood_tiles_look(blood_tiles *tiles, varve_context *context, double plane_z);
-/* Asks the world about the tiles under a move, unless they are known. True if they are clear. */
-bool blood_tiles_learn(blood_tiles *tiles, varve_context *context, double plane_z, varve_vec2 from,
-                       varve_vec2 to);
+
+/* Asks the world about a tile that is not known. */
+blood_tile_state blood_tiles_learn(blood_tiles *tiles, varve_context *context, double plane_z,
+                                   varve_ivec2 tile);
 
 /* One block of the pool, and all that a kernel needs to move it. */
 typedef struct blood_sift {

@@ -9,27 +9,21 @@
 /* Around a tile, for the rays' overshoot and for rounding. */
 #define TILE_MARGIN 1e-3
 
-/* A ray overshoots its leg, so that no drop ends up so near a solid that it rounds to inside. */
-static double overshoot(varve_vec2 leg) {
-    return 1 + BLOOD_SKIN / varve_max(blood_max_norm(leg), BLOOD_SKIN);
-}
-
-varve_ray blood_world_ray(const blood_state *blood, const blood_flight *flight) {
-    varve_vec2 along = blood_scale(flight->leg, overshoot(flight->leg));
-    return (varve_ray){{flight->at.x, flight->at.y, blood->params->plane_z}, {along.x, along.y, 0}};
-}
-
 static bool starts_inside(const varve_hit *hit) {
     return hit->t != VARVE_MISS && varve_dot(hit->normal, hit->normal) == 0;
 }
 
 void blood_world_contact(const blood_flight *flight, const varve_hit *hit, blood_contact *contact) {
+    if (hit->t == VARVE_UNANSWERED || contact->t == VARVE_UNANSWERED) {
+        contact->t = VARVE_UNANSWERED;
+        return;
+    }
     if (starts_inside(hit)) {
         *contact = (blood_contact){.t = 0};
         return;
     }
     /* A hit in the overshoot counts as one at the very end. */
-    double t = hit->t * overshoot(flight->leg);
+    double t = hit->t * blood_overshoot(flight->leg);
     if (hit->t == VARVE_MISS || varve_min(t, 1) >= contact->t) {
         return;
     }
@@ -122,24 +116,12 @@ void blood_tiles_look(blood_tiles *tiles, varve_context *context, double plane_z
     tiles->needed = is_near(tiles, context, (blood_box){{-edge, -edge}, {edge, edge}}, plane_z);
 }
 
-static bool in_range(int32_t tile) {
-    return tile >= 2 * BLOOD_TILES && tile < BLOOD_TILE_RANGE - BLOOD_TILES;
-}
-
-bool blood_tiles_learn(blood_tiles *tiles, varve_context *context, double plane_z, varve_vec2 from,
-                       varve_vec2 to) {
-    varve_ivec2 tile = blood_tile_under(tiles, from, to);
-    if (blood_max_norm(blood_sub(to, from)) > tiles->size || !in_range(tile.x) ||
-        !in_range(tile.y)) {
-        return false;
-    }
-    uint32_t *entry = &tiles->entries[blood_tile_slot(tile)];
-    if ((*entry & ~(uint32_t)BLOOD_TILE_SOLID) != blood_tile_tag(tile)) {
-        varve_vec2 low = {(tile.x - BLOOD_TILE_CENTRE) * tiles->size,
-                          (tile.y - BLOOD_TILE_CENTRE) * tiles->size};
-        blood_box box = {low, blood_advance(low, (varve_vec2){2, 2}, tiles->size)};
-        *entry =
-            blood_tile_tag(tile) | (is_near(tiles, context, box, plane_z) ? BLOOD_TILE_SOLID : 0);
-    }
-    return !(*entry & BLOOD_TILE_SOLID);
+blood_tile_state blood_tiles_learn(blood_tiles *tiles, varve_context *context, double plane_z,
+                                   varve_ivec2 tile) {
+    varve_vec2 low = {(tile.x - BLOOD_TILE_CENTRE) * tiles->size,
+                      (tile.y - BLOOD_TILE_CENTRE) * tiles->size};
+    blood_box box = {low, blood_advance(low, (varve_vec2){2, 2}, tiles->size)};
+    bool solid = is_near(tiles, context, box, plane_z);
+    tiles->entries[blood_tile_slot(tile)] = blood_tile_tag(tile) | (solid ? BLOOD_TILE_SOLID : 0);
+    return solid ? BLOOD_NEAR_SOLIDS : BLOOD_CLEAR;
 }

@@ -61,6 +61,23 @@ void varve_cast(varve_context *context, uint32_t mask, const varve_ray *rays, va
     end_query(context, mode);
 }
 
+bool varve_try_cast(varve_context *context, uint32_t mask, const varve_ray *rays, varve_hit *hits,
+                    size_t count) {
+    bool possible = true;
+    for (provider at = {0}; next_provider(context, mask, &at);) {
+        possible = possible && (at.solids->try_cast || !at.solids->cast);
+    }
+    for (size_t i = 0; i < count; i++) {
+        hits[i] = (varve_hit){.t = possible ? VARVE_MISS : VARVE_UNANSWERED};
+    }
+    for (provider at = {0}; possible && count && next_provider(context, mask, &at);) {
+        if (at.solids->try_cast) {
+            at.solids->try_cast(at.self, at.mask, rays, hits, count);
+        }
+    }
+    return possible;
+}
+
 static bool gather_from(const provider *at, varve_bounds box, varve_part_sink *sink, void *user) {
     return !at->solids->gather || at->solids->gather(at->self, at->mask, box, sink, user);
 }

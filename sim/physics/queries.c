@@ -53,6 +53,19 @@ static void cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hi
     }
 }
 
+static void try_cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hits,
+                     size_t count) {
+    const physics_state *physics = self;
+    if (((mask & PHYSICS_SOLID_MASK) == 0 || physics->solids.tree_built) &&
+        ((mask & MOVER_MASK) == 0 || !physics->mover_tree_stale)) {
+        cast(self, mask, rays, hits, count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        hits[i].t = VARVE_UNANSWERED;
+    }
+}
+
 /* They are offered in the order of the movers, which no history of the tree can change. */
 static bool gather_movers(physics_state *physics, uint32_t mask, varve_bounds box,
                           varve_part_sink *sink, void *user) {
@@ -104,4 +117,5 @@ const varve_solids physics_queries = {.size = sizeof(varve_solids),
                                       .mask = PHYSICS_SOLID_MASK | MOVER_MASK,
                                       .cast = cast,
                                       .gather = gather,
-                                      .near = is_near};
+                                      .near = is_near,
+                                      .try_cast = try_cast};

@@ -12,8 +12,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* Some tens of microseconds, which is about what it costs to sleep and be woken. */
-enum { SPINS = 1500 };
+/* About a tenth of a millisecond, which is what it can cost to sleep and be woken. */
+enum { SPINS = 6000 };
 
 /* Where threads sleep until a counter changes. Both the counter and `sleepers` are sequentially
  * consistent, so either a sleeper sees the change or the changer sees the sleeper. */

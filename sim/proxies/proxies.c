@@ -215,8 +215,11 @@ static bool gather(void *state, uint32_t mask, varve_bounds box, varve_part_sink
     return going;
 }
 
-static const varve_solids solids = {
-    .size = sizeof solids, .mask = VARVE_BODIES | VARVE_ACTORS, .cast = cast, .gather = gather};
+static const varve_solids solids = {.size = sizeof solids,
+                                    .mask = VARVE_BODIES | VARVE_ACTORS,
+                                    .cast = cast,
+                                    .gather = gather,
+                                    .try_cast = cast};
 
 /* ---- Commands -------------------------------------------------------------------------------- */
 

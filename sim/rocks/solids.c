@@ -178,4 +178,5 @@ const varve_solids rocks_solids = {.size = sizeof(varve_solids),
                                    .mask = VARVE_BLOCKS_LIGHT | VARVE_BLOCKS_MOTION,
                                    .cast = cast,
                                    .gather = gather,
-                                   .near = is_near};
+                                   .near = is_near,
+                                   .try_cast = cast};

@@ -30,9 +30,9 @@ typedef struct terrain_top {
 terrain_top terrain_top_of(terrain_blocks *blocks, int32_t x, int32_t z, bool natural,
                            int32_t highest);
 
-/* As the callbacks of varve_solids. */
+/* As the callbacks of varve_solids; `read_only` makes the first its `try_cast`. */
 void terrain_cast_all(terrain_blocks *blocks, varve_id id, const varve_ray *rays, varve_hit *hits,
-                      size_t count);
+                      size_t count, bool read_only);
 bool terrain_gather(terrain_blocks *blocks, varve_id id, varve_bounds box, varve_part_sink *sink,
                     void *user);
 bool terrain_near(terrain_blocks *blocks, varve_bounds box);

@@ -12,7 +12,8 @@ typedef struct dda {
     int32_t cell[3], step[3];
     int32_t low[3], high[3]; /* the first and last blocks that may be solid */
     double t;
-    int axis; /* of the last crossing */
+    int axis;       /* of the last crossing */
+    bool read_only; /* it may not bring a chunk into the cache */
 } dda;
 
 /* When the ray leaves a cell along an axis. */
@@ -76,7 +77,7 @@ static bool enter_bounds(dda *at, double limit) {
     return true;
 }
 
-typedef enum progress { STRUCK, ENDED, LEFT_CHUNK } progress;
+typedef enum progress { STRUCK, ENDED, LEFT_CHUNK, NOT_AT_HAND } progress;
 
 static progress cross_air(dda *at, double limit) {
     int32_t last[3];
@@ -115,18 +116,25 @@ static progress cross_blocks(dda *at, const uint32_t *solid, double limit) {
     return STRUCK;
 }
 
-static bool walk_on(terrain_blocks *blocks, dda *at, double limit) {
+static inline bool is_at_hand(const terrain_blocks *blocks, varve_ivec3 block) {
+    return terrain_has_entry(blocks, block) && !terrain_entry_for(blocks, block)->open;
+}
+
+static progress walk_on(terrain_blocks *blocks, dda *at, double limit) {
     progress made = LEFT_CHUNK;
     while (made == LEFT_CHUNK && enter_bounds(at, limit)) {
+        if (at->read_only && !is_at_hand(blocks, cell_of(at))) {
+            return NOT_AT_HAND;
+        }
         const terrain_entry *entry = terrain_entry_at(blocks, cell_of(at));
         made = !terrain_entry_uniform(entry) ? cross_blocks(at, entry->columns->solid, limit)
                : entry->type                 ? STRUCK
                                              : cross_air(at, limit);
     }
-    return made == STRUCK;
+    return made == LEFT_CHUNK ? ENDED : made;
 }
 
-static bool cast_down(terrain_blocks *blocks, dda *at, double limit) {
+static progress cast_down(terrain_blocks *blocks, dda *at, double limit) {
     int32_t lowest = terrain_floor(at->from[1] + at->along[1] * limit) - 1;
     int32_t y = terrain_highest_solid(blocks, at->cell[0], at->cell[2], at->cell[1], lowest);
     if (y >= 0 && y != at->cell[1]) {
@@ -134,7 +142,7 @@ static bool cast_down(terrain_blocks *blocks, dda *at, double limit) {
         at->axis = 1;
         at->cell[1] = y;
     }
-    return y >= 0 && at->t <= limit;
+    return y >= 0 && at->t <= limit ? STRUCK : ENDED;
 }
 
 /* A ray that starts in a solid block still has a normal if it starts on a face open to the air. */
@@ -151,21 +159,22 @@ static int entry_axis(terrain_blocks *blocks, dda at) {
     return -1;
 }
 
-NO_INLINE bool terrain_cast(terrain_blocks *blocks, const varve_ray *ray, double limit,
-                            terrain_hit *hit) {
+static NO_INLINE progress cast_far(terrain_blocks *blocks, const varve_ray *ray, double limit,
+                                   bool read_only, terrain_hit *hit) {
     int32_t ceiling = terrain_ceiling(blocks);
     if (ray->from.y > ceiling && ray->from.y + ray->along.y > ceiling + 1) {
-        return false;
+        return ENDED;
     }
     const ibox *face = &blocks->face;
     dda at = {.from = {ray->from.x, ray->from.y, ray->from.z},
               .along = {ray->along.x, ray->along.y, ray->along.z},
               .low = {face->low.x, 0, face->low.z},
               .high = {face->high.x - 1, ceiling - 1, face->high.z - 1},
-              .axis = -1};
+              .axis = -1,
+              .read_only = read_only};
     for (int axis = 0; axis < 3; axis++) {
         if (!isfinite(at.from[axis] + at.along[axis])) {
-            return false;
+            return ENDED;
         }
         at.step[axis] = (at.along[axis] > 0) - (at.along[axis] < 0);
         /* From a plane, the ray is at once in the block that it is heading for. */
@@ -176,15 +185,24 @@ NO_INLINE bool terrain_cast(terrain_blocks *blocks, const varve_ray *ray, double
     /* Within a chunk that is at hand, a short drop is quicker walked. */
     bool downward = at.step[0] == 0 && at.step[1] < 0 && at.step[2] == 0 &&
                     (at.along[1] < -TERRAIN_ROOF || !terrain_has_entry(blocks, cell_of(&at)));
-    if (!(downward ? cast_down(blocks, &at, limit) : walk_on(blocks, &at, limit))) {
-        return false;
+    progress made =
+        downward && !read_only ? cast_down(blocks, &at, limit) : walk_on(blocks, &at, limit);
+    if (made != STRUCK) {
+        return made;
+    }
+    if (at.axis < 0 && read_only) {
+        return NOT_AT_HAND;
     }
     int axis = at.axis >= 0 ? at.axis : entry_axis(blocks, at);
     *hit = (terrain_hit){.t = at.t,
                          .block = cell_of(&at),
                          .normal = {axis == 0 ? -at.step[0] : 0, axis == 1 ? -at.step[1] : 0,
                                     axis == 2 ? -at.step[2] : 0}};
-    return true;
+    return STRUCK;
+}
+
+bool terrain_cast(terrain_blocks *blocks, const varve_ray *ray, double limit, terrain_hit *hit) {
+    return cast_far(blocks, ray, limit, false, hit) == STRUCK;
 }
 
 /* ---- Rays that stay in one chunk ------------------------------------------------------------ */
@@ -261,15 +279,20 @@ static inline void keep_nearer(varve_hit *hit, const terrain_hit *found, varve_i
 }
 
 void terrain_cast_all(terrain_blocks *blocks, varve_id id, const varve_ray *rays, varve_hit *hits,
-                      size_t count) {
+                      size_t count, bool read_only) {
     for (size_t i = 0; i < count; i++) {
         double limit = varve_min(hits[i].t, 1);
         terrain_hit found, found_far;
         progress made = cast_near(blocks, &rays[i], limit, &found);
         if (made == STRUCK) {
             keep_nearer(&hits[i], &found, id);
-        } else if (made == LEFT_CHUNK && terrain_cast(blocks, &rays[i], limit, &found_far)) {
-            keep_nearer(&hits[i], &found_far, id);
+        } else if (made == LEFT_CHUNK) {
+            made = cast_far(blocks, &rays[i], limit, read_only, &found_far);
+            if (made == STRUCK) {
+                keep_nearer(&hits[i], &found_far, id);
+            } else if (made == NOT_AT_HAND) {
+                hits[i].t = VARVE_UNANSWERED;
+            }
         }
     }
 }

@@ -112,7 +112,15 @@ static void destroy(void *self) {
 static void cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hits, size_t count) {
     (void)mask;
     terrain_state *state = self;
-    terrain_cast_all(&state->blocks, state->id, rays, hits, count);
+    terrain_cast_all(&state->blocks, state->id, rays, hits, count, false);
+    varve_count(state->context, TERRAIN_COUNTER_RAYS, count);
+}
+
+static void try_cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hits,
+                     size_t count) {
+    (void)mask;
+    terrain_state *state = self;
+    terrain_cast_all(&state->blocks, state->id, rays, hits, count, true);
     varve_count(state->context, TERRAIN_COUNTER_RAYS, count);
 }
 
@@ -136,7 +144,8 @@ static const varve_solids solids = {.size = sizeof(varve_solids),
                                     .cast = cast,
                                     .gather = gather,
                                     .near = any_near,
-                                    .ground = ground};
+                                    .ground = ground,
+                                    .try_cast = try_cast};
 
 /* ---- The descriptor ------------------------------------------------------------------------- */
 

@@ -24,6 +24,9 @@ typedef struct varve_ray {
 /* The t of a ray that has met nothing. */
 #define VARVE_MISS 2.0
 
+/* The t of a ray that varve_try_cast has left to varve_cast. No hit is nearer. */
+#define VARVE_UNANSWERED (-1.0)
+
 typedef struct varve_hit {
     double t;          /* 0 to 1 along the ray, or VARVE_MISS */
     varve_vec3 normal; /* outward; zero for a ray that starts inside */
@@ -47,7 +50,7 @@ typedef bool varve_part_sink(void *user, const varve_part *part);
 #pragma push_macro("near")
 #undef near
 
-/* The callbacks run on the thread that steps the world, one at a time, and `self` is the
+/* All but `try_cast` run on the thread that steps the world, one at a time, and `self` is the
  * subsystem's state or the host's pointer. What they answer, and in which order, must depend on the
  * authoritative state alone. A subsystem that cannot answer calls varve_fail. */
 typedef struct varve_solids {
@@ -67,6 +70,11 @@ typedef struct varve_solids {
 
     /* Optional: the height of the ground that `on_ground` measures from. */
     double (*ground)(void *self, double x, double z);
+
+    /* Optional: `cast`, for several threads at once while no other callback runs. Where it would
+     * have to change something first, as to fill a cache, it sets t to VARVE_UNANSWERED. */
+    void (*try_cast)(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hits,
+                     size_t count);
 } varve_solids;
 
 #pragma pop_macro("near")

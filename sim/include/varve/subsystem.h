@@ -285,6 +285,11 @@ enum { VARVE_OTHERS = 256 };
 VARVE_API void varve_cast(varve_context *context, uint32_t mask, const varve_ray *rays,
                           varve_hit *hits, size_t count);
 
+/* The same within a task of varve_parallel, but that some rays may be left VARVE_UNANSWERED. False
+ * if all must be, because one of the solids has no `try_cast`; a count of 0 asks only that. */
+VARVE_API bool varve_try_cast(varve_context *context, uint32_t mask, const varve_ray *rays,
+                              varve_hit *hits, size_t count);
+
 /* Where each shape, moved along its vector, first meets a solid. */
 VARVE_API void varve_sweep(varve_context *context, uint32_t mask, const varve_convex *shapes,
                            const varve_vec3 *alongs, varve_hit *hits, size_t count);

@@ -100,37 +100,54 @@ varve_status sediment_colliders_choose(varve_context *context, sediment_chunk *c
     return VARVE_OK;
 }
 
-/* How many voxels of a box the colliders of a branch cover. It stops once it has found `enough`. */
-static uint32_t covered(const sediment_cut *cut, const sediment_branch *branch, ibox box,
-                        uint32_t enough) {
-    uint32_t shared =
-        (uint32_t)ibox_volume(ibox_intersection(sediment_node_box(&branch->node), box));
-    if (shared == 0 || branch->children == 0) {
-        return shared;
+static bool meets(const sediment_node *node, const ibox *box) {
+    return (node->low[0] < box->high.x) & (box->low.x < node->high[0]) &
+           (node->low[1] < box->high.y) & (box->low.y < node->high[1]) &
+           (node->low[2] < box->high.z) & (box->low.z < node->high[2]);
+}
+
+/* A bit for each, found with no branch, since which they are cannot be predicted. */
+static uint32_t children_meeting(const sediment_cut *cut, const sediment_branch *branch,
+                                 const ibox *box) {
+    uint32_t bits = 0;
+    for (uint32_t i = 0; i < branch->children; i++) {
+        bits |= (uint32_t)meets(&cut->items[branch->first + i].node, box) << i;
     }
+    return bits;
+}
+
+/* How many voxels of a box the colliders of a branch cover. It stops once it has found
+ * `enough`. */
+static uint32_t covered(const sediment_cut *cut, const sediment_branch *branch, const ibox *box,
+                        uint32_t enough) {
+    if (branch->children == 0) {
+        return (uint32_t)ibox_volume(ibox_intersection(sediment_node_box(&branch->node), *box));
+    }
+    const sediment_branch *children = cut->items + branch->first;
     uint32_t sum = 0;
-    for (uint32_t i = 0; i < branch->children && sum < enough; i++) {
-        sum += covered(cut, &cut->items[branch->first + i], box, enough - sum);
+    for (uint32_t left = children_meeting(cut, branch, box); left != 0 && sum < enough;
+         left &= left - 1) {
+        sum += covered(cut, &children[bits_lowest32(left)], box, enough - sum);
     }
     return sum;
 }
 
 bool sediment_colliders_near(const sediment_chunk *chunk, ibox box) {
     const sediment_cut *cut = &chunk->derived->colliders.cut;
-    return cut->count > 0 && covered(cut, cut->items, box, 1) > 0;
+    return cut->count > 0 && covered(cut, cut->items, &box, 1) > 0;
 }
 
 static uint8_t buried_faces(const sediment_cut *cut, sediment_branch *branch) {
     for (int face = 0; face < 6 && !branch->buried_known; face++) {
         ibox beyond = ibox_beyond(sediment_node_box(&branch->node), face);
         uint32_t area = (uint32_t)ibox_volume(beyond);
-        branch->buried |= (uint8_t)((covered(cut, cut->items, beyond, area) == area) << face);
+        branch->buried |= (uint8_t)((covered(cut, cut->items, &beyond, area) == area) << face);
     }
     branch->buried_known = true;
     return branch->buried;
 }
 
-static bool gather_branch(sediment_chunk *chunk, sediment_branch *branch, ibox box,
+static bool gather_branch(sediment_chunk *chunk, sediment_branch *branch, const ibox *box,
                           varve_part_sink *sink, void *user) {
     sediment_cut *cut = &chunk->derived->colliders.cut;
     if (branch->children == 0) {
@@ -141,10 +158,9 @@ static bool gather_branch(sediment_chunk *chunk, sediment_branch *branch, ibox b
                            .buried = buried_faces(cut, branch)};
         return sink(user, &part);
     }
-    for (uint32_t i = 0; i < branch->children; i++) {
-        sediment_branch *child = &cut->items[branch->first + i];
-        if (ibox_overlaps(sediment_node_box(&child->node), box) &&
-            !gather_branch(chunk, child, box, sink, user)) {
+    for (uint32_t left = children_meeting(cut, branch, box); left != 0; left &= left - 1) {
+        sediment_branch *child = cut->items + branch->first + bits_lowest32(left);
+        if (!gather_branch(chunk, child, box, sink, user)) {
             return false;
         }
     }
@@ -154,7 +170,7 @@ static bool gather_branch(sediment_chunk *chunk, sediment_branch *branch, ibox b
 bool sediment_colliders_gather(sediment_chunk *chunk, ibox box, varve_part_sink *sink, void *user) {
     sediment_cut *cut = &chunk->derived->colliders.cut;
     return cut->count == 0 || !ibox_overlaps(sediment_node_box(&cut->items->node), box) ||
-           gather_branch(chunk, cut->items, box, sink, user);
+           gather_branch(chunk, cut->items, &box, sink, user);
 }
 
 void sediment_colliders_publish(const sediment_chunk *chunk, varve_publisher *publisher) {

@@ -90,7 +90,8 @@ static varve_status update_instances(const sediment_state *state, sediment_chunk
 
 static varve_status update_colliders(const sediment_state *state, sediment_chunk *chunk) {
     sediment_octree_update(chunk);
-    return sediment_colliders_choose(state->context, chunk);
+    VARVE_TRY(sediment_colliders_choose(state->context, chunk));
+    return sediment_colliders_compare(chunk);
 }
 
 static varve_status update_mesh(const sediment_state *state, sediment_chunk *chunk) {
@@ -139,16 +140,23 @@ static void announce_changes(const sediment_state *state) {
     varve_timer_start(context, SEDIMENT_TIMER_COLLIDERS);
     for (size_t i = 0; i < state->outputs->touched.count; i++) {
         const sediment_chunk *chunk = state->outputs->touched.items[i];
-        sediment_wake_voxels(context, chunk);
+        sediment_wake_world(context, chunk);
         if (chunk->occupancy_changed.count > 0) {
-            sediment_wake_colliders(context, chunk);
             set_collider_metrics(context, chunk);
         }
     }
     varve_timer_stop(context, SEDIMENT_TIMER_COLLIDERS);
 }
 
-static void emit_effects(sediment_state *state) {
+static varve_status weigh_melting(const sediment_state *state, sediment_chunk *chunk) {
+    (void)state;
+    sediment_effects_weigh(chunk);
+    return VARVE_OK;
+}
+
+static varve_status emit_effects(sediment_state *state) {
+    VARVE_TRY(state->outputs->changed ? sediment_spread(state, weigh_melting, changed_load, false)
+                                      : VARVE_OK);
     double melted = 0;
     for (size_t i = 0; i < state->chunks.count; i++) {
         sediment_chunk *chunk = state->chunks.items[i];
@@ -157,6 +165,7 @@ static void emit_effects(sediment_state *state) {
         }
     }
     varve_set_metric(state->context, 0, SEDIMENT_METRIC_AUDIO_LEVEL, melted);
+    return VARVE_OK;
 }
 
 varve_status sediment_outputs_update(sediment_state *state) {
@@ -182,9 +191,9 @@ varve_status sediment_outputs_update(sediment_state *state) {
     sediment_queries_update(state);
     varve_timer_stop(context, SEDIMENT_TIMER_QUERIES);
     varve_timer_start(context, SEDIMENT_TIMER_EFFECTS);
-    emit_effects(state);
+    varve_status status = emit_effects(state);
     varve_timer_stop(context, SEDIMENT_TIMER_EFFECTS);
-    return VARVE_OK;
+    return status;
 }
 
 varve_status sediment_outputs_catch_up(sediment_state *state) {

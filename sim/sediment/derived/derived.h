@@ -138,6 +138,7 @@ typedef struct sediment_colliders {
     sediment_cut cut, last_cut;
     VARVE_LIST(uint64_t) queue;
     VARVE_LIST(ibox) boxes;
+    VARVE_LIST(varve_change) changes;
     uint64_t volume; /* in voxels */
     uint64_t stamp;
 } sediment_colliders;
@@ -151,9 +152,11 @@ varve_status sediment_colliders_check(varve_context *context, const sediment_chu
 bool sediment_colliders_gather(sediment_chunk *chunk, ibox box, varve_part_sink *sink, void *user);
 bool sediment_colliders_near(const sediment_chunk *chunk, ibox box);
 
-/* Tell the world where the voxels, and where the space that the colliders take up, changed. */
-void sediment_wake_voxels(varve_context *context, const sediment_chunk *chunk);
-void sediment_wake_colliders(varve_context *context, const sediment_chunk *chunk);
+/* Lists as `changes` the space that `cut` takes up and `last_cut` does not, and the reverse. */
+varve_status sediment_colliders_compare(sediment_chunk *chunk);
+
+/* Tells the world where the voxels, and the colliders, changed. */
+void sediment_wake_world(varve_context *context, const sediment_chunk *chunk);
 
 /* ---- Rays (rays.c) --------------------------------------------------------------------------- */
 
@@ -184,7 +187,16 @@ varve_status sediment_queries_check(const sediment_state *state);
 
 enum { SEDIMENT_BY_MELTING, SEDIMENT_BY_FREEZING };
 
-/* Raises a chunk's particles and sounds, and returns the cubic metres that it melted. */
+/* Fill, and its sums with each coordinate. In integers, their order cannot matter. */
+typedef struct sediment_mass {
+    uint64_t fill, x, y, z;
+} sediment_mass;
+
+/* Adds up the frame's melting in `melted`. Any thread may do this. */
+void sediment_effects_weigh(sediment_chunk *chunk);
+
+/* Then this raises the chunk's particles and sounds, and returns the cubic metres that it melted.
+ */
 double sediment_effects_emit(varve_context *context, sediment_chunk *chunk);
 
 /* ---- The whole (derived.c) ------------------------------------------------------------------- */
@@ -199,6 +211,7 @@ typedef struct sediment_derived {
     sediment_instances instances;
     sediment_octree octree;
     sediment_colliders colliders;
+    sediment_mass melted[8];        /* in each octant around the middle of the melting */
     struct sediment_smooth *smooth; /* NULL if its surface is the voxels */
 } sediment_derived;
 

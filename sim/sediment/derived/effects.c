@@ -2,6 +2,8 @@
  * cloud of points to play the sound from. */
 #include "sediment/derived/derived.h"
 
+#include <string.h>
+
 enum {
     MAX_SPAWNS =
         16384, /* events of one kind, a chunk and frame; past it, each stands for several */
@@ -33,10 +35,7 @@ static const varve_field audio_fields[] = {
 
 const varve_table sediment_audio_table = {VARVE_TABLE(varve_sediment_audio, audio_fields)};
 
-/* Fill, and its sums with each coordinate. In integers, their order cannot matter. */
-typedef struct mass {
-    uint64_t fill, x, y, z;
-} mass;
+typedef sediment_mass mass;
 
 static uint64_t fill_of(sediment_change change, int cause) {
     if (cause == SEDIMENT_BY_FREEZING) {
@@ -148,15 +147,24 @@ static mass bin_melting(const sediment_chunk *chunk, mass bins[BINS * BINS * BIN
     return whole;
 }
 
-/* A point for each octant around the middle of the melting. Returns the fill that melted. */
-static uint64_t sound(varve_context *context, const sediment_chunk *chunk) {
-    mass bins[BINS * BINS * BINS] = {{0}}, octants[8] = {{0}};
+void sediment_effects_weigh(sediment_chunk *chunk) {
+    mass bins[BINS * BINS * BINS] = {{0}}, *octants = chunk->derived->melted;
     mass whole = bin_melting(chunk, bins);
+    memset(octants, 0, sizeof chunk->derived->melted);
     for (int i = 0; i < BINS * BINS * BINS; i++) {
         if (bins[i].fill > 0) {
             varve_vec3 off = varve_sub(middle_of(bins[i]), middle_of(whole));
             add_mass(&octants[(off.x > 0) + 2 * (off.y > 0) + 4 * (off.z > 0)], bins[i]);
         }
+    }
+}
+
+/* A point for each octant. Returns the fill that melted. */
+static uint64_t sound(varve_context *context, const sediment_chunk *chunk) {
+    const mass *octants = chunk->derived->melted;
+    mass whole = {0};
+    for (int i = 0; i < 8; i++) {
+        add_mass(&whole, octants[i]);
     }
     for (int i = 0; i < 8; i++) {
         if (octants[i].fill > 0) {
@@ -170,7 +178,7 @@ static uint64_t sound(varve_context *context, const sediment_chunk *chunk) {
 }
 
 double sediment_effects_emit(varve_context *context, sediment_chunk *chunk) {
-    uint64_t frozen = 0, melted = sound(context, chunk);
+    uint64_t frozen = 0, melted = chunk->changes.count > 0 ? sound(context, chunk) : 0;
     for (size_t i = 0; i < chunk->freezes.count; i++) {
         frozen += fill_of(chunk->freezes.items[i], SEDIMENT_BY_FREEZING);
     }

@@ -6,7 +6,7 @@
 enum { RAYS_A_TASK = 1024, RAYS_A_RUN = 16, MOST_TESTS_OF_A_RUN = 64, NEAR_ENOUGH_LEVEL = 2 };
 
 typedef struct cast_job {
-    const sediment_state *state;
+    sediment_state *state;
     const varve_ray *rays;
     varve_hit *hits;
     size_t count;
@@ -66,21 +66,28 @@ static uint32_t cast_run(const cast_job *job, size_t first, size_t end) {
     return tests;
 }
 
+static void cast_alone(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hits,
+                       size_t count) {
+    (void)mask;
+    cast_job job = {self, rays, hits, count};
+    uint64_t tests = 0;
+    for (size_t i = 0; i < count; i += RAYS_A_RUN) {
+        tests += cast_run(&job, i, count - i < RAYS_A_RUN ? count : i + RAYS_A_RUN);
+    }
+    varve_count(job.state->context, SEDIMENT_COUNTER_BOX_TESTS, tests);
+}
+
 static void cast_some(void *user, size_t index, uint32_t worker) {
     (void)worker;
     const cast_job *job = user;
-    size_t first = index * RAYS_A_TASK;
-    size_t end = job->count - first < RAYS_A_TASK ? job->count : first + RAYS_A_TASK;
-    uint64_t tests = 0;
-    for (size_t i = first; i < end; i += RAYS_A_RUN) {
-        tests += cast_run(job, i, end - i < RAYS_A_RUN ? end : i + RAYS_A_RUN);
-    }
-    varve_count(job->state->context, SEDIMENT_COUNTER_BOX_TESTS, tests);
+    size_t first = index * RAYS_A_TASK, left = job->count - first;
+    cast_alone(job->state, 0, job->rays + first, job->hits + first,
+               left < RAYS_A_TASK ? left : RAYS_A_TASK);
 }
 
 static void cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hits, size_t count) {
     (void)mask;
-    const sediment_state *state = self;
+    sediment_state *state = self;
     cast_job job = {state, rays, hits, count};
     varve_parallel(state->context, (count + RAYS_A_TASK - 1) / RAYS_A_TASK, cast_some, &job);
 }
@@ -178,4 +185,5 @@ const varve_solids sediment_solids = {
     .cast = cast,
     .gather = gather,
     .near = any_near,
+    .try_cast = cast_alone,
 };

@@ -125,25 +125,28 @@ static void tally_clear(sediment_worker *worker, uint32_t loss) {
     }
 }
 
-/* `context` may be NULL unless the job needs the world. */
-static void tally_kept(varve_context *context, sediment_worker *worker, const sediment_job *job,
+/* False if the world left a ray unanswered. */
+static bool tally_kept(sediment_worker *worker, const sediment_job *job,
                        const sediment_sight *sight) {
     const sediment_lit_patch *patch = sediment_patch_of(sight, job->block);
     if (!patch || !patch->any) {
-        return;
+        return true;
     }
     const sediment_faces *known = sediment_clear_faces(sight, job->block);
     sediment_rows lit;
     if (patch->world_near ||
         sediment_obstacle_is_near(&sight->shade, &sight->lamp, job->chunk, job->block)) {
-        sediment_shade_block(patch->world_near ? context : NULL, &sight->shade, &sight->lamp,
-                             job->chunk, job->block, known->on, &lit);
+        if (!sediment_shade_block(patch->world_near ? &worker->world : NULL, &sight->shade,
+                                  &sight->lamp, job->chunk, job->block, known->on, &lit)) {
+            return false;
+        }
     } else {
         unite(known, &lit);
     }
     worker->rays.clear_count =
         worker->kernel->list(&(const sediment_rows *){&lit}, 1, worker->rays.clear);
     tally_clear(worker, sight->lamp.loss);
+    return true;
 }
 
 /* Tells regrowth what is lit, and drops the voxels that have no fill to lose. */
@@ -161,13 +164,17 @@ static size_t postpone_due(const sediment_chunk *chunk, sediment_due *due, sedim
     return kept;
 }
 
-static void list_losses(varve_context *context, sediment_worker *worker, sediment_job *job) {
+void sediment_list_losses(sediment_worker *worker, sediment_job *job) {
     const sediment_surface *surface = job->chunk->surface;
-    for (size_t i = 0; i < surface->sights.count; i++) {
-        tally_kept(context, worker, job, &surface->sights.items[i]);
+    job->unanswered = false;
+    for (size_t i = 0; i < surface->sights.count && !job->unanswered; i++) {
+        job->unanswered = !tally_kept(worker, job, &surface->sights.items[i]);
     }
     sediment_loss *losses = worker->rays.faces;
     size_t count = worker->kernel->collect(&worker->tally, losses);
+    if (job->unanswered) {
+        return;
+    }
     sediment_due *due = sediment_due_in(job->chunk, job->block);
     if (due) {
         count = postpone_due(job->chunk, due, losses, count);
@@ -185,7 +192,6 @@ void sediment_light_job(sediment_worker *worker, sediment_job *job) {
     bool due = sediment_due_in(job->chunk, job->block) != NULL, exposed = false;
     sediment_exposure e;
     job->rays = 0;
-    job->needs_world = false;
     for (size_t i = 0; i < surface->sights.count; i++) {
         const sediment_sight *sight = &surface->sights.items[i];
         sediment_lit_patch *patch = sediment_patch_of(sight, job->block);
@@ -207,13 +213,6 @@ void sediment_light_job(sediment_worker *worker, sediment_job *job) {
                 tally_clear(worker, sight->lamp.loss);
             }
         }
-        job->needs_world = job->needs_world || (patch && patch->any && patch->world_near);
     }
-    if (!job->needs_world) {
-        list_losses(NULL, worker, job);
-    }
-}
-
-void sediment_shade_job(varve_context *context, sediment_worker *worker, sediment_job *job) {
-    list_losses(context, worker, job);
+    sediment_list_losses(worker, job);
 }

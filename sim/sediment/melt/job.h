@@ -7,8 +7,8 @@
 typedef struct sediment_job {
     sediment_chunk *chunk;
     uint32_t block;
-    bool needs_world; /* the world's solids may shade it */
-    bool failed;      /* for want of memory */
+    bool unanswered; /* the world's solids left some of its rays so */
+    bool failed;     /* for want of memory */
     uint32_t rays;
 
     VARVE_LIST(sediment_loss) losses; /* of the voxels that are filled and lit, in order */
@@ -27,6 +27,7 @@ typedef struct sediment_jobs {
 typedef struct sediment_worker {
     varve_memory *memory;
     const sediment_kernel *kernel;
+    sediment_world world;
     sediment_rays rays;
     sediment_tally tally;
 } sediment_worker;
@@ -35,10 +36,10 @@ typedef struct sediment_worker {
 varve_status sediment_plan_jobs(const sediment_state *state, sediment_chunk *chunk,
                                 sediment_jobs *jobs);
 
-/* Lists a job's losses. Any thread may do this, but if the job `needs_world` the thread that steps
- * the world must then finish it with the next. */
+/* Lists a job's losses. Any thread may do this, but if the job is left `unanswered` the thread that
+ * steps the world must then finish it with the next. */
 void sediment_light_job(sediment_worker *worker, sediment_job *job);
-void sediment_shade_job(varve_context *context, sediment_worker *worker, sediment_job *job);
+void sediment_list_losses(sediment_worker *worker, sediment_job *job);
 
 /* Takes the fill, once every job of every chunk has been lit. */
 void sediment_drain_job(sediment_worker *worker, sediment_job *job);

@@ -140,20 +140,29 @@ static void drop_blocked(batch *b, const sediment_obstacle *obstacle, const sedi
     b->count = kept;
 }
 
-static void light_unblocked(varve_context *world, const batch *b, sediment_rows *lit) {
+static bool light_unblocked(const sediment_world *world, const batch *b, sediment_rows *lit) {
+    const uint32_t mask = VARVE_BLOCKS_LIGHT | VARVE_OTHERS;
     varve_hit hits[BATCH];
     if (world && b->count > 0) {
-        varve_cast(world, VARVE_BLOCKS_LIGHT | VARVE_OTHERS, b->rays, hits, b->count);
-        varve_count(world, SEDIMENT_COUNTER_WORLD_RAYS, b->count);
+        if (world->alone) {
+            varve_cast(world->context, mask, b->rays, hits, b->count);
+        } else {
+            varve_try_cast(world->context, mask, b->rays, hits, b->count);
+        }
+        varve_count(world->context, SEDIMENT_COUNTER_WORLD_RAYS, b->count);
     }
     for (size_t i = 0; i < b->count; i++) {
+        if (world && hits[i].t == VARVE_UNANSWERED) {
+            return false;
+        }
         if (!world || !sediment_hit_blocks(&hits[i])) {
             sediment_rows_add(lit, b->places[i]);
         }
     }
+    return true;
 }
 
-void sediment_shade_block(varve_context *world, const sediment_shade *shade,
+bool sediment_shade_block(const sediment_world *world, const sediment_shade *shade,
                           const sediment_lamp *lamp, const sediment_chunk *chunk, uint32_t block,
                           const sediment_rows clear[3], sediment_rows *lit) {
     ibox box = sediment_block_box(chunk, block);
@@ -177,7 +186,10 @@ void sediment_shade_block(varve_context *world, const sediment_shade *shade,
                     drop_blocked(&b, &shade->obstacles.items[i], chunk, box.low);
                 }
             }
-            light_unblocked(world, &b, lit);
+            if (!light_unblocked(world, &b, lit)) {
+                return false;
+            }
         }
     }
+    return true;
 }

@@ -41,10 +41,16 @@ static inline bool sediment_hit_blocks(const varve_hit *hit) {
     return hit->t < 1;
 }
 
+/* The world's solids, as a thread may ask them. */
+typedef struct sediment_world {
+    varve_context *context;
+    bool alone; /* it is the stepping thread, outside any parallel loop */
+} sediment_world;
+
 /* Sets the voxels of a block that stay lit, given the faces of each axis whose rays are clear
- * within the chunk. `world` is NULL to leave out the world's solids, and then any thread may call
- * it. */
-void sediment_shade_block(varve_context *world, const sediment_shade *shade,
+ * within the chunk. `world` is NULL to leave out the world's solids. False if they left a ray
+ * unanswered. */
+bool sediment_shade_block(const sediment_world *world, const sediment_shade *shade,
                           const sediment_lamp *lamp, const sediment_chunk *chunk, uint32_t block,
                           const sediment_rows clear[3], sediment_rows *lit);
 

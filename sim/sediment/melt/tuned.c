@@ -34,12 +34,13 @@ static void run_jobs(varve_context *context, const sediment_melter *melter, job_
     varve_parallel(context, (count - 1) / l.jobs_per_task + 1, run_task, &l);
 }
 
-static varve_status create_workers(const varve_context *context, sediment_melter *melter) {
+static varve_status create_workers(varve_context *context, sediment_melter *melter) {
     melter->workers = varve_alloc(context->memory, context->workers, sizeof *melter->workers);
     if (!melter->workers) {
         return VARVE_NO_MEMORY;
     }
     for (uint32_t i = 0; i < context->workers; i++) {
+        melter->workers[i].world.context = context;
         melter->workers[i].memory = context->memory;
         melter->workers[i].kernel = sediment_kernel_for(context->kernel);
     }
@@ -62,14 +63,16 @@ static varve_status plan(sediment_state *state) {
     return melter->jobs.used == 0 || melter->workers ? VARVE_OK : create_workers(context, melter);
 }
 
-/* Finishes the jobs that need the world, and gives each its stretch of its chunk's changes. */
+/* Finishes the jobs that are unanswered, and gives each its stretch of its chunk's changes. */
 static varve_status allot_changes(varve_context *context, const sediment_melter *melter) {
     uint64_t rays = 0;
     for (size_t i = 0; i < melter->jobs.used; i++) {
         sediment_job *job = &melter->jobs.list.items[i];
         sediment_chunk *chunk = job->chunk;
-        if (job->needs_world) {
-            sediment_shade_job(context, &melter->workers[0], job);
+        if (job->unanswered) {
+            melter->workers->world.alone = true;
+            sediment_list_losses(melter->workers, job);
+            melter->workers->world.alone = false;
         }
         job->first_change = chunk->changes.count;
         if (job->failed ||
