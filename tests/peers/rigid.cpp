@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <numeric>
 #include <string>
 
 std::vector<varve_vec3> icosahedron_corners() {
@@ -140,7 +141,21 @@ struct entrant {
     const char *name;
     const scene *given;
     std::unique_ptr<engine> made;
-    double milliseconds = 0; /* a step */
+    std::vector<double> turns = {}; /* milliseconds a step in each */
+
+    double mean() const {
+        return std::accumulate(turns.begin(), turns.end(), 0.0) / static_cast<double>(turns.size());
+    }
+
+    /* The median over the turns, which a few that the machine has disturbed do not move. */
+    double median_ratio(const entrant &other) const {
+        std::vector<double> ratios;
+        for (size_t i = 0; i < turns.size(); i++) {
+            ratios.push_back(turns[i] / other.turns[i]);
+        }
+        std::sort(ratios.begin(), ratios.end());
+        return (ratios[(ratios.size() - 1) / 2] + ratios[ratios.size() / 2]) / 2;
+    }
 };
 
 void race(std::vector<entrant> &entrants) {
@@ -150,24 +165,25 @@ void race(std::vector<entrant> &entrants) {
             for (int i = 0; i < STEPS_PER_TURN; i++) {
                 each.made->step();
             }
-            each.milliseconds +=
+            each.turns.push_back(
                 std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
                     .count() /
-                STEPS;
+                STEPS_PER_TURN);
         }
     }
 }
 
 /* Prints where an engine has left things. False if a body has gone through the floor. */
-bool report(entrant &each, double ours, bool has_top) {
+bool report(entrant &each, const entrant &ours, bool has_top) {
     size_t count = each.given->bodies.size();
     double lowest = INFINITY, mean = 0;
     for (size_t i = 0; i < count; i++) {
         lowest = std::min(lowest, each.made->position(i).y);
         mean += each.made->position(i).y / static_cast<double>(count);
     }
-    std::printf("  %-18s %6zu bodies %8.3f ms %6.2f x Varve's   mean height %.3f m", each.name,
-                count, each.milliseconds, each.milliseconds / ours, mean);
+    std::printf(
+        "  %-18s %6zu bodies %8.3f ms %6.2f x Varve's (median turn %5.2f)   mean height %.3f m",
+        each.name, count, each.mean(), each.mean() / ours.mean(), each.median_ratio(ours), mean);
     if (has_top) {
         varve_vec3 drift =
             varve_sub(each.made->position(count - 1), each.given->bodies.back().position);
@@ -193,7 +209,7 @@ bool compare(const char *title, const scene &given, const scene *larger, bool ha
     std::printf("%s, mean of %d steps\n", title, STEPS);
     bool sound = true;
     for (entrant &each : entrants) {
-        sound &= report(each, entrants[0].milliseconds, has_top);
+        sound &= report(each, entrants[0], has_top);
     }
     for (size_t i = 0; i < given.bodies.size(); i++) {
         sound &= varve_length(
