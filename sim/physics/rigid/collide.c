@@ -104,8 +104,7 @@ static bool are_calm(const rigid_profile *a, const rigid_profile *b) {
     return !a->displaced && !b->displaced && varve_dot(along, along) < most * most;
 }
 
-/* The manifolds of a pair are found together, and so hold alike. False if the two have none that
- * do. */
+/* False if the pair has no manifolds that hold. They are found together, and so hold alike. */
 static bool plan_to_keep(const rigid_profile *a, const rigid_profile *b, uint32_t rank_b,
                          rigid_plan *plan) {
     bool holds = false;
@@ -143,6 +142,21 @@ static uint32_t take_up(const rigid_solver *solver, const rigid_profile *own,
     return kept;
 }
 
+/* A body whose manifolds all hold is hardly read. */
+static ALWAYS_INLINE void fetch_if_needed(const rigid_solver *solver, size_t rank,
+                                          const rigid_plan *plan) {
+    bool all_hold = plan->fresh.count == 0;
+    for (size_t i = 0; i < plan->partners.count; i++) {
+        all_hold &= plan->partners.items[i] != PHYSICS_NONE;
+    }
+    if (!all_hold) {
+        const rigid_stepped *stepped = &solver->stepped.items[rank];
+        rigid_fetch(&stepped->mover->box, sizeof(varve_bounds));
+        rigid_fetch_body(stepped->mover, stepped->body);
+    }
+}
+
+/* Settles which manifolds hold, and with which neighbours the points must be found afresh. */
 static void plan_body(const rigid_solver *solver, size_t rank, rigid_plan *plan) {
     const physics_state *physics = solver->physics;
     const rigid_profile *own = &solver->profiles.items[rank];
@@ -169,14 +183,7 @@ static void plan_body(const rigid_solver *solver, size_t rank, rigid_plan *plan)
         }
         plan->fresh.items[plan->fresh.count++] = taken[i];
     }
-    bool all_hold = plan->fresh.count == 0;
-    for (size_t i = 0; i < plan->partners.count; i++) {
-        all_hold &= plan->partners.items[i] != PHYSICS_NONE;
-    }
-    if (!all_hold) {
-        rigid_fetch(&physics_island_body(physics, rank)->box, sizeof(varve_bounds));
-        rigid_fetch_body(physics_island_body(physics, rank), own->body);
-    }
+    fetch_if_needed(solver, rank, plan);
 }
 
 static void collide_body(rigid_scratch *scratch, size_t rank, const rigid_plan *plan) {
@@ -229,7 +236,7 @@ static ALWAYS_INLINE void fetch_for_plan(const rigid_solver *solver, size_t rank
     }
 }
 
-/* A pipeline, in which each stage is two bodies behind the one before. */
+/* A pipeline: a body is asked for, two bodies later it is planned, and after two more collided. */
 void rigid_collide_chunk(void *user, size_t index, uint32_t worker) {
     rigid_solver *solver = user;
     rigid_scratch *scratch = &solver->scratch[worker];

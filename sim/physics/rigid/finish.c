@@ -67,10 +67,10 @@ static rigid_news_kind cache_contact(const rigid_solver *solver, const rigid_con
         return RIGID_KEPT_BY_OTHER;
     }
     bool begins = physics_keep_contact(solver->physics, &report, slop);
-    return !hits                         ? RIGID_NO_NEWS
-           : begins                      ? RIGID_COLLISION
-           : contact->impact_impulse > 0 ? RIGID_IMPACT
-                                         : RIGID_NO_NEWS;
+    if (hits && begins) {
+        return RIGID_COLLISION;
+    }
+    return hits && contact->impact_impulse > 0 ? RIGID_IMPACT : RIGID_NO_NEWS;
 }
 
 static ALWAYS_INLINE void fetch_body(const rigid_solver *solver, size_t rank) {

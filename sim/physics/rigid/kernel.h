@@ -12,11 +12,10 @@ typedef void rigid_pass(const rigid_solver *solver, size_t first, size_t end);
 
 typedef struct rigid_kernel {
     size_t lanes, batch_size;
-    rigid_pass
-        *prepare;      /* fills and warm-starts them, and sets the contacts' `closing` and `slot` */
-    rigid_pass *solve; /* as soft constraints, which push overlaps apart */
-    rigid_pass *relax; /* as rigid ones, which takes the speed of that push away again */
-    rigid_pass *last_relax; /* the same, and leaves the `impulses` */
+    rigid_pass *prepare;    /* fills and warm-starts the batches; sets `closing` and `slot` */
+    rigid_pass *solve;      /* as soft constraints, which push overlaps apart */
+    rigid_pass *relax;      /* as rigid ones, which takes the speed of that push away again */
+    rigid_pass *last_relax; /* the same, and leaves the solver's `impulses` */
 } rigid_kernel;
 
 extern const rigid_kernel rigid_kernel_reference, rigid_kernel_baseline, rigid_kernel_avx2;
