@@ -104,6 +104,10 @@ static varve_status allocate_state(const rocks_state *rocks, rocks_formation *f)
     f->next_member = varve_alloc(memory, loose, sizeof *f->next_member);
     f->former = varve_alloc(memory, loose, sizeof *f->former);
     f->members = varve_alloc(memory, loose, sizeof *f->members);
+    f->leaf_ranks = varve_alloc(memory, loose, sizeof *f->leaf_ranks);
+    for (uint32_t i = 0; f->leaf_ranks && i < loose; i++) {
+        f->leaf_ranks[f->tree.items.items[i]] = i;
+    }
     for (size_t i = 0; f->shard_stamps && i < count; i++) {
         f->shard_stamps[i] = rocks->context->stamp;
     }

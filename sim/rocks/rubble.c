@@ -182,12 +182,16 @@ varve_status rocks_regroup(rocks_state *rocks, rocks_formation *f, uint32_t lead
     size_t count = 0;
     ROCKS_EACH_MEMBER(shard, f, leader) {
         f->status[shard] = there ? f->status[shard] : ROCKS_GONE;
-        f->former[count++] = shard;
+        f->former[count++] = (sort_item){f->leaf_ranks[shard], shard};
         f->reached[shard] = f->status[shard] != ROCKS_LOOSE;
     }
     rocks_touch(rocks, f);
+    /* Physics steps bodies in the order in which they were added. In that of the tree, each finds
+     * its neighbours in the cache. */
+    sort_items(f->former, count);
     for (size_t i = 0; i < count; i++) {
-        size_t found = f->reached[f->former[i]] ? 0 : rocks_flood_from(f, f->former[i]);
+        uint32_t first = f->former[i].value;
+        size_t found = f->reached[first] ? 0 : rocks_flood_from(f, first);
         if (found == count) {
             return VARVE_OK;
         }

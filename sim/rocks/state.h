@@ -113,7 +113,8 @@ typedef struct rocks_formation {
     rocks_lump_table shards, pieces, hulls;
     rocks_shard *info;
     uint32_t *piece_shard;
-    bvh tree; /* of the shards */
+    bvh tree;             /* of the shards */
+    uint32_t *leaf_ranks; /* with rubble: each shard's place in that */
     VARVE_LIST(rocks_link) links;
     rocks_adjacency *neighbours;
     uint32_t *cover; /* for each facet of each shard: the shard that hides it all, or ROCKS_NONE */
@@ -148,8 +149,8 @@ typedef struct rocks_formation {
     uint64_t stamp, moved_stamp, *shard_stamps;
 
     /* Scratch. */
-    uint32_t *queue, *former;
-    sort_item *members;
+    uint32_t *queue;
+    sort_item *members, *former;
     bool *reached;
 } rocks_formation;
 
