@@ -120,7 +120,10 @@ void rocks_announce(rocks_state *rocks, const rocks_formation *f, varve_bounds b
     varve_changed(rocks->context, (varve_change){box, rocks_solids.mask, grew});
     rocks_nearby nearby = {rocks, .box = varve_bounds_grow(box, rocks->deepest_anchor)};
     for (rocks_formation *other; rocks->any_by_contact && (other = rocks_next_nearby(&nearby));) {
-        if (other->def->anchor == ROCKS_CONTACT && can_hold(f, other)) {
+        /* The search's margin outlasts a restore, so it must not decide. */
+        varve_bounds felt = varve_bounds_grow(box, 1.5 * other->def->anchor_depth);
+        if (other->def->anchor == ROCKS_CONTACT && can_hold(f, other) &&
+            varve_bounds_touch(felt, rocks_world_bounds(other))) {
             other->anchors_unknown = true;
             rocks_touch(rocks, other);
         }

@@ -16,13 +16,17 @@ void rocks_touch(rocks_state *rocks, rocks_formation *f) {
     }
 }
 
-/* A body's hulls are a little smaller than their shards, and may have lost their lesser corners. */
+/* A body's hulls are a little smaller than their shards, and may have lost their lesser corners. A
+ * flake may have none. */
 static double worst_fit(const rocks_formation *f) {
-    double longest = 0;
-    for (size_t i = 0; i < f->shards.count; i++) {
-        longest = varve_max(longest, varve_length(bounds_extent(f->shards.lumps[i].bounds)));
+    double worst = 0;
+    for (const rocks_lump *shard = f->shards.lumps; shard < f->shards.lumps + f->shards.count;
+         shard++) {
+        double span = varve_length(bounds_extent(shard->bounds));
+        bool flake = shard->volume < 1e-3 * span * span * varve_max(span, 1);
+        worst = varve_max(worst, flake ? span : span / 10);
     }
-    return longest / 10;
+    return worst;
 }
 
 varve_status rocks_enlist(rocks_state *rocks, rocks_formation *f) {

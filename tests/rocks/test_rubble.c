@@ -401,6 +401,36 @@ static void formations_come_and_go_and_a_restore_undoes_it(void **state) {
     varve_memory_destroy(memory);
 }
 
+/* The third rock feels far around itself. Once it is undone, the first must not. */
+static void a_formation_that_a_restore_undid_leaves_no_trace(void **state) {
+    (void)state;
+    varve_memory *memory = varve_memory_create(NULL);
+    varve_run *run = test_run(
+        NULL,
+        "{'frames': 99, " RIGID "]}, 'rocks': {'formations': ["
+        "{'id': 'a', 'size': [1, 1, 1], 'position': [0, 0.5, 0], 'shards': 1, 'anchor': 'contact'},"
+        "{'id': 'b', 'size': [1, 1, 1], 'position': [5, 0.5, 0], 'shards': 1}]}}");
+    varve_world *world = varve_run_world(run);
+    void *bytes;
+    size_t size;
+    test_run_to(run, 1);
+    assert_ok(varve_world_snapshot(world, memory, &bytes, &size, &test_error));
+    double felt[2];
+    for (int i = 0; i < 2; i++) {
+        test_command(run, "rocks.remove", "{'id': 'b'}");
+        assert_ok(varve_world_step(world, &test_error));
+        felt[i] = test_counter(run, "rocks.felt");
+        test_command(run, "rocks.add",
+                     "{'id': 'c', 'size': [1, 1, 1], 'position': [50, 0.5, 0], 'shards': 1, "
+                     "'anchor': 'contact', 'anchor_depth': 9}");
+        assert_ok(varve_world_step(world, &test_error));
+        assert_ok(varve_world_restore(world, bytes, size, &test_error));
+    }
+    assert_near(felt[1], felt[0], 0);
+    test_end(run);
+    varve_memory_destroy(memory);
+}
+
 /* More of them lie along the ray than one search of the tree gives. */
 static void a_ray_meets_the_nearest_of_many_formations(void **state) {
     (void)state;
@@ -468,6 +498,7 @@ int main(void) {
         cmocka_unit_test(the_changed_rows_of_a_whole_mesh_hold_every_change),
         cmocka_unit_test(rubble_costs_only_where_it_moves_or_is_struck),
         cmocka_unit_test(formations_come_and_go_and_a_restore_undoes_it),
+        cmocka_unit_test(a_formation_that_a_restore_undid_leaves_no_trace),
         cmocka_unit_test(a_ray_meets_the_nearest_of_many_formations),
         cmocka_unit_test(a_lack_of_memory_is_reported_and_leaks_nothing),
         cmocka_unit_test(keys_that_need_bodies_name_the_key_to_add),
