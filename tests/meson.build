@@ -46,7 +46,8 @@ if python.found() and not meson.is_cross_build()
     test(fs.stem(file).substring(5), python, args: ['-B', '-m', 'unittest', file], workdir: cli,
       env: test_env + {'VARVE': varve.full_path(), 'VARVE_TOY': toy_plugin.full_path(),
         'VARVE_SPECIMEN': specimen_plugin.full_path(), 'VARVE_DOCK': dock_plugin.full_path()},
-      depends: [varve, toy_plugin, engine_plugins, specimen_plugin, dock_plugin], suite: 'cli', timeout: 600)
+      depends: [varve, toy_plugin, engine_plugins, specimen_plugin, dock_plugin],
+      suite: file == 'test_report_page.py' ? 'browser' : 'cli', timeout: 600)
   endforeach
 endif
 

@@ -45,8 +45,7 @@ const char *varve_name(const varve_context *context, varve_id id) {
     return entity ? entity->name : "";
 }
 
-/* For an entity that has had a metric set, it writes only the value: physics counts on that to set
- * its bodies' from its tasks. */
+/* For an entity that has had a metric set, it writes only the value, so tasks may call it. */
 void varve_set_metric(varve_context *context, varve_id id, size_t metric, double value) {
     core_instance *instance = core_instance_of(context);
     core_entity *entity = first_slot(instance->world, id ? id : instance->id);

@@ -195,11 +195,14 @@ int main() {
     std::vector<loop> obstacles = make_obstacles();
     b2World peer({0, static_cast<float>(GRAVITY)});
     add_fixtures(peer, obstacles);
-    varve_world *worlds[] = {make_world(obstacles, 1, VARVE_KERNEL_AUTO),
-                             make_world(obstacles, 2, VARVE_KERNEL_AUTO)};
+    /* What consoles have, and then the widest that this processor does. */
+    varve_kernel kernel =
+        varve_kernel_available(VARVE_KERNEL_AVX2) ? VARVE_KERNEL_AVX2 : VARVE_KERNEL_AUTO;
+    varve_world *worlds[] = {make_world(obstacles, 1, kernel), make_world(obstacles, 2, kernel),
+                             make_world(obstacles, 1, VARVE_KERNEL_AUTO)};
 
-    /* The three take turns, so that a busy spell on the machine slows them alike. */
-    std::vector<double> casts, steps[2];
+    /* They take turns, so that a busy spell on the machine slows them alike. */
+    std::vector<double> casts, steps[std::size(worlds)];
     for (int round = 0; round < ROUNDS; round++) {
         std::vector<move> moves = next_moves(worlds[0]);
         casts.push_back(nanoseconds_each(DROPS, [&] {
@@ -207,19 +210,22 @@ int main() {
                 hits(peer, ray);
             }
         }));
-        for (int i = 0; i < 2; i++) {
+        for (size_t i = 0; i < std::size(worlds); i++) {
             steps[i].push_back(nanoseconds_each(double{DROPS} * FRAMES_PER_ROUND,
                                                 [&] { step(worlds[i], FRAMES_PER_ROUND); }));
         }
     }
-    double cast = median(casts), one = median(steps[0]), two = median(steps[1]);
-    std::printf("b2World::RayCast       %7.2f ns a ray\n", cast);
-    std::printf("blood, one thread      %7.2f ns a drop, %.1f times as fast (%s)\n", one,
-                cast / one, varve_kernel_name(varve_world_context(worlds[0])->kernel));
-    std::printf("blood, two threads     %7.2f ns a drop, %.2f times as fast again\n", two,
-                one / two);
+    double cast = median(casts);
+    std::printf("b2World::RayCast          %7.2f ns a ray\n", cast);
+    for (size_t i = 0; i < std::size(worlds); i++) {
+        const varve_context *context = varve_world_context(worlds[i]);
+        std::printf("blood, %-6s threads: %u  %7.2f ns a drop, %.1f times as fast\n",
+                    varve_kernel_name(context->kernel), context->workers, median(steps[i]),
+                    cast / median(steps[i]));
+    }
     bool agreed = agree(worlds[0], peer);
-    varve_world_destroy(worlds[0]);
-    varve_world_destroy(worlds[1]);
+    for (varve_world *world : worlds) {
+        varve_world_destroy(world);
+    }
     return agreed ? 0 : 1;
 }

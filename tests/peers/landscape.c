@@ -41,6 +41,8 @@ landscape *landscape_open(const char *heightmap) {
     must(land ? VARVE_OK : VARVE_NO_MEMORY, NULL);
     varve_error error;
     varve_options options = {.size = sizeof options, .threads = 1};
+    options.kernel =
+        varve_kernel_available(VARVE_KERNEL_AVX2) ? VARVE_KERNEL_AVX2 : VARVE_KERNEL_AUTO;
     must(varve_scenario_create(document, "landscape.json", &land->scenario, &error), &error);
     must(varve_run_create(land->scenario, &options, -1, &land->run, &error), &error);
     must(varve_run_step(land->run, &error), &error);

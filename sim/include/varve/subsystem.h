@@ -1,7 +1,8 @@
 /* What a subsystem is, built in or a plugin, and the services that it may use.
  *
  * Services are for the thread that steps the world. The tasks of varve_parallel may use memory,
- * maths, shapes, varve_count and varve_fail, and nothing else. */
+ * maths, shapes, varve_count, varve_fail and varve_try_cast; and varve_set_metric, for an entity
+ * that no other task sets and that has had a metric set before. They may use nothing else. */
 #ifndef VARVE_SUBSYSTEM_H
 #define VARVE_SUBSYSTEM_H
 
