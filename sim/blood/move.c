@@ -146,6 +146,7 @@ static void defer_unanswered(blood_state *blood, blood_worker *worker) {
     for (size_t i = worker->count; i-- > 0;) {
         if (UNLIKELY(worker->contacts[i].t == VARVE_UNANSWERED)) {
             defer(&blood->pool, &worker->flights[i]);
+            worker->casts--; /* it counts when it is answered */
             worker->flights[i] = worker->flights[--worker->count];
             worker->contacts[i] = worker->contacts[worker->count];
         }

@@ -31,3 +31,5 @@ executable('peer_voro', 'voro.cpp', dependencies: [varve_static, cpp.find_librar
 executable('peer_ratios', 'ratios.c', dependencies: harness_dep)
 executable('peer_rollback', 'rollback.c', dependencies: harness_dep)
 executable('peer_rubble', 'rubble.c', dependencies: harness_dep)
+
+shared_module('melt_counter', 'melt_counter.c')
