@@ -63,6 +63,7 @@ void varve_cast(varve_context *context, uint32_t mask, const varve_ray *rays, va
 
 bool varve_try_cast(varve_context *context, uint32_t mask, const varve_ray *rays, varve_hit *hits,
                     size_t count) {
+    uint64_t mode = begin_query(context);
     bool possible = true;
     for (provider at = {0}; next_provider(context, mask, &at);) {
         possible = possible && (at.solids->try_cast || !at.solids->cast);
@@ -75,6 +76,7 @@ bool varve_try_cast(varve_context *context, uint32_t mask, const varve_ray *rays
             at.solids->try_cast(at.self, at.mask, rays, hits, count);
         }
     }
+    end_query(context, mode);
     return possible;
 }
 

@@ -1,18 +1,20 @@
 /* Rays that any thread may cast. */
 #include "support.h"
 
+#include <fenv.h>
+
 /* Blood and light, on a corner of four of the terrain's chunks, among every kind of solid. */
 static const char *const world =
-    "{'frames': 30, 'terrain': {'ground': 64, 'relief': 0}, 'physics': {'solids': [{'id': 'wall', "
-    "'size': [0.2, 1, 3], 'position': [-1, 64.5, 0]}], 'bodies': [{'id': 'crate', 'size': [0.4, "
-    "0.4, "
-    "0.4], 'position': [0.5, 65, 0.5]}]}, 'rocks': {'formations': [{'id': 'rock', 'shape': "
-    "'boulder', "
-    "'size': [1, 1, 2], 'position': [1.5, 64.4, 0], 'shards': 5}]}, 'sediment': {'chunks': [{'id': "
-    "'mound', 'size': [2, 2, 2], 'voxel_size': 0.04, 'position': [4, 64.5, 0]}], 'lights': [{'id': "
-    "'lamp', 'position': [-3, 64.8, -1], 'range': 12, 'rate': 20}]}, 'blood': {'plane_z': 0.5, "
-    "'capacity': 6000, 'hits_movers': true, 'emitters': [{'id': 'wound', 'position': [0, 64.3], "
-    "'rate': 20000, 'velocity': [0, 1], 'spread': 9}]}}";
+    "{'frames': 30, 'terrain': {'ground': 64, 'relief': 0}, "
+    "'physics': {'solids': [{'id': 'wall', 'size': [0.2, 1, 3], 'position': [-1, 64.5, 0]}], "
+    "'bodies': [{'id': 'crate', 'size': [0.4, 0.4, 0.4], 'position': [0.5, 65, 0.5]}]}, "
+    "'rocks': {'formations': [{'id': 'rock', 'shape': 'boulder', 'size': [1, 1, 2], "
+    "'position': [1.5, 64.4, 0], 'shards': 5}]}, "
+    "'sediment': {'chunks': [{'id': 'mound', 'size': [2, 2, 2], 'voxel_size': 0.04, "
+    "'position': [4, 64.5, 0]}], "
+    "'lights': [{'id': 'lamp', 'position': [-3, 64.8, -1], 'range': 12, 'rate': 20}]}, "
+    "'blood': {'plane_z': 0.5, 'capacity': 6000, 'hits_movers': true, 'emitters': [{'id': "
+    "'wound', 'position': [0, 64.3], 'rate': 20000, 'velocity': [0, 1], 'spread': 9}]}}";
 
 static varve_ray random_ray(uint64_t stream, double reach) {
     double v[6];
@@ -33,7 +35,10 @@ static void a_ray_is_answered_as_varve_cast_does_or_not_at_all(void **state) {
     for (int round = 0; round < rounds; round++) {
         varve_ray ray = random_ray(varve_mix(1, (uint64_t)round), round % 10 ? 4 : 4000);
         varve_hit tried, cast;
-        assert_true(varve_try_cast(context, mask, &ray, &tried, 1));
+        fesetround(FE_UPWARD); /* a host's mode must not matter */
+        bool possible = varve_try_cast(context, mask, &ray, &tried, 1);
+        fesetround(FE_TONEAREST);
+        assert_true(possible);
         varve_cast(context, mask, &ray, &cast, 1);
         unanswered += tried.t == VARVE_UNANSWERED;
         if (tried.t != VARVE_UNANSWERED) {
