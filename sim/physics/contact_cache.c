@@ -82,8 +82,8 @@ varve_status physics_cache_contact(physics_state *physics, const physics_contact
     return VARVE_OK;
 }
 
-bool physics_keep_contact(const physics_state *physics, const physics_contact *contact,
-                          double slop) {
+bool physics_record_contact(const physics_state *physics, const physics_contact *contact,
+                            double slop) {
     physics_cached_contact *cached =
         find_kept(contact->a, contact->other, contact->normal, contact->b == &physics->fixed);
     physics_cached_contact seen = {contact->other, physics->context->frame, contact->normal,

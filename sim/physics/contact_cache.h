@@ -46,8 +46,8 @@ varve_status physics_cache_contact(physics_state *physics, const physics_contact
 /* The same in two halves, for a contact that `a` keeps. The first may be done on any thread, and
  * returns whether the contact is new. It does not read `b`, and so is told the smaller slop of the
  * two. If memory runs out, the pool says so. */
-bool physics_keep_contact(const physics_state *physics, const physics_contact *contact,
-                          double slop);
+bool physics_record_contact(const physics_state *physics, const physics_contact *contact,
+                            double slop);
 void physics_raise_collision(physics_state *physics, const physics_contact *contact);
 
 /* Drops the contacts that have ended. */

@@ -12,7 +12,7 @@
 typedef struct physics_sleep_groups {
     bool allowed;
     VARVE_LIST(uint32_t) parents; /* for union-find */
-    VARVE_LIST(bool) restless;    /* of a group's root: one of it has not been still for long */
+    VARVE_LIST(bool) restless;    /* it has not been still for long; later, its group has not */
     VARVE_LIST(bool) grounded;    /* it lies on something fixed, or in a heap that does */
 } physics_sleep_groups;
 

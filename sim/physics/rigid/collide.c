@@ -89,7 +89,8 @@ static void collide_with_mover(rigid_scratch *scratch, physics_mover *other) {
         pair.centre = pose.origin;
         collide_with_shape(&pair, &(rigid_convex){NULL, other->shape.radius, other->shape.half.y},
                            &pose);
-    } else if (body->joints.count == 0 || !rigid_joint_parts(solver->physics, mover, other)) {
+    } else if (body->joints.count == 0 ||
+               !rigid_joint_bars_contact(solver->physics, mover, other)) {
         pair.centre = varve_sub(other->rigid->centre, body->centre);
         collide_bodies(&pair, mover, other);
     }
@@ -111,7 +112,7 @@ static bool plan_to_keep(const rigid_profile *a, const rigid_profile *b, uint32_
     for (size_t i = 0; i < plan->partners.count; i++) {
         const rigid_manifold *manifold = &a->body->manifolds.items[i];
         if (manifold->other == b->id) {
-            if (!holds && !(are_calm(a, b) && rigid_holds(manifold, a, b))) {
+            if (!holds && !(are_calm(a, b) && rigid_manifold_holds(manifold, a, b))) {
                 return false;
             }
             plan->partners.items[i] = rank_b;

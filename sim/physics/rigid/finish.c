@@ -57,7 +57,8 @@ static physics_contact report_of(const rigid_solver *solver, const rigid_contact
 static rigid_news_kind cache_contact(const rigid_solver *solver, const rigid_contact *contact,
                                      double distance) {
     physics_contact report = report_of(solver, contact, distance);
-    bool awake = contact->b<rigid_fixed_body(solver), hits = report.impact_speed> PHYSICS_GENTLE;
+    bool awake = contact->b < rigid_fixed_body(solver);
+    bool hits = report.impact_speed > PHYSICS_GENTLE;
     double slop =
         varve_min(report.a->slop, awake ? solver->stepped.items[contact->b].slop : report.b->slop);
     if (!hits && report.distance > PHYSICS_PARTED * slop) {
@@ -66,7 +67,7 @@ static rigid_news_kind cache_contact(const rigid_solver *solver, const rigid_con
     if (!awake && !physics_keeps_contact(report.a, report.b)) {
         return RIGID_KEPT_BY_OTHER;
     }
-    bool begins = physics_keep_contact(solver->physics, &report, slop);
+    bool begins = physics_record_contact(solver->physics, &report, slop);
     if (hits && begins) {
         return RIGID_COLLISION;
     }

@@ -105,7 +105,7 @@ static bool meets_mover(const rigid_solver *solver, const rigid_stepped *stepped
                         const varve_convex *core, const physics_mover *other, rigid_cast_hit *hit) {
     const physics_mover *mover = stepped->mover;
     if (other == mover || physics_ignore_each_other(mover, other) ||
-        rigid_joint_parts(solver->physics, mover, other) ||
+        rigid_joint_bars_contact(solver->physics, mover, other) ||
         (other->actor != NULL && other->actor->support == mover->id)) {
         return false;
     }

@@ -19,8 +19,9 @@ typedef struct rigid_impacts {
     VARVE_LIST(uint8_t) flags;    /* by contact */
     VARVE_LIST(sort_item) due;    /* in this round, by time */
     VARVE_LIST(uint32_t) next;    /* to look at in the next */
-    VARVE_LIST(uint32_t)
-    first_of, contacts_of; /* each body's contacts, once there has been an impact */
+
+    /* Each body's contacts, once there has been an impact. */
+    VARVE_LIST(uint32_t) first_of, contacts_of;
     bool indexed;
 } rigid_impacts;
 

@@ -159,8 +159,8 @@ physics_mover *rigid_partner_of(const physics_state *physics, const physics_move
     return body_of(physics, def, def->body == mover->id);
 }
 
-bool rigid_joint_parts(const physics_state *physics, const physics_mover *mover,
-                       const physics_mover *other) {
+bool rigid_joint_bars_contact(const physics_state *physics, const physics_mover *mover,
+                              const physics_mover *other) {
     for (size_t i = 0; i < mover->rigid->joints.count; i++) {
         const rigid_joint_def *def = &physics->joints.list.items[mover->rigid->joints.items[i]].def;
         if ((def->body == other->id || def->other == other->id) && def->kind != RIGID_ROPE &&

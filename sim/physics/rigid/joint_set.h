@@ -57,7 +57,7 @@ physics_mover *rigid_partner_of(const physics_state *physics, const physics_move
                                 size_t joint);
 
 /* Whether a joint keeps a body from colliding with another mover. */
-bool rigid_joint_parts(const physics_state *physics, const physics_mover *mover,
-                       const physics_mover *other);
+bool rigid_joint_bars_contact(const physics_state *physics, const physics_mover *mover,
+                              const physics_mover *other);
 
 #endif

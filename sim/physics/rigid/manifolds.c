@@ -188,7 +188,8 @@ static float length_of(const float v[3]) {
     return sqrtf(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
 }
 
-bool rigid_holds(const rigid_manifold *manifold, const rigid_profile *a, const rigid_profile *b) {
+bool rigid_manifold_holds(const rigid_manifold *manifold, const rigid_profile *a,
+                          const rigid_profile *b) {
     const rigid_drift *drift = &manifold->drift;
     return length_of(drift->shift) + length_of(drift->turn_a) * a->turn_radius +
                length_of(drift->turn_b) * b->turn_radius <=

@@ -34,12 +34,10 @@ typedef struct rigid_solid_patch {
     double depth, offset;
 } rigid_solid_patch;
 
-/* What is to be done for a body, which is settled a little ahead, so that memory can be asked for.
- */
+/* What is to be done for a body. It is settled ahead, so that its data can be prefetched. */
 typedef struct rigid_plan {
-    VARVE_LIST(uint32_t)
-    partners; /* for each manifold: the other's rank, or PHYSICS_NONE if it goes */
-    VARVE_LIST(uint32_t) fresh; /* the neighbours with which none holds */
+    VARVE_LIST(uint32_t) partners; /* by manifold: the other's rank, or PHYSICS_NONE if it goes */
+    VARVE_LIST(uint32_t) fresh;    /* the neighbours with which none holds */
 } rigid_plan;
 
 enum { RIGID_PLANS = 3 };
@@ -83,7 +81,8 @@ void rigid_draft_patch(rigid_scratch *scratch, const rigid_partner *partner,
 void rigid_finish_drafts(rigid_scratch *scratch);
 
 /* Whether two awake bodies have hardly moved on each other since a manifold was found. */
-bool rigid_holds(const rigid_manifold *manifold, const rigid_profile *a, const rigid_profile *b);
+bool rigid_manifold_holds(const rigid_manifold *manifold, const rigid_profile *a,
+                          const rigid_profile *b);
 
 /* Makes contacts of the body's manifolds that hold, and moves the rest to `old`. */
 void rigid_recycle(rigid_scratch *scratch, const rigid_plan *plan);

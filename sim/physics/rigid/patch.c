@@ -121,8 +121,8 @@ static const hull_face *incident_face(const hull *own, uint32_t lowest, varve_ve
         const hull_face *left = &own->faces[level->left], *right = &own->faces[level->right];
         return varve_dot(left->normal, down) >= varve_dot(right->normal, down) ? left : right;
     }
-    return &own->faces[face_towards(own,
-                                    down)]; /* the vertex is within a face that is almost flat */
+    /* The vertex has no edge: it is within a face that is almost flat. */
+    return &own->faces[face_towards(own, down)];
 }
 
 /* Where the lowest vertex is beyond the reference face, it may be another of the faces around it
@@ -151,7 +151,8 @@ static uint32_t clip_to_face(const clipping *c, rigid_point *points) {
     return count;
 }
 
-/* Between shapes that are apart, the distance is only a bound, and no face need come as near. */
+/* The clipping's `expected`. Between shapes that are apart, the distance is only a bound, and no
+ * face need come as near. */
 static double expected_of(const rigid_separation *found, double tolerance) {
     return found->distance < tolerance ? found->distance + tolerance / 8 : INFINITY;
 }
@@ -242,10 +243,10 @@ bool rigid_collide(const rigid_convex *a, const rigid_convex *b, rigid_pose pose
     } else if (!sphere) {
         count = along_capsules(a, b, &pose, found.normal, margin, points);
     }
-    if (has_point && (count == 0 || (found.feature == RIGID_NO_FACE &&
-                                     found.distance < varve_min(points[0].separation,
-                                                                points[count - 1].separation) -
-                                                          tolerance / 8))) {
+    /* Capsules that cross at a small angle are nearest between the two ends that were found. */
+    bool crossed = count > 0 && found.feature == RIGID_NO_FACE &&
+                   found.distance < least_separation(points, count) - tolerance / 8;
+    if (has_point && (count == 0 || crossed)) {
         points[count++] = (rigid_point){found.point, found.distance, a->radius};
     }
     patch->normal = found.normal;

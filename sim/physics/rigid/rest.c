@@ -85,8 +85,7 @@ static void join_by_contacts(rigid_solver *solver) {
     }
 }
 
-/* Finds what lies in a heap on something fixed. Joints do not count, so a swing and its load go on.
- */
+/* Finds what lies in a heap on something fixed. Joints do not count, so a swing swings on. */
 static void find_grounded(physics_sleep_groups *groups, uint32_t count) {
     bool *grounded = groups->grounded.items;
     for (uint32_t rank = 0; rank < count; rank++) {
@@ -100,7 +99,7 @@ static void find_grounded(physics_sleep_groups *groups, uint32_t count) {
 void rigid_time_rest(physics_state *physics, const rigid_stepped *stepped, uint32_t rank) {
     rigid_body *body = stepped->mover->rigid;
     double moved = extent_of(body, stepped->shift, stepped->turn);
-    if (physics->sleep.allowed && physics->sleep.grounded.items[rank]) {
+    if (physics->sleep.grounded.items[rank]) {
         damp_rocking(physics->context, stepped, moved);
     } else {
         body->dwell = (rigid_stay){0};
@@ -114,11 +113,8 @@ void rigid_time_rest(physics_state *physics, const rigid_stepped *stepped, uint3
 
 void rigid_group_bodies(rigid_solver *solver) {
     physics_state *physics = solver->physics;
-    uint32_t count = rigid_fixed_body(solver);
     physics_begin_sleep_groups(physics);
     join_by_contacts(solver);
-    if (physics->sleep.allowed) {
-        find_grounded(&physics->sleep, count);
-    }
+    find_grounded(&physics->sleep, rigid_fixed_body(solver));
     rigid_join_by_joints(solver);
 }

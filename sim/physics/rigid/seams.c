@@ -32,7 +32,7 @@ static double squareness(const rigid_solid_patch *triangle, varve_vec3 direction
 
 /* Deepest first, but a triangle's edges last: seen from where a body starts its frame, an edge that
  * it will land beyond can seem nearer than the face that it will land on. */
-static uint64_t turn_of(const rigid_solid_patch *found) {
+static uint64_t precedence_of(const rigid_solid_patch *found) {
     bool by_edge = is_triangle(found) && squareness(found, found->patch.normal) < 1 - 1e-12;
     return (uint64_t)by_edge << 63 | sort_key_of(found->depth) >> 1;
 }
@@ -112,7 +112,7 @@ static void find_patches(rigid_scratch *scratch, const rigid_piece *piece, const
         }
         if (find_patch(scratch, piece, pose, varve_v3(0, 0, 0), &found)) {
             stepped->depth = varve_min(stepped->depth, found.depth);
-            sort_item item = {turn_of(&found), (uint32_t)scratch->patches.count};
+            sort_item item = {precedence_of(&found), (uint32_t)scratch->patches.count};
             if (!leaves_by_buried_face(&found.obstacle->part, found.patch.normal) &&
                 (!VARVE_PUSH(memory, &scratch->patches, found) ||
                  !VARVE_PUSH(memory, &scratch->order, item))) {
@@ -170,11 +170,11 @@ static bool accept(const rigid_scratch *scratch, const rigid_piece *piece, const
     *is_new = false;
     for (size_t i = 0; i < fronts; i++) {
         const rigid_solid_patch *front = &scratch->patches.items[scratch->order.items[i].value];
-        if (is_triangle(found) && is_hidden_by(mover, piece, pose, found, front)) {
+        bool hidden = is_hidden_by(mover, piece, pose, found, front);
+        if (hidden && is_triangle(found)) {
             return squareness(found, front->patch.normal) > RIGID_SAME_NORMAL &&
                    find_flush_patch(scratch, piece, pose, front, found);
         }
-        bool hidden = is_hidden_by(mover, piece, pose, found, front);
         if (varve_dot(front->patch.normal, found->patch.normal) > RIGID_SAME_NORMAL) {
             /* It bears its share of the load, but its edge must not tilt the normal. */
             found->patch.normal = hidden ? front->patch.normal : found->patch.normal;

@@ -292,7 +292,8 @@ void rigid_end_motion(rigid_solver *solver, size_t rank);
 bool rigid_needs_guard(const rigid_stepped *stepped);
 varve_status rigid_guard(rigid_solver *solver);
 
-/* rest.c: the second is for any thread, once the body has moved, and writes only to that body. */
+/* rest.c, only if sleep is allowed. The second is for any thread, once the body has moved, and
+ * writes only to that body. */
 void rigid_group_bodies(rigid_solver *solver);
 void rigid_time_rest(physics_state *physics, const rigid_stepped *stepped, uint32_t rank);
 

@@ -7,7 +7,7 @@
 typedef struct sediment_job {
     sediment_chunk *chunk;
     uint32_t block;
-    bool unanswered; /* the world's solids left some of its rays so */
+    bool unanswered; /* varve_try_cast left some of its rays to the stepping thread */
     bool failed;     /* for want of memory */
     uint32_t rays;
 
