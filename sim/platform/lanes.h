@@ -103,7 +103,6 @@ static inline void double_lanes_store_if(double *to, lane_mask mask, double_lane
 
 /* Rows of 32 values, whatever LANES is, into a bit each. */
 static inline uint32_t lanes_differ_u16x32(const uint16_t *a, const uint16_t *b);
-static inline uint32_t lanes_nonzero_u8x32(const uint8_t *values);
 static inline uint32_t lanes_nonzero_u16x32(const uint16_t *values);
 static inline uint32_t lanes_nonzero_u32x32(const uint32_t *values);
 

@@ -78,8 +78,6 @@ static const char *check_memory(uint64_t seed, uint_lanes a, uint_lanes b) {
     words[32] = 0;
     for (int i = 0; i < 32; i++) {
         HOLDS((lanes_differ_u16x32(row, other) >> i & 1) == (row[i] != other[i]));
-        HOLDS((lanes_nonzero_u8x32((const uint8_t *)row) >> i & 1) ==
-              (((const uint8_t *)row)[i] != 0));
         HOLDS((lanes_nonzero_u16x32(row) >> i & 1) == (row[i] != 0));
         HOLDS((lanes_nonzero_u32x32(words) >> i & 1) == (words[i] != 0));
     }

@@ -171,11 +171,6 @@ static inline uint32_t lanes_differ_u16x32(const uint16_t *a, const uint16_t *b)
     return ~(uint32_t)_mm256_movemask_epi8(avx2_order_quarters(_mm256_packs_epi16(low, high)));
 }
 
-static inline uint32_t lanes_nonzero_u8x32(const uint8_t *values) {
-    return ~(uint32_t)_mm256_movemask_epi8(
-        _mm256_cmpeq_epi8(avx2_load(values, 0), _mm256_setzero_si256()));
-}
-
 static inline uint32_t lanes_nonzero_u32x32(const uint32_t *values) {
     uint32_t zero = 0;
     for (int i = 0; i < 32; i += LANES) {

@@ -159,11 +159,6 @@ static inline uint32_t lanes_nonzero_u16x32(const uint16_t *values) {
     return _mm512_test_epi16_mask(row, row);
 }
 
-static inline uint32_t lanes_nonzero_u8x32(const uint8_t *values) {
-    __m256i row = _mm256_loadu_si256((const __m256i *)(const void *)values);
-    return ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(row, _mm256_setzero_si256()));
-}
-
 static inline uint32_t lanes_nonzero_u32x32(const uint32_t *values) {
     return ~(lanes_bits(lanes_is_zero(lanes_load(values))) |
              lanes_bits(lanes_is_zero(lanes_load(values + 16))) << 16);

@@ -60,14 +60,6 @@ static inline uint_lanes lanes_compress(uint_lanes values, uint32_t wanted) {
                         values[order >> 24]};
 }
 
-static inline uint32_t lanes_nonzero_u8x32(const uint8_t *values) {
-    uint16_t wide[32];
-    for (size_t i = 0; i < 32; i++) {
-        wide[i] = values[i];
-    }
-    return lanes_nonzero_u16x32(wide);
-}
-
 static inline uint_lanes lanes_load_u16(const uint16_t *from) {
     return (uint_lanes){from[0], from[1], from[2], from[3]};
 }

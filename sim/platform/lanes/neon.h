@@ -142,14 +142,6 @@ static inline uint32_t lanes_differ_u16x32(const uint16_t *a, const uint16_t *b)
     return ~alike;
 }
 
-static inline uint32_t lanes_nonzero_u8x32(const uint8_t *values) {
-    uint32_t zero = 0;
-    for (int i = 0; i < 32; i += 8) {
-        zero |= neon_bits_u16(vceqzq_u16(vmovl_u8(vld1_u8(values + i)))) << i;
-    }
-    return ~zero;
-}
-
 static inline uint32_t lanes_nonzero_u32x32(const uint32_t *values) {
     uint32_t zero = 0;
     for (int i = 0; i < 32; i += 8) {
