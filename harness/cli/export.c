@@ -50,7 +50,7 @@ static int64_t read_frame(const trace_summary *summary, const char **text) {
     return summary->states.count > 0 ? summary->states.items[summary->states.count - 1] : 0;
 }
 
-static varve_status refuse_frames(const trace_summary *summary, const char *given, int64_t from,
+static varve_status refuse_frames(const trace_summary *summary, const char *item, int64_t from,
                                   varve_error *error) {
     if (summary->states.count == 0) {
         return varve_error_set(error, VARVE_BAD_INPUT, "--frame: the trace has no recorded state");
@@ -61,8 +61,8 @@ static varve_status refuse_frames(const trace_summary *summary, const char *give
         nearest = llabs(frame - from) < llabs(nearest - from) ? frame : nearest;
     }
     return varve_error_set(error, VARVE_BAD_INPUT,
-                           "--frame %s: no state was recorded then; the nearest is frame %d", given,
-                           nearest);
+                           "--frame %.*s: no state was recorded then; the nearest is frame %d",
+                           (int)strcspn(item, ","), item, nearest);
 }
 
 /* A list of frames and ranges, as in "0,60..120,last". */
@@ -70,6 +70,7 @@ static varve_status mark_frames(const trace_summary *summary, const char *given,
                                 varve_error *error) {
     const char *at = given;
     do {
+        const char *item = at;
         int64_t from = read_frame(summary, &at);
         int64_t to = from;
         if (strncmp(at, "..", 2) == 0) {
@@ -87,7 +88,7 @@ static varve_status mark_frames(const trace_summary *summary, const char *given,
             }
         }
         if (!any) {
-            return refuse_frames(summary, given, from, error);
+            return refuse_frames(summary, item, from, error);
         }
     } while (*at++ == ',');
     return VARVE_OK;

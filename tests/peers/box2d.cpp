@@ -202,7 +202,7 @@ int main() {
                              make_world(obstacles, 1, VARVE_KERNEL_AUTO)};
 
     /* They take turns, so that a busy spell on the machine slows them alike. */
-    std::vector<double> casts, steps[std::size(worlds)];
+    std::vector<double> casts, steps[VARVE_COUNT(worlds)];
     for (int round = 0; round < ROUNDS; round++) {
         std::vector<move> moves = next_moves(worlds[0]);
         casts.push_back(nanoseconds_each(DROPS, [&] {
@@ -210,14 +210,14 @@ int main() {
                 hits(peer, ray);
             }
         }));
-        for (size_t i = 0; i < std::size(worlds); i++) {
+        for (size_t i = 0; i < VARVE_COUNT(worlds); i++) {
             steps[i].push_back(nanoseconds_each(double{DROPS} * FRAMES_PER_ROUND,
                                                 [&] { step(worlds[i], FRAMES_PER_ROUND); }));
         }
     }
     double cast = median(casts);
     std::printf("b2World::RayCast          %7.2f ns a ray\n", cast);
-    for (size_t i = 0; i < std::size(worlds); i++) {
+    for (size_t i = 0; i < VARVE_COUNT(worlds); i++) {
         const varve_context *context = varve_world_context(worlds[i]);
         std::printf("blood, %-6s threads: %u  %7.2f ns a drop, %.1f times as fast\n",
                     varve_kernel_name(context->kernel), context->workers, median(steps[i]),
