@@ -10,15 +10,21 @@ typedef struct sediment_derived_kernel {
      * one z to the next. False, with nothing written, if all is far. */
     bool (*sweep)(const sediment_chunk *chunk, ibox box, int16_t *out, size_t layer);
 
-    /* A smooth chunk's level set in a block's window. */
-    void (*sample)(const sediment_chunk *chunk, uint32_t block, smooth_window *window);
+    /* A smooth chunk's level set, around some layers of a block's window. */
+    void (*sample)(const sediment_chunk *chunk, uint32_t block, smooth_layers layers,
+                   smooth_window *window);
 
-    /* Finds a block's faces, and the cells at their corners. Returns how many cells. */
-    size_t (*find_faces)(const int16_t *level, smooth_faces *faces, smooth_cells *cells);
+    /* Finds the net's cells and its layers, given some that hold all of its faces' voxels. */
+    void (*find_cells)(const smooth_window *window, smooth_layers layers, smooth_net *net);
 
-    /* Lists the cells' indices, and puts each one's vertex at the mean of its edges' crossings. */
-    void (*place_vertices)(const sediment_chunk *chunk, uint32_t block, const int16_t *level,
-                           const smooth_cells *cells, uint16_t *indices, smooth_vertex *vertices);
+    /* Then this gives each cell its vertex and its tag, and lists the faces. */
+    void (*place_vertices)(const sediment_chunk *chunk, uint32_t block, const smooth_window *window,
+                           smooth_net *net, smooth_vertex *vertices);
+
+    /* Writes two triangles for each face across an axis, from the cells' vertices' tagged
+     * `numbers`. Lists the faces in which one is sharp, and returns how many. */
+    size_t (*join_faces)(const smooth_net *net, int axis, const uint16_t *numbers,
+                         smooth_triangle *out, uint16_t *sharp);
 } sediment_derived_kernel;
 
 extern const sediment_derived_kernel sediment_derived_avx2;

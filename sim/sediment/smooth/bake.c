@@ -102,12 +102,17 @@ static varve_vec3 fit_point(const planes *p, varve_vec3 point) {
     return point;
 }
 
+static int16_t to_fixed(double value) {
+    return (int16_t)floor(varve_clamp(value, -1, 1) * SMOOTH_FEATURE_ONE + 0.5);
+}
+
 static smooth_feature feature_of(const smooth_csg *csg, const planes *p,
                                  const smooth_vertex *plain) {
-    smooth_feature feature = {.sharp = false};
+    smooth_feature feature = {.tag = 0};
     for (int i = 0; i < p->count; i++) {
         for (int j = 0; j < i; j++) {
-            feature.sharp |= varve_dot(p->normals[i], p->normals[j]) < SHARP_COSINE;
+            feature.tag |=
+                varve_dot(p->normals[i], p->normals[j]) < SHARP_COSINE ? SMOOTH_SHARP : 0;
         }
     }
     const float *at = plain->position;
@@ -116,38 +121,38 @@ static smooth_feature feature_of(const smooth_csg *csg, const planes *p,
     double distance = smooth_csg_distance(csg, to, &normal);
     if (varve_dot(normal, p->normals[0]) < SHARP_COSINE) {
         normal = p->normals[0]; /* that was another shape's, which lies flush */
-    } else if (!feature.sharp) {
+    } else if (feature.tag != SMOOTH_SHARP) {
         to = varve_advance(to, normal, -distance); /* tangent planes meet outside a curve */
     }
     for (int axis = 0; axis < 3; axis++) {
         double edge = varve_component(csg->chunk->derived->smooth->edges, axis);
-        feature.offset[axis] =
-            (float)varve_clamp(varve_component(varve_sub(to, from), axis) / edge, -1, 1);
-        feature.normal[axis] = (float)varve_component(normal, axis);
+        feature.axes[axis].offset = to_fixed(varve_component(varve_sub(to, from), axis) / edge);
+        feature.axes[axis].normal = to_fixed(varve_component(normal, axis));
     }
     return feature;
 }
 
 static void bake_features(const smooth_csg *csg, uint32_t block, const int16_t *distances) {
     const sediment_chunk *chunk = csg->chunk;
-    int16_t level[SMOOTH_WINDOW];
+    smooth_window window;
     for (size_t i = 0; i < SMOOTH_WINDOW; i++) {
-        level[i] = smooth_level_of(distances[i]);
+        window.level[i] = smooth_level_of(distances[i]);
     }
-    smooth_faces faces;
-    smooth_cells cells;
-    size_t count = chunk->derived->kernel->find_faces(level, &faces, &cells);
+    smooth_net net;
+    chunk->derived->kernel->find_cells(&window, SMOOTH_OWN_LAYERS, &net);
+    size_t count = net.cell_count;
     varve_memory *memory = chunk->derived->memory;
-    smooth_baked *baked = varve_alloc(memory, 1, sizeof *baked + count * sizeof(smooth_feature));
-    smooth_vertex *plain = varve_alloc(memory, count, sizeof *plain);
+    smooth_baked *baked =
+        varve_alloc(memory, 1, sizeof *baked + (1 + count) * sizeof(smooth_feature));
+    smooth_vertex *plain = varve_alloc(memory, count + SMOOTH_SPARE, sizeof *plain);
     if (baked && plain) {
-        uint16_t indices[SMOOTH_MAX_CELLS];
         memcpy(baked->distances, distances, sizeof baked->distances);
-        baked->cells = cells;
-        chunk->derived->kernel->place_vertices(chunk, block, level, &cells, indices, plain);
+        baked->count = count;
+        baked->cells = net.set;
+        chunk->derived->kernel->place_vertices(chunk, block, &window, &net, plain);
         for (size_t i = 0; i < count; i++) {
-            planes found = find_planes(csg, distances, smooth_origin(chunk, block), indices[i]);
-            baked->features[i] = feature_of(csg, &found, &plain[i]);
+            planes found = find_planes(csg, distances, smooth_origin(chunk, block), net.cells[i]);
+            baked->features[1 + i] = feature_of(csg, &found, &plain[i]);
         }
         chunk->derived->smooth->blocks[block].baked = baked;
     }

@@ -4,147 +4,243 @@
 #ifndef SEDIMENT_SMOOTH_NET_LANES_H
 #define SEDIMENT_SMOOTH_NET_LANES_H
 
-#include "platform/lanes.h"
-#include "sediment/smooth/smooth.h"
+#include "platform/lanes/transpose.h"
+#include "sediment/smooth/cells_lanes.h"
 
-/* A bit for each voxel that is inside, in the rows within one voxel of the block. */
-static void find_inside(const int16_t *level, uint32_t inside[SMOOTH_SIDE][SMOOTH_SIDE]) {
-    for (int32_t z = 1; z < SMOOTH_SIDE - 1; z++) {
-        uint16_t signs[SMOOTH_LAYER];
-        for (size_t i = 0; i < SMOOTH_LAYER; i += SHORT_LANES) {
-            short_lanes_store(signs + i,
-                              short_lanes_load(level + (size_t)z * SMOOTH_LAYER + i) >> 15);
-        }
-        for (int32_t y = 1; y < SMOOTH_SIDE - 1; y++) {
-            inside[z][y] = lanes_nonzero_u16x32(signs + y * SMOOTH_SIDE);
-        }
-    }
+/* The sculpt's edges have rounded off once this much is lost around them. */
+enum { ROUNDED_OFF = SMOOTH_LOSS_ONE / 4 };
+
+typedef struct cell_lanes {
+    uint_lanes index, at[3];
+} cell_lanes;
+
+typedef struct vertex_lanes {
+    float_lanes position[3], normal[3];
+} vertex_lanes;
+
+/* Divides by SMOOTH_SIDE with a product that is exact below 16384. */
+static inline cell_lanes cells_at(uint_lanes index) {
+    uint_lanes row = index * (65536 / SMOOTH_SIDE + 1) >> 16,
+               z = row * (65536 / SMOOTH_SIDE + 1) >> 16;
+    return (cell_lanes){index, {index - row * SMOOTH_SIDE, row - z * SMOOTH_SIDE, z}};
 }
 
-/* Marks the cells at the corners of a row's faces. The cell at x lies between x and x + 1. */
-static void mark_cells(uint32_t *row, const uint32_t sides[6]) {
-    uint32_t along_x = sides[0] >> 1 | sides[1];
-    for (int corner = 0; corner < 4; corner++) {
-        int y = corner & 1, z = corner >> 1;
-        uint32_t across = sides[2 + y] | sides[4 + z];
-        row[(z - 1) * SMOOTH_SIDE + y - 1] |= along_x | across | across >> 1;
+/* As lanes_gather_pairs, which is slower when the indices are in memory anyway. */
+static inline uint_lanes gather_pairs(const void *values, const uint16_t *indices) {
+    uint_lanes pairs = {0};
+    for (int lane = 0; lane < LANES; lane++) {
+        uint32_t pair;
+        memcpy(&pair, (const uint16_t *)values + indices[lane], sizeof pair);
+        pairs[lane] = pair;
     }
+    return pairs;
 }
 
-static size_t find_faces(const int16_t *level, smooth_faces *faces, smooth_cells *cells) {
-    uint32_t inside[SMOOTH_SIDE][SMOOTH_SIDE];
-    find_inside(level, inside);
-    memset(faces, 0, sizeof *faces);
-    memset(cells->rows, 0, sizeof cells->rows);
-    for (int z = SMOOTH_HALO; z < SMOOTH_HALO + VARVE_BLOCK; z++) {
-        for (int y = SMOOTH_HALO; y < SMOOTH_HALO + VARVE_BLOCK; y++) {
-            uint32_t row = inside[z][y], own = row & 0xffffU << SMOOTH_HALO;
-            const uint32_t sides[6] = {own & ~(row << 1),       own & ~(row >> 1),
-                                       own & ~inside[z][y - 1], own & ~inside[z][y + 1],
-                                       own & ~inside[z - 1][y], own & ~inside[z + 1][y]};
-            if ((sides[0] | sides[1] | sides[2] | sides[3] | sides[4] | sides[5]) == 0) {
-                continue;
-            }
-            uint16_t *out = faces->sides[z - SMOOTH_HALO][y - SMOOTH_HALO];
-            for (int side = 0; side < 6; side++) {
-                out[side] = (uint16_t)(sides[side] >> SMOOTH_HALO);
-            }
-            uint64_t words[2] = {0};
-            memcpy(words, out, 6 * sizeof *out);
-            faces->count += (size_t)(bits_count64(words[0]) + bits_count64(words[1]));
-            mark_cells(cells->rows + z * SMOOTH_SIDE + y, sides);
-        }
+/* A vertex's six floats go as two fours that overlap. */
+static inline vertex_lanes load_vertices(float *const rows[LANES]) {
+    float_lanes a[4], b[4];
+    float_lanes_load_rows(rows, 0, a);
+    float_lanes_load_rows(rows, 2, b);
+    return (vertex_lanes){{a[0], a[1], a[2]}, {b[1], b[2], b[3]}};
+}
+
+static inline void store_vertices(float *const rows[LANES], const vertex_lanes *v) {
+    float_lanes_store_rows(
+        rows, 0, (float_lanes[]){v->position[0], v->position[1], v->position[2], v->normal[0]});
+    float_lanes_store_rows(
+        rows, 2, (float_lanes[]){v->position[2], v->normal[0], v->normal[1], v->normal[2]});
+}
+
+/* The two signed halves of each lane. */
+static inline float_lanes low_half(uint_lanes pairs) {
+    return lanes_to_float(lanes_shift_signed(pairs << 16, 16));
+}
+
+static inline float_lanes high_half(uint_lanes pairs) {
+    return lanes_to_float(lanes_shift_signed(pairs, 16));
+}
+
+/* Sums over the edges that the surface crosses. A crossing is a fraction of the way along its edge,
+ * and 0 or 1 along each other axis. */
+typedef struct crossings {
+    float_lanes fractions[3];
+    uint_lanes wholes[3], count;
+} crossings;
+
+/* Adds in the four edges along an axis, and returns the level's rise along them. */
+static ALWAYS_INLINE float_lanes add_edges(const float_lanes corners[8], int axis, crossings *sum) {
+    float_lanes rise = float_lanes_splat(0);
+    int u = (axis + 1) % 3, v = (axis + 2) % 3;
+    for (int edge = 0; edge < 4; edge++) {
+        int low = (edge & 1) << u | (edge >> 1) << v;
+        float_lanes a = corners[low], b = corners[low | 1 << axis], fall = a - b;
+        uint_lanes crosses = lanes_shift_signed((uint_lanes)a ^ (uint_lanes)b, 31); /* -1 or 0 */
+        sum->fractions[axis] += (float_lanes)((uint_lanes)(a / fall) & crosses);
+        sum->wholes[u] -= edge & 1 ? crosses : lanes_splat(0);
+        sum->wholes[v] -= edge & 2 ? crosses : lanes_splat(0);
+        sum->count -= crosses;
+        rise -= fall;
     }
-    size_t count = 0;
-    for (size_t row = 0; row < SMOOTH_LAYER; row++) {
-        cells->before[row] = (uint16_t)count;
-        count += cells->rows[row] ? (size_t)bits_count32(cells->rows[row]) : 0;
-    }
-    return count;
+    return rise;
 }
 
 /* For LANES cells: the mean of the crossings, from the lowest corner, and the level's gradient. */
 static inline void solve_cells(const float_lanes corners[8], float_lanes mean[3],
                                float_lanes slope[3]) {
-    const float_lanes zero = float_lanes_splat(0), one = float_lanes_splat(1);
-    float_lanes count = zero;
+    crossings sum = {0};
+    slope[0] = add_edges(corners, 0, &sum);
+    slope[1] = add_edges(corners, 1, &sum);
+    slope[2] = add_edges(corners, 2, &sum);
+    float_lanes share = 1 / lanes_to_float(sum.count);
     for (int axis = 0; axis < 3; axis++) {
-        mean[axis] = slope[axis] = zero;
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        int u = axis == 2 ? 0 : axis + 1, v = 3 - axis - u;
-        for (int edge = 0; edge < 4; edge++) {
-            int low = (edge & 1) << u | (edge >> 1) << v;
-            float_lanes a = corners[low], b = corners[low | 1 << axis];
-            lane_mask crosses = float_lanes_less(a, zero) ^ float_lanes_less(b, zero);
-            float_lanes counted = float_lanes_select(crosses, one, zero);
-            mean[axis] += float_lanes_select(crosses, a / (a - b), zero);
-            mean[u] = edge & 1 ? mean[u] + counted : mean[u];
-            mean[v] = edge & 2 ? mean[v] + counted : mean[v];
-            slope[axis] += b - a;
-            count += counted;
-        }
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        mean[axis] /= count;
+        mean[axis] = (sum.fractions[axis] + lanes_to_float(sum.wholes[axis])) * share;
     }
 }
 
-/* A gradient that is zero, as in a saddle, is taken to point up. */
-static inline void to_normals(varve_vec3 edges, float_lanes slope[3]) {
-    const float_lanes one = float_lanes_splat(1);
-    slope[0] *= (float)(1 / edges.x);
-    slope[1] *= (float)(1 / edges.y);
-    slope[2] *= (float)(1 / edges.z);
-    float_lanes square = slope[0] * slope[0] + slope[1] * slope[1] + slope[2] * slope[2];
-    lane_mask steep = float_lanes_less(float_lanes_splat(0), square);
-    slope[1] = float_lanes_select(steep, slope[1], one);
-    float_lanes scale = one / float_lanes_sqrt(float_lanes_select(steep, square, one));
+/* Makes a vector the normal, where it has a direction. */
+static inline void set_normals(vertex_lanes *vertex, const float_lanes v[3]) {
+    const float_lanes least = float_lanes_splat(1e-8F);
+    float_lanes square = v[0] * v[0] + v[1] * v[1] + v[2] * v[2];
+    float_lanes scale = 1 / float_lanes_sqrt(float_lanes_max(square, least));
+    lane_mask wanted = float_lanes_less(least, square);
     for (int axis = 0; axis < 3; axis++) {
-        slope[axis] *= scale;
+        vertex->normal[axis] = float_lanes_select(wanted, v[axis] * scale, vertex->normal[axis]);
     }
 }
 
-static void place_vertices(const sediment_chunk *chunk, uint32_t block, const int16_t *level,
-                           const smooth_cells *cells, uint16_t *indices, smooth_vertex *vertices) {
-    varve_ivec3 origin = smooth_origin(chunk, block);
-    uint32_t listed[SMOOTH_MAX_CELLS + LANES];
+/* Lists the cells whose corners have not rounded off: the cell's number, and above it how much
+ * more the worst corner could lose. */
+static size_t list_unmelted(const uint16_t *blurred, const smooth_net *net, uint32_t *out) {
     size_t count = 0;
-    for (uint32_t row = SMOOTH_SIDE; row < SMOOTH_LAYER - 2 * SMOOTH_SIDE; row++) {
-        for (uint32_t left = cells->rows[row]; left != 0; left &= left - 1, count++) {
-            listed[count] = row * SMOOTH_SIDE + (uint32_t)bits_lowest32(left);
-            indices[count] = (uint16_t)listed[count];
+    for (size_t first = 0; first < net->cell_count; first += LANES) {
+        short_lanes most = short_lanes_splat(0);
+        for (int corner = 0; corner < 8; corner += 2) {
+            most = short_lanes_max(most, (short_lanes)gather_pairs(blurred + smooth_corner(corner),
+                                                                   net->cells + first));
         }
+        uint_lanes left =
+            ROUNDED_OFF - lanes_max_signed((uint_lanes)most & 0xffff, (uint_lanes)most >> 16);
+        count += lanes_append(out + count, left << 16 | (lanes_iota() + (uint32_t)first),
+                              lanes_bits(lanes_greater(left, lanes_splat(0))) &
+                                  lanes_first(net->cell_count - first));
     }
-    /* Lanes past the end repeat the first cell. */
-    lanes_store(listed + count, lanes_splat(count > 0 ? (int32_t)listed[0] : 0));
+    return count;
+}
+
+/* Draws vertices to the sculpt's true shape, as far as that has not melted, and tags the cells. */
+static void follow_sculpt(smooth_baked *baked, const uint16_t *blurred, smooth_net *net,
+                          smooth_vertex *vertices) {
+    uint32_t listed[SMOOTH_MAX_CELLS + LANES];
+    size_t count = list_unmelted(blurred, net, listed);
+    /* Lanes past the end work on the spare vertex. */
+    lanes_store(listed + count, lanes_splat((int32_t)net->cell_count));
     for (size_t first = 0; first < count; first += LANES) {
-        uint_lanes index = lanes_load(listed + first);
-        float_lanes corners[8], mean[3], slope[3];
+        float *rows[LANES], *features[LANES];
+        for (size_t lane = 0; lane < LANES; lane++) {
+            uint16_t number = (uint16_t)listed[first + lane];
+            int32_t rank = smooth_rank(&baked->cells, net->cells[number] & SMOOTH_UNTAGGED);
+            smooth_feature *feature = &baked->features[1 + rank];
+            net->cells[number] |= (uint16_t)feature->tag;
+            rows[lane] = (void *)&vertices[number];
+            features[lane] = (void *)feature;
+        }
+        vertex_lanes vertex = load_vertices(rows);
+        float_lanes words[4], normal[3];
+        float_lanes_load_rows(features, 0, words);
+        float_lanes weight = lanes_to_float(lanes_load(listed + first) >> 16) / ROUNDED_OFF;
+        float_lanes scale = weight * (1.0F / SMOOTH_FEATURE_ONE);
+        for (int axis = 0; axis < 3; axis++) {
+            vertex.position[axis] += scale * low_half((uint_lanes)words[axis]);
+            normal[axis] =
+                (1 - weight) * vertex.normal[axis] + scale * high_half((uint_lanes)words[axis]);
+        }
+        set_normals(&vertex, normal);
+        store_vertices(rows, &vertex);
+    }
+}
+
+/* Every face is on one of the three edges from some cell's lowest corner. */
+static inline void list_faces(const cell_lanes *cells, const float_lanes corners[8], uint32_t live,
+                              smooth_net *net) {
+    const float_lanes zero = float_lanes_splat(0);
+    lane_mask inside = float_lanes_less(corners[0], zero);
+    uint_lanes tagged = lanes_or_if(inside, cells->index, lanes_splat(1 << SMOOTH_TAG_SHIFT));
+    uint32_t inner = lanes_bits(inside), own[3];
+    for (int axis = 0; axis < 3; axis++) {
+        own[axis] = lanes_bits(lanes_greater(cells->at[axis], lanes_splat(SMOOTH_HALO - 1)));
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        uint32_t next_inner = lanes_bits(float_lanes_less(corners[1 << axis], zero));
+        uint32_t next_own =
+            lanes_bits(lanes_greater(lanes_splat(SMOOTH_HALO + VARVE_BLOCK - 1), cells->at[axis]));
+        uint32_t wanted = (inner & own[axis] & ~next_inner) | (next_inner & next_own & ~inner);
+        uint_lanes faces = tagged + (uint32_t)(2 * axis << SMOOTH_TAG_SHIFT);
+        net->face_counts[axis] +=
+            append_shorts(net->faces[axis] + net->face_counts[axis], faces,
+                          wanted & own[(axis + 1) % 3] & own[(axis + 2) % 3] & live);
+    }
+}
+
+/* Some items of an array, if it has them all. */
+static ALWAYS_INLINE void prefetch_items(const void *items, size_t count, size_t size, size_t first,
+                                         size_t wanted) {
+    if (first + wanted <= count) {
+        PREFETCH_BYTES((const char *)items + first * size, wanted * size);
+    }
+}
+
+/* Placing vertices is all arithmetic, so meanwhile the next stages' memory is fetched. There are
+ * about two triangles, one feature and up to eight bytes of a set for each cell. */
+static ALWAYS_INLINE void prefetch_for_cells(const smooth_block *block, size_t first) {
+    prefetch_items(block->vertices.items, block->vertices.capacity, sizeof(smooth_vertex),
+                   first + 4 * LANES, LANES);
+    prefetch_items(block->triangles.items, block->triangles.capacity, sizeof(smooth_triangle),
+                   2 * first, 2 * LANES);
+    if (block->baked) {
+        prefetch_items(block->baked->features, block->baked->count, sizeof(smooth_feature), first,
+                       LANES);
+        prefetch_items(&block->baked->cells, sizeof(smooth_cells), 1, first * 8, LANES * 8);
+    }
+}
+
+static void place_vertices(const sediment_chunk *chunk, uint32_t block, const smooth_window *window,
+                           smooth_net *net, smooth_vertex *vertices) {
+    const sediment_smooth *smooth = chunk->derived->smooth;
+    varve_ivec3 origin = smooth_origin(chunk, block);
+    const float start[3] = {(float)origin.x + 0.5F, (float)origin.y + 0.5F, (float)origin.z + 0.5F};
+    const float per_edge[3] = {(float)(1 / smooth->edges.x), (float)(1 / smooth->edges.y),
+                               (float)(1 / smooth->edges.z)};
+    memset(net->face_counts, 0, sizeof net->face_counts);
+    for (size_t first = 0, count = net->cell_count; first < count; first += LANES) {
+        prefetch_for_cells(&smooth->blocks[block], first);
+        cell_lanes cells = cells_at(lanes_load_u16(net->cells + first));
+        float_lanes corners[8], slope[3];
         for (int corner = 0; corner < 8; corner += 2) {
             uint_lanes pairs =
-                lanes_gather_pairs((const uint16_t *)level + smooth_corner(corner), index);
-            corners[corner] = lanes_to_float(lanes_shift_signed(pairs << 16, 16));
-            corners[corner + 1] = lanes_to_float(lanes_shift_signed(pairs, 16));
+                gather_pairs(window->level + smooth_corner(corner), net->cells + first);
+            corners[corner] = low_half(pairs);
+            corners[corner + 1] = high_half(pairs);
         }
-        solve_cells(corners, mean, slope);
-        to_normals(chunk->derived->smooth->edges, slope);
-        /* Division by SMOOTH_SIDE, as a product that is exact below 16384. */
-        uint_lanes rows = index * (65536 / SMOOTH_SIDE + 1) >> 16,
-                   z = rows * (65536 / SMOOTH_SIDE + 1) >> 16;
-        mean[0] += lanes_to_float(index - rows * SMOOTH_SIDE + lanes_splat(origin.x)) + 0.5F;
-        mean[1] += lanes_to_float(rows - z * SMOOTH_SIDE + lanes_splat(origin.y)) + 0.5F;
-        mean[2] += lanes_to_float(z + lanes_splat(origin.z)) + 0.5F;
-        float values[6][LANES];
+        list_faces(&cells, corners, lanes_first(count - first), net);
+        /* Where the gradient is zero, as in a saddle, the normal points up. */
+        vertex_lanes vertex = {.normal[1] = float_lanes_splat(1)};
+        solve_cells(corners, vertex.position, slope);
         for (int axis = 0; axis < 3; axis++) {
-            float_lanes_store(values[axis], mean[axis]);
-            float_lanes_store(values[3 + axis], slope[axis]);
+            vertex.position[axis] += lanes_to_float(cells.at[axis]) + start[axis];
+            slope[axis] *= per_edge[axis];
         }
-        for (size_t lane = 0; lane < LANES && first + lane < count; lane++) {
-            vertices[first + lane] =
-                (smooth_vertex){{values[0][lane], values[1][lane], values[2][lane]},
-                                {values[3][lane], values[4][lane], values[5][lane]}};
+        set_normals(&vertex, slope);
+        float *rows[LANES];
+        for (size_t lane = 0; lane < LANES; lane++) {
+            rows[lane] = (void *)&vertices[first + lane];
         }
+        store_vertices(rows, &vertex);
+    }
+    for (int axis = 0; axis < 3; axis++) { /* lanes past the end get any index that is safe */
+        lanes_store_u16(net->faces[axis] + net->face_counts[axis], lanes_splat(smooth_corner(7)));
+    }
+    if (smooth->blocks[block].baked) {
+        follow_sculpt(smooth->blocks[block].baked, window->blurred, net, vertices);
     }
 }
 

@@ -8,6 +8,7 @@
 #ifndef SEDIMENT_SMOOTH_SMOOTH_H
 #define SEDIMENT_SMOOTH_SMOOTH_H
 
+#include "platform/compiler.h"
 #include "sediment/derived/derived.h"
 #include "sediment/rows.h"
 
@@ -20,13 +21,31 @@ enum {
     SMOOTH_WINDOW = SMOOTH_LAYER * SMOOTH_SIDE,
 };
 
-/* Fixed point: one voxel of distance, one of level, and a voxel's whole fill. */
-enum { SMOOTH_DISTANCE_ONE = 1024, SMOOTH_LEVEL_ONE = 8192, SMOOTH_LOSS_ONE = 16383 };
+/* Fixed point: one voxel of distance, one of level, a voxel's whole fill, and a feature's 1. */
+enum {
+    SMOOTH_DISTANCE_ONE = 1024,
+    SMOOTH_LEVEL_ONE = 8192,
+    SMOOTH_LOSS_ONE = 16383,
+    SMOOTH_FEATURE_ONE = 16384,
+};
+
+/* A window's index, or a vertex's number, leaves three of 16 bits for a tag. */
+enum { SMOOTH_TAG_SHIFT = 13, SMOOTH_UNTAGGED = (1 << SMOOTH_TAG_SHIFT) - 1 };
+
+/* The tag of a cell or a vertex that is on an edge or a corner. */
+enum { SMOOTH_SHARP = 1 << SMOOTH_TAG_SHIFT };
+
+/* Some layers of a window along z, up to but excluding `high`. */
+typedef struct smooth_layers {
+    int32_t low, high;
+} smooth_layers;
+
+#define SMOOTH_OWN_LAYERS ((smooth_layers){SMOOTH_HALO, SMOOTH_HALO + VARVE_BLOCK})
 
 /* A set of a window's cells that also numbers them in order: a bit vector with a rank index. */
 typedef struct smooth_cells {
-    uint32_t rows[SMOOTH_LAYER]; /* [z][y], with a bit for each x */
-    uint16_t before[SMOOTH_LAYER];
+    uint32_t rows[SMOOTH_LAYER];   /* [z][y], with a bit for each x */
+    uint16_t before[SMOOTH_LAYER]; /* only for the rows that are not empty */
 } smooth_cells;
 
 /* A place in voxels from the chunk's low corner, and a unit normal along the chunk's axes. */
@@ -34,18 +53,21 @@ typedef struct smooth_vertex {
     float position[3], normal[3];
 } smooth_vertex;
 
-/* Where the sculpt's true surface is in a cell. */
+/* Where the sculpt's true surface is in a cell: four words, which a vector loads at once. */
 typedef struct smooth_feature {
-    float offset[3]; /* from the cell's plain vertex */
-    float normal[3];
-    bool sharp; /* an edge or a corner */
+    struct {
+        int16_t offset; /* from the cell's plain vertex */
+        int16_t normal;
+    } axes[3];
+    uint32_t tag;
 } smooth_feature;
 
 /* The sculpt in the window of a block that is near its surface. It never changes. */
 typedef struct smooth_baked {
     int16_t distances[SMOOTH_WINDOW]; /* negative just where a voxel is sculpted */
+    size_t count;                     /* of the cells */
     smooth_cells cells;
-    smooth_feature features[]; /* one for each of those */
+    smooth_feature features[]; /* a blank, and then one for each of those */
 } smooth_baked;
 
 typedef struct smooth_triangle {
@@ -56,10 +78,11 @@ typedef struct smooth_block {
     smooth_baked *baked; /* NULL if the whole window is far inside the sculpt, or far outside */
     uint32_t *seams;     /* rows of cells that are in or beside a seam; NULL if there is none */
 
-    smooth_cells *cells; /* that have the first of the vertices; NULL if it never had any */
+    smooth_layers layers; /* hold the voxels that have faces */
+    smooth_cells *cells;  /* that have the first of the vertices; NULL if it never had any */
     VARVE_LIST(smooth_vertex) vertices;
     VARVE_LIST(smooth_triangle) triangles;
-    VARVE_LIST(uint16_t) owners; /* for each two triangles, the place of the voxel behind them */
+    VARVE_LIST(uint16_t) faces; /* for each two triangles, the face that they are */
     uint64_t stamp;
 } smooth_block;
 
@@ -91,9 +114,9 @@ static inline varve_ivec3 smooth_origin(const sediment_chunk *chunk, uint32_t bl
 }
 
 /* A cell's number in a set, or -1. */
-static inline int32_t smooth_rank(const smooth_cells *cells, int32_t index) {
-    uint32_t row = cells->rows[index / SMOOTH_SIDE], bit = 1U << index % SMOOTH_SIDE;
-    return row & bit ? cells->before[index / SMOOTH_SIDE] + bits_count32(row & (bit - 1)) : -1;
+static inline int32_t smooth_rank(const smooth_cells *cells, uint32_t index) {
+    uint32_t row = index / SMOOTH_SIDE, up_to = cells->rows[row] << (31 - index % SMOOTH_SIDE);
+    return (cells->before[row] + bits_count32(up_to)) * (int32_t)(up_to >> 31) - 1;
 }
 
 static inline int16_t smooth_level_of(int16_t distance) {
@@ -137,10 +160,11 @@ bool smooth_cut_seam(const sediment_chunk *chunk, varve_ivec3 cell, bool on_edge
 
 /* ---- The level set (level_lanes.h) ----------------------------------------------------------- */
 
-/* Only what is within one voxel of the block is meaningful. */
+/* Only what is within one voxel of the block, and of the layers that were sampled, is meaningful.
+ */
 typedef struct smooth_window {
-    int16_t level[SMOOTH_WINDOW];    /* negative inside */
-    uint16_t blurred[SMOOTH_WINDOW]; /* the lost fill */
+    _Alignas(CACHE_LINE) int16_t level[SMOOTH_WINDOW]; /* negative inside */
+    uint16_t blurred[SMOOTH_WINDOW];                   /* the lost fill */
 } smooth_window;
 
 /* The sculpt's distance at a voxel of a block's window. */
@@ -148,13 +172,30 @@ int16_t smooth_baked_distance(const sediment_chunk *chunk, uint32_t block, int32
 
 /* ---- Surface nets (net_lanes.h) -------------------------------------------------------------- */
 
-/* The block's own voxels that are inside and have a neighbour outside, for each side. */
-typedef struct smooth_faces {
-    uint16_t sides[VARVE_BLOCK][VARVE_BLOCK][6]; /* [z][y], with a bit for each x */
-    size_t count;
-} smooth_faces;
+/* The most that a block can have: in all, and across one axis. */
+enum {
+    SMOOTH_MAX_CELLS = (VARVE_BLOCK + 1) * (VARVE_BLOCK + 1) * (VARVE_BLOCK + 1),
+    SMOOTH_MAX_FACES = (VARVE_BLOCK + 1) * VARVE_BLOCK * VARVE_BLOCK,
+};
 
-/* The most that a block can have. */
-enum { SMOOTH_MAX_CELLS = (VARVE_BLOCK + 1) * (VARVE_BLOCK + 1) * (VARVE_BLOCK + 1) };
+/* Lists are written by whole vectors, and so need room for this many more items. */
+enum { SMOOTH_SPARE = 8 };
+
+/* A face parts one of the block's own voxels that is inside from a neighbour that is outside. It is
+ * the lower one's index, tagged with the inner one's side. The net's cells are those at the faces'
+ * corners. */
+typedef struct smooth_net {
+    smooth_cells set;
+    smooth_layers layers; /* hold the faces' voxels */
+    size_t cell_count, face_counts[3];
+    uint16_t cells[SMOOTH_MAX_CELLS + SMOOTH_SPARE];
+    uint16_t faces[3][SMOOTH_MAX_FACES + SMOOTH_SPARE];
+} smooth_net;
+
+/* The index of a face's inner voxel. */
+static inline int32_t smooth_face_owner(uint16_t face) {
+    int side = face >> SMOOTH_TAG_SHIFT;
+    return (face & SMOOTH_UNTAGGED) + (side & 1 ? 0 : smooth_corner(1 << side / 2));
+}
 
 #endif

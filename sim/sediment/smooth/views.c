@@ -10,9 +10,10 @@ static bool read_owners(const varve_view *view, const size_t low[], const size_t
                         void *out) {
     const sediment_chunk *chunk = view->source;
     const smooth_block *block = &chunk->derived->smooth->blocks[view->source_key];
-    varve_ivec3 corner = sediment_block_corner(chunk, (uint32_t)view->source_key);
+    varve_ivec3 origin = smooth_origin(chunk, (uint32_t)view->source_key);
     for (size_t row = low[0]; row < high[0]; row++) {
-        varve_ivec3 at = sediment_at_place(corner, block->owners.items[row / 2]);
+        varve_ivec3 at =
+            ivec3_add(origin, smooth_coordinates(smooth_face_owner(block->faces.items[row / 2])));
         size_t index = sediment_index(chunk, at.x, at.y, at.z);
         if (view->array->element == VARVE_U8) {
             ((uint8_t *)out)[row - low[0]] = chunk->frozen ? chunk->frozen[index] : 0;
@@ -73,7 +74,7 @@ static const smooth_vertex *vertex_at(const sediment_chunk *chunk, varve_ivec3 c
             varve_ivec3 local =
                 ivec3_add(ivec3(at.x % VARVE_BLOCK, at.y % VARVE_BLOCK, at.z % VARVE_BLOCK),
                           ivec3_offset(ivec3_sub(cell, at), SMOOTH_HALO));
-            int32_t rank = smooth_rank(block->cells, smooth_index(local));
+            int32_t rank = smooth_rank(block->cells, (uint32_t)smooth_index(local));
             if (rank >= 0) {
                 return &block->vertices.items[rank];
             }
@@ -135,7 +136,7 @@ static void read_block(const sediment_chunk *chunk, uint32_t block, ibox wanted,
     float unit = (float)smooth->unit, band = (float)chunk->def.sdf_band;
     float slack = (float)(varve_length(smooth->edges) / 2 + 0.01);
     smooth_window window;
-    chunk->derived->kernel->sample(chunk, block, &window);
+    chunk->derived->kernel->sample(chunk, block, SMOOTH_OWN_LAYERS, &window);
     ibox own = sediment_block_box(chunk, block), box = ibox_intersection(own, wanted);
     varve_ivec3 origin = smooth_origin(chunk, block), size = ibox_size(wanted);
     const int16_t *distances =
