@@ -34,6 +34,11 @@ class VarveTest(unittest.TestCase):
         self.addCleanup(temporary.cleanup)
         self.folder = pathlib.Path(temporary.name)
 
+    def forgiving_hdf5(self):
+        """An environment for reading a torn trace: HDF5 leaks what it was reading when a checksum fails."""
+        leaks = self.write("leaks.txt", "leak:libhdf5\n")
+        return os.environ | {"LSAN_OPTIONS": f"suppressions={leaks}:print_suppressions=0"}
+
     def write(self, name, content):
         """Writes bytes, text, or anything else as JSON. Returns the path."""
         path = self.folder / name

@@ -1,6 +1,5 @@
 """A trace with one bit flipped gives what the whole one gives, or is refused as damaged."""
 
-import os
 import random
 import re
 import shutil
@@ -17,9 +16,7 @@ SCENARIO = {**SLAB, "frames": 6, "physics": {"bodies": [{"id": "ball", "size": [
 class FlippedBits(VarveTest):
     def setUp(self):
         super().setUp()
-        # HDF5 leaks what it was reading when a checksum fails.
-        leaks = self.write("leaks.txt", "leak:libhdf5\n")
-        self.env = os.environ | {"LSAN_OPTIONS": f"suppressions={leaks}:print_suppressions=0"}
+        self.env = self.forgiving_hdf5()
         self.varve("run", self.write("s.json", SCENARIO), "--trace", "t.h5", "--threads", 1)
         self.whole = (self.folder / "t.h5").read_bytes()
 

@@ -161,7 +161,7 @@ class Endings(TraceTest):
     def test_a_trace_that_is_being_written_is_never_called_damaged(self):
         self.start_endless_run()
         for _ in range(rounds(20)):
-            done = self.varve("inspect", "long.h5.partial", status=None)
+            done = self.varve("inspect", "long.h5.partial", status=None, env=self.forgiving_hdf5())
             self.assertTrue(done.returncode == 0 or "a run is writing" in done.stderr, done.stderr)
 
     def test_ctrl_c_closes_it_cleanly(self):
