@@ -287,8 +287,8 @@ void rigid_watch_contact(const rigid_solver *solver, const rigid_contact *contac
         (is_impact(solver, contact, contact->closing) ? WATCHED : 0) | (shoved ? SHOVED : 0);
     if (flags != 0) {
         const rigid_chunk *chunk = &solver->chunks.items[contact->a / RIGID_CHUNK];
-        solver->impacts->flags.items[chunk->first_edge + (contact - chunk->contacts.items)] =
-            (uint8_t)flags;
+        solver->impacts->flags
+            .items[chunk->first_edge + (size_t)(contact - chunk->contacts.items)] = (uint8_t)flags;
     }
 }
 
