@@ -236,6 +236,12 @@ static void cast_long(const blood_surfaces *surfaces, const blood_line *move,
 void blood_cast_binned(const blood_surfaces *surfaces, const blood_line *moves,
                        blood_contact *contacts, size_t count) {
     assert(count <= BLOOD_BATCH);
+    if (surfaces->segments.count == 0) {
+        for (size_t i = 0; i < count; i++) {
+            contacts[i].t = VARVE_MISS;
+        }
+        return;
+    }
     const blood_lattice *bins = &surfaces->grid.coarse;
     /* Looking up all the bins first lets their cache misses overlap. */
     listed lists[BLOOD_BATCH];

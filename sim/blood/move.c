@@ -42,11 +42,8 @@ varve_status blood_move_create(blood_state *blood) {
 static void cast_at_surfaces(const blood_state *blood, blood_worker *worker) {
     for (size_t i = 0; i < worker->count; i++) {
         worker->moves[i] = blood_flight_line(&worker->flights[i]);
-        worker->contacts[i].t = VARVE_MISS;
     }
-    if (blood->surfaces.segments.count > 0) {
-        blood_cast_binned(&blood->surfaces, worker->moves, worker->contacts, worker->count);
-    }
+    blood_cast_binned(&blood->surfaces, worker->moves, worker->contacts, worker->count);
     worker->casts += worker->count;
 }
 

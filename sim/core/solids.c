@@ -1,6 +1,7 @@
 /* Queries against everything solid, and the list of where it has changed. */
 #include "core/sized.h"
 #include "core/world.h"
+#include "geometry/part_sinks.h"
 #include "platform/processor.h"
 
 /* One provider of solids that a query is to ask. Start with all zeros. */
@@ -93,10 +94,6 @@ bool varve_gather(varve_context *context, uint32_t mask, varve_bounds box, varve
     }
     end_query(context, mode);
     return going;
-}
-
-static bool stop_if_touching(void *box, const varve_part *part) {
-    return !varve_bounds_touch(*(const varve_bounds *)box, varve_convex_bounds(&part->shape));
 }
 
 static bool is_near(const provider *at, varve_bounds box) {
@@ -192,16 +189,6 @@ void varve_sweep(varve_context *context, uint32_t mask, const varve_convex *shap
         }
     }
     end_query(context, mode);
-}
-
-typedef struct overlap {
-    const varve_convex *shape;
-    double depth;
-} overlap;
-
-static bool stop_if_deep(void *user, const varve_part *part) {
-    const overlap *query = user;
-    return !(varve_convex_gap(query->shape, &part->shape).distance < -query->depth);
 }
 
 void varve_overlap(varve_context *context, uint32_t mask, const varve_convex *shapes, double depth,

@@ -2,7 +2,7 @@
 #ifndef GEOMETRY_BOUNDS_H
 #define GEOMETRY_BOUNDS_H
 
-#include <varve/maths.h>
+#include <varve/solids.h>
 
 static inline bool vec3_equal(varve_vec3 a, varve_vec3 b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
@@ -23,6 +23,10 @@ static inline varve_bounds bounds_of_points(const varve_vec3 *points, size_t cou
         box = bounds_include(box, points[i]);
     }
     return box;
+}
+
+static inline varve_bounds bounds_of_ray(const varve_ray *ray) {
+    return varve_bounds_between(ray->from, varve_add(ray->from, ray->along));
 }
 
 static inline varve_bounds bounds_shift(varve_bounds box, varve_vec3 by) {

@@ -1,4 +1,5 @@
 /* Standing shards as solids: they block light and motion. A hit's `part` is the shard. */
+#include "geometry/bounds.h"
 #include "rocks/rocks.h"
 
 #include "geometry/ray_box.h"
@@ -71,10 +72,6 @@ rocks_formation *rocks_cast(const rocks_state *rocks, const varve_ray *ray, varv
     return nearest;
 }
 
-static varve_bounds way_of(const varve_ray *ray) {
-    return varve_bounds_between(ray->from, varve_add(ray->from, ray->along));
-}
-
 /* Rays that come together tend to lie together, so a run of them often misses every rock as one. */
 static void cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hits, size_t count) {
     const rocks_state *rocks = self;
@@ -83,7 +80,7 @@ static void cast(void *self, uint32_t mask, const varve_ray *rays, varve_hit *hi
         end = count - first < RAYS_A_RUN ? count : first + RAYS_A_RUN;
         varve_bounds all = bounds_empty();
         for (size_t i = first; i < end; i++) {
-            all = varve_bounds_union(way_of(&rays[i]), all);
+            all = varve_bounds_union(bounds_of_ray(&rays[i]), all);
         }
         bool any = bvh_next(&rocks->tree, &all, &(uint32_t){0}) != BVH_NONE;
         for (size_t i = first; any && i < end; i++) {

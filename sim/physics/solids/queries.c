@@ -1,4 +1,5 @@
 /* How the solids answer the world's queries. */
+#include "geometry/part_sinks.h"
 #include "geometry/ray_box.h"
 #include "physics/physics.h"
 
@@ -172,25 +173,11 @@ static bool any_part(const physics_solid_set *solids, varve_bounds box, varve_pa
     return false;
 }
 
-static bool stop_if_touching(void *box, const varve_part *part) {
-    return !varve_bounds_touch(*(const varve_bounds *)box, varve_convex_bounds(&part->shape));
-}
-
 static bool is_near(void *self, uint32_t mask, varve_bounds box) {
     physics_state *physics = self;
     physics_index_solids(physics);
     return (mask & PHYSICS_SOLID_MASK) != 0 &&
            any_part(&physics->solids, box, stop_if_touching, &box);
-}
-
-typedef struct overlap {
-    const varve_convex *shape;
-    double depth;
-} overlap;
-
-static bool stop_if_deep(void *user, const varve_part *part) {
-    const overlap *query = user;
-    return !(varve_convex_gap(query->shape, &part->shape).distance < -query->depth);
 }
 
 bool physics_sunk_in_solids(const physics_state *physics, const varve_convex *shape, double depth) {

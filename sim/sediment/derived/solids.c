@@ -1,5 +1,6 @@
 /* Sediment as a solid of the world. Rays meet the voxels; what moves meets the colliders; and the
  * voxels, merged into boxes where they fill one exactly, are what holds. */
+#include "geometry/bounds.h"
 #include "sediment/derived/derived.h"
 #include "sediment/search.h"
 
@@ -35,16 +36,12 @@ static bool find_box(const sediment_chunk *chunk, varve_bounds bounds, ibox *box
     return !ibox_empty(*box);
 }
 
-static varve_bounds way_of(const varve_ray *ray) {
-    return varve_bounds_between(ray->from, varve_add(ray->from, ray->along));
-}
-
 /* One box around a few consecutive rays rules out most chunks for all of them, unless they are
  * scattered: then each searches alone. Returns how many boxes were tested. */
 static uint32_t cast_run(const cast_job *job, size_t first, size_t end) {
     varve_bounds all = {{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
     for (size_t i = first; i < end; i++) {
-        all = varve_bounds_union(way_of(&job->rays[i]), all);
+        all = varve_bounds_union(bounds_of_ray(&job->rays[i]), all);
     }
     sediment_found found;
     uint32_t tests = sediment_find_chunks(
@@ -58,7 +55,7 @@ static uint32_t cast_run(const cast_job *job, size_t first, size_t end) {
     for (const sediment_chunk *chunk; (chunk = sediment_take_chunk(job->state, &found));) {
         varve_bounds bounds = varve_bounds_grow(chunk->bounds, SEDIMENT_TREE_MARGIN);
         for (size_t i = first; i < end && is_there(chunk); i++) {
-            if (varve_bounds_touch(bounds, way_of(&job->rays[i]))) {
+            if (varve_bounds_touch(bounds, bounds_of_ray(&job->rays[i]))) {
                 sediment_cast_ray(chunk, &job->rays[i], &job->hits[i]);
             }
         }

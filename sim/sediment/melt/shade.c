@@ -1,6 +1,7 @@
 /* Shadow rays: tests rays against what is outside their chunk. */
 #include "sediment/melt/shade.h"
 
+#include "geometry/bounds.h"
 #include "sediment/derived/derived.h"
 #include "sediment/search.h"
 
@@ -103,8 +104,7 @@ varve_ray sediment_world_ray(const sediment_lamp *lamp, const sediment_chunk *ch
 bool sediment_obstacle_blocks(const sediment_obstacle *obstacle, const sediment_chunk *chunk,
                               varve_ivec3 at, const varve_ray *ray) {
     varve_hit hit = {.t = VARVE_MISS};
-    if (!varve_bounds_touch(obstacle->bounds,
-                            varve_bounds_between(ray->from, varve_add(ray->from, ray->along)))) {
+    if (!varve_bounds_touch(obstacle->bounds, bounds_of_ray(ray))) {
         return false;
     }
     if (obstacle->chunk) {
