@@ -1,6 +1,7 @@
 sim_sources += files(
   'bvh.c',
   'bvh_edit.c',
+  'bvh_ranks.c',
   'convex.c',
   'convex_cast.c',
   'convex_cores.c',

@@ -128,8 +128,7 @@ static varve_status step(void *state) {
 /* Platforms and limbs are placed by the time, so they change even where nothing was loaded. */
 static varve_status restored(void *state) {
     physics_state *physics = state;
-    if (physics->solids_loaded || physics->platforms.ids.count > 0 ||
-        physics->platforms.ids_stale) {
+    if (physics->solids_loaded || physics->platforms.any) {
         VARVE_TRY(physics_derive_solids(physics));
     }
     uint64_t stamp = physics->movers_loaded ? physics->context->stamp : physics->mover_stamp;
@@ -225,10 +224,13 @@ static const varve_quantity counters[] = {
     [PHYSICS_CONTACTS_COUNTER] = {VARVE_QUANTITY("contacts"), .help = "Contacts solved"},
     [PHYSICS_PARTS_COUNTER] = {VARVE_QUANTITY("parts"),
                                .help = "Shapes and triangles of solids that movers were tested on"},
-    [PHYSICS_INDEXED_COUNTER] = {VARVE_QUANTITY("indexed"),
-                                 .help = "Solids put into their tree, singly or by building it"},
+    [PHYSICS_INDEXED_COUNTER] =
+        {VARVE_QUANTITY("indexed"),
+         .help = "Solids put into their tree, or into the lists that order them"},
     [PHYSICS_MANIFOLDS_COUNTER] = {VARVE_QUANTITY("manifolds"),
                                    .help = "Contacts whose points were found afresh (rigid)"},
+    [PHYSICS_PLATFORMS_COUNTER] = {VARVE_QUANTITY("platforms"),
+                                   .help = "Solids that followed their path"},
     [PHYSICS_JOINTS_COUNTER] = {VARVE_QUANTITY("joints"), .help = "Joints solved"},
 };
 

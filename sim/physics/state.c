@@ -210,8 +210,7 @@ static const char *fault_of(const physics_state *physics, const physics_mover *m
         /* A platform may crush a body into itself, but nothing takes its core into a fixed solid.
          */
         varve_convex core = rigid_core(mover);
-        return physics->platforms.ids.count == 0 && !physics->platforms.ids_stale &&
-                       physics_sunk_in_solids(physics, &core, 0.75 * core.radius)
+        return !physics->platforms.any && physics_sunk_in_solids(physics, &core, 0.75 * core.radius)
                    ? "has sunk into a solid"
                    : NULL;
     }

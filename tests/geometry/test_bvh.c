@@ -1,5 +1,6 @@
 /* The hierarchy against a look at every box, and rays against points along them. */
 #include "geometry/bvh.h"
+#include "geometry/bvh_ranks.h"
 #include "geometry/ray_box.h"
 
 #include "support.h"
@@ -212,11 +213,55 @@ static void a_ray_is_in_a_box_where_its_points_are(void **state) {
     }
 }
 
+/* On a coarse lattice, centres and spreads often tie. */
+static varve_bounds tied_box(uint64_t seed) {
+    varve_vec3 at = random_point(seed, -4, 4);
+    at = varve_v3(rint(at.x), rint(at.y / 2), rint(at.z));
+    return varve_bounds_grow((varve_bounds){at, at}, 0.5);
+}
+
+static void ranks_follow_edits_as_a_fresh_build_would(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < (uint64_t)test_rounds(4); seed++) {
+        varve_memory *memory = varve_memory_create(NULL);
+        bvh_ranks ranks = {0};
+        bvh tree = {0};
+        uint32_t count = 0;
+        for (uint64_t step = 0; step < 900; step++) {
+            uint64_t draw = varve_mix(seed, step);
+            if (count < 2 || draw % 10 < (step < 600 ? 8 : 1)) {
+                boxes[count] = seed % 2 ? tied_box(draw) : random_box(draw, 9);
+                bvh_ranks_insert(&ranks, boxes, count++);
+            } else {
+                uint32_t item = (uint32_t)(draw >> 8) % count--;
+                bvh_ranks_remove(&ranks, boxes, item);
+                if (item != count) {
+                    bvh_ranks_remove(&ranks, boxes, count);
+                    boxes[item] = boxes[count];
+                    bvh_ranks_insert(&ranks, boxes, item);
+                }
+            }
+            assert_true(bvh_build(&tree, memory, BVH_EDITABLE, (bvh_source){boxes, NULL, count}));
+            /* Nearly always only a few are asked about, so that most sets are missing. */
+            for (uint32_t item = 0; item < count; item += step % 50 == 0 ? 1 : 97) {
+                uint32_t rank, expected = 0;
+                for (uint32_t at = 0; at < tree.leaves.items[item]; at++) {
+                    expected += bvh_is_leaf(&tree.nodes.items[at]);
+                }
+                assert_true(bvh_rank(&ranks, memory, boxes, count, item, &rank));
+                assert_int_equal(rank, expected);
+            }
+        }
+        varve_memory_destroy(memory);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_built_tree_finds_what_is_there),
         cmocka_unit_test(an_edited_tree_stays_right_and_balanced),
         cmocka_unit_test(insertion_in_any_order_gives_a_tree_nearly_as_good_as_a_built_one),
+        cmocka_unit_test(ranks_follow_edits_as_a_fresh_build_would),
         cmocka_unit_test(a_ray_is_in_a_box_where_its_points_are),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -242,6 +242,37 @@ static void a_turntable_and_a_raft_carry_an_actor(void **state) {
     test_end(run);
 }
 
+static void add_lift(varve_run *run, const char *id, int x, double seconds) {
+    test_command(run, "physics.add_solid",
+                 "{'id': '%s', 'size': [1, 1, 1], 'path': [{'at': 0, 'position': [%d, 0, 0]}, "
+                 "{'at': %g, 'position': [%d, 4, 0]}]}",
+                 id, x, seconds, x);
+}
+
+static void platforms_keep_to_their_paths_as_others_come_go_and_arrive(void **state) {
+    (void)state;
+    varve_run *run = SCENE(RIGID "'solids': [" FLOOR "]}");
+    add_lift(run, "gone", 0, 9);
+    add_lift(run, "quick", 2, 0.25);
+    add_lift(run, "again", 4, 9);
+    add_lift(run, "slow", 6, 4);
+    test_run_to(run, 30);
+    test_command(run, "physics.remove", "{'id': 'gone'}");
+    test_run_to(run, 40);
+    test_command(run, "physics.remove", "{'id': 'again'}");
+    add_lift(run, "again", 4, 2);
+    test_run_to(run, 60);
+    assert_near(test_counter(run, "physics.platforms"), 2, 0);
+    const double tops[] = {0, 4.5, 2.5, 1.5};
+    for (int i = 0; i < 4; i++) {
+        varve_hit hit;
+        varve_cast(context_of(run), VARVE_BLOCKS_LIGHT, &(varve_ray){{2 * i, 9, 0}, {0, -10, 0}},
+                   &hit, 1);
+        assert_near(9 - 10 * hit.t, tops[i], 1e-9);
+    }
+    test_end(run);
+}
+
 /* 80 kg push with 4 kN, and friction holds with 0.5 of a block's weight. */
 static void a_runner_moves_half_a_tonne_and_not_a_whole_one(void **state) {
     (void)state;
@@ -271,6 +302,7 @@ int main(void) {
         cmocka_unit_test(a_piston_pushes_bodies_and_actors_at_any_speed),
         cmocka_unit_test(a_runner_moves_half_a_tonne_and_not_a_whole_one),
         cmocka_unit_test(a_turntable_and_a_raft_carry_an_actor),
+        cmocka_unit_test(platforms_keep_to_their_paths_as_others_come_go_and_arrive),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

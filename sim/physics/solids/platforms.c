@@ -48,17 +48,25 @@ static uint32_t item_of(const physics_state *physics, varve_id id) {
     return (uint32_t)(physics_find_solid(physics, id) - physics->solids.list.items);
 }
 
-static varve_status list_ids(physics_state *physics) {
+/* Leaves out those that have been removed, and lists an id that has come back only once. */
+static void sort_under_way(physics_state *physics) {
     physics_platform_set *set = &physics->platforms;
-    set->ids.count = 0;
-    for (size_t i = 0; i < physics->solids.defs.count; i++) {
-        const physics_solid_def *def = &physics->solids.defs.items[i];
-        if (def->path.count > 0 && !VARVE_PUSH(physics->context->memory, &set->ids, def->id)) {
-            return VARVE_NO_MEMORY;
+    sort_item *items = set->under_way.items;
+    size_t count = 0;
+    for (size_t i = 0; i < set->under_way.count; i++) {
+        size_t item = hash_map_find(&physics->solids.index_of_id, items[i].key);
+        if (item != HASH_MAP_ABSENT && physics->solids.defs.items[item].path.count > 0) {
+            items[count++] = (sort_item){item, (uint32_t)i};
         }
     }
-    set->ids_stale = false;
-    return VARVE_OK;
+    sort_items(items, count);
+    set->under_way.count = 0;
+    for (size_t i = 0, next; i < count; i = next) {
+        next = sort_run_end(items, count, i);
+        uint32_t item = (uint32_t)items[i].key;
+        items[set->under_way.count++] = (sort_item){physics->solids.defs.items[item].id, item};
+    }
+    set->unsorted = false;
 }
 
 static void alert_movers(physics_state *physics, const physics_platform *platform,
@@ -81,9 +89,8 @@ static void alert_movers(physics_state *physics, const physics_platform *platfor
     }
 }
 
-static varve_status plan(physics_state *physics, varve_id id) {
+static varve_status plan(physics_state *physics, varve_id id, uint32_t item) {
     physics_platform_set *set = &physics->platforms;
-    uint32_t item = item_of(physics, id);
     const physics_solid_def *def = &physics->solids.defs.items[item];
     physics_path_key end = key_at(def, physics->context->time);
     physics_platform platform = {id, def->shape.position,
@@ -114,12 +121,18 @@ static varve_status plan(physics_state *physics, varve_id id) {
 
 varve_status physics_plan_platforms(physics_state *physics) {
     physics_platform_set *set = &physics->platforms;
-    if (set->ids_stale) {
-        VARVE_TRY(list_ids(physics));
+    if (set->unsorted) {
+        sort_under_way(physics);
     }
-    for (size_t i = 0; i < set->ids.count; i++) {
-        VARVE_TRY(plan(physics, set->ids.items[i]));
+    varve_count(physics->context, PHYSICS_PLATFORMS_COUNTER, set->under_way.count);
+    size_t kept = 0;
+    for (size_t i = 0; i < set->under_way.count; i++) {
+        sort_item platform = set->under_way.items[kept] = set->under_way.items[i];
+        const physics_solid_def *def = &physics->solids.defs.items[platform.value];
+        VARVE_TRY(plan(physics, platform.key, platform.value));
+        kept += physics->context->time < def->path.items[def->path.count - 1].at;
     }
+    set->under_way.count = kept;
     return VARVE_OK;
 }
 

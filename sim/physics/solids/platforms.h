@@ -3,6 +3,7 @@
 #define PHYSICS_SOLIDS_PLATFORMS_H
 
 #include "containers/hash_map.h"
+#include "containers/sort.h"
 #include "geometry/quaternion.h"
 #include "physics/movers.h"
 
@@ -21,8 +22,10 @@ typedef struct physics_platform {
 } physics_platform;
 
 typedef struct physics_platform_set {
-    VARVE_LIST(varve_id) ids; /* of the solids with a path, in the order of the solids */
-    bool ids_stale;
+    bool any; /* some solid has had a path */
+    /* Those that have yet to reach their last key, as the solid's id and its item. */
+    VARVE_LIST(sort_item) under_way;
+    bool unsorted; /* solids have come or gone since they were put in the order of their items */
     VARVE_LIST(physics_platform) moving; /* empty between steps, as is the next */
     hash_map index_of_id;
 } physics_platform_set;

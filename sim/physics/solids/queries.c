@@ -71,7 +71,6 @@ static bool offer_parts_in(const physics_solid_set *solids, uint32_t item, varve
     return offer_parts(solids, item, box, varve_v3(0, 0, 0), sink, user);
 }
 
-/* Solids are listed before any is offered, since putting two in order may rebuild the tree. */
 static void note_found(physics_state *physics, uint32_t item) {
     if (!VARVE_PUSH(physics->context->memory, &physics->solids.found, (sort_item){.value = item})) {
         varve_fail(physics->context, VARVE_NO_MEMORY, "out of memory");

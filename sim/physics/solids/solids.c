@@ -6,19 +6,16 @@ physics_solid *physics_find_solid(const physics_state *physics, varve_id id) {
     return item == HASH_MAP_ABSENT ? NULL : &physics->solids.list.items[item];
 }
 
-static void build_tree(physics_state *physics) {
-    physics_solid_set *solids = &physics->solids;
-    varve_count(physics->context, PHYSICS_INDEXED_COUNTER, solids->list.count);
-    bvh_rebuild(&solids->tree, BVH_EDITABLE,
-                (bvh_source){.boxes = solids->boxes.items, .count = solids->list.count});
-    solids->tree_built = true;
-    solids->tree_edited = false;
-}
-
 /* The solids that a world starts with are built into the tree at once, which makes a better one. */
 void physics_index_solids(physics_state *physics) {
-    if (!physics->solids.tree_built) {
-        build_tree(physics);
+    physics_solid_set *solids = &physics->solids;
+    if (!solids->tree_built) {
+        varve_count(physics->context, PHYSICS_INDEXED_COUNTER, solids->list.count);
+        bvh_rebuild(&solids->tree, BVH_EDITABLE,
+                    (bvh_source){.boxes = solids->boxes.items, .count = solids->list.count});
+        bvh_ranks_free(&solids->ranks);
+        solids->tree_built = true;
+        solids->tree_edited = false;
     }
 }
 
@@ -27,14 +24,24 @@ uint64_t physics_solid_rank(physics_state *physics, uint32_t item) {
     if (solids->by_id || solids->meshes.list.count > 0) {
         return solids->defs.items[item].id;
     }
-    if (solids->tree_edited) {
-        build_tree(physics);
+    uint32_t rank = solids->tree.leaves.items[item];
+    if (solids->tree_edited && !bvh_rank(&solids->ranks, physics->context->memory,
+                                         solids->boxes.items, solids->list.count, item, &rank)) {
+        varve_fail(physics->context, VARVE_NO_MEMORY, "out of memory");
     }
-    return solids->tree.leaves.items[item];
+    if (solids->ranks.work > 0) {
+        varve_count(physics->context, PHYSICS_INDEXED_COUNTER, solids->ranks.work);
+        solids->ranks.work = 0;
+    }
+    return rank;
 }
 
-static bool make_room(physics_solid_set *solids, varve_memory *memory, size_t count) {
-    return bvh_reserve(&solids->tree, memory, BVH_EDITABLE, count) &&
+static bool make_room(physics_state *physics, size_t count) {
+    physics_solid_set *solids = &physics->solids;
+    varve_memory *memory = physics->context->memory;
+    size_t platforms = physics->platforms.under_way.count + count - solids->list.count;
+    return VARVE_RESERVE(memory, &physics->platforms.under_way, platforms) &&
+           bvh_reserve(&solids->tree, memory, BVH_EDITABLE, count) &&
            hash_map_reserve(memory, &solids->index_of_id, count) &&
            VARVE_RESERVE(memory, &solids->found, count) &&
            VARVE_RESERVE(memory, &solids->defs, count) &&
@@ -56,6 +63,7 @@ void physics_place_solid(physics_state *physics, uint32_t item, varve_vec3 posit
     physics_solid_set *solids = &physics->solids;
     physics_solid *solid = &solids->list.items[item];
     varve_bounds *box = &solids->boxes.items[item];
+    assert(solids->by_id); /* so there are no ranks to keep */
     varve_changed(physics->context, (varve_change){*box, PHYSICS_SOLID_MASK, false});
     solids->defs.items[item].shape.position = position;
     solids->defs.items[item].shape.rotation = rotation;
@@ -78,13 +86,18 @@ static void derive_next(physics_state *physics, physics_mesh *mesh) {
         .mesh = mesh, .scale = def->scale, .filter = physics_filter_of(&def->layers)};
     solids->boxes.items[solids->boxes.count++] = derive_pose(solid, def);
     physics->has_layers |= solid->filter.ignored != 0;
-    physics->platforms.ids_stale |= def->path.count > 0;
+    if (def->path.count > 0) {
+        physics_platform_set *platforms = &physics->platforms;
+        platforms->under_way.items[platforms->under_way.count++] = (sort_item){def->id, item};
+        platforms->any = true;
+    }
     hash_map_put(physics->context->memory, &solids->index_of_id, def->id, item);
     if (mesh != NULL) {
         physics_link_instance(physics, mesh, item);
     }
     if (solids->tree_built) {
         bvh_insert(&solids->tree, item, solids->boxes.items[item]);
+        bvh_ranks_insert(&solids->ranks, solids->boxes.items, item);
         solids->tree_edited = true;
         varve_count(physics->context, PHYSICS_INDEXED_COUNTER, 1);
     }
@@ -96,7 +109,7 @@ varve_status physics_add_solid(physics_state *physics, const physics_solid_def *
     physics_solid_def placed = *def;
     placed.shape.position = physics_locate(physics, def->shape.position, def->on_ground);
     placed.node = NULL;
-    if (!make_room(solids, physics->context->memory, solids->list.count + 1)) {
+    if (!make_room(physics, solids->list.count + 1)) {
         return VARVE_NO_MEMORY;
     }
     physics_mesh *mesh = NULL;
@@ -120,6 +133,8 @@ static void fill_gap(physics_state *physics, uint32_t item, uint32_t last) {
     solids->list.items[item] = solids->list.items[last];
     hash_map_put(physics->context->memory, &solids->index_of_id, solids->defs.items[item].id, item);
     bvh_renumber(&solids->tree, last, item);
+    bvh_ranks_remove(&solids->ranks, solids->boxes.items, last);
+    bvh_ranks_insert(&solids->ranks, solids->boxes.items, item);
     physics_mesh *mesh = solids->list.items[item].mesh;
     if (mesh != NULL) {
         physics_unlink_instance(physics, mesh, last);
@@ -142,8 +157,9 @@ void physics_remove_solid(physics_state *physics, varve_id id) {
     }
     physics_index_solids(physics);
     bvh_remove(&solids->tree, item);
+    bvh_ranks_remove(&solids->ranks, solids->boxes.items, item);
     hash_map_remove(&solids->index_of_id, id);
-    physics->platforms.ids_stale |=
+    physics->platforms.unsorted |=
         solids->defs.items[item].path.count + solids->defs.items[last].path.count > 0;
     varve_record_free(&physics_solid_table, &solids->defs.items[item]);
     if (item != last) {
@@ -159,13 +175,14 @@ varve_status physics_derive_solids(physics_state *physics) {
     physics_solid_set *solids = &physics->solids;
     solids->list.count = solids->boxes.count = 0;
     solids->tree_built = false;
-    physics->platforms.ids.count = 0;
+    physics->platforms.under_way.count = 0;
+    physics->platforms.any = false;
     solids->stamp = physics->context->stamp;
     hash_map_clear(&solids->index_of_id);
     for (size_t i = 0; i < solids->meshes.list.count; i++) {
         solids->meshes.list.items[i]->instances.count = 0;
     }
-    if (!make_room(solids, physics->context->memory, solids->defs.count)) {
+    if (!make_room(physics, solids->defs.count)) {
         return VARVE_NO_MEMORY;
     }
     for (size_t i = 0; i < solids->defs.count; i++) {

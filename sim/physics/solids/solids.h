@@ -4,6 +4,7 @@
 
 #include "containers/hash_map.h"
 #include "geometry/bvh.h"
+#include "geometry/bvh_ranks.h"
 #include "physics/movers.h"
 #include "physics/solids/meshes.h"
 #include "physics/solids/platforms.h"
@@ -42,6 +43,7 @@ typedef struct physics_solid_set {
     bvh tree;
     bool tree_built;             /* until then, edits pass it by */
     bool tree_edited;            /* since it was built */
+    bvh_ranks ranks;             /* which then stand in for the order of its leaves */
     bool by_id;                  /* see physics_solid_rank */
     VARVE_LIST(sort_item) found; /* a stack, since a query's sink may make another query */
     uint64_t stamp;
@@ -66,8 +68,8 @@ physics_solid *physics_find_solid(const physics_state *physics, varve_id id);
 
 /* Where a solid comes among those that a query finds, which settles ties and the order of contacts.
  * With a mesh in the world, or `by_id`, that is its id. Otherwise it is its place in a tree that is
- * built afresh, on which the results of released scenarios rest. After an edit that costs a build,
- * so ask only when there are two solids to put in order. */
+ * built afresh, on which the results of released scenarios rest. After an edit that takes time and
+ * memory, so ask only when there are two solids to put in order. */
 uint64_t physics_solid_rank(physics_state *physics, uint32_t item);
 
 /* queries.c */
