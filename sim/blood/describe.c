@@ -127,7 +127,8 @@ static varve_status apply_remove(void *state, const varve_call *call) {
     blood_state *blood = state;
     varve_id id = ((const blood_removal *)call->args)->id;
     blood_box changed;
-    if (!blood_remove_emitter(blood, id) && blood_surfaces_remove(&blood->surfaces, id, &changed)) {
+    if (!blood_remove_emitter(blood, id) &&
+        blood_surfaces_remove(&blood->surfaces, blood->context, id, &changed)) {
         blood_note_change(&blood->frame, changed);
     }
     return VARVE_OK;
@@ -200,6 +201,9 @@ static const varve_quantity counters[] = {
     [BLOOD_HITS] = {VARVE_QUANTITY("hits"), .help = "Hits, those of sliding drops included"},
     [BLOOD_LOST_HITS] = {VARVE_QUANTITY("lost_hits"),
                          .help = "Hits that made no splat because max_cells was reached"},
+    [BLOOD_INDEXED] = {VARVE_QUANTITY("indexed"),
+                       .help =
+                           "Segments put into the map of the surfaces, singly or by building it"},
 };
 
 const varve_subsystem varve_blood_subsystem = {

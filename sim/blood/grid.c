@@ -19,6 +19,9 @@
 enum { CELLS_PER_BIN = 5, BORDER_CELLS = 3 * CELLS_PER_BIN };
 enum { FEW_SEGMENTS = 16, GROUP = 4 };
 
+/* So a new segment changes only the cells that are this near. */
+enum { MOST_CLEARANCE = 32 };
+
 /* A bin also lists the segments within this many bins of it, so that a short move needs one bin. */
 #define HALO 0.375
 
@@ -65,13 +68,17 @@ static bool scan_row(scan *s, int32_t *first, int32_t *end) {
     return true;
 }
 
-static void lay_out(blood_grid *grid, const blood_line *lines, size_t count) {
+/* ---- Building -------------------------------------------------------------------------------- */
+
+static void lay_out(blood_grid *grid, const blood_line *lines, size_t count, bool roomy) {
     blood_box box = count > 0 ? blood_no_box() : (blood_box){{0, 0}, {0, 0}};
     double length = 0;
     for (size_t i = 0; i < count; i++) {
         box = blood_box_with(blood_box_with(box, lines[i].from), lines[i].to);
         length += blood_max_norm(blood_sub(lines[i].to, lines[i].from));
     }
+    varve_vec2 spare = blood_scale(blood_sub(box.high, box.low), roomy ? 0.25 : 0);
+    box = grid->room = (blood_box){blood_sub(box.low, spare), blood_add(box.high, spare)};
     varve_vec2 size = blood_sub(box.high, box.low);
     double cell = varve_max(SMALLEST_CELL, sqrt(size.x * size.y / MOST_CELLS));
     cell = varve_max(cell, blood_max_norm(size) / MOST_CELLS_ACROSS);
@@ -96,14 +103,15 @@ static int least(int a, int b) {
 
 /* One of the two passes of the chessboard distance transform (Rosenfeld and Pfaltz 1966): each cell
  * looks at the one before it, and at the three next to it in the row before. `step` is 1 or -1. */
-static void spread_clearance(uint8_t *corner, ptrdiff_t step, ptrdiff_t columns, ptrdiff_t rows) {
+static void spread_clearance(uint8_t *corner, ptrdiff_t step, ptrdiff_t stride, ptrdiff_t columns,
+                             ptrdiff_t rows) {
     for (ptrdiff_t row = 0; row < rows; row++) {
-        uint8_t *line = corner + step * row * columns;
+        uint8_t *line = corner + step * row * stride;
         int before = UINT8_MAX;
         for (ptrdiff_t column = 0; column < columns; column++) {
             uint8_t *cell = line + step * column;
             if (row > 0) {
-                const uint8_t *above = cell - step * columns;
+                const uint8_t *above = cell - step * stride;
                 before = least(before, *above);
                 before = least(before, above[column > 0 ? -step : 0]);
                 before = least(before, above[column + 1 < columns ? step : 0]);
@@ -114,23 +122,35 @@ static void spread_clearance(uint8_t *corner, ptrdiff_t step, ptrdiff_t columns,
     }
 }
 
+/* Within a window of cells, which includes `high`. Returns how many it has. */
+static size_t spread_within(blood_grid *grid, varve_ivec2 low, varve_ivec2 high) {
+    ptrdiff_t stride = grid->fine.columns, columns = high.x - low.x + 1, rows = high.y - low.y + 1;
+    spread_clearance(grid->clearance + low.y * stride + low.x, 1, stride, columns, rows);
+    spread_clearance(grid->clearance + high.y * stride + high.x, -1, stride, columns, rows);
+    return (size_t)(columns * rows);
+}
+
+static void mark_cells(blood_grid *grid, blood_line line) {
+    scan s = scan_line(&grid->fine, line, 0);
+    for (int32_t first, end; scan_row(&s, &first, &end);) {
+        memset(grid->clearance + first, 0, (size_t)(end - first));
+    }
+}
+
 static varve_status map_clearance(blood_grid *grid, varve_memory *memory, const blood_line *lines,
                                   size_t count) {
-    size_t cells = (size_t)grid->fine.columns * (size_t)grid->fine.rows;
+    size_t cells = blood_lattice_size(&grid->fine);
     /* A gather reads four bytes for each one that it wants. */
     grid->clearance = varve_alloc(memory, cells + 3, 1);
     if (!grid->clearance) {
         return VARVE_NO_MEMORY;
     }
-    memset(grid->clearance, UINT8_MAX, cells);
+    memset(grid->clearance, MOST_CLEARANCE, cells);
     for (size_t i = 0; i < count; i++) {
-        scan s = scan_line(&grid->fine, lines[i], 0);
-        for (int32_t first, end; scan_row(&s, &first, &end);) {
-            memset(grid->clearance + first, 0, (size_t)(end - first));
-        }
+        mark_cells(grid, lines[i]);
     }
-    spread_clearance(grid->clearance, 1, grid->fine.columns, grid->fine.rows);
-    spread_clearance(grid->clearance + cells - 1, -1, grid->fine.columns, grid->fine.rows);
+    spread_within(grid, (varve_ivec2){0, 0},
+                  (varve_ivec2){grid->fine.columns - 1, grid->fine.rows - 1});
     return VARVE_OK;
 }
 
@@ -152,15 +172,17 @@ static void sort_into_bins(blood_grid *grid, const blood_line *lines, size_t cou
 }
 
 varve_status blood_grid_build(blood_grid *grid, varve_memory *memory, const blood_line *lines,
-                              size_t count) {
+                              size_t count, bool roomy) {
     varve_free(grid->clearance);
     varve_free(grid->bin_starts);
     varve_free(grid->bin_segments);
+    varve_free(grid->bin_chains);
+    varve_list_free(&grid->links);
     *grid = (blood_grid){0};
-    lay_out(grid, lines, count);
+    lay_out(grid, lines, count, roomy);
     VARVE_TRY(map_clearance(grid, memory, lines, count));
 
-    size_t bins = (size_t)grid->coarse.columns * (size_t)grid->coarse.rows;
+    size_t bins = blood_lattice_size(&grid->coarse);
     grid->bin_starts = varve_alloc(memory, bins + 1, sizeof(uint32_t));
     if (!grid->bin_starts) {
         return VARVE_NO_MEMORY;
@@ -178,6 +200,54 @@ varve_status blood_grid_build(blood_grid *grid, varve_memory *memory, const bloo
     assert(grid->bin_starts[0] == 0); /* both passes met the same bins */
     return VARVE_OK;
 }
+
+/* ---- Editing --------------------------------------------------------------------------------- */
+
+static varve_status chain(blood_grid *grid, varve_memory *memory, blood_line line,
+                          uint32_t segment) {
+    if (grid->bin_chains == NULL) {
+        grid->bin_chains = varve_alloc(memory, blood_lattice_size(&grid->coarse), sizeof(uint32_t));
+        if (grid->bin_chains == NULL || !VARVE_RESIZE(memory, &grid->links, 1)) {
+            return VARVE_NO_MEMORY;
+        }
+    }
+    scan s = scan_line(&grid->coarse, line, 0);
+    for (int32_t bin, end; scan_row(&s, &bin, &end);) {
+        for (; bin < end; bin++) {
+            if (!VARVE_PUSH(memory, &grid->links, (blood_link){segment, grid->bin_chains[bin]})) {
+                return VARVE_NO_MEMORY;
+            }
+            grid->bin_chains[bin] = (uint32_t)grid->links.count - 1;
+        }
+    }
+    return VARVE_OK;
+}
+
+varve_status blood_grid_insert(blood_grid *grid, varve_memory *memory, blood_line line,
+                               uint32_t segment, size_t *cells) {
+    blood_box box = blood_box_with((blood_box){line.from, line.from}, line.to);
+    double reach = (MOST_CLEARANCE + 1) / grid->fine.per_metre;
+    varve_vec2 margin = {reach, reach};
+    mark_cells(grid, line);
+    *cells += spread_within(grid, blood_lattice_cell(&grid->fine, blood_sub(box.low, margin)),
+                            blood_lattice_cell(&grid->fine, blood_add(box.high, margin)));
+    return chain(grid, memory, line, segment);
+}
+
+void blood_grid_unchain(blood_grid *grid, blood_line line, uint32_t segment) {
+    scan s = scan_line(&grid->coarse, line, 0);
+    for (int32_t bin, end; grid->bin_chains != NULL && scan_row(&s, &bin, &end);) {
+        for (; bin < end; bin++) {
+            uint32_t *link = &grid->bin_chains[bin];
+            while (*link != 0 && grid->links.items[*link].segment != segment) {
+                link = &grid->links.items[*link].next;
+            }
+            *link = grid->links.items[*link].next;
+        }
+    }
+}
+
+/* ---- Casting --------------------------------------------------------------------------------- */
 
 /* False only if blood_cast_segment would find nothing: the move must reach the segment's line, and
  * pass between its ends. */
@@ -233,6 +303,19 @@ static void cast_long(const blood_surfaces *surfaces, const blood_line *move,
     }
 }
 
+static void cast_chained(const blood_surfaces *surfaces, blood_line move, blood_contact *contact) {
+    const blood_grid *grid = &surfaces->grid;
+    scan s = scan_line(&grid->coarse, move, 0);
+    for (int32_t bin, end; scan_row(&s, &bin, &end);) {
+        for (; bin < end; bin++) {
+            for (uint32_t at = grid->bin_chains[bin]; at != 0; at = grid->links.items[at].next) {
+                blood_cast_segment(surfaces->segments.items, grid->links.items[at].segment, move,
+                                   contact);
+            }
+        }
+    }
+}
+
 void blood_cast_binned(const blood_surfaces *surfaces, const blood_line *moves,
                        blood_contact *contacts, size_t count) {
     assert(count <= BLOOD_BATCH);
@@ -259,5 +342,8 @@ void blood_cast_binned(const blood_surfaces *surfaces, const blood_line *moves,
         } else {
             cast_long(surfaces, &moves[i], &contacts[i]);
         }
+    }
+    for (size_t i = 0; surfaces->grid.bin_chains != NULL && i < count; i++) {
+        cast_chained(surfaces, moves[i], &contacts[i]);
     }
 }

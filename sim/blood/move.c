@@ -297,6 +297,7 @@ void blood_move(blood_state *blood) {
         blood_worker *worker = &blood->workers[i];
         blood_marks_make_room(blood, &worker->marks, BLOOD_MARKS);
         varve_count(context, BLOOD_CASTS, worker->casts);
+        blood->surfaces.chained_casts += blood->surfaces.grid.bin_chains ? worker->casts : 0;
         varve_count(context, BLOOD_HITS, worker->hits);
         blood->pool.stamp = worker->moved ? context->stamp : blood->pool.stamp;
         worker->casts = worker->hits = 0;

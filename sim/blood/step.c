@@ -35,12 +35,16 @@ varve_status blood_create(varve_context *context, const void *params, void **sta
     for (size_t i = 0; i < given->emitters.count; i++) {
         VARVE_TRY(blood_add_emitter(blood, &given->emitters.items[i]));
     }
+    blood->surfaces.drawing = varve_alloc(context->memory, 1, sizeof(blood_drawing));
+    if (!blood->surfaces.drawing) {
+        return VARVE_NO_MEMORY;
+    }
+    blood->surfaces.stale = true;
     for (size_t i = 0; i < given->surfaces.count; i++) {
         blood_box changed;
         VARVE_TRY(blood_surfaces_add(&blood->surfaces, context, &given->surfaces.items[i],
                                      given->plane_z, &changed));
     }
-    blood->surfaces.stale = true;
     return blood_surfaces_refresh(&blood->surfaces, context);
 }
 
@@ -139,6 +143,15 @@ varve_status blood_step(void *state) {
     return VARVE_OK;
 }
 
+static void visit_surfaces(blood_state *blood, varve_visitor *visitor) {
+    if (varve_visiting(visitor) == VARVE_LOADING) {
+        blood->surfaces.stale = true;
+    } else {
+        blood_surfaces_pack(&blood->surfaces);
+    }
+    varve_visit_records(visitor, "surfaces", &blood_surface_table, &blood->surfaces.list);
+}
+
 void blood_visit(void *state, varve_visitor *visitor) {
     blood_state *blood = state;
     enum { POOL, CELLS, SURFACES };
@@ -163,8 +176,7 @@ void blood_visit(void *state, varve_visitor *visitor) {
     }
     if (varve_visiting(visitor) != VARVE_HASHING) {
         if (varve_visit_begin(visitor, SURFACES)) {
-            varve_visit_records(visitor, "surfaces", &blood_surface_table, &blood->surfaces.list);
-            blood->surfaces.stale |= loading;
+            visit_surfaces(blood, visitor);
             varve_visit_end(visitor, SURFACES);
         }
         return;
@@ -173,7 +185,7 @@ void blood_visit(void *state, varve_visitor *visitor) {
      */
     double quads[] = {blood->params->particle_size, blood->params->plane_z};
     varve_visit_values(visitor, "quads", VARVE_F64, quads, VARVE_COUNT(quads));
-    varve_visit_hash(visitor, "surfaces", blood->surfaces.hash);
+    varve_visit_hash(visitor, "surfaces", blood_surfaces_draw(&blood->surfaces)->hash);
 }
 
 /* Flows are saved as words, so the core cannot judge their numbers. */

@@ -42,10 +42,14 @@ typedef struct blood_lattice {
     int32_t columns, rows;
 } blood_lattice;
 
+typedef struct blood_link {
+    uint32_t segment, next;
+} blood_link;
+
 /* The broad phase of the tuned kernels. */
 typedef struct blood_grid {
-    /* For each cell, how many steps, diagonal ones included, lead to a cell that a segment is in.
-     */
+    /* For each cell, a lower bound on the steps, diagonal ones included, that lead to a cell that
+     * a segment is in. */
     blood_lattice fine;
     uint8_t *clearance;
 
@@ -53,33 +57,67 @@ typedef struct blood_grid {
     blood_lattice coarse;
     uint32_t *bin_starts;
     uint32_t *bin_segments;
+
+    /* For each bin, a chain of those that came after the grid was built. Link 0 ends a chain. */
+    uint32_t *bin_chains;
+    VARVE_LIST(blood_link) links;
+    blood_box room; /* within which they must lie */
 } blood_grid;
 
 typedef struct blood_line {
     varve_vec2 from, to;
 } blood_line;
 
+/* What observers see of the surfaces. Only they and a build bring it up to date, so that one change
+ * does not pay for all the surfaces. */
+typedef struct blood_drawing {
+    bool current;
+    VARVE_LIST(blood_line) lines;
+    uint64_t hash;
+} blood_drawing;
+
 typedef struct blood_surfaces {
-    VARVE_LIST(blood_surface) list; /* while `stale`, with gaps, which have no points */
+    VARVE_LIST(blood_surface) list; /* a removal leaves a gap, which has no points */
     hash_map places;                /* by id */
     size_t point_count;
 
     /* Derived, unless `stale`. */
     bool stale;
-    VARVE_LIST(blood_line) lines;
-    VARVE_LIST(blood_segment) segments; /* one for each line */
+    VARVE_LIST(uint32_t) first_segments; /* one for each of the list */
+    VARVE_LIST(blood_segment) segments;  /* in the list's order; nothing meets a removed one */
     blood_grid grid;
-    uint64_t hash, stamp;
+    blood_drawing *drawing;
+    uint64_t stamp;
+
+    /* What decides that the grid is better built again than edited. */
+    bool outgrown;
+    size_t cells_edited; /* since the last refresh */
+    size_t points_removed;
+    uint64_t chained_casts;
 } blood_surfaces;
 
 /* These two give the box that changed. */
 varve_status blood_surfaces_add(blood_surfaces *surfaces, varve_context *context,
                                 const blood_surface *surface, double plane_z, blood_box *changed);
-bool blood_surfaces_remove(blood_surfaces *surfaces, varve_id id, blood_box *changed);
+bool blood_surfaces_remove(blood_surfaces *surfaces, const varve_context *context, varve_id id,
+                           blood_box *changed);
+
+/* Comes between changes and casts. */
 varve_status blood_surfaces_refresh(blood_surfaces *surfaces, varve_context *context);
 
+/* Closes the gaps in the list, which changes no answer. */
+void blood_surfaces_pack(blood_surfaces *surfaces);
+
+const blood_drawing *blood_surfaces_draw(const blood_surfaces *surfaces);
+
+/* With `roomy`, it leaves space all round for more lines. */
 varve_status blood_grid_build(blood_grid *grid, varve_memory *memory, const blood_line *lines,
-                              size_t count);
+                              size_t count, bool roomy);
+
+/* The line must be within the grid's room. Adds the cells that were written to `cells`. */
+varve_status blood_grid_insert(blood_grid *grid, varve_memory *memory, blood_line line,
+                               uint32_t segment, size_t *cells);
+void blood_grid_unchain(blood_grid *grid, blood_line line, uint32_t segment);
 
 /* The first contact, or at a tie that of the first segment. The two give the same answer: one tries
  * every segment, and the other those in the bins on the way. */
@@ -117,6 +155,10 @@ static inline void blood_cast_segment(const blood_segment *segments, uint32_t in
         *contact =
             (blood_contact){enter, blood_scale(segment->normal, side), gap, closing, index, 0};
     }
+}
+
+static inline size_t blood_lattice_size(const blood_lattice *lattice) {
+    return (size_t)lattice->columns * (size_t)lattice->rows;
 }
 
 /* `place` is in cells from the origin. */

@@ -74,7 +74,8 @@ void blood_publish(const void *state, varve_publisher *publisher) {
     varve_publish(publisher, &quads);
 
     varve_view lines = view_of(blood, BLOOD_SEGMENTS, blood->surfaces.stamp);
-    set_shape(&lines, blood->surfaces.lines.count, 2, 2);
-    lines.data = blood->surfaces.lines.count > 0 ? blood->surfaces.lines.items : NULL;
+    const blood_drawing *drawing = blood_surfaces_draw(&blood->surfaces);
+    set_shape(&lines, drawing->lines.count, 2, 2);
+    lines.data = drawing->lines.count > 0 ? drawing->lines.items : NULL;
     varve_publish(publisher, &lines);
 }

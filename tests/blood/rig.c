@@ -131,6 +131,15 @@ void rig_burst(rig *r, varve_vec2 position, int count, varve_vec2 velocity, doub
     command(r, "blood.burst", args);
 }
 
+void rig_add_later(rig *r, const char *id, const varve_vec2 *points, size_t count) {
+    varve_value *args = varve_value_create(NULL);
+    varve_set_text(args, "id", id);
+    for (size_t i = 0; i < count; i++) {
+        set_pair(args, "points[]", points[i]);
+    }
+    command(r, "blood.add_surface", args);
+}
+
 void rig_remove(rig *r, const char *id) {
     varve_value *args = varve_value_create(NULL);
     varve_set_text(args, "id", id);

@@ -32,6 +32,7 @@ void rig_remove_last_solid(rig *r);
 varve_convex rig_box(double x0, double y0, double x1, double y1);
 
 void rig_burst(rig *r, varve_vec2 position, int count, varve_vec2 velocity, double spread);
+void rig_add_later(rig *r, const char *id, const varve_vec2 *points, size_t count);
 void rig_remove(rig *r, const char *id);
 
 /* Checks the invariants after the last of the frames. */

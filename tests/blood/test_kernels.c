@@ -3,6 +3,8 @@
 
 #include "blood/blood.h"
 
+#include <stdio.h>
+
 enum { FRAMES = 30 };
 
 static varve_vec2 random_point(uint64_t stream, uint64_t index, varve_vec2 centre, double size) {
@@ -98,12 +100,14 @@ static void counters_do_not_depend_on_the_threads(void **state) {
 }
 
 /* Half of the moves start or end at a segment's end, where rounding matters most. */
-static size_t compare_casts(const blood_surfaces *surfaces, uint64_t stream, varve_vec2 centre,
-                            double size) {
+static size_t compare_casts(const rig *r, uint64_t stream, varve_vec2 centre, double size) {
+    const blood_surfaces *surfaces =
+        &((const blood_state *)rig_view(r, "surfaces").source)->surfaces;
+    const blood_drawing *drawing = blood_surfaces_draw(surfaces);
     const double lengths[] = {1e-7, 1e-3, 0.02, 0.3, 5, 1e4};
     size_t hits = 0;
     for (uint64_t n = 0; n < 3000; n++) {
-        varve_vec2 end = surfaces->lines.items[n % surfaces->lines.count].to;
+        varve_vec2 end = drawing->lines.items[n % drawing->lines.count].to;
         blood_line move = {n % 2 ? random_point(stream, n, centre, 1.5 * size)
                                  : random_point(stream, n, end, n % 4 ? 2e-5 : 0),
                            {0, 0}};
@@ -132,12 +136,53 @@ static void the_broad_phase_misses_no_segment(void **state) {
             points[i].x = i % 5 == 0 ? points[i - 1].x : points[i].x;
             points[i].y = i % 7 == 0 ? points[i - 1].y : points[i].y;
         }
-        varve_context context = {.memory = varve_memory_create(NULL)};
-        blood_surface surface = {.points = {points, VARVE_COUNT(points), VARVE_COUNT(points)}};
-        blood_surfaces surfaces = {.list = {&surface, 1, 1}, .stale = true};
-        assert_int_equal(blood_surfaces_refresh(&surfaces, &context), VARVE_OK);
-        assert_true(compare_casts(&surfaces, varve_mix(seed, 5), points[0], size) > 500);
-        varve_memory_destroy(context.memory);
+        rig r;
+        rig_open(&r);
+        rig_add_surface(&r, points, VARVE_COUNT(points));
+        rig_start(&r);
+        assert_true(compare_casts(&r, varve_mix(seed, 5), points[0], size) > 500);
+        rig_close(&r);
+    }
+}
+
+/* The surfaces spread out, and so outgrow the map now and then. */
+static void change_surfaces(rig *r, uint64_t seed, int frame) {
+    char id[16];
+    varve_vec2 points[3] = {random_point(seed, (uint64_t)frame, centre_of(seed), 2 + frame / 20.0)};
+    points[1] = frame % 7 == 0 ? points[0] : random_point(seed + 1, (uint64_t)frame, points[0], 2);
+    points[2] = random_point(seed + 2, (uint64_t)frame, points[1], 0.3);
+    snprintf(id, sizeof id, "s%d", frame);
+    rig_add_later(r, id, points, 3);
+    if (frame % 3 != 0) {
+        snprintf(id, sizeof id, "s%d", frame % 3 == 1 ? frame - 1 : frame / 3 * 3 + 2);
+        rig_remove(r, id);
+    }
+    rig_burst(r, centre_of(seed), 5, (varve_vec2){0, 0}, 20);
+    rig_step(r, 1);
+}
+
+static void an_edited_map_gives_what_a_fresh_one_does(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < (uint64_t)test_rounds(2); seed++) {
+        rig edited, fresh;
+        rig_open(&edited);
+        rig_open(&fresh);
+        rig_start(&edited);
+        rig_start(&fresh);
+        int builds = 0;
+        for (int frame = 0; frame < 150; frame++) {
+            change_surfaces(&edited, seed, frame);
+            change_surfaces(&fresh, seed, frame);
+            builds += rig_counter(&edited, "blood.indexed") > 2;
+            assert_ok(varve_world_rebuild(fresh.world, &test_error));
+            assert_int_equal(rig_hash(&edited), rig_hash(&fresh));
+            if (frame % 30 == 29) {
+                assert_true(compare_casts(&edited, seed, centre_of(seed), 5) > 200);
+            }
+        }
+        assert_in_range(builds, 2, 20);
+        rig_close(&edited);
+        rig_close(&fresh);
     }
 }
 
@@ -146,6 +191,7 @@ int main(void) {
         cmocka_unit_test(kernels_and_threads_agree_with_the_reference),
         cmocka_unit_test(counters_do_not_depend_on_the_threads),
         cmocka_unit_test(the_broad_phase_misses_no_segment),
+        cmocka_unit_test(an_edited_map_gives_what_a_fresh_one_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
