@@ -143,31 +143,35 @@ static varve_status carve(gathering *work, terrain_range range, ibox *cutters, s
     return carve(work, other, cutters, kept);
 }
 
-static varve_status add_fill(gathering *work, size_t index) {
-    const terrain_edits *edits = &work->blocks->edits;
-    const terrain_fill *fill = &edits->fills.items[index];
+static varve_status add_cutter(gathering *work, ibox box) {
+    return VARVE_PUSH(work->blocks->context->memory, &work->cutters, box) ? VARVE_OK
+                                                                          : VARVE_NO_MEMORY;
+}
+
+static varve_status add_fill(gathering *work, const terrain_fill *fill) {
+    const terrain_site *site = work->site;
     terrain_range range = {
         ibox_intersection(terrain_fill_box(fill), terrain_blocks_in(work->chunks)), fill->type};
-    if (fill->type == TERRAIN_AIR || ibox_empty(range.box)) {
-        return VARVE_OK;
+    work->cutters.count = 0;
+    VARVE_TRY(add_cutter(work, site->shown ? terrain_blocks_in(site->shown->whole) : site->hole));
+    for (size_t i = 0; i < work->rows.count; i++) {
+        VARVE_TRY(add_cutter(work, work->rows.items[i]));
     }
-    size_t rows = work->rows.count, count = rows + edits->fills.count - index;
-    if (!VARVE_RESIZE(work->blocks->context->memory, &work->cutters, count)) {
-        return VARVE_NO_MEMORY;
+    terrain_fill_walk walk;
+    terrain_fill_walk_begin(&walk, &work->blocks->edits.fills, range.box);
+    for (const terrain_fill *other; (other = terrain_fill_walk_next(&walk)) != NULL;) {
+        VARVE_TRY(other > fill ? add_cutter(work, terrain_fill_box(other)) : VARVE_OK);
     }
-    ibox *cutters = work->cutters.items;
-    cutters[0] = work->site->shown ? terrain_blocks_in(work->site->shown->whole) : work->site->hole;
-    for (size_t i = 1; i < count; i++) {
-        cutters[i] = i <= rows ? work->rows.items[i - 1] : terrain_fill_box(fill + i - rows);
-    }
-    return carve(work, range, cutters, count);
+    return carve(work, range, work->cutters.items, work->cutters.count);
 }
 
 static varve_status gather(gathering *work) {
     VARVE_TRY(add_chunks(work));
     VARVE_TRY(merge_small(work));
-    for (size_t i = 0; i < work->blocks->edits.fills.count; i++) {
-        VARVE_TRY(add_fill(work, i));
+    terrain_fill_walk walk;
+    terrain_fill_walk_begin(&walk, &work->blocks->edits.fills, terrain_blocks_in(work->chunks));
+    for (const terrain_fill *fill; (fill = terrain_fill_walk_next(&walk)) != NULL;) {
+        VARVE_TRY(fill->type != TERRAIN_AIR ? add_fill(work, fill) : VARVE_OK);
     }
     return VARVE_OK;
 }

@@ -10,17 +10,12 @@ static uint64_t run_term(const terrain_run *run) {
     return varve_mix(varve_mix(place, (uint64_t)run->type + 1), run->checksum);
 }
 
-static uint64_t hash_fills(const terrain_edits *edits) {
-    size_t size = edits->fills.count * sizeof *edits->fills.items;
-    return size == 0 ? 0 : varve_hash(edits->fills.items, size, 0);
-}
-
-uint64_t terrain_edits_hash(const terrain_edits *edits) {
-    return edits->run_hash + edits->fill_hash;
+uint64_t terrain_edits_hash(terrain_edits *edits) {
+    return edits->run_hash + terrain_fills_hash(&edits->fills);
 }
 
 uint64_t terrain_edits_rehash(const terrain_edits *edits) {
-    uint64_t hash = hash_fills(edits);
+    uint64_t hash = 0;
     for (size_t i = 0; i < edits->regions.count; i++) {
         const terrain_region *region = &edits->regions.items[i];
         for (size_t k = 0; k < region->runs.count; k++) {
@@ -31,8 +26,8 @@ uint64_t terrain_edits_rehash(const terrain_edits *edits) {
 }
 
 void terrain_edits_refresh(terrain_edits *edits) {
-    edits->fill_hash = hash_fills(edits);
-    edits->run_hash = terrain_edits_rehash(edits) - edits->fill_hash;
+    edits->fills.hash = 0;
+    edits->run_hash = terrain_edits_rehash(edits);
     edits->ranges_changed = true;
 }
 
@@ -41,7 +36,7 @@ void terrain_edits_clear(terrain_edits *edits) {
         varve_list_free(&edits->regions.items[i].runs);
     }
     varve_list_free(&edits->regions);
-    varve_list_free(&edits->fills);
+    terrain_fills_free(&edits->fills);
     *edits = terrain_no_edits(edits->context);
     edits->ranges_changed = true;
 }
@@ -207,81 +202,31 @@ varve_status terrain_region_read(terrain_edits *edits, uint32_t key, terrain_cur
 
 /* ---- Fills ---------------------------------------------------------------------------------- */
 
-static varve_status append_fill(terrain_edits *edits, terrain_fill fill) {
-    if (fill.type != TERRAIN_AIR) {
-        note_built(edits, terrain_fill_box(&fill));
+static void note_fill(terrain_edits *edits, const terrain_fill *fill) {
+    if (fill->type > TERRAIN_AIR) {
+        note_built(edits, terrain_fill_box(fill));
     }
     edits->ranges_changed = true;
-    return VARVE_PUSH(edits->context->memory, &edits->fills, fill) ? VARVE_OK : VARVE_NO_MEMORY;
 }
 
-varve_status terrain_edits_fill(terrain_edits *edits, terrain_fill fill) {
-    size_t kept = 0;
-    for (size_t i = 0; i < edits->fills.count; i++) {
-        if (!ibox_covers(terrain_fill_box(&fill), terrain_fill_box(&edits->fills.items[i]))) {
-            edits->fills.items[kept++] = edits->fills.items[i];
-        }
+varve_status terrain_edits_fill(terrain_edits *edits, varve_context *context, terrain_fill fill) {
+    VARVE_TRY(terrain_fills_add(&edits->fills, context, fill));
+    note_fill(edits, &fill);
+    return VARVE_OK;
+}
+
+varve_status terrain_edits_read_fills(terrain_edits *edits, ibox face, terrain_cursor *cursor) {
+    VARVE_TRY(terrain_fills_read(&edits->fills, edits->context->memory, face, cursor));
+    for (size_t i = 0; i < edits->fills.list.count; i++) {
+        note_fill(edits, &edits->fills.list.items[i]);
     }
-    if (kept == TERRAIN_MAX_FILLS) {
-        return VARVE_BAD_INPUT;
-    }
-    edits->fills.count = kept;
-    VARVE_TRY(append_fill(edits, fill));
-    edits->fill_hash = hash_fills(edits);
     return VARVE_OK;
 }
 
 void terrain_edits_swap_fills(terrain_edits *edits, terrain_edits *other) {
-    terrain_edits before = *edits;
+    terrain_fills before = edits->fills;
     edits->fills = other->fills;
-    other->fills = before.fills;
-    edits->fill_hash = other->fill_hash;
+    other->fills = before;
     edits->ranges_changed = true;
     note_built(edits, other->built);
-}
-
-static uint8_t *put_block(uint8_t *at, varve_ivec3 block) {
-    at = terrain_put_number(at, (uint32_t)(block.x + TERRAIN_MAX_WIDTH / 2));
-    at = terrain_put_number(at, (uint32_t)block.y);
-    return terrain_put_number(at, (uint32_t)(block.z + TERRAIN_MAX_WIDTH / 2));
-}
-
-static varve_ivec3 take_block(terrain_cursor *cursor) {
-    varve_ivec3 block;
-    block.x = (int32_t)terrain_take_number(cursor, TERRAIN_MAX_WIDTH) - TERRAIN_MAX_WIDTH / 2;
-    block.y = (int32_t)terrain_take_number(cursor, TERRAIN_MAX_HEIGHT);
-    block.z = (int32_t)terrain_take_number(cursor, TERRAIN_MAX_WIDTH) - TERRAIN_MAX_WIDTH / 2;
-    return block;
-}
-
-varve_status terrain_fills_write(const terrain_edits *edits, terrain_bytes *out) {
-    uint8_t *at = terrain_bytes_room(edits->context->memory, out,
-                                     TERRAIN_NUMBER_BYTES + edits->fills.count * 24);
-    if (at == NULL) {
-        return VARVE_NO_MEMORY;
-    }
-    at = terrain_put_number(at, (uint32_t)edits->fills.count);
-    for (size_t i = 0; i < edits->fills.count; i++) {
-        const terrain_fill *fill = &edits->fills.items[i];
-        at = put_block(put_block(at, fill->first), fill->last);
-        at = terrain_put_number(at, (uint32_t)fill->type);
-    }
-    terrain_bytes_end(out, at);
-    return VARVE_OK;
-}
-
-varve_status terrain_fills_read(terrain_edits *edits, ibox face, terrain_cursor *cursor) {
-    for (uint32_t left = terrain_take_number(cursor, TERRAIN_MAX_FILLS); left > 0; left--) {
-        terrain_fill fill;
-        fill.first = take_block(cursor);
-        fill.last = take_block(cursor);
-        fill.type = (int32_t)terrain_take_number(cursor, UINT16_MAX);
-        ibox box = terrain_fill_box(&fill);
-        if (cursor->failed || ibox_empty(box) || !ibox_covers(face, box)) {
-            return VARVE_BAD_INPUT;
-        }
-        VARVE_TRY(append_fill(edits, fill));
-    }
-    edits->fill_hash = hash_fills(edits);
-    return cursor->failed ? VARVE_BAD_INPUT : VARVE_OK;
 }

@@ -4,14 +4,11 @@
 #ifndef TERRAIN_EDITS_H
 #define TERRAIN_EDITS_H
 
-#include "terrain/bytes.h"
-#include "terrain/grid.h"
+#include "terrain/fills.h"
 
 enum {
     TERRAIN_UNTOUCHED = -2, /* as a run's type, takes chunks out of the index */
-    TERRAIN_MAX_FILLS = 65536,
     TERRAIN_MAX_REGION_BYTES = TERRAIN_BLOCKS * 24,
-    TERRAIN_MAX_FILL_BYTES = TERRAIN_MAX_FILLS * 24,
 };
 
 /* Chunks of one region, with keys in a row and all of one type; or one chunk that is a page. */
@@ -29,21 +26,11 @@ typedef struct terrain_region {
     VARVE_LIST(terrain_run) runs; /* in order, and as long as they can be */
 } terrain_region;
 
-/* A box too large to write chunk by chunk. These bytes are hashed, so they are frozen. */
-typedef struct terrain_fill {
-    varve_ivec3 first, last;
-    int32_t type;
-} terrain_fill;
-
-static inline ibox terrain_fill_box(const terrain_fill *fill) {
-    return ibox_inclusive(fill->first, fill->last);
-}
-
 typedef struct terrain_edits {
     const varve_context *context;
     VARVE_LIST(terrain_region) regions; /* in order */
-    VARVE_LIST(terrain_fill) fills;
-    uint64_t run_hash, fill_hash;
+    terrain_fills fills;
+    uint64_t run_hash;
     ibox built;          /* holds all that edits have made solid, and the origin */
     bool ranges_changed; /* a fill or a uniform run has */
 } terrain_edits;
@@ -54,8 +41,9 @@ static inline terrain_edits terrain_no_edits(const varve_context *context) {
 
 void terrain_edits_clear(terrain_edits *edits);
 
-/* The hash that is kept up to date, and the same from scratch. */
-uint64_t terrain_edits_hash(const terrain_edits *edits);
+uint64_t terrain_edits_hash(terrain_edits *edits);
+
+/* What `run_hash` should be. */
 uint64_t terrain_edits_rehash(const terrain_edits *edits);
 
 /* Works out the hash and the ranges afresh. */
@@ -75,8 +63,8 @@ static inline ibox terrain_run_row(const terrain_run *run, uint32_t key) {
 
 varve_status terrain_edits_put(terrain_edits *edits, terrain_run run);
 
-/* Adds a fill on top, and forgets those that it hides. VARVE_BAD_INPUT if there are too many. */
-varve_status terrain_edits_fill(terrain_edits *edits, terrain_fill fill);
+/* VARVE_BAD_INPUT if there are too many. */
+varve_status terrain_edits_fill(terrain_edits *edits, varve_context *context, terrain_fill fill);
 
 /* Gives `edits` the fills of `other`, which is left fit only to be cleared. */
 void terrain_edits_swap_fills(terrain_edits *edits, terrain_edits *other);
@@ -86,7 +74,6 @@ void terrain_edits_swap_fills(terrain_edits *edits, terrain_edits *other);
 varve_status terrain_region_write(const terrain_edits *edits, const terrain_region *region,
                                   terrain_bytes *out);
 varve_status terrain_region_read(terrain_edits *edits, uint32_t key, terrain_cursor *cursor);
-varve_status terrain_fills_write(const terrain_edits *edits, terrain_bytes *out);
-varve_status terrain_fills_read(terrain_edits *edits, ibox face, terrain_cursor *cursor);
+varve_status terrain_edits_read_fills(terrain_edits *edits, ibox face, terrain_cursor *cursor);
 
 #endif

@@ -59,7 +59,7 @@ static varve_status read_index(terrain_store *store, ibox face) {
     VARVE_TRY(read_row(store, TERRAIN_TABLE_WORLD, ROW_SUMMARY, TERRAIN_MAX_FILL_BYTES));
     terrain_cursor cursor = terrain_cursor_on(&store->plain);
     store->saved_hash = terrain_take_word(&cursor);
-    VARVE_TRY(terrain_fills_read(store->edits, face, &cursor));
+    VARVE_TRY(terrain_edits_read_fills(store->edits, face, &cursor));
     VARVE_TRY(read_regions(store));
     return terrain_edits_hash(store->edits) == store->saved_hash ? VARVE_OK : VARVE_BAD_INPUT;
 }
@@ -116,7 +116,7 @@ static varve_status write_world(terrain_store *store, uint64_t hash) {
     }
     store->plain.count = 0;
     VARVE_TRY(terrain_bytes_add(memory, &store->plain, &hash, sizeof hash));
-    VARVE_TRY(terrain_fills_write(store->edits, &store->plain));
+    VARVE_TRY(terrain_fills_write(&store->edits->fills, memory, &store->plain));
     return terrain_store_deflate(store, &store->file, TERRAIN_TABLE_WORLD, ROW_SUMMARY);
 }
 

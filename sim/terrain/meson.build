@@ -9,6 +9,7 @@ sim_sources += files(
   'commands.c',
   'edits.c',
   'file.c',
+  'fills.c',
   'generator.c',
   'ground.c',
   'group.c',

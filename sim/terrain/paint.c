@@ -74,8 +74,8 @@ static varve_status paint_runs(terrain_blocks *blocks, const terrain_region *reg
 
 static varve_status paint_range(terrain_blocks *blocks, ibox box, uint16_t type) {
     VARVE_TRY(terrain_settle(blocks));
-    varve_status status =
-        terrain_edits_fill(&blocks->edits, (terrain_fill){box.low, ibox_last(box), type});
+    varve_status status = terrain_edits_fill(&blocks->edits, blocks->context,
+                                             (terrain_fill){box.low, ibox_last(box), type});
     if (status == VARVE_BAD_INPUT) {
         return varve_refuse(blocks->context, NULL, "a world holds at most %d large fills",
                             TERRAIN_MAX_FILLS);

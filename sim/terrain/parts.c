@@ -191,9 +191,10 @@ bool terrain_near(terrain_blocks *blocks, varve_bounds box) {
     }
     bool found = wanted.low.y < terrain_highest(&blocks->generator, wanted) ||
                  ibox_overlaps(wanted, blocks->overlaid);
-    for (size_t i = 0; i < blocks->edits.fills.count && !found; i++) {
-        const terrain_fill *fill = &blocks->edits.fills.items[i];
-        found = fill->type != TERRAIN_AIR && ibox_overlaps(wanted, terrain_fill_box(fill));
+    const terrain_fill *fill;
+    uint32_t cursor = 0;
+    while (!found && (fill = terrain_fills_next(&blocks->edits.fills, wanted, &cursor)) != NULL) {
+        found = fill->type != TERRAIN_AIR;
     }
     for (size_t i = 0; i < blocks->edits.regions.count && !found; i++) {
         found = runs_near(&blocks->edits.regions.items[i], unbounded);

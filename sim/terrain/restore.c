@@ -6,7 +6,7 @@
 
 varve_status terrain_edits_save(const terrain_blocks *blocks, terrain_bytes *out) {
     const terrain_edits *edits = &blocks->edits;
-    VARVE_TRY(terrain_fills_write(edits, out));
+    VARVE_TRY(terrain_fills_write(&edits->fills, blocks->context->memory, out));
     for (size_t i = 0; i < edits->regions.count; i++) {
         const terrain_region *region = &edits->regions.items[i];
         uint64_t key = region->key;
@@ -93,7 +93,7 @@ static varve_status note_gone(loading *work, const terrain_run *run) {
 static varve_status find_differences(loading *work, terrain_cursor cursor) {
     const terrain_blocks *blocks = &work->state->blocks;
     terrain_edits *edits = &work->edits;
-    VARVE_TRY(terrain_fills_read(edits, blocks->face, &cursor));
+    VARVE_TRY(terrain_edits_read_fills(edits, blocks->face, &cursor));
     while (cursor.left > 0) {
         VARVE_TRY(terrain_region_read(edits, (uint32_t)terrain_take_word(&cursor), &cursor));
         const terrain_region *region = &edits->regions.items[edits->regions.count - 1];
@@ -134,25 +134,25 @@ static varve_status put_run(terrain_state *state, const difference *found, int32
 }
 
 static varve_status replace_fills(loading *work) {
-    terrain_edits *own = &work->state->blocks.edits, *given = &work->edits;
+    terrain_fills *own = &work->state->blocks.edits.fills, *given = &work->edits.fills;
+    terrain_fills_pack(own);
     size_t alike = 0;
-    while (alike < own->fills.count && alike < given->fills.count &&
-           memcmp(&own->fills.items[alike], &given->fills.items[alike], sizeof(terrain_fill)) ==
-               0) {
+    while (alike < own->list.count && alike < given->list.count &&
+           memcmp(&own->list.items[alike], &given->list.items[alike], sizeof(terrain_fill)) == 0) {
         alike++;
     }
-    if (alike == own->fills.count && alike == given->fills.count) {
+    if (alike == own->list.count && alike == given->list.count) {
         return VARVE_OK;
     }
     /* The chunks that are dropped from the cache include edited ones, which must be kept. */
     VARVE_TRY(terrain_spill(&work->state->blocks));
-    for (size_t i = alike; i < own->fills.count; i++) {
-        VARVE_TRY(outdate_box(work->state, terrain_fill_box(&own->fills.items[i])));
+    for (size_t i = alike; i < own->list.count; i++) {
+        VARVE_TRY(outdate_box(work->state, terrain_fill_box(&own->list.items[i])));
     }
-    for (size_t i = alike; i < given->fills.count; i++) {
-        VARVE_TRY(outdate_box(work->state, terrain_fill_box(&given->fills.items[i])));
+    for (size_t i = alike; i < given->list.count; i++) {
+        VARVE_TRY(outdate_box(work->state, terrain_fill_box(&given->list.items[i])));
     }
-    terrain_edits_swap_fills(own, given);
+    terrain_edits_swap_fills(&work->state->blocks.edits, &work->edits);
     return VARVE_OK;
 }
 

@@ -70,12 +70,13 @@ static size_t first_model_block(const terrain_blocks *blocks, varve_ivec3 chunk)
 static terrain_origin origin_beneath(const terrain_blocks *blocks, varve_ivec3 chunk,
                                      uint16_t *type) {
     ibox whole = terrain_blocks_of(chunk);
-    for (size_t i = blocks->edits.fills.count; i-- > 0;) {
-        const terrain_fill *fill = &blocks->edits.fills.items[i];
-        if (ibox_overlaps(terrain_fill_box(fill), whole)) {
-            *type = (uint16_t)fill->type;
-            return ibox_covers(terrain_fill_box(fill), whole) ? TERRAIN_UNIFORM : TERRAIN_OVERLAID;
-        }
+    const terrain_fill *top = NULL, *fill;
+    for (uint32_t cursor = 0; (fill = terrain_fills_next(&blocks->edits.fills, whole, &cursor));) {
+        top = top == NULL || fill > top ? fill : top;
+    }
+    if (top != NULL) {
+        *type = (uint16_t)top->type;
+        return ibox_covers(terrain_fill_box(top), whole) ? TERRAIN_UNIFORM : TERRAIN_OVERLAID;
     }
     return first_model_block(blocks, chunk) < blocks->models.stamp.count ||
                    terrain_layers_touch(&blocks->layers, chunk)
@@ -147,21 +148,23 @@ int32_t terrain_source_type(const terrain_blocks *blocks, const terrain_source *
 
 static void overlay(const terrain_blocks *blocks, varve_ivec3 chunk, terrain_chunk *out) {
     ibox whole = terrain_blocks_of(chunk);
-    const terrain_fill *fills = blocks->edits.fills.items;
-    size_t first = blocks->edits.fills.count;
-    while (first > 0 && !ibox_covers(terrain_fill_box(&fills[first - 1]), whole)) {
-        first--;
+    const terrain_fill *base = NULL, *fill; /* the last that covers the chunk */
+    for (uint32_t cursor = 0; (fill = terrain_fills_next(&blocks->edits.fills, whole, &cursor));) {
+        bool later = base == NULL || fill > base;
+        base = later && ibox_covers(terrain_fill_box(fill), whole) ? fill : base;
     }
-    if (first > 0) {
-        terrain_chunk_clear(out, (uint16_t)fills[first - 1].type);
+    if (base != NULL) {
+        terrain_chunk_clear(out, (uint16_t)base->type);
     } else {
         terrain_layers_generate(&blocks->layers, chunk, out);
         terrain_stamp_paint(&blocks->models.stamp, first_model_block(blocks, chunk), out);
     }
-    for (size_t i = first; i < blocks->edits.fills.count; i++) {
-        ibox box = terrain_fill_box(&fills[i]);
-        if (ibox_overlaps(box, whole)) {
-            terrain_chunk_paint(out, terrain_part_of(box, chunk), (uint16_t)fills[i].type);
+    terrain_fill_walk walk;
+    terrain_fill_walk_begin(&walk, &blocks->edits.fills, whole);
+    while ((fill = terrain_fill_walk_next(&walk)) != NULL) {
+        if (base == NULL || fill > base) {
+            terrain_chunk_paint(out, terrain_part_of(terrain_fill_box(fill), chunk),
+                                (uint16_t)fill->type);
         }
     }
 }

@@ -49,6 +49,13 @@ typedef struct terrain_probe {
     uint16_t type;
 } terrain_probe;
 
+/* Only an observer lists these, so that an edit does not pay for all that went before it. */
+typedef struct terrain_range_array {
+    terrain_ranges list;
+    bool listed;
+    uint64_t stamp;
+} terrain_range_array;
+
 typedef VARVE_LIST(terrain_viewer) terrain_viewers;
 typedef VARVE_LIST(terrain_probe) terrain_probes;
 
@@ -69,8 +76,7 @@ typedef struct terrain_state {
     VARVE_LIST(varve_id) outdated_probes;
     uint64_t ring_hash, probe_hash, probed_chunks;
     struct terrain_survey *survey;
-    terrain_ranges ranges;
-    uint64_t ranges_stamp;
+    terrain_range_array *ranges;
 } terrain_state;
 
 /* viewers.c */
@@ -116,7 +122,7 @@ void terrain_visit(void *self, varve_visitor *visitor);
 /* views.c */
 enum { TERRAIN_ARRAYS = 12 };
 extern const varve_array terrain_arrays[TERRAIN_ARRAYS];
-varve_status terrain_ranges_update(terrain_state *state);
+void terrain_ranges_update(terrain_state *state);
 void terrain_publish(const void *self, varve_publisher *publisher);
 
 #endif

@@ -12,7 +12,8 @@ static varve_status timed(terrain_state *state, size_t timer,
 
 static varve_status settle(terrain_state *state) {
     VARVE_TRY(terrain_settle(&state->blocks));
-    return terrain_ranges_update(state);
+    terrain_ranges_update(state);
+    return VARVE_OK;
 }
 
 static varve_status stream(terrain_state *state) {
@@ -54,7 +55,11 @@ static varve_status create(varve_context *context, const void *given, void **sel
     state->params = params;
     state->id = varve_id_of("terrain");
     state->meshes.blocks = &state->blocks;
-    state->ranges_stamp = context->stamp;
+    state->ranges = varve_alloc(context->memory, 1, sizeof *state->ranges);
+    if (state->ranges == NULL) {
+        return VARVE_NO_MEMORY;
+    }
+    state->ranges->stamp = context->stamp;
     VARVE_TRY(terrain_blocks_open(&state->blocks, context, params));
     for (size_t i = 0; i < params->viewers.count; i++) {
         VARVE_TRY(terrain_viewer_add(state, &params->viewers.items[i]));
@@ -75,7 +80,7 @@ static varve_status rebuild(void *self) {
     VARVE_TRY(terrain_spill(&state->blocks));
     terrain_discard(&state->blocks, state->blocks.chunks);
     terrain_edits_refresh(&state->blocks.edits);
-    VARVE_TRY(terrain_ranges_update(state));
+    terrain_ranges_update(state);
     terrain_outlines_forget(&state->outlines, state->blocks.chunks);
     VARVE_TRY(terrain_viewers_rebuild(state));
     VARVE_TRY(terrain_probes_rebuild(state));
@@ -83,13 +88,13 @@ static varve_status rebuild(void *self) {
 }
 
 static varve_status restored(void *state) {
-    VARVE_TRY(terrain_ranges_update(state));
+    terrain_ranges_update(state);
     return derive(state);
 }
 
 static varve_status check(const void *self) {
     const terrain_state *state = self;
-    if (terrain_edits_hash(&state->blocks.edits) != terrain_edits_rehash(&state->blocks.edits)) {
+    if (state->blocks.edits.run_hash != terrain_edits_rehash(&state->blocks.edits)) {
         return varve_fail(state->context, VARVE_BROKEN, "the hash of the edits is out of date");
     }
     VARVE_TRY(terrain_cache_check(&state->blocks));
@@ -233,6 +238,8 @@ static const varve_quantity counters[] = {
     [TERRAIN_COUNTER_RAYS] = {VARVE_QUANTITY("rays"), .help = "Rays cast at the blocks"},
     [TERRAIN_COUNTER_PROBES] = {VARVE_QUANTITY("probes_visited"),
                                 .help = "Probes that were told of an edit, or counted again"},
+    [TERRAIN_COUNTER_FILLS] = {VARVE_QUANTITY("fills_visited"),
+                               .help = "Large fills that were added, or compared with a new one"},
 };
 
 extern const varve_subsystem varve_terrain_subsystem;

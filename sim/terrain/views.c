@@ -59,53 +59,58 @@ const varve_array terrain_arrays[TERRAIN_ARRAYS] = {
 
 /* ---- Ranges --------------------------------------------------------------------------------- */
 
-/* Adds a box, or joins it to the last one where the two make a box. */
-static bool add_range(terrain_state *state, size_t first, terrain_range range) {
-    while (state->ranges.count > first) {
-        const terrain_range *last = &state->ranges.items[state->ranges.count - 1];
+/* Adds a box, or joins it to the last one, of those from `first` on, where the two make a box. */
+static bool add_range(varve_memory *memory, terrain_ranges *ranges, size_t first,
+                      terrain_range range) {
+    while (ranges->count > first) {
+        const terrain_range *last = &ranges->items[ranges->count - 1];
         ibox both = ibox_union(last->box, range.box);
         if (last->type != range.type ||
             ibox_volume(both) != ibox_volume(last->box) + ibox_volume(range.box)) {
             break;
         }
         range.box = both;
-        state->ranges.count--;
+        ranges->count--;
     }
-    return VARVE_PUSH(state->context->memory, &state->ranges, range);
+    return VARVE_PUSH(memory, ranges, range);
 }
 
-static bool add_run(terrain_state *state, const terrain_run *run) {
+static bool add_run(varve_memory *memory, terrain_ranges *ranges, size_t first,
+                    const terrain_run *run) {
     for (uint64_t key = run->first; key <= run->last; key = (key | 31) + 1) {
         terrain_range row = {terrain_blocks_in(terrain_run_row(run, (uint32_t)key)), run->type};
-        if (!add_range(state, state->blocks.edits.fills.count, row)) {
+        if (!add_range(memory, ranges, first, row)) {
             return false;
         }
     }
     return true;
 }
 
-varve_status terrain_ranges_update(terrain_state *state) {
-    terrain_edits *edits = &state->blocks.edits;
-    if (!edits->ranges_changed) {
-        return VARVE_OK;
-    }
-    state->ranges.count = 0;
+static bool list_ranges(const terrain_edits *edits, terrain_ranges *ranges) {
+    varve_memory *memory = edits->context->memory;
+    ranges->count = 0;
     bool fitted = true;
-    for (size_t i = 0; i < edits->fills.count; i++) {
-        const terrain_fill *fill = &edits->fills.items[i];
-        fitted = fitted &&
-                 add_range(state, SIZE_MAX, (terrain_range){terrain_fill_box(fill), fill->type});
+    for (size_t i = 0; i < edits->fills.list.count; i++) {
+        const terrain_fill *fill = &edits->fills.list.items[i];
+        terrain_range range = {terrain_fill_box(fill), fill->type};
+        fitted = fitted && (terrain_fill_is_gap(fill) || VARVE_PUSH(memory, ranges, range));
     }
+    size_t fills = ranges->count;
     for (size_t i = 0; i < edits->regions.count; i++) {
         const terrain_region *region = &edits->regions.items[i];
         for (size_t k = 0; k < region->runs.count; k++) {
             const terrain_run *run = &region->runs.items[k];
-            fitted = fitted && (run->type == TERRAIN_MIXED || add_run(state, run));
+            fitted = fitted && (run->type == TERRAIN_MIXED || add_run(memory, ranges, fills, run));
         }
     }
-    state->ranges_stamp = state->context->stamp;
-    edits->ranges_changed = false;
-    return fitted ? VARVE_OK : VARVE_NO_MEMORY;
+    return fitted;
+}
+
+void terrain_ranges_update(terrain_state *state) {
+    if (state->blocks.edits.ranges_changed) {
+        state->ranges->stamp = state->context->stamp;
+        state->ranges->listed = state->blocks.edits.ranges_changed = false;
+    }
 }
 
 /* ---- Publishing ----------------------------------------------------------------------------- */
@@ -199,7 +204,12 @@ static void publish_edits(const terrain_state *state, varve_publisher *publisher
             }
         }
     }
-    publish_ranges(publisher, (varve_view){.stamp = state->ranges_stamp}, RANGES, &state->ranges);
+    terrain_range_array *ranges = state->ranges;
+    ranges->listed = ranges->listed || list_ranges(edits, &ranges->list);
+    if (!ranges->listed) {
+        varve_fail(state->context, VARVE_NO_MEMORY, "out of memory");
+    }
+    publish_ranges(publisher, (varve_view){.stamp = ranges->stamp}, RANGES, &ranges->list);
 }
 
 static void publish_mesh(const terrain_mesh *mesh, varve_publisher *publisher) {

@@ -33,7 +33,7 @@ static void try_index(const uint8_t *data, size_t size) {
     varve_context context = {.memory = varve_memory_create(NULL)};
     terrain_edits first = {.context = &context}, second = first;
     ibox face = terrain_face_of(ivec3(TERRAIN_MAX_WIDTH, 512, TERRAIN_MAX_WIDTH));
-    terrain_fills_read(&second, face, &(terrain_cursor){data, size, false});
+    terrain_edits_read_fills(&second, face, &(terrain_cursor){data, size, false});
     terrain_edits_clear(&second);
     uint32_t key = UINT32_MAX >> TERRAIN_REGION_SHIFT;
     terrain_bytes bytes = {0};

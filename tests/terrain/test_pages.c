@@ -113,9 +113,48 @@ static void runs_agree_with_a_plain_array_and_hash_alike_in_any_order(void **sta
     varve_memory_destroy(context.memory);
 }
 
+static void fills_are_those_that_no_later_one_covers_in_their_order(void **state) {
+    (void)state;
+    enum { FILLS = 600 };
+    varve_run *run = test_run(NULL, "{'frames': 1, 'terrain': {}}");
+    terrain_fills fills = {0};
+    terrain_fill plain[FILLS];
+    size_t count = 0;
+    uint64_t stream = 5;
+    ibox space = ibox_cube(ivec3(0, 0, 0), 12);
+    for (int32_t i = 0; i < FILLS; i++) {
+        ibox box = ibox_between(rig_place(&stream, space), rig_place(&stream, space));
+        box = i % 200 == 199 ? ibox_grow(space, -1) : box;
+        size_t kept = 0;
+        for (size_t k = 0; k < count; k++) {
+            plain[kept] = plain[k];
+            kept += !ibox_covers(box, terrain_fill_box(&plain[k]));
+        }
+        plain[kept] = (terrain_fill){box.low, ibox_last(box), i};
+        count = kept + 1;
+        assert_ok(terrain_fills_add(&fills, rig_state(run)->context, plain[kept]));
+
+        terrain_fill_walk walk;
+        box = ibox_between(rig_place(&stream, space), rig_place(&stream, space));
+        terrain_fill_walk_begin(&walk, &fills, box);
+        for (size_t k = 0; k < count; k++) {
+            if (ibox_overlaps(box, terrain_fill_box(&plain[k]))) {
+                assert_memory_equal(terrain_fill_walk_next(&walk), &plain[k], sizeof *plain);
+            }
+        }
+        assert_null(terrain_fill_walk_next(&walk));
+        if (i % 70 == 0) {
+            assert_int_equal(terrain_fills_hash(&fills),
+                             varve_hash(plain, count * sizeof *plain, 0));
+        }
+    }
+    test_end(run);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_chunk_survives_a_round_trip),
+        cmocka_unit_test(fills_are_those_that_no_later_one_covers_in_their_order),
         cmocka_unit_test(a_landscape_takes_half_a_byte_a_column),
         cmocka_unit_test(noise_falls_back_to_raw_blocks),
         cmocka_unit_test(a_page_cut_short_or_of_another_codec_is_never_the_same_chunk),
