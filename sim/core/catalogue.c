@@ -9,6 +9,8 @@ static const varve_quantity frame_timer = {VARVE_QUANTITY("frame"), .unit = "ms"
                                            .help = "A frame, with its commands and derived data"};
 static const varve_quantity subsystem_timer = {VARVE_QUANTITY("subsystem"), .unit = "ms",
                                                .help = "The subsystem's commands and step"};
+static const varve_quantity keys_counter = {
+    VARVE_QUANTITY("paths.keys"), .help = "Keys of paths that were looked up or stepped over"};
 
 const char *core_join_name(varve_world *world, const char *owner, const char *name) {
     size_t size = strlen(owner) + strlen(name) + 2;
@@ -61,7 +63,9 @@ bool core_fill_catalogues(varve_world *world) {
     CORE_EACH_INSTANCE(instance, world) {
         whole = whole && add_instance(world, instance);
     }
-    return whole;
+    return whole &&
+           VARVE_PUSH(world->memory, &world->counters,
+                      (core_counter){.name = keys_counter.name, .quantity = &keys_counter});
 }
 
 /* What all the catalogues have in common. */

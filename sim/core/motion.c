@@ -29,6 +29,13 @@ bool varve_motion_check(const varve_motion *motion, varve_complaint *complaint) 
     return true;
 }
 
+/* The core's own counter is the last. */
+static void count_keys(const core_instance *instance, size_t keys) {
+    if (instance->descriptor != NULL) {
+        instance->world->counters.items[instance->world->counters.count - 1].value += keys;
+    }
+}
+
 /* How many keys have been reached. */
 static size_t keys_reached(const varve_motion *motion, double time) {
     size_t low = 0, high = motion->path.count;
@@ -81,6 +88,7 @@ static core_key_gap find_gap(core_instance *instance, const varve_motion *motion
     while (gap.high < gap.count && !has_direction(&keys[gap.high])) {
         gap.high++;
     }
+    count_keys(instance, gap.high - gap.low);
     varve_memory *memory = instance->context.memory;
     if (known != HASH_MAP_ABSENT) {
         instance->gaps.items[known] = gap;
@@ -103,6 +111,7 @@ static varve_vec3 follow_path(varve_context *context, const varve_motion *motion
     size_t count = motion->path.count, next = keys_reached(motion, time);
     varve_vec3 position =
         between(next ? &keys[next - 1] : NULL, next < count ? &keys[next] : NULL, time).position;
+    count_keys(core_instance_of(context), 1);
     if (direction == NULL) {
         return position;
     }

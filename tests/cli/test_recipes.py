@@ -23,7 +23,7 @@ class Scale(VarveTest):
         return subprocess.run([sys.executable, ROOT / "tools/scale", program, "expect"], capture_output=True).returncode
 
     def test_only_cost_in_proportion_passes(self):
-        for cost, memory, status in [("frames", 1, 0), ("frames ** 1.3", 1, 1), ("frames", "frames ** 2", 1), (0, 1, 1)]:
+        for cost, memory, status in [("frames", 1, 0), ("frames ** 1.1", 1, 1), ("frames", "frames ** 2", 1), (0, 1, 1)]:
             program = self.write("costly", COSTLY.format(python=sys.executable, cost=cost, memory=memory))
             program.chmod(0o755)
             self.assertEqual(self.status(program), status, (cost, memory))
