@@ -202,6 +202,15 @@ static varve_status supervise(pool *self, varve_error *error) {
     return VARVE_OK;
 }
 
+static void kill_the_rest(pool *self) {
+    for (size_t slot = 0; self->workers && slot < self->plan->width; slot++) {
+        if (os_worker_is_busy(self->workers, slot)) {
+            os_worker_kill(self->workers, slot);
+            os_worker_reap(self->workers, slot);
+        }
+    }
+}
+
 varve_status jobs_run(const job_plan *plan, varve_error *error) {
     assert(plan->width > 0);
     os_worker_take_over(work_in_child, plan->user);
@@ -214,6 +223,7 @@ varve_status jobs_run(const job_plan *plan, varve_error *error) {
     }
     bool ready = self.workers && !varve_memory_failed(self.memory);
     varve_status status = ready ? supervise(&self, error) : no_memory(error);
+    kill_the_rest(&self);
     os_workers_destroy(self.workers);
     varve_memory_destroy(self.memory);
     return status;

@@ -12,7 +12,7 @@
 
 typedef struct os_workers os_workers;
 
-/* NULL if memory has run out. Destroying them kills any that still run. */
+/* NULL if memory has run out. Every slot must be free before they are destroyed. */
 os_workers *os_workers_create(varve_memory *memory, size_t slots, size_t shared_size);
 void os_workers_destroy(os_workers *workers);
 

@@ -58,12 +58,6 @@ void os_workers_destroy(os_workers *workers) {
     if (workers == NULL) {
         return;
     }
-    for (size_t slot = 0; slot < workers->slots; slot++) {
-        if (os_worker_is_busy(workers, slot)) {
-            os_worker_kill(workers, slot);
-            os_worker_reap(workers, slot);
-        }
-    }
     munmap(workers->shared, workers->slots * workers->shared_size);
 }
 
