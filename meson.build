@@ -83,6 +83,14 @@ if get_option('harness') and get_option('program')
   endif
 endif
 
+nm = find_program('nm', required: false)
+objcopy = find_program('objcopy', required: false)
+if host_machine.system() == 'linux' and nm.found() and objcopy.found() and not get_option('b_lto')
+  foreach name : get_option('harness') ? ['libvarve.a', 'libvarve-scenario.a'] : ['libvarve.a']
+    meson.add_install_script('tools/prefix-private-symbols', nm, objcopy, get_option('libdir') / name)
+  endforeach
+endif
+
 summary('World files (SQLite)', sqlite.found(), bool_yn: true)
 if get_option('harness') and get_option('program')
   summary('Traces (HDF5)', hdf5.found(), bool_yn: true)
