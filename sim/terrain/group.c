@@ -26,6 +26,21 @@ static bool read_profile(const terrain_pages *pages, uint32_t place, terrain_pro
                                                              size_of(pages, place), profile);
 }
 
+size_t terrain_group_roughness(const terrain_pages *pages) {
+    size_t rough = 0;
+    for (uint32_t i = 0; i < TERRAIN_GROUP_PAGES; i++) {
+        terrain_profile profile;
+        if (read_profile(pages, i, &profile) && is_surface(&profile)) {
+            const uint8_t *page = pages->bytes + pages->starts[i];
+            size_t end = profile.end + TERRAIN_COLUMNS / 2;
+            for (size_t at = profile.end; at < end && at < size_of(pages, i); at++) {
+                rough += page[at] != 0;
+            }
+        }
+    }
+    return rough;
+}
+
 /* The pages vote for their pattern of layers, each by its count of edges. */
 static bool choose_surface(const terrain_pages *pages, terrain_profile *surface) {
     uint32_t patterns[TERRAIN_GROUP_PAGES], winner = 0;

@@ -23,6 +23,9 @@ typedef struct terrain_tying {
     uint8_t page[TERRAIN_PAGE_ROOM];
 } terrain_tying;
 
+/* The bytes of levels that are not zero, in the pages that have ground below and air above. */
+size_t terrain_group_roughness(const terrain_pages *pages);
+
 /* Ties those of some self-contained pages that get smaller by it. */
 varve_status terrain_group_tie(varve_memory *memory, const terrain_pages *pages,
                                terrain_tying *tying);

@@ -58,6 +58,39 @@ static int32_t predict_level(const terrain_profile *layers, const uint8_t *level
 
 /* ---- Encoding ------------------------------------------------------------------------------- */
 
+/* A chunk's columns as runs of equal ones, which are few but near the surface. */
+typedef struct survey {
+    const terrain_chunk *chunk;
+    size_t count;
+    uint16_t starts[TERRAIN_COLUMNS + 1];
+    uint32_t edges[TERRAIN_COLUMNS]; /* of each run */
+} survey;
+
+static const uint16_t *column_of(const survey *runs, size_t run) {
+    return (const uint16_t *)runs->chunk->blocks + runs->starts[run] * TERRAIN_SIDE;
+}
+
+static size_t length_of(const survey *runs, size_t run) {
+    return (size_t)(runs->starts[run + 1] - runs->starts[run]);
+}
+
+static void find_runs(const terrain_chunk *chunk, survey *runs) {
+    size_t count = 1;
+    runs->starts[0] = 0;
+    for (uint16_t i = 1; i < TERRAIN_COLUMNS; i++) {
+        runs->starts[count] = i;
+        count += lanes_differ_u16x32(chunk->blocks[i], chunk->blocks[i - 1]) != 0;
+    }
+    runs->starts[count] = TERRAIN_COLUMNS;
+    runs->chunk = chunk;
+    runs->count = count;
+    uint16_t first[TERRAIN_SIDE + 1] = {0};
+    runs->edges[0] = edges_of(memcpy(first + 1, chunk->blocks[0], sizeof chunk->blocks[0]));
+    for (size_t run = 1; run < count; run++) {
+        runs->edges[run] = edges_of(column_of(runs, run));
+    }
+}
+
 static uint64_t shape_of(const uint16_t *column, uint32_t edges) {
     uint64_t shape = edges ? edges >> bits_lowest32(edges) : 0;
     for (shape = shape * 65599 + column[0]; edges != 0; edges &= edges - 1) {
@@ -66,39 +99,38 @@ static uint64_t shape_of(const uint16_t *column, uint32_t edges) {
     return shape;
 }
 
-static size_t count_fits(const terrain_chunk *chunk, const uint32_t *edges,
-                         const terrain_profile *layers) {
+static size_t count_fits(const survey *runs, const terrain_profile *layers) {
     size_t fits = 0;
-    for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
-        const uint16_t *column = chunk->blocks[i];
-        const uint16_t *fitted = layers->strip + level_of(layers, column, edges[i]);
-        fits += lanes_differ_u16x32(column, fitted) == 0;
+    for (size_t run = 0; run < runs->count; run++) {
+        const uint16_t *column = column_of(runs, run);
+        const uint16_t *fitted = layers->strip + level_of(layers, column, runs->edges[run]);
+        fits += lanes_differ_u16x32(column, fitted) == 0 ? length_of(runs, run) : 0;
     }
     return fits;
 }
 
 /* A Boyer-Moore majority vote finds the commonest shape of each number of edges; the one that fits
  * most wins. */
-static void choose_profile(const terrain_chunk *chunk, const uint32_t *edges,
-                           terrain_profile *best) {
+static void choose_profile(const survey *runs, terrain_profile *best) {
     struct {
         const uint16_t *column;
         uint64_t shape;
-        size_t lead;
+        ptrdiff_t lead;
     } votes[MAX_EDGES + 1] = {{0}};
-    for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
-        const uint16_t *column = chunk->blocks[i];
-        int count = edges[i] ? bits_count32(edges[i]) : 0;
+    for (size_t run = 0; run < runs->count; run++) {
+        const uint16_t *column = column_of(runs, run);
+        int count = bits_count32(runs->edges[run]);
         if (count > MAX_EDGES || (count > 0 && column[0] == column[TERRAIN_SIDE - 1])) {
             continue;
         }
-        uint64_t shape = shape_of(column, edges[i]);
-        if (votes[count].lead == 0) {
+        uint64_t shape = shape_of(column, runs->edges[run]);
+        ptrdiff_t weight = (ptrdiff_t)length_of(runs, run);
+        votes[count].lead += votes[count].column && votes[count].shape == shape ? weight : -weight;
+        if (votes[count].lead < 0) {
             votes[count].column = column;
             votes[count].shape = shape;
+            votes[count].lead = -votes[count].lead;
         }
-        votes[count].lead =
-            votes[count].shape == shape ? votes[count].lead + 1 : votes[count].lead - 1;
     }
     make_profile(best, (const uint16_t[TERRAIN_SIDE]){TERRAIN_AIR});
     size_t most = 0;
@@ -106,7 +138,7 @@ static void choose_profile(const terrain_chunk *chunk, const uint32_t *edges,
         if (votes[count].column != NULL) {
             terrain_profile tried;
             make_profile(&tried, votes[count].column);
-            size_t fits = count_fits(chunk, edges, &tried);
+            size_t fits = count_fits(runs, &tried);
             if (fits > most) {
                 most = fits;
                 *best = tried;
@@ -157,59 +189,52 @@ static uint8_t *put_patches(uint8_t *at, const uint16_t *column, uint32_t edges,
 }
 
 /* Stops soon after the page that starts at `out` has grown too large. */
-static uint8_t *put_all_patches(uint8_t *at, const uint8_t *out, const terrain_chunk *chunk,
-                                const uint32_t *edges, const terrain_profile *layers,
-                                const uint8_t *levels) {
+static uint8_t *put_all_patches(uint8_t *at, const uint8_t *out, const survey *runs,
+                                const terrain_profile *layers, const uint8_t *levels) {
+    const terrain_chunk *chunk = runs->chunk;
     uint32_t wrong[TERRAIN_COLUMNS];
-    for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
-        wrong[i] = lanes_differ_u16x32(chunk->blocks[i], layers->strip + levels[i]);
-    }
-    for (size_t i = 0, next = 0; i < TERRAIN_COLUMNS && at - out < TERRAIN_MAX_PAGE; i++) {
-        if (wrong[i] == 0) {
-            continue;
-        }
-        at = terrain_put_number(at, (uint32_t)(i - next));
-        next = i + 1;
-        if (i >= 1 && patched_alike(chunk, wrong, i, i - 1)) {
-            *at++ = LIKE_LEFT;
-        } else if (i >= TERRAIN_SIDE && patched_alike(chunk, wrong, i, i - TERRAIN_SIDE)) {
-            *at++ = LIKE_BEHIND;
-        } else {
-            at = put_patches(at, chunk->blocks[i], edges[i], wrong[i]);
+    for (size_t run = 0, i = 0, next = 0; run < runs->count; run++) {
+        for (; i < runs->starts[run + 1] && at - out < TERRAIN_MAX_PAGE; i++) {
+            bool repeats = i > runs->starts[run] && levels[i] == levels[i - 1];
+            wrong[i] = repeats ? wrong[i - 1]
+                               : lanes_differ_u16x32(chunk->blocks[i], layers->strip + levels[i]);
+            if (wrong[i] == 0) {
+                continue;
+            }
+            at = terrain_put_number(at, (uint32_t)(i - next));
+            next = i + 1;
+            if (repeats || (i >= 1 && patched_alike(chunk, wrong, i, i - 1))) {
+                *at++ = LIKE_LEFT;
+            } else if (i >= TERRAIN_SIDE && patched_alike(chunk, wrong, i, i - TERRAIN_SIDE)) {
+                *at++ = LIKE_BEHIND;
+            } else {
+                at = put_patches(at, chunk->blocks[i], runs->edges[run], wrong[i]);
+            }
         }
     }
     return at;
 }
 
-static void find_edges(const terrain_chunk *chunk, uint32_t *edges) {
-    uint16_t first[TERRAIN_SIDE + 1] = {0};
-    edges[0] = edges_of(memcpy(first + 1, chunk->blocks[0], sizeof chunk->blocks[0]));
-    for (size_t i = 1; i < TERRAIN_COLUMNS; i++) {
-        edges[i] = edges_of((const uint16_t *)chunk->blocks + i * TERRAIN_SIDE);
-    }
-}
-
-static void find_levels(const terrain_chunk *chunk, const uint32_t *edges,
-                        const terrain_profile *layers, uint8_t *levels) {
-    for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
-        levels[i] = (uint8_t)level_of(layers, chunk->blocks[i], edges[i]);
+static void find_levels(const survey *runs, const terrain_profile *layers, uint8_t *levels) {
+    for (size_t run = 0; run < runs->count; run++) {
+        memset(levels + runs->starts[run], level_of(layers, column_of(runs, run), runs->edges[run]),
+               length_of(runs, run));
     }
 }
 
 void terrain_page_levels(const terrain_chunk *chunk, const terrain_profile *profile,
                          uint8_t *levels) {
-    uint32_t edges[TERRAIN_COLUMNS];
-    find_edges(chunk, edges);
-    find_levels(chunk, edges, profile, levels);
+    survey runs;
+    find_runs(chunk, &runs);
+    find_levels(&runs, profile, levels);
 }
 
 size_t terrain_page_encode_tied(const terrain_chunk *chunk, const terrain_profile *profile,
                                 const uint8_t *levels, uint8_t *out) {
-    uint32_t edges[TERRAIN_COLUMNS];
-    find_edges(chunk, edges);
+    survey runs;
+    find_runs(chunk, &runs);
     out[0] = TERRAIN_CODEC_TIED;
-    uint8_t *at =
-        put_all_patches(put_profile(out + 1, profile), out, chunk, edges, profile, levels);
+    uint8_t *at = put_all_patches(put_profile(out + 1, profile), out, &runs, profile, levels);
     return at - out < TERRAIN_MAX_PAGE - TERRAIN_MAX_LEVEL_BYTES ? (size_t)(at - out) : SIZE_MAX;
 }
 
@@ -223,18 +248,18 @@ size_t terrain_page_untie(const uint8_t *bytes, size_t size, const terrain_profi
 }
 
 size_t terrain_page_encode(const terrain_chunk *chunk, uint8_t *out) {
-    uint32_t edges[TERRAIN_COLUMNS];
+    survey runs;
     uint8_t levels[TERRAIN_COLUMNS];
     terrain_profile layers;
-    find_edges(chunk, edges);
-    choose_profile(chunk, edges, &layers);
-    find_levels(chunk, edges, &layers, levels);
+    find_runs(chunk, &runs);
+    choose_profile(&runs, &layers);
+    find_levels(&runs, &layers, levels);
     out[0] = TERRAIN_CODEC_COLUMNS;
     uint8_t *at = put_profile(out + 1, &layers);
     if (layers.edges != 0) {
         at = put_levels(at, &layers, levels);
     }
-    at = put_all_patches(at, out, chunk, edges, &layers, levels);
+    at = put_all_patches(at, out, &runs, &layers, levels);
     if (at - out < TERRAIN_MAX_PAGE) {
         return (size_t)(at - out);
     }

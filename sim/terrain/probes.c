@@ -177,6 +177,14 @@ static const uint16_t *blocks_of_part(const terrain_chunk *chunk, ibox part, uin
     return out;
 }
 
+static uint16_t count_solid(const uint16_t *blocks, size_t count) {
+    uint16_t solid = 0;
+    for (size_t i = 0; i < count; i++) {
+        solid = (uint16_t)(solid + (blocks[i] != TERRAIN_AIR));
+    }
+    return solid;
+}
+
 static varve_status read_chunk(void *user, size_t index, terrain_worker *worker) {
     terrain_survey *survey = user;
     reading *found = &survey->readings[index];
@@ -193,12 +201,11 @@ static varve_status read_chunk(void *user, size_t index, terrain_worker *worker)
         type = terrain_one_type(blocks, count);
         if (type == TERRAIN_MIXED) {
             varve_ivec3 own = found->probe->block;
-            uint16_t solid = 0;
-            for (size_t i = 0; i < count; i++) {
-                solid = (uint16_t)(solid + (blocks[i] != TERRAIN_AIR));
-            }
-            found->tally =
-                (terrain_tally){varve_hash(blocks, count * sizeof *blocks, 0), solid, true};
+            /* A page's checksum is this very hash, and has just been checked. */
+            bool known = found->source.origin == TERRAIN_PAGED && count == TERRAIN_BLOCKS;
+            uint64_t hash =
+                known ? found->source.checksum : varve_hash(blocks, count * sizeof *blocks, 0);
+            found->tally = (terrain_tally){hash, count_solid(blocks, count), true};
             found->type = chunk->blocks[terrain_column_of(own.x, own.z)][own.y & 31];
             return VARVE_OK;
         }

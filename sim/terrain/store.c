@@ -13,6 +13,8 @@ enum {
     WITH_HEIGHTS = 1, /* as a group's first byte, which no zstd frame has */
     MAX_HEIGHTS_BYTES = TERRAIN_TILE * TERRAIN_TILE,
     SMALL_GROUP = 128, /* bytes, which are not worth a millisecond to shrink */
+    SURFACE_SHARE =
+        10, /* nor is a surface of under one part in this, such as the floors of caves */
     LEVEL = 6,
     SHORTEST_MATCH = 7, /* shorter ones among levels are chance, and cost more than they save */
     MAX_GROUP_BYTES = TERRAIN_GROUP_PAGES * (TERRAIN_MAX_PAGE + TERRAIN_NUMBER_BYTES),
@@ -314,7 +316,7 @@ static varve_status compress_tied(terrain_store *store, const terrain_pages *pag
     return compress_pages(store, pages, tying->pages, row);
 }
 
-/* A group is compressed both with shared heights and without, and the smaller is kept. */
+/* A group with a surface is compressed with shared heights and without, and the smaller kept. */
 static varve_status pack_group(terrain_store *store, terrain_reader *reader, uint32_t key) {
     terrain_pages pages = {0};
     uint64_t chunks = 0;
@@ -337,7 +339,9 @@ static varve_status pack_group(terrain_store *store, terrain_reader *reader, uin
     terrain_bytes *plain = &store->row, *tied = &store->other_row;
     plain->count = tied->count = 0;
     VARVE_TRY(compress_pages(store, &pages, NULL, plain));
-    VARVE_TRY(plain->count > SMALL_GROUP ? compress_tied(store, &pages, tied) : VARVE_OK);
+    bool promising = plain->count > SMALL_GROUP &&
+                     SURFACE_SHARE * terrain_group_roughness(&pages) > plain->count;
+    VARVE_TRY(promising ? compress_tied(store, &pages, tied) : VARVE_OK);
     return put_row(store, &store->temporary, TERRAIN_TABLE_GROUPS, key,
                    tied->count > 0 && tied->count < plain->count ? tied : plain);
 }
