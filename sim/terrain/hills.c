@@ -46,6 +46,10 @@ static int32_t lerp(int32_t a, int32_t b, int32_t weight) {
     return a + ((b - a) * weight >> 12);
 }
 
+static int32_t corner_noise(const terrain_hills *hills, int32_t octave, int32_t x, int32_t z) {
+    return (int32_t)(noise_at(hills, LAYER_HILLS + octave, ivec3(x, 0, z)) >> 51) - ONE;
+}
+
 /* How far a column is into the mountains, from 0 to `rim`. */
 static int32_t into_rim(const terrain_hills *hills, int32_t x, int32_t z) {
     int32_t to_edge = terrain_min(terrain_min(x - hills->face.low.x, hills->face.high.x - 1 - x),
@@ -70,8 +74,8 @@ static inline void fill_lattice(const terrain_hills *hills, int32_t x, int32_t z
     for (int32_t octave = 0; octave < OCTAVES; octave++) {
         int32_t shift = WIDEST_SHIFT - octave, corners[4], weights[TERRAIN_LATTICE];
         for (int32_t corner = 0; corner < 4; corner++) {
-            varve_ivec3 cell = {(x >> shift) + (corner & 1), 0, (z >> shift) + (corner >> 1)};
-            corners[corner] = (int32_t)(noise_at(hills, LAYER_HILLS + octave, cell) >> 51) - ONE;
+            corners[corner] = corner_noise(hills, octave, (x >> shift) + (corner & 1),
+                                           (z >> shift) + (corner >> 1));
         }
         for (int32_t k = 0; k < count; k++) {
             weights[k] = smoothstep(z, 8 * k, shift);
@@ -94,6 +98,31 @@ static inline void fill_lattice(const terrain_hills *hills, int32_t x, int32_t z
     }
 }
 
+/* An octave along the edge of a cell whose z, in cells, is `row`. */
+static inline int32_t edge_noise(const terrain_hills *hills, int32_t octave, int32_t x,
+                                 int32_t row) {
+    int32_t shift = WIDEST_SHIFT - octave, left = corner_noise(hills, octave, x >> shift, row);
+    if ((x & ((1 << shift) - 1)) == 0) {
+        return left;
+    }
+    return lerp(left, corner_noise(hills, octave, (x >> shift) + 1, row), smoothstep(x, 0, shift));
+}
+
+/* One point of the lattice. The far rings' points mostly lie on the corners or the edges of the
+ * octaves' cells, so the corners that have no weight are left out. */
+static int32_t lattice_point(const terrain_hills *hills, int32_t x, int32_t z) {
+    int32_t noise = 0;
+    for (int32_t octave = 0; octave < OCTAVES; octave++) {
+        int32_t shift = WIDEST_SHIFT - octave, value = edge_noise(hills, octave, x, z >> shift);
+        if ((z & ((1 << shift) - 1)) != 0) {
+            value = lerp(value, edge_noise(hills, octave, x, (z >> shift) + 1),
+                         smoothstep(z, 0, shift));
+        }
+        noise += value >> (octave + 1);
+    }
+    return height_of(hills, noise, into_rim(hills, x, z));
+}
+
 static int32_t lerp_eighths(int32_t a, int32_t b, int32_t eighths) {
     return a * (8 - eighths) + b * eighths;
 }
@@ -101,6 +130,9 @@ static int32_t lerp_eighths(int32_t a, int32_t b, int32_t eighths) {
 int32_t terrain_hills_height(const terrain_hills *hills, terrain_square *last, int32_t x,
                              int32_t z) {
     if (!last->known || last->x != (x & ~7) || last->z != (z & ~7)) {
+        if (((x | z) & 7) == 0) {
+            return lattice_point(hills, x, z) >> 8;
+        }
         last->known = true;
         last->x = x & ~7;
         last->z = z & ~7;

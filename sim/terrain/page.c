@@ -77,8 +77,8 @@ static size_t length_of(const survey *runs, size_t run) {
 static void find_runs(const terrain_chunk *chunk, survey *runs) {
     size_t count = 1;
     runs->starts[0] = 0;
-    for (uint16_t i = 1; i < TERRAIN_COLUMNS; i++) {
-        runs->starts[count] = i;
+    for (size_t i = 1; i < TERRAIN_COLUMNS; i++) {
+        runs->starts[count] = (uint16_t)i;
         count += lanes_differ_u16x32(chunk->blocks[i], chunk->blocks[i - 1]) != 0;
     }
     runs->starts[count] = TERRAIN_COLUMNS;
@@ -159,12 +159,18 @@ static uint8_t *put_profile(uint8_t *at, const terrain_profile *layers) {
 static uint8_t *put_levels(uint8_t *at, const terrain_profile *layers, const uint8_t *levels) {
     uint8_t *errors = memset(at, 0, TERRAIN_COLUMNS / 2);
     at += TERRAIN_COLUMNS / 2;
-    for (size_t i = 0; i < TERRAIN_COLUMNS; i++) {
-        int32_t error = levels[i] - predict_level(layers, levels, i);
-        int32_t code = terrain_min(error < 0 ? -2 * error - 1 : 2 * error, FAR_LEVEL);
-        errors[i / 2] |= (uint8_t)(code << (i % 2 * 4));
-        if (code == FAR_LEVEL) {
-            *at++ = levels[i];
+    for (size_t row = 0; row < TERRAIN_COLUMNS; row += TERRAIN_SIDE) {
+        /* A row that repeats the one behind has no errors. */
+        if (row > 0 && memcmp(levels + row, levels + row - TERRAIN_SIDE, TERRAIN_SIDE) == 0) {
+            continue;
+        }
+        for (size_t i = row; i < row + TERRAIN_SIDE; i++) {
+            int32_t error = levels[i] - predict_level(layers, levels, i);
+            int32_t code = terrain_min(error < 0 ? -2 * error - 1 : 2 * error, FAR_LEVEL);
+            errors[i / 2] |= (uint8_t)(code << (i % 2 * 4));
+            if (code == FAR_LEVEL) {
+                *at++ = levels[i];
+            }
         }
     }
     return at;
@@ -292,7 +298,14 @@ bool terrain_page_profile(const uint8_t *bytes, size_t size, terrain_profile *pr
 
 static bool take_levels(terrain_cursor *cursor, const terrain_profile *layers, uint8_t *levels) {
     const uint8_t *errors = terrain_take(cursor, TERRAIN_COLUMNS / 2);
+    static const uint8_t no_errors[TERRAIN_SIDE / 2] = {0};
     for (size_t i = 0; i < TERRAIN_COLUMNS && !cursor->failed; i++) {
+        if (i > 0 && i % TERRAIN_SIDE == 0 &&
+            memcmp(errors + i / 2, no_errors, sizeof no_errors) == 0) {
+            memcpy(levels + i, levels + i - TERRAIN_SIDE, TERRAIN_SIDE);
+            i += TERRAIN_SIDE - 1;
+            continue;
+        }
         int32_t code = errors[i / 2] >> (i % 2 * 4) & 15;
         int32_t level = code == FAR_LEVEL
                             ? (int32_t)terrain_take_number(cursor, 127)

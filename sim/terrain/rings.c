@@ -38,6 +38,41 @@ void terrain_ring_free(terrain_ring *ring) {
     *ring = (terrain_ring){0};
 }
 
+/* Beyond the face, corners repeat those before them, which are known. */
+static terrain_top find_top(terrain_blocks *blocks, const terrain_ring *ring, int32_t x,
+                            int32_t z) {
+    const terrain_top *own = &ring->tops.items[z * (ring->cells + 1) + x];
+    varve_ivec3 column = column_at(ring, blocks->face, x, z);
+    varve_ivec3 before = column_at(ring, blocks->face, x - 1, z - 1);
+    if (z > 0 && column.z == before.z) {
+        return own[-(ring->cells + 1)];
+    }
+    return x > 0 && column.x == before.x
+               ? own[-1]
+               : terrain_top_of(blocks, column.x, column.z, ring->natural, TERRAIN_MAX_HEIGHT);
+}
+
+/* Every other corner of the ring within is one of this ring's too. */
+static void copy_from_inner(terrain_ring *ring, const terrain_ring *inner) {
+    int32_t side = ring->cells + 1, dx = (inner->origin.x - ring->origin.x) / ring->cell,
+            dz = (inner->origin.z - ring->origin.z) / ring->cell;
+    for (int32_t z = 0; z < side; z += 2) {
+        for (int32_t x = 0; x < side; x += 2) {
+            ring->tops.items[(dz + z / 2) * side + dx + x / 2] = inner->tops.items[z * side + x];
+        }
+    }
+}
+
+static varve_status find_tops(terrain_blocks *blocks, terrain_ring *ring) {
+    terrain_top *top = ring->tops.items;
+    for (int32_t z = 0; z <= ring->cells; z++) {
+        for (int32_t x = 0; x <= ring->cells; x++, top++) {
+            *top = top->height == UNKNOWN ? find_top(blocks, ring, x, z) : *top;
+        }
+    }
+    return blocks->status;
+}
+
 static varve_status move_ring(terrain_blocks *blocks, terrain_ring *ring, varve_ivec3 origin,
                               int32_t cell, int32_t cells) {
     varve_memory *memory = blocks->context->memory;
@@ -55,16 +90,11 @@ static varve_status move_ring(terrain_blocks *blocks, terrain_ring *ring, varve_
     for (int32_t z = 0; z < side; z++) {
         for (int32_t x = 0; x < side; x++) {
             bool kept = keeps && x + dx >= 0 && x + dx < side && z + dz >= 0 && z + dz < side;
-            terrain_top top = kept ? ring->spare.items[(z + dz) * side + x + dx]
-                                   : (terrain_top){.height = UNKNOWN};
-            if (top.height == UNKNOWN) {
-                varve_ivec3 column = column_at(ring, blocks->face, x, z);
-                top = terrain_top_of(blocks, column.x, column.z, ring->natural, TERRAIN_MAX_HEIGHT);
-            }
-            ring->tops.items[z * side + x] = top;
+            ring->tops.items[z * side + x] = kept ? ring->spare.items[(z + dz) * side + x + dx]
+                                                  : (terrain_top){.height = UNKNOWN};
         }
     }
-    return blocks->status;
+    return VARVE_OK;
 }
 
 /* Along the outer edge every other corner lies on the next ring's straight edge, to leave no crack.
@@ -97,16 +127,18 @@ bool terrain_quads_add(varve_memory *memory, terrain_quads *quads, const float c
 static inline void put_cell(const terrain_ring *ring, ibox cell, int32_t x, int32_t z,
                             terrain_quads *quads) {
     float *out = quads->corners.items + quads->corners.count;
+    const terrain_top *front = &ring->tops.items[z * (ring->cells + 1) + x],
+                      *back = front + ring->cells + 1;
+    bool outermost = x == 0 || z == 0 || x + 1 == ring->cells || z + 1 == ring->cells;
     for (int32_t i = 0; i < 4; i++, out += 3) {
         int32_t far_x = i >> 1, far_z = (i ^ far_x) & 1;
         out[0] = (float)((far_x ? cell.high.x : cell.low.x) - ring->origin.x);
-        out[1] = terrain_ring_corner(ring, x + far_x, z + far_z);
+        out[1] = outermost ? terrain_ring_corner(ring, x + far_x, z + far_z)
+                           : (float)(far_z ? back : front)[far_x].height;
         out[2] = (float)((far_z ? cell.high.z : cell.low.z) - ring->origin.z);
     }
     quads->corners.count += 12;
     /* The highest corner gives the type, so that a peak keeps its snow. */
-    const terrain_top *front = &ring->tops.items[z * (ring->cells + 1) + x],
-                      *back = front + ring->cells + 1;
     front += front[1].height > front[0].height;
     back += back[1].height > back[0].height;
     quads->types.items[quads->types.count++] = (back->height > front->height ? back : front)->type;
@@ -190,6 +222,10 @@ varve_status terrain_rings_lay(terrain_blocks *blocks, terrain_ring *rings, int3
             ring->natural = blocks->generator.params->lod_builds;
             ring->outdated = false;
             VARVE_TRY(move_ring(blocks, ring, origin, cell, cells));
+            if (level > 0) {
+                copy_from_inner(ring, ring - 1);
+            }
+            VARVE_TRY(find_tops(blocks, ring));
             VARVE_TRY(mesh_ring(blocks, ring));
         }
         hole = terrain_ring_area(ring);

@@ -38,10 +38,12 @@ static bool span_is_shown(const sewing *work, varve_ivec3 chunk, terrain_span sp
 static bool surface_is_shown(const sewing *work, varve_ivec3 sample) {
     const terrain_generator *generator = &work->blocks->generator;
     varve_ivec3 chunk = terrain_chunk_of(sample);
+    if (chunk.y >= 0 && !terrain_is_shown(work->shown, chunk)) {
+        return false;
+    }
     terrain_span loose = {work->lowest, terrain_highest(generator, terrain_blocks_of(chunk))};
-    return (chunk.y < 0 || terrain_is_shown(work->shown, chunk)) &&
-           (span_is_shown(work, chunk, loose) ||
-            span_is_shown(work, chunk, terrain_chunk_span(generator, chunk)));
+    return span_is_shown(work, chunk, loose) ||
+           span_is_shown(work, chunk, terrain_chunk_span(generator, chunk));
 }
 
 static cover cover_of(const sewing *work, int32_t x, int32_t z) {
@@ -123,7 +125,7 @@ static void join_to_blocks(sewing *work, const edge *side) {
     add_step(work, side, start, side->length, before);
 }
 
-static void sew_cell(sewing *work, int32_t x, int32_t z) {
+static void sew_cell(sewing *work, int32_t x, int32_t z, bool inland) {
     static const varve_ivec2 beyond[] = {{0, -1}, {1, 0}, {0, 1}, {-1, 0}};
     terrain_ring *ring = work->ring;
     cover own = work->covers[z][x];
@@ -131,7 +133,8 @@ static void sew_cell(sewing *work, int32_t x, int32_t z) {
         ring->patched = true;
         work->fitted = work->fitted && terrain_ring_add_cell(work->blocks, ring, x, z, &ring->seam);
     }
-    for (int side = 0; side < 4 && own != BEYOND_FACE; side++) {
+    bool may_have_walls = own == BY_BLOCKS ? work->shown != NULL : own != BEYOND_FACE && !inland;
+    for (int side = 0; side < 4 && may_have_walls; side++) {
         int32_t next_x = x + beyond[side].x, next_z = z + beyond[side].y;
         bool within = next_x >= 0 && next_x < ring->cells && next_z >= 0 && next_z < ring->cells;
         cover next = within ? work->covers[next_z][next_x]
@@ -141,8 +144,7 @@ static void sew_cell(sewing *work, int32_t x, int32_t z) {
         if (own != BY_BLOCKS && next == BEYOND_FACE) {
             edge rim = side_of(work, x, z, side);
             add_wall(work, &rim, 0, (float)rim.length, 0, TERRAIN_STONE, true);
-        } else if (own == BY_BLOCKS && work->shown != NULL &&
-                   (next == BY_RING || next == BY_PATCH)) {
+        } else if (own == BY_BLOCKS && (next == BY_RING || next == BY_PATCH)) {
             edge joint = side_of(work, x, z, side);
             ring->patched |= ibox_contains(ring->hole, ivec3(ring->origin.x + next_x * ring->cell,
                                                              ring->hole.low.y,
@@ -152,6 +154,12 @@ static void sew_cell(sewing *work, int32_t x, int32_t z) {
     }
 }
 
+static ibox cells_of_hole(const terrain_ring *ring) {
+    ibox hole = ibox_move(ring->hole, ivec3(-ring->origin.x, 0, -ring->origin.z));
+    return (ibox){{hole.low.x / ring->cell, 0, hole.low.z / ring->cell},
+                  {hole.high.x / ring->cell, 1, hole.high.z / ring->cell}};
+}
+
 varve_status terrain_ring_sew(terrain_blocks *blocks, terrain_ring *ring,
                               const terrain_shown *shown) {
     ring->seam.types.count = ring->seam.corners.count = 0;
@@ -159,7 +167,8 @@ varve_status terrain_ring_sew(terrain_blocks *blocks, terrain_ring *ring,
     ibox around = ibox_grow(terrain_ring_area(ring), 1);
     around.low.y = 0;
     around.high.y = 1;
-    if (shown == NULL && ibox_covers(blocks->face, around)) {
+    bool inland = ibox_covers(blocks->face, around);
+    if (shown == NULL && inland) {
         return VARVE_OK;
     }
     sewing work = {.blocks = blocks,
@@ -167,15 +176,14 @@ varve_status terrain_ring_sew(terrain_blocks *blocks, terrain_ring *ring,
                    .shown = shown,
                    .lowest = terrain_lowest(&blocks->generator),
                    .fitted = true};
-    for (int32_t z = 0; z < ring->cells; z++) {
-        for (int32_t x = 0; x < ring->cells; x++) {
-            work.covers[z][x] = (uint8_t)cover_of(&work, x, z);
-        }
+    /* Away from the edge of the face, there is nothing to do beyond the hole. */
+    ibox cells = inland ? cells_of_hole(ring) : (ibox){.high = {ring->cells, 1, ring->cells}};
+    memset(work.covers, BY_RING, sizeof work.covers);
+    IBOX_EACH(cell, cells) {
+        work.covers[cell.z][cell.x] = (uint8_t)cover_of(&work, cell.x, cell.z);
     }
-    for (int32_t z = 0; z < ring->cells; z++) {
-        for (int32_t x = 0; x < ring->cells; x++) {
-            sew_cell(&work, x, z);
-        }
+    IBOX_EACH(cell, cells) {
+        sew_cell(&work, cell.x, cell.z, inland);
     }
     VARVE_TRY(blocks->status);
     return work.fitted ? VARVE_OK : VARVE_NO_MEMORY;

@@ -78,15 +78,19 @@ static terrain_origin origin_beneath(const terrain_blocks *blocks, varve_ivec3 c
         *type = (uint16_t)top->type;
         return ibox_covers(terrain_fill_box(top), whole) ? TERRAIN_UNIFORM : TERRAIN_OVERLAID;
     }
-    return first_model_block(blocks, chunk) < blocks->models.stamp.count ||
-                   terrain_layers_touch(&blocks->layers, chunk)
-               ? TERRAIN_OVERLAID
-               : TERRAIN_GENERATED;
+    bool overlaid = ibox_overlaps(blocks->overlaid, whole) &&
+                    (first_model_block(blocks, chunk) < blocks->models.stamp.count ||
+                     terrain_layers_touch(&blocks->layers, chunk));
+    return overlaid ? TERRAIN_OVERLAID : TERRAIN_GENERATED;
 }
 
 bool terrain_pristine(const terrain_blocks *blocks, varve_ivec3 chunk) {
+    const terrain_edits *edits = &blocks->edits;
+    if (edits->regions.count > 0 && terrain_edits_find(edits, terrain_key_of(chunk)) != NULL) {
+        return false;
+    }
     uint16_t type;
-    return terrain_edits_find(&blocks->edits, terrain_key_of(chunk)) == NULL &&
+    return (edits->fills.list.count == 0 && ibox_empty(blocks->overlaid)) ||
            origin_beneath(blocks, chunk, &type) == TERRAIN_GENERATED;
 }
 

@@ -182,8 +182,12 @@ varve_status terrain_viewers_start(terrain_state *state) {
         IBOX_EACH(chunk, chunks) {
             VARVE_TRY(terrain_meshes_prepare(&state->meshes, chunk));
         }
-        VARVE_TRY(terrain_rings_lay(&state->blocks, viewer->rings,
-                                    terrain_viewer_rings(state, viewer), cube));
+        int32_t levels = terrain_viewer_rings(state, viewer);
+        VARVE_TRY(terrain_rings_lay(&state->blocks, viewer->rings, levels, cube));
+        for (int32_t level = 1; level < levels; level++) {
+            VARVE_TRY(
+                terrain_ring_trim(&state->blocks, &state->outlines, &viewer->rings[level], NULL));
+        }
     }
     return VARVE_OK;
 }
