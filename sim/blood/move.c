@@ -6,7 +6,7 @@
 
 #include <assert.h>
 
-enum { BLOCKS_PER_TASK = 8, DEFERRED_PER_TASK = 1000 };
+enum { BLOCKS_PER_TASK = 8, DEFERRED_PER_TASK = 1000, DROPS_PER_SCOUT = 8 };
 
 _Static_assert(BLOOD_MAX_HITS *BLOOD_BLOCK <= UINT16_MAX + 1, "a deferred drop takes 16 bits");
 
@@ -48,7 +48,8 @@ static void cast_at_surfaces(const blood_state *blood, blood_worker *worker) {
 }
 
 /* Lists the rays of the flights that are not over a clear tile, and returns how many. Only the
- * stepping thread can learn about a tile, so the others leave it those that are not known. */
+ * stepping thread can learn about a tile. The others leave it a few of the drops over tiles that
+ * are not known, and cast rays for the rest. */
 static size_t list_rays(blood_state *blood, blood_worker *worker) {
     blood_tiles *tiles = &blood->tiles;
     size_t count = 0;
@@ -59,9 +60,10 @@ static size_t list_rays(blood_state *blood, blood_worker *worker) {
             state = blood_tiles_learn(tiles, blood->context, blood->params->plane_z,
                                       blood_tile_under(tiles, move.from, move.to));
         }
-        if (state == BLOOD_UNKNOWN) {
+        size_t turn = worker->flights[i].index + (size_t)blood->context->frame;
+        if (state == BLOOD_UNKNOWN && turn % DROPS_PER_SCOUT == 0) {
             worker->contacts[i].t = VARVE_UNANSWERED;
-        } else if (state == BLOOD_NEAR_SOLIDS) {
+        } else if (state != BLOOD_CLEAR) {
             worker->rays[count] = blood_world_ray(blood, &worker->flights[i]);
             worker->askers[count++] = (uint16_t)i;
         }

@@ -13,6 +13,7 @@ enum {
     BLOOD_TILE_BITS = 8,
     BLOOD_TILES = 1 << BLOOD_TILE_BITS, /* each way */
     BLOOD_TILE_RANGE = 1 << 23,         /* tiles each way, with the origin in the middle */
+    BLOOD_TILE_SKEW = 157,              /* rows; near the golden section of the table */
     BLOOD_TILE_SOLID = 1 << 30,         /* in an entry, beside its tag */
 };
 
@@ -28,8 +29,11 @@ static inline uint32_t blood_tile_tag(varve_ivec2 tile) {
     return (uint32_t)(tile.y >> BLOOD_TILE_BITS) << 15 | (uint32_t)(tile.x >> BLOOD_TILE_BITS);
 }
 
+/* Each lap of the table along x is skewed, or pools that are far apart on level ground would evict
+ * one another. */
 static inline int32_t blood_tile_slot(varve_ivec2 tile) {
-    return (tile.y & (BLOOD_TILES - 1)) << BLOOD_TILE_BITS | (tile.x & (BLOOD_TILES - 1));
+    int32_t row = tile.y + (tile.x >> BLOOD_TILE_BITS) * BLOOD_TILE_SKEW;
+    return (row & (BLOOD_TILES - 1)) << BLOOD_TILE_BITS | (tile.x & (BLOOD_TILES - 1));
 }
 
 /* A place out of range falls in the second or the last lap of the table, which are never entered.

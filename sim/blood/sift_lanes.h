@@ -51,7 +51,9 @@ static inline lane_mask fits_a_tile(const blood_tiles *tiles, span move) {
 /* As blood_clear_of_world. */
 static inline lane_mask clear_of_world(const blood_tiles *tiles, span x, span y) {
     uint_lanes column = tiles_under(tiles, x), row = tiles_under(tiles, y);
-    uint_lanes slot = (row & (BLOOD_TILES - 1)) << BLOOD_TILE_BITS | (column & (BLOOD_TILES - 1));
+    uint_lanes skewed = row + (column >> BLOOD_TILE_BITS) * BLOOD_TILE_SKEW;
+    uint_lanes slot =
+        (skewed & (BLOOD_TILES - 1)) << BLOOD_TILE_BITS | (column & (BLOOD_TILES - 1));
     uint_lanes tag = (row >> BLOOD_TILE_BITS) << 15 | column >> BLOOD_TILE_BITS;
     return fits_a_tile(tiles, x) & fits_a_tile(tiles, y) &
            lanes_equal(lanes_gather(tiles->entries, slot), tag);

@@ -92,6 +92,7 @@ void blood_tiles_forget(blood_tiles *tiles, blood_box box) {
     varve_ivec2 low = {blood_tile_of(tiles, box.low.x) - 3, blood_tile_of(tiles, box.low.y) - 3};
     int32_t columns = blood_tile_of(tiles, box.high.x) + 2 - low.x;
     int32_t rows = blood_tile_of(tiles, box.high.y) + 2 - low.y;
+    rows = columns > BLOOD_TILES ? BLOOD_TILES : rows; /* other laps lie in other rows */
     for (int32_t row = 0; row < rows && row < BLOOD_TILES; row++) {
         for (int32_t column = 0; column < columns && column < BLOOD_TILES; column++) {
             tiles->entries[blood_tile_slot((varve_ivec2){low.x + column, low.y + row})] = 0;

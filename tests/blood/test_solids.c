@@ -47,17 +47,21 @@ static void a_solid_that_appears_around_drops_holds_them_until_it_goes(void **st
     rig_close(&r);
 }
 
+/* The second is many times as wide as the cache of tiles. */
 static void a_solid_that_appears_where_drops_flew_freely_stops_the_next(void **state) {
     (void)state;
-    rig r;
-    open_on_floor(&r);
-    rig_burst(&r, (varve_vec2){X, Y + 3}, 1, still, 0);
-    rig_step(&r, 90);
-    rig_add_solid(&r, rig_box(X - 0.01, Y + 1.999, X + 0.01, Y + 2));
-    rig_burst(&r, (varve_vec2){X, Y + 3}, 1, still, 0);
-    rig_step(&r, 90);
-    assert_near(rig_metric(&r, "blood.max_y"), Y + 2, 1e-4);
-    rig_close(&r);
+    const double reaches[] = {0.01, 500};
+    for (size_t i = 0; i < VARVE_COUNT(reaches); i++) {
+        rig r;
+        open_on_floor(&r);
+        rig_burst(&r, (varve_vec2){X, Y + 3}, 1, still, 0);
+        rig_step(&r, 90);
+        rig_add_solid(&r, rig_box(X - reaches[i], Y + 1.999, X + reaches[i], Y + 2));
+        rig_burst(&r, (varve_vec2){X, Y + 3}, 1, still, 0);
+        rig_step(&r, 90);
+        assert_near(rig_metric(&r, "blood.max_y"), Y + 2, 1e-4);
+        rig_close(&r);
+    }
 }
 
 static void a_change_nearby_leaves_a_supported_drop_exactly_where_it_was(void **state) {
