@@ -61,7 +61,7 @@ typedef struct blood_params {
 enum { BLOOD_SPLAT };
 enum { BLOOD_POSITION, BLOOD_VELOCITY, BLOOD_SPILL, BLOOD_QUADS, BLOOD_SEGMENTS };
 enum { BLOOD_TIME_EMIT, BLOOD_TIME_MOVE, BLOOD_TIME_WORLD, BLOOD_TIME_SPILL };
-enum { BLOOD_CASTS, BLOOD_RAYS, BLOOD_HITS, BLOOD_LOST_HITS, BLOOD_INDEXED };
+enum { BLOOD_CASTS, BLOOD_RAYS, BLOOD_HITS, BLOOD_LOST_HITS, BLOOD_INDEXED, BLOOD_EMITTERS };
 enum {
     BLOOD_ALIVE,
     BLOOD_DROPPED,
@@ -102,6 +102,7 @@ typedef struct blood_state {
     VARVE_LIST(blood_emitter) emitters;
     VARVE_LIST(blood_flow) flows; /* one for each emitter */
     hash_map emitter_places;      /* by id */
+    VARVE_LIST(uint32_t) running; /* the places of those not known to be spent, in order */
     uint64_t unnamed_emitters;    /* so far */
     bool emitters_have_gaps;      /* in this frame */
     uint64_t bursts;              /* in this frame */
@@ -134,6 +135,8 @@ void blood_publish(const void *state, varve_publisher *publisher);
 varve_status blood_add_emitter(blood_state *blood, const blood_emitter *emitter);
 bool blood_remove_emitter(blood_state *blood, varve_id id);
 blood_emitter *blood_find_emitter(const blood_state *blood, varve_id id);
+/* After a change of its keys, which may give a spent one more time. */
+varve_status blood_resume_emitter(blood_state *blood, const blood_emitter *emitter);
 /* Closes the gaps that removals left, which keeps the order of the rest. */
 varve_status blood_pack_emitters(blood_state *blood);
 varve_status blood_index_emitters(blood_state *blood);

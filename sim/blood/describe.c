@@ -110,8 +110,11 @@ static varve_status apply_add(void *state, const varve_call *call) {
 static varve_status apply_emitter(void *state, const varve_call *call) {
     blood_state *blood = state;
     blood_emitter *emitter = blood_find_emitter(blood, ((const blood_emitter *)call->args)->id);
-    return emitter ? varve_patch(blood->context, &blood_emitter_table, emitter, call)
-                   : varve_refuse(blood->context, NULL, "there is no such emitter");
+    if (!emitter) {
+        return varve_refuse(blood->context, NULL, "there is no such emitter");
+    }
+    VARVE_TRY(varve_patch(blood->context, &blood_emitter_table, emitter, call));
+    return blood_resume_emitter(blood, emitter);
 }
 
 static varve_status apply_add_surface(void *state, const varve_call *call) {
@@ -204,6 +207,8 @@ static const varve_quantity counters[] = {
     [BLOOD_INDEXED] = {VARVE_QUANTITY("indexed"),
                        .help =
                            "Segments put into the map of the surfaces, singly or by building it"},
+    [BLOOD_EMITTERS] = {VARVE_QUANTITY("emitters"),
+                        .help = "Emitters that were run, or found to be spent"},
 };
 
 const varve_subsystem varve_blood_subsystem = {

@@ -1,12 +1,33 @@
 /* Emitters and bursts. They only emit: a drop knows nothing of where it came from. */
 #include "blood/flight.h"
+#include "containers/search.h"
 
 /* The rate of an emitter that is gone, until the list is packed. */
 #define GAP (-1.0)
 
+static uint64_t place_key(const void *place) {
+    return *(const uint32_t *)place;
+}
+
+varve_status blood_resume_emitter(blood_state *blood, const blood_emitter *emitter) {
+    uint32_t place = (uint32_t)(emitter - blood->emitters.items);
+    size_t at = SEARCH_LIST(&blood->running, place_key, place), after = blood->running.count - at;
+    if (after > 0 && blood->running.items[at] == place) {
+        return VARVE_OK;
+    }
+    if (!VARVE_PUSH(blood->context->memory, &blood->running, place)) {
+        return VARVE_NO_MEMORY;
+    }
+    memmove(blood->running.items + at + 1, blood->running.items + at, after * sizeof place);
+    blood->running.items[at] = place;
+    return VARVE_OK;
+}
+
 static varve_status index_emitter(blood_state *blood, size_t place) {
+    varve_memory *memory = blood->context->memory;
     varve_id id = blood->emitters.items[place].id;
-    return !id || hash_map_put(blood->context->memory, &blood->emitter_places, id, place)
+    return (!id || hash_map_put(memory, &blood->emitter_places, id, place)) &&
+                   VARVE_PUSH(memory, &blood->running, (uint32_t)place)
                ? VARVE_OK
                : VARVE_NO_MEMORY;
 }
@@ -57,6 +78,7 @@ bool blood_remove_emitter(blood_state *blood, varve_id id) {
 
 varve_status blood_index_emitters(blood_state *blood) {
     hash_map_clear(&blood->emitter_places);
+    blood->running.count = 0;
     for (size_t i = 0; i < blood->emitters.count; i++) {
         VARVE_TRY(index_emitter(blood, i));
     }
@@ -67,7 +89,7 @@ varve_status blood_pack_emitters(blood_state *blood) {
     if (!blood->emitters_have_gaps) {
         return VARVE_OK;
     }
-    size_t kept = 0;
+    size_t kept = blood->running.count = 0;
     for (size_t i = 0; i < blood->emitters.count; i++) {
         if (blood->emitters.items[i].rate != GAP) {
             blood->emitters.items[kept] = blood->emitters.items[i];
@@ -124,14 +146,18 @@ static bool run_emitter(blood_state *blood, const blood_emitter *emitter, blood_
 }
 
 varve_status blood_run_emitters(blood_state *blood) {
-    for (size_t i = 0; i < blood->emitters.count; i++) {
-        blood_emitter *emitter = &blood->emitters.items[i];
-        /* No command could ever remove a spent emitter that has no id. */
-        if (emitter->rate != GAP && !run_emitter(blood, emitter, &blood->flows.items[i]) &&
-            !emitter->id) {
-            leave_gap(blood, emitter);
+    varve_count(blood->context, BLOOD_EMITTERS, blood->running.count);
+    size_t kept = 0;
+    for (size_t i = 0; i < blood->running.count; i++) {
+        uint32_t place = blood->running.items[i];
+        blood_emitter *emitter = &blood->emitters.items[place];
+        if (emitter->rate != GAP && run_emitter(blood, emitter, &blood->flows.items[place])) {
+            blood->running.items[kept++] = place;
+        } else if (!emitter->id) {
+            leave_gap(blood, emitter); /* no command could ever remove it */
         }
     }
+    blood->running.count = kept;
     return blood_pack_emitters(blood);
 }
 

@@ -91,6 +91,23 @@ static void emitters_keep_their_rate_and_stop_after_their_duration(void **state)
     rig_close(&r);
 }
 
+static void a_spent_emitter_costs_nothing_until_it_is_given_more_time(void **state) {
+    (void)state;
+    varve_run *run =
+        test_run(NULL, "{'frames': 99, 'blood': {'emitters': [{'id': 'cut', 'rate': 60, "
+                       "'duration': 0.1}, {'id': 'tap', 'rate': 0}]}}");
+    test_run_to(run, 20);
+    assert_near(test_counter(run, "blood.emitters"), 1, 0);
+    assert_near(test_metric(run, "blood.emitted"), 6, 0);
+    test_command(run, "blood.emitter", "{'id': 'cut', 'duration': 0.2}");
+    test_command(run, "blood.emitter", "{'id': 'cut', 'duration': 0.3}");
+    test_run_to(run, 21);
+    assert_near(test_metric(run, "blood.emitted"), 7, 0);
+    test_run_to(run, 60);
+    assert_near(test_metric(run, "blood.emitted"), 18, 0);
+    test_end(run);
+}
+
 static void spread_is_even_over_a_disc(void **state) {
     (void)state;
     rig r;
@@ -136,6 +153,7 @@ int main(void) {
         cmocka_unit_test(the_books_match_a_plain_model),
         cmocka_unit_test(nothing_is_allocated_while_stepping),
         cmocka_unit_test(emitters_keep_their_rate_and_stop_after_their_duration),
+        cmocka_unit_test(a_spent_emitter_costs_nothing_until_it_is_given_more_time),
         cmocka_unit_test(spread_is_even_over_a_disc),
         cmocka_unit_test(each_drop_has_an_anticlockwise_quad),
     };
