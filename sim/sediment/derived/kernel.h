@@ -10,12 +10,11 @@ typedef struct sediment_derived_kernel {
      * one z to the next. False, with nothing written, if all is far. */
     bool (*sweep)(const sediment_chunk *chunk, ibox box, int16_t *out, size_t layer);
 
-    /* A smooth chunk's level set, around some layers of a block's window. */
-    void (*sample)(const sediment_chunk *chunk, uint32_t block, smooth_layers layers,
-                   smooth_window *window);
+    /* A smooth chunk's level set, around the rows along x of a box in a block's window. */
+    void (*sample)(const sediment_chunk *chunk, uint32_t block, ibox rows, smooth_window *window);
 
-    /* Finds the net's cells and its layers, given some that hold all of its faces' voxels. */
-    void (*find_cells)(const smooth_window *window, smooth_layers layers, smooth_net *net);
+    /* Finds the net's cells and its rows, given some that hold all of its faces' voxels. */
+    void (*find_cells)(const smooth_window *window, ibox rows, smooth_net *net);
 
     /* Then this gives each cell its vertex and its tag, and lists the faces. */
     void (*place_vertices)(const sediment_chunk *chunk, uint32_t block, const smooth_window *window,

@@ -2,6 +2,7 @@
  * cell on it the point that dual contouring gives (Ju et al. 2002), which keeps edges sharp. */
 #include "sediment/derived/kernel.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Normals that differ by more than about 35 degrees in one cell make an edge. */
@@ -132,29 +133,42 @@ static smooth_feature feature_of(const smooth_csg *csg, const planes *p,
     return feature;
 }
 
-static void bake_features(const smooth_csg *csg, uint32_t block, const int16_t *distances) {
+/* Within a 256th of a voxel, and about a degree. */
+static bool changes_nothing(const smooth_feature *feature, const smooth_vertex *plain) {
+    bool same = feature->tag == 0;
+    for (int axis = 0; axis < 3; axis++) {
+        int turn = feature->axes[axis].normal - to_fixed(plain->normal[axis]);
+        same = same && abs(feature->axes[axis].offset) < SMOOTH_FEATURE_ONE / 256 &&
+               abs(turn) < SMOOTH_FEATURE_ONE / 64;
+    }
+    return same;
+}
+
+/* The block must have no `baked` yet, so that its vertices are the plain ones. */
+static void bake_features(const smooth_csg *csg, uint32_t block, smooth_baked *baked) {
     const sediment_chunk *chunk = csg->chunk;
     smooth_window window;
     for (size_t i = 0; i < SMOOTH_WINDOW; i++) {
-        window.level[i] = smooth_level_of(distances[i]);
+        window.level[i] = smooth_level_of(baked->distances[i]);
     }
     smooth_net net;
-    chunk->derived->kernel->find_cells(&window, SMOOTH_OWN_LAYERS, &net);
-    size_t count = net.cell_count;
+    chunk->derived->kernel->find_cells(&window, SMOOTH_OWN, &net);
     varve_memory *memory = chunk->derived->memory;
-    smooth_baked *baked =
-        varve_alloc(memory, 1, sizeof *baked + (1 + count) * sizeof(smooth_feature));
-    smooth_vertex *plain = varve_alloc(memory, count + SMOOTH_SPARE, sizeof *plain);
-    if (baked && plain) {
-        memcpy(baked->distances, distances, sizeof baked->distances);
-        baked->count = count;
-        baked->cells = net.set;
-        chunk->derived->kernel->place_vertices(chunk, block, &window, &net, plain);
-        for (size_t i = 0; i < count; i++) {
-            planes found = find_planes(csg, distances, smooth_origin(chunk, block), net.cells[i]);
-            baked->features[1 + i] = feature_of(csg, &found, &plain[i]);
+    smooth_vertex *plain = varve_alloc(memory, net.cell_count + SMOOTH_SPARE, sizeof *plain);
+    if (!plain) {
+        return;
+    }
+    chunk->derived->kernel->place_vertices(chunk, block, &window, &net, plain);
+    for (size_t i = 0; i < net.cell_count; i++) {
+        planes found =
+            find_planes(csg, baked->distances, smooth_origin(chunk, block), net.cells[i]);
+        smooth_feature feature = feature_of(csg, &found, &plain[i]);
+        if (!changes_nothing(&feature, &plain[i]) &&
+            VARVE_RESERVE(memory, &baked->cells, baked->cells.count + 1 + SMOOTH_SPARE) &&
+            VARVE_PUSH(memory, &baked->features, feature)) {
+            baked->cells.items[baked->cells.count++] = net.cells[i];
+            memset(baked->cells.items + baked->cells.count, 0, SMOOTH_SPARE * sizeof(uint16_t));
         }
-        chunk->derived->smooth->blocks[block].baked = baked;
     }
     varve_free(plain);
 }
@@ -183,8 +197,11 @@ static void bake_block(void *user, size_t number, uint32_t worker) {
         distances[i] = sample_distance(&csg, ivec3_add(origin, smooth_coordinates(i)));
         varies |= distances[i] != (distances[0] < 0 ? -band : band);
     }
-    if (varies) {
-        bake_features(&csg, block, distances);
+    smooth_baked *baked = varies ? varve_alloc(chunk->derived->memory, 1, sizeof *baked) : NULL;
+    if (baked) {
+        memcpy(baked->distances, distances, sizeof distances);
+        bake_features(&csg, block, baked);
+        smooth->blocks[block].baked = baked;
     }
 }
 

@@ -23,16 +23,16 @@ static inline uint32_t signs_of(const int16_t *levels) {
     return lanes_nonzero_u16x32(signs);
 }
 
-/* The voxels that are inside: all around some layers, and the block's own in them. */
+/* The voxels that are inside: all around some rows, and the block's own in them. */
 typedef struct inside_rows {
     uint32_t all[SMOOTH_LAYER], own[SMOOTH_LAYER];
 } inside_rows;
 
-static void find_inside(const int16_t *level, smooth_layers layers, inside_rows *inside) {
+static void find_inside(const int16_t *level, ibox rows, inside_rows *inside) {
     memset(inside, 0, sizeof *inside);
-    for (int32_t z = layers.low - 1; z <= layers.high; z++) {
-        uint32_t own = z >= layers.low && z < layers.high ? 0xffffU << SMOOTH_HALO : 0;
-        int32_t first = z * SMOOTH_SIDE + 1, last = first + VARVE_BLOCK + 1;
+    for (int32_t z = rows.low.z - 1; z <= rows.high.z; z++) {
+        uint32_t own = z >= rows.low.z && z < rows.high.z ? 0xffffU << SMOOTH_HALO : 0;
+        int32_t first = z * SMOOTH_SIDE + rows.low.y - 1, last = z * SMOOTH_SIDE + rows.high.y;
         for (int32_t row = first; row <= last; row++) {
             inside->all[row] = signs_of(level + row * SMOOTH_SIDE);
             inside->own[row] = inside->all[row] & own;
@@ -57,8 +57,10 @@ static inline uint_lanes cells_in(const inside_rows *inside, size_t row) {
 
 static void list_cells(const uint32_t *rows, size_t row_count, smooth_net *net) {
     size_t count = 0;
+    uint32_t heights = 0; /* a bit for each y */
     for (size_t i = 0; i < row_count; i++) {
         uint32_t row = rows[i], bits = net->set.rows[row];
+        heights |= 1U << row % SMOOTH_SIDE;
         net->set.before[row] = (uint16_t)count;
         for (uint32_t x = 1; x <= VARVE_BLOCK; x += LANES) {
             count += append_shorts(net->cells + count, lanes_iota() + (row * SMOOTH_SIDE + x),
@@ -71,27 +73,26 @@ static void list_cells(const uint32_t *rows, size_t row_count, smooth_net *net) 
     if (count > 0) {
         /* Lanes past the end repeat the first cell. */
         lanes_store_u16(net->cells + count, lanes_splat(net->cells[0]));
-        int32_t low = (int32_t)rows[0] / SMOOTH_SIDE,
-                high = (int32_t)rows[row_count - 1] / SMOOTH_SIDE + 2;
-        const smooth_layers own = SMOOTH_OWN_LAYERS;
-        net->layers =
-            (smooth_layers){low > own.low ? low : own.low, high < own.high ? high : own.high};
+        ibox corners = {{0, bits_lowest32(heights), (int32_t)rows[0] / SMOOTH_SIDE},
+                        {SMOOTH_SIDE, bits_highest32(heights) + 2,
+                         (int32_t)rows[row_count - 1] / SMOOTH_SIDE + 2}};
+        net->rows = ibox_intersection(corners, SMOOTH_OWN);
     }
 }
 
-static void find_cells(const smooth_window *window, smooth_layers layers, smooth_net *net) {
+static void find_cells(const smooth_window *window, ibox rows, smooth_net *net) {
     inside_rows inside;
-    find_inside(window->level, layers, &inside);
+    find_inside(window->level, rows, &inside);
     memset(&net->set, 0, sizeof net->set);
-    uint32_t rows[SMOOTH_LAYER];
-    size_t count = 0, end = (size_t)layers.high * SMOOTH_SIDE;
-    for (size_t row = (size_t)(layers.low - 1) * SMOOTH_SIDE; row < end; row += LANES) {
+    uint32_t listed[SMOOTH_LAYER];
+    size_t count = 0, end = (size_t)rows.high.z * SMOOTH_SIDE;
+    for (size_t row = (size_t)(rows.low.z - 1) * SMOOTH_SIDE; row < end; row += LANES) {
         uint_lanes cells = cells_in(&inside, row);
         lanes_store(net->set.rows + row, cells);
-        count += lanes_append(rows + count, lanes_iota() + (uint32_t)row,
+        count += lanes_append(listed + count, lanes_iota() + (uint32_t)row,
                               lanes_bits(lanes_greater(cells, lanes_splat(0))));
     }
-    list_cells(rows, count, net);
+    list_cells(listed, count, net);
 }
 
 #endif

@@ -22,6 +22,7 @@ typedef struct window_source {
     ibox box; /* what is wanted of the chunk */
     const int16_t *distances;
     size_t layer_stride; /* of the distances; 0 if one layer stands for all */
+    size_t first, end;   /* the whole vectors of a layer that hold the box's rows */
 } window_source;
 
 /* A layer's first voxel in the box, or NULL if it has none. */
@@ -65,7 +66,7 @@ static inline void find_lost(const window_source *source, int32_t z, const uint1
     const int16_t *distances = source->distances + (size_t)z * source->layer_stride;
     const int16_t *ahead =
         distances + (z + LOOKAHEAD < SMOOTH_SIDE ? LOOKAHEAD * source->layer_stride : 0);
-    for (size_t i = 0; i < SMOOTH_LAYER; i += SHORT_LANES) {
+    for (size_t i = source->first; i < source->end; i += SHORT_LANES) {
         PREFETCH(ahead + i);
         short_lanes missing = (short_lanes)((ushort_lanes)~short_lanes_load(fill + i) >> 2);
         short_lanes_store(lost + i, missing & short_lanes_load(distances + i) >> 15);
@@ -102,27 +103,27 @@ static inline void finish_layer(const window_source *source, int32_t z,
                                 const uint16_t *const lost[3], blur_passes *passes,
                                 smooth_window *window) {
     uint16_t *along_z = passes->along_z + BLUR_MARGIN, *along_y = passes->along_y + BLUR_MARGIN;
-    for (size_t i = 0; i < SMOOTH_LAYER; i += SHORT_LANES) {
+    for (size_t i = source->first; i < source->end; i += SHORT_LANES) {
         short_lanes_store(along_z + i,
                           blur(short_lanes_load(lost[0] + i), short_lanes_load(lost[1] + i),
                                short_lanes_load(lost[2] + i)));
     }
-    for (size_t i = 0; i < SMOOTH_LAYER; i += SHORT_LANES) {
+    for (size_t i = source->first; i < source->end; i += SHORT_LANES) {
         short_lanes_store(along_y + i, blur_at(along_z + i, SMOOTH_SIDE));
     }
     const int16_t *distances = source->distances + (size_t)z * source->layer_stride;
-    size_t first = (size_t)z * SMOOTH_LAYER;
-    for (size_t i = 0; i < SMOOTH_LAYER; i += SHORT_LANES) {
+    size_t layer = (size_t)z * SMOOTH_LAYER;
+    for (size_t i = source->first; i < source->end; i += SHORT_LANES) {
         short_lanes blurred = blur_at(along_y + i, 1);
-        short_lanes_store(window->blurred + first + i, blurred);
+        short_lanes_store(window->blurred + layer + i, blurred);
         short_lanes_store(
-            window->level + first + i,
+            window->level + layer + i,
             level_of(short_lanes_load(distances + i), short_lanes_load(lost[1] + i), blurred));
     }
 }
 
 /* Each layer is finished as soon as the next is read, so only three are kept. */
-static void sample_level(const sediment_chunk *chunk, uint32_t block, smooth_layers layers,
+static void sample_level(const sediment_chunk *chunk, uint32_t block, ibox rows,
                          smooth_window *window) {
     const smooth_baked *baked = chunk->derived->smooth->blocks[block].baked;
     int16_t uniform[SMOOTH_LAYER];
@@ -130,20 +131,23 @@ static void sample_level(const sediment_chunk *chunk, uint32_t block, smooth_lay
         short_lanes_store(uniform + i, short_lanes_splat(smooth_baked_distance(chunk, block, 0)));
     }
     varve_ivec3 origin = smooth_origin(chunk, block);
-    ibox wanted = {{0, 0, layers.low - 2}, {SMOOTH_SIDE, SMOOTH_SIDE, layers.high + 2}};
+    ibox wanted = {{0, rows.low.y - 2, rows.low.z - 2},
+                   {SMOOTH_SIDE, rows.high.y + 2, rows.high.z + 2}};
     const window_source source = {
         .chunk = chunk,
         .origin = origin,
         .box = ibox_intersection(ibox_move(wanted, origin), (ibox){.high = chunk->count}),
         .distances = baked ? baked->distances : uniform,
         .layer_stride = baked ? SMOOTH_LAYER : 0,
+        .first = (size_t)(wanted.low.y * SMOOTH_SIDE) / SHORT_LANES * SHORT_LANES,
+        .end = (size_t)(wanted.high.y * SMOOTH_SIDE + SHORT_LANES - 1) / SHORT_LANES * SHORT_LANES,
     };
     _Alignas(CACHE_LINE) uint16_t fill[SMOOTH_LAYER] = {0}, lost[3][SMOOTH_LAYER];
     blur_passes passes = {0};
     for (int32_t z = wanted.low.z; z < wanted.high.z; z++) {
         copy_fill(&source, z, fill);
         find_lost(&source, z, fill, lost[z % 3]);
-        if (z >= layers.low) {
+        if (z >= rows.low.z) {
             const uint16_t *const last[3] = {lost[(z - 2) % 3], lost[(z - 1) % 3], lost[z % 3]};
             finish_layer(&source, z - 1, last, &passes, window);
         }

@@ -99,14 +99,14 @@ static void triangulate(const mesher *m, uint16_t *numbers) {
     block->triangles.count = 2 * faces;
 }
 
-/* `layers` hold every voxel that may have a face. */
-static void mesh_block(const sediment_chunk *chunk, uint32_t number, smooth_layers layers) {
+/* `rows` hold every voxel that may have a face. */
+static void mesh_block(const sediment_chunk *chunk, uint32_t number, ibox rows) {
     const sediment_derived *derived = chunk->derived;
     smooth_block *block = &derived->smooth->blocks[number];
     smooth_window window;
     smooth_net net;
-    derived->kernel->sample(chunk, number, layers, &window);
-    derived->kernel->find_cells(&window, layers, &net);
+    derived->kernel->sample(chunk, number, rows, &window);
+    derived->kernel->find_cells(&window, rows, &net);
     if (net.cell_count == 0) {
         return;
     }
@@ -118,7 +118,7 @@ static void mesh_block(const sediment_chunk *chunk, uint32_t number, smooth_laye
     block->vertices.count = net.cell_count;
     derived->kernel->place_vertices(chunk, number, &window, &net, block->vertices.items);
     *block->cells = net.set;
-    block->layers = net.layers;
+    block->rows = net.rows;
     if (block->seams) {
         cut_seams(chunk, number, &net);
     }
@@ -130,16 +130,13 @@ static void update_patch(sediment_chunk *chunk, const sediment_patch *patch) {
     sediment_derived *derived = chunk->derived;
     smooth_block *block = &derived->smooth->blocks[patch->block];
     /* A face either is near a change, or was there before. */
-    int32_t first = smooth_origin(chunk, patch->block).z;
-    smooth_layers layers = {patch->box.low.z - first, patch->box.high.z - first};
-    if (block->faces.count > 0) {
-        layers.low = block->layers.low < layers.low ? block->layers.low : layers.low;
-        layers.high = block->layers.high > layers.high ? block->layers.high : layers.high;
-    }
+    ibox rows =
+        ibox_move(patch->box, ivec3_sub(ivec3(0, 0, 0), smooth_origin(chunk, patch->block)));
+    rows = block->faces.count > 0 ? ibox_union(rows, block->rows) : rows;
     block->vertices.count = block->triangles.count = block->faces.count = 0;
     block->stamp = derived->sdf.stamps[patch->block] = derived->sdf.stamp;
     if (chunk->block_filled[patch->block] > 0) {
-        mesh_block(chunk, patch->block, layers);
+        mesh_block(chunk, patch->block, rows);
     }
     if (block->triangles.count == 0) {
         varve_list_free(&block->vertices);

@@ -108,38 +108,45 @@ static inline void set_normals(vertex_lanes *vertex, const float_lanes v[3]) {
     }
 }
 
-/* Lists the cells whose corners have not rounded off: the cell's number, and above it how much
- * more the worst corner could lose. */
-static size_t list_unmelted(const uint16_t *blurred, const smooth_net *net, uint32_t *out) {
+/* Lists the features whose cells are in the net and have not rounded off: the feature's number, and
+ * above it how much more the worst corner could lose. */
+static size_t list_unmelted(const smooth_baked *baked, const uint16_t *blurred,
+                            const smooth_net *net, uint32_t *out) {
     size_t count = 0;
-    for (size_t first = 0; first < net->cell_count; first += LANES) {
+    for (size_t first = 0; first < baked->cells.count; first += LANES) {
+        const uint16_t *indices = baked->cells.items + first;
+        cell_lanes cells = cells_at(lanes_load_u16(indices));
+        uint_lanes rows = lanes_gather(net->set.rows, cells.at[2] * SMOOTH_SIDE + cells.at[1]);
+        uint32_t in_net = ~lanes_bits(lanes_is_zero(rows & lanes_bit_at(cells.at[0]))) &
+                          lanes_first(baked->cells.count - first);
         short_lanes most = short_lanes_splat(0);
         for (int corner = 0; corner < 8; corner += 2) {
-            most = short_lanes_max(most, (short_lanes)gather_pairs(blurred + smooth_corner(corner),
-                                                                   net->cells + first));
+            most = short_lanes_max(
+                most, (short_lanes)gather_pairs(blurred + smooth_corner(corner), indices));
         }
         uint_lanes left =
             ROUNDED_OFF - lanes_max_signed((uint_lanes)most & 0xffff, (uint_lanes)most >> 16);
         count += lanes_append(out + count, left << 16 | (lanes_iota() + (uint32_t)first),
-                              lanes_bits(lanes_greater(left, lanes_splat(0))) &
-                                  lanes_first(net->cell_count - first));
+                              lanes_bits(lanes_greater(left, lanes_splat(0))) & in_net);
     }
     return count;
 }
 
 /* Draws vertices to the sculpt's true shape, as far as that has not melted, and tags the cells. */
-static void follow_sculpt(smooth_baked *baked, const uint16_t *blurred, smooth_net *net,
+static void follow_sculpt(const smooth_baked *baked, const uint16_t *blurred, smooth_net *net,
                           smooth_vertex *vertices) {
     uint32_t listed[SMOOTH_MAX_CELLS + LANES];
-    size_t count = list_unmelted(blurred, net, listed);
-    /* Lanes past the end work on the spare vertex. */
-    lanes_store(listed + count, lanes_splat((int32_t)net->cell_count));
+    size_t count = list_unmelted(baked, blurred, net, listed);
+    lanes_store(listed + count, lanes_splat(0));
     for (size_t first = 0; first < count; first += LANES) {
         float *rows[LANES], *features[LANES];
         for (size_t lane = 0; lane < LANES; lane++) {
-            uint16_t number = (uint16_t)listed[first + lane];
-            int32_t rank = smooth_rank(&baked->cells, net->cells[number] & SMOOTH_UNTAGGED);
-            smooth_feature *feature = &baked->features[1 + rank];
+            uint16_t which = (uint16_t)listed[first + lane];
+            smooth_feature *feature = &baked->features.items[which];
+            /* Lanes past the end work on the spare vertex. */
+            size_t number = first + lane < count
+                                ? (size_t)smooth_rank(&net->set, baked->cells.items[which])
+                                : net->cell_count;
             net->cells[number] |= (uint16_t)feature->tag;
             rows[lane] = (void *)&vertices[number];
             features[lane] = (void *)feature;
@@ -190,16 +197,17 @@ static ALWAYS_INLINE void prefetch_items(const void *items, size_t count, size_t
 }
 
 /* Placing vertices is all arithmetic, so meanwhile the next stages' memory is fetched. There are
- * about two triangles, one feature and up to eight bytes of a set for each cell. */
+ * about two triangles and up to one feature for each cell. */
 static ALWAYS_INLINE void prefetch_for_cells(const smooth_block *block, size_t first) {
     prefetch_items(block->vertices.items, block->vertices.capacity, sizeof(smooth_vertex),
                    first + 4 * LANES, LANES);
     prefetch_items(block->triangles.items, block->triangles.capacity, sizeof(smooth_triangle),
                    2 * first, 2 * LANES);
     if (block->baked) {
-        prefetch_items(block->baked->features, block->baked->count, sizeof(smooth_feature), first,
+        const smooth_baked *baked = block->baked;
+        prefetch_items(baked->features.items, baked->features.count, sizeof(smooth_feature), first,
                        LANES);
-        prefetch_items(&block->baked->cells, sizeof(smooth_cells), 1, first * 8, LANES * 8);
+        prefetch_items(baked->cells.items, baked->cells.count, sizeof(uint16_t), first, LANES);
     }
 }
 

@@ -35,12 +35,8 @@ enum { SMOOTH_TAG_SHIFT = 13, SMOOTH_UNTAGGED = (1 << SMOOTH_TAG_SHIFT) - 1 };
 /* The tag of a cell or a vertex that is on an edge or a corner. */
 enum { SMOOTH_SHARP = 1 << SMOOTH_TAG_SHIFT };
 
-/* Some layers of a window along z, up to but excluding `high`. */
-typedef struct smooth_layers {
-    int32_t low, high;
-} smooth_layers;
-
-#define SMOOTH_OWN_LAYERS ((smooth_layers){SMOOTH_HALO, SMOOTH_HALO + VARVE_BLOCK})
+/* The block's own voxels in its window. */
+#define SMOOTH_OWN ibox_cube(ivec3(SMOOTH_HALO, SMOOTH_HALO, SMOOTH_HALO), VARVE_BLOCK)
 
 /* A set of a window's cells that also numbers them in order: a bit vector with a rank index. */
 typedef struct smooth_cells {
@@ -65,9 +61,9 @@ typedef struct smooth_feature {
 /* The sculpt in the window of a block that is near its surface. It never changes. */
 typedef struct smooth_baked {
     int16_t distances[SMOOTH_WINDOW]; /* negative just where a voxel is sculpted */
-    size_t count;                     /* of the cells */
-    smooth_cells cells;
-    smooth_feature features[]; /* a blank, and then one for each of those */
+    /* Where the surface is flat a cell needs no feature, since its plain vertex is right. */
+    VARVE_LIST(smooth_feature) features;
+    VARVE_LIST(uint16_t) cells; /* of the features, and SMOOTH_SPARE more */
 } smooth_baked;
 
 typedef struct smooth_triangle {
@@ -78,8 +74,8 @@ typedef struct smooth_block {
     smooth_baked *baked; /* NULL if the whole window is far inside the sculpt, or far outside */
     uint32_t *seams;     /* rows of cells that are in or beside a seam; NULL if there is none */
 
-    smooth_layers layers; /* hold the voxels that have faces */
-    smooth_cells *cells;  /* that have the first of the vertices; NULL if it never had any */
+    ibox rows;           /* of the window, which hold the voxels that have faces */
+    smooth_cells *cells; /* that have the first of the vertices; NULL if it never had any */
     VARVE_LIST(smooth_vertex) vertices;
     VARVE_LIST(smooth_triangle) triangles;
     VARVE_LIST(uint16_t) faces; /* for each two triangles, the face that they are */
@@ -160,8 +156,7 @@ bool smooth_cut_seam(const sediment_chunk *chunk, varve_ivec3 cell, bool on_edge
 
 /* ---- The level set (level_lanes.h) ----------------------------------------------------------- */
 
-/* Only what is within one voxel of the block, and of the layers that were sampled, is meaningful.
- */
+/* Only what is within one voxel of the block, and of the rows that were sampled, is meaningful. */
 typedef struct smooth_window {
     _Alignas(CACHE_LINE) int16_t level[SMOOTH_WINDOW]; /* negative inside */
     uint16_t blurred[SMOOTH_WINDOW];                   /* the lost fill */
@@ -186,7 +181,7 @@ enum { SMOOTH_SPARE = 8 };
  * corners. */
 typedef struct smooth_net {
     smooth_cells set;
-    smooth_layers layers; /* hold the faces' voxels */
+    ibox rows; /* hold the faces' voxels */
     size_t cell_count, face_counts[3];
     uint16_t cells[SMOOTH_MAX_CELLS + SMOOTH_SPARE];
     uint16_t faces[3][SMOOTH_MAX_FACES + SMOOTH_SPARE];

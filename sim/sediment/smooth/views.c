@@ -136,7 +136,7 @@ static void read_block(const sediment_chunk *chunk, uint32_t block, ibox wanted,
     float unit = (float)smooth->unit, band = (float)chunk->def.sdf_band;
     float slack = (float)(varve_length(smooth->edges) / 2 + 0.01);
     smooth_window window;
-    chunk->derived->kernel->sample(chunk, block, SMOOTH_OWN_LAYERS, &window);
+    chunk->derived->kernel->sample(chunk, block, SMOOTH_OWN, &window);
     ibox own = sediment_block_box(chunk, block), box = ibox_intersection(own, wanted);
     varve_ivec3 origin = smooth_origin(chunk, block), size = ibox_size(wanted);
     const int16_t *distances =
