@@ -121,10 +121,11 @@ static void forgotten_entities_leave_memory_and_snapshots_as_they_were(void **st
     (void)state;
     varve_run *run = new_run();
     const varve_memory *pool = varve_world_context(varve_run_world(run))->memory;
+    test_command(run, "toy-cells.remove", "{'id': 'moss'}"); /* or its first event would allocate */
     size_t metrics = count_of(run, VARVE_ALL_METRICS);
     fire(run, 0, 3000);
     size_t terms = hash_terms(run), used = varve_memory_used(pool), size = save(run).size;
-    fire(run, 3000, test_rounds(20000));
+    fire(run, 3000, test_rounds(20000)); /* a million at 50 rounds */
     assert_int_equal(varve_memory_used(pool), used);
     assert_int_equal(save(run).size, size);
     assert_int_equal(count_of(run, VARVE_ALL_METRICS), metrics);
