@@ -11,10 +11,6 @@
 /* How far unchanged code drifts between runs that are not interleaved, on a shared machine. */
 static const double drift = 1.25;
 
-static double number_at(const varve_value *value, const char *path) {
-    return varve_value_number(varve_value_find(value, path));
-}
-
 static varve_status check_context(const bench *suite, const varve_value *results,
                                   varve_error *error) {
     static const char *const keys[] = {"kernel", "cpu", "board", "num_cpus", "threads"};

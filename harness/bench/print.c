@@ -59,10 +59,8 @@ void bench_print_subject(const bench *suite, const bench_subject *subject) {
 static void print_hitch(const bench_subject *subject, const varve_value *row) {
     enum { MOST_COMMANDS = 3 };
     printf("  hitch in frame %.0f: %.3f ms against a median of %.3f, with %.3f ms more in %s\n",
-           varve_value_number(varve_value_find(row, "frame")),
-           varve_value_number(varve_value_find(row, "ms")),
-           varve_value_number(varve_value_find(row, "median_ms")),
-           varve_value_number(varve_value_find(row, "phase_excess_ms")), text_at(row, "phase"));
+           number_at(row, "frame"), number_at(row, "ms"), number_at(row, "median_ms"),
+           number_at(row, "phase_excess_ms"), text_at(row, "phase"));
     const varve_value *risen = varve_value_first(varve_value_find(row, "counters"));
     for (size_t i = 0; risen && i < subject->counters.count; i++) {
         const bench_series *counter = &subject->counters.items[i];

@@ -4,6 +4,7 @@
 #include "no_memory.h"
 #include "output/console.h"
 #include "platform/clock.h"
+#include "text/text.h"
 
 enum { STRETCHES = 10 };
 
@@ -44,9 +45,7 @@ void bench_print_soak(const bench *suite, const bench_subject *subject) {
         return;
     }
     printf("  soak: over %.0f runs in %.1f s, a frame's time drifted by %+.1f%%\n    ms:",
-           varve_value_number(varve_value_find(row, "runs")),
-           varve_value_number(varve_value_find(row, "seconds")),
-           100 * varve_value_number(varve_value_find(row, "drift")));
+           number_at(row, "runs"), number_at(row, "seconds"), 100 * number_at(row, "drift"));
     for (const varve_value *ms = varve_value_first(varve_value_find(row, "frame_ms")); ms;
          ms = varve_value_next(ms)) {
         printf(" %.4g", varve_value_number(ms));

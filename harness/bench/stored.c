@@ -10,11 +10,6 @@
     for (const varve_value *(row) = NULL;                                                          \
          ((row) = compare_next_row(suite->results, list, row, subject, NULL, NULL));)
 
-static double number_at(const varve_value *row, const char *key) {
-    const varve_value *value = varve_value_find(row, key);
-    return value && varve_value_kind(value) == VARVE_NUMBER ? varve_value_number(value) : NAN;
-}
-
 static bench_series *timer_named(bench *suite, bench_subject *subject, const char *name) {
     for (size_t i = 0; i < subject->timers.count; i++) {
         if (strcmp(subject->timers.items[i].name, name) == 0) {
@@ -34,7 +29,8 @@ static void adopt_timers(bench *suite, bench_subject *subject) {
     EACH_SUBJECT_ROW(row, "benchmarks") {
         timer = timer_named(suite, subject, text_at(row, "timer"));
         for (int stat = 0; timer && stat < TIME_STATS; stat++) {
-            double ms = number_at(row, stat == STAT_MEAN ? "real_time" : bench_stat_names[stat]);
+            double ms =
+                number_or_nan_at(row, stat == STAT_MEAN ? "real_time" : bench_stat_names[stat]);
             timer->stats[stat] = fmin(timer->stats[stat], ms);
         }
     }
@@ -44,7 +40,7 @@ static void adopt_timers(bench *suite, bench_subject *subject) {
         size_t count = 0;
         for (const varve_value *ms = varve_value_first(list); times && ms;
              ms = varve_value_next(ms)) {
-            times[count++] = number_at(ms, "");
+            times[count++] = number_or_nan_at(ms, "");
         }
         timer = timer_named(suite, subject, text_at(row, "timer"));
         if (timer && count > 0) {
@@ -55,19 +51,21 @@ static void adopt_timers(bench *suite, bench_subject *subject) {
     EACH_SUBJECT_ROW(row, "timers") {
         timer = timer_named(suite, subject, text_at(row, "timer"));
         for (int stat = 0; timer && stat < TIME_STATS; stat++) {
-            timer->stats[stat] = number_at(row, bench_stat_names[stat]);
+            timer->stats[stat] = number_or_nan_at(row, bench_stat_names[stat]);
         }
     }
 }
 
 static void adopt_work(bench *suite, bench_subject *subject) {
     EACH_SUBJECT_ROW(row, "counters") {
-        bench_series counter = {.name = text_at(row, "counter"), .total = number_at(row, "total")};
-        counter.stats[STAT_MAX] = number_at(row, "max");
+        bench_series counter = {.name = text_at(row, "counter"),
+                                .total = number_or_nan_at(row, "total")};
+        counter.stats[STAT_MAX] = number_or_nan_at(row, "max");
         (void)VARVE_PUSH(suite->memory, &subject->counters, counter);
     }
     EACH_SUBJECT_ROW(row, "metrics") {
-        bench_range range = {text_at(row, "metric"), number_at(row, "min"), number_at(row, "max")};
+        bench_range range = {text_at(row, "metric"), number_or_nan_at(row, "min"),
+                             number_or_nan_at(row, "max")};
         (void)VARVE_PUSH(suite->memory, &subject->metrics, range);
     }
 }
@@ -76,14 +74,14 @@ varve_status bench_adopt_results(bench *suite, const char *path, varve_error *er
     for (const varve_value *row = varve_value_first(varve_value_find(suite->results, "scenarios"));
          row; row = varve_value_next(row)) {
         const char *name = text_at(row, "scenario"), *slash = strrchr(name, '/');
-        double frames = number_at(row, "frames");
+        double frames = number_or_nan_at(row, "frames");
         bench_subject subject = {.file = path,
                                  .name = name,
                                  .own_name = slash ? slash + 1 : name,
                                  .frames = frames >= 0 && frames <= INT32_MAX ? (int32_t)frames : 0,
                                  /* A devkit may not know what is resident. */
-                                 .resident_mb = fmax(number_at(row, "resident_mb"), 0),
-                                 .allocated_mb = number_at(row, "allocated_mb")};
+                                 .resident_mb = fmax(number_or_nan_at(row, "resident_mb"), 0),
+                                 .allocated_mb = number_or_nan_at(row, "allocated_mb")};
         if (!suite->work_only) {
             adopt_timers(suite, &subject);
             if (subject.timers.count == 0) {

@@ -73,7 +73,7 @@ static varve_status hold_to_target(bench *suite, const char *path, varve_error *
                        : target->threads     ? (uint32_t)target->threads
                                              : (uint32_t)target->cores.count;
     const char *used = text_at(suite->results, "context.kernel");
-    double workers = varve_value_number(varve_value_find(suite->results, "context.threads"));
+    double workers = number_at(suite->results, "context.threads");
     if (kernel != VARVE_KERNEL_AUTO && strcmp(used, varve_kernel_name(kernel)) != 0) {
         return varve_error_set(error, VARVE_BAD_INPUT,
                                "%s was measured with the kernel \"%s\", and the target asks for "
@@ -249,7 +249,7 @@ static varve_status prepare_to_judge(bench *suite, const char *path, varve_error
 
 static void print_heading(const bench *suite) {
     char line[1024];
-    double threads = varve_value_number(varve_value_find(suite->results, "context.threads"));
+    double threads = number_at(suite->results, "context.threads");
     snprintf(line, sizeof line, "target %s on %s, kernel %s, %.0f thread%s",
              suite->target.keys.name, text_at(suite->results, "context.cpu"),
              text_at(suite->results, "context.kernel"), threads, threads == 1 ? "" : "s");

@@ -236,7 +236,7 @@ static void print_summary(const fracture_folder *folder, bool alone, const varve
                varve_value_text(varve_value_find(entry, "id")), varve_value_count(shards), pieces,
                varve_value_count(varve_value_find(entry, "links")),
                varve_value_count(varve_value_find(entry, "spawn_points")),
-               varve_value_number(varve_value_find(entry, "volume")));
+               number_at(entry, "volume"));
     }
     fputs("wrote ", stdout);
     console_print_text(stdout, folder->path);

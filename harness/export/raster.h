@@ -37,7 +37,7 @@ typedef struct export_canvas {
 bool export_canvas_create(varve_memory *memory, export_canvas *canvas, const export_camera *camera,
                           int32_t width, int32_t height, bool with_surfaces);
 
-/* An scene_piece_sink whose `user` is a canvas. */
+/* A scene_piece_sink whose `user` is a canvas. */
 void export_canvas_draw(void *canvas, const scene_piece *piece);
 
 /* From the camera's frame to x, y and nearness on the canvas, and back. */

@@ -1,13 +1,11 @@
 /* Finds what pictures should show: what changes during the run, with the scenery that is near. */
 #include "export/picture.h"
 #include "no_memory.h"
+#include "scene/hashes.h"
 
 #include <stdlib.h>
 
 enum { SAMPLED_STATES = 9 };
-
-#define EMPTY_BOX                                                                                  \
-    ((varve_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
 typedef VARVE_LIST(varve_bounds) box_list;
 
@@ -26,7 +24,7 @@ typedef struct survey {
     bool with_needles;
     double lowest; /* what has fallen past this has left the scene */
 
-    VARVE_LIST(uint64_t) known; /* the sorted hashes of another state's pieces */
+    scene_hashes known; /* another state's pieces */
     varve_bounds known_box;
     box_list *filling;
     size_t row;
@@ -36,12 +34,8 @@ static bool is_empty(varve_bounds box) {
     return box.low.x > box.high.x;
 }
 
-static double size_of(varve_bounds box) {
-    return is_empty(box) ? 0 : varve_length(varve_sub(box.high, box.low));
-}
-
 static varve_bounds bounds_of(const scene_piece *piece) {
-    varve_bounds box = EMPTY_BOX;
+    varve_bounds box = SCENE_NO_BOX;
     for (size_t i = 0; i < piece->count; i++) {
         box = varve_bounds_union(box, (varve_bounds){piece->corners[i], piece->corners[i]});
     }
@@ -54,7 +48,7 @@ static void note_box(void *user, const scene_piece *piece) {
     survey *scene = user;
     box_list *boxes = scene->filling;
     size_t row = boxes == &scene->shapes ? piece->row : 0;
-    if (row != scene->row && !VARVE_PUSH(scene->memory, boxes, EMPTY_BOX)) {
+    if (row != scene->row && !VARVE_PUSH(scene->memory, boxes, SCENE_NO_BOX)) {
         return;
     }
     scene->row = row;
@@ -72,19 +66,10 @@ static void add_action(survey *scene, varve_bounds box) {
     }
 }
 
-static uint64_t hash_of(const scene_piece *piece) {
-    return varve_hash(piece->corners, piece->count * sizeof(varve_vec3), piece->colour);
-}
-
-static int compare_hashes(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 static void note_known(void *user, const scene_piece *piece) {
     survey *scene = user;
     scene->known_box = varve_bounds_union(scene->known_box, bounds_of(piece));
-    (void)VARVE_PUSH(scene->memory, &scene->known, hash_of(piece));
+    (void)VARVE_PUSH(scene->memory, &scene->known, scene_piece_hash(piece));
 }
 
 /* A merged face changes along its whole length for one block, so the long ones say nothing of where
@@ -92,12 +77,11 @@ static void note_known(void *user, const scene_piece *piece) {
 static void note_action(void *user, const scene_piece *piece) {
     survey *scene = user;
     varve_bounds box = bounds_of(piece);
-    double whole = size_of(scene->known_box);
+    double whole = scene_diagonal(scene->known_box);
     if (scene->known.count == 0) {
         add_action(scene, box);
-    } else if (size_of(box) < whole / 4 &&
-               bsearch(&(uint64_t){hash_of(piece)}, scene->known.items, scene->known.count,
-                       sizeof(uint64_t), compare_hashes) == NULL) {
+    } else if (scene_diagonal(box) < whole / 4 &&
+               !scene_hashes_include(&scene->known, scene_piece_hash(piece))) {
         add_action(scene, varve_bounds_grow(box, whole / 16));
     }
 }
@@ -115,13 +99,11 @@ static varve_status add_changes(survey *scene, const trace_state *state, const v
         return VARVE_OK;
     }
     scene->known.count = 0;
-    scene->known_box = EMPTY_BOX;
+    scene->known_box = SCENE_NO_BOX;
     if (view->part[0] != '\0') {
         VARVE_TRY(scene_pieces(scene->memory, other_state, other, note_known, scene, error));
     }
-    if (scene->known.count > 1) {
-        qsort(scene->known.items, scene->known.count, sizeof(uint64_t), compare_hashes);
-    }
+    scene_hashes_sort(&scene->known);
     return scene_pieces(scene->memory, state, view, note_action, scene, error);
 }
 
@@ -188,25 +170,26 @@ static varve_status survey_states(survey *scene, bool action, varve_error *error
 /* ---- What to show --------------------------------------------------------------------------- */
 
 static int compare_sizes(const void *a, const void *b) {
-    double first = size_of(*(const varve_bounds *)a);
-    double second = size_of(*(const varve_bounds *)b);
+    double first = scene_diagonal(*(const varve_bounds *)a);
+    double second = scene_diagonal(*(const varve_bounds *)b);
     return (first > second) - (first < second);
 }
 
 static bool is_slab(varve_bounds box) {
     varve_vec3 sides = varve_sub(box.high, box.low);
-    return varve_min(sides.x, varve_min(sides.y, sides.z)) < size_of(box) / 8;
+    return varve_min(sides.x, varve_min(sides.y, sides.z)) < scene_diagonal(box) / 8;
 }
 
 /* All of it, but for floors and walls that dwarf the rest. */
 static varve_bounds still_life(survey *scene) {
-    varve_bounds shown = EMPTY_BOX;
+    varve_bounds shown = SCENE_NO_BOX;
     if (scene->scenery.count > 1) {
         qsort(scene->scenery.items, scene->scenery.count, sizeof(varve_bounds), compare_sizes);
     }
     for (size_t i = 0; i < scene->scenery.count; i++) {
         varve_bounds box = scene->scenery.items[i];
-        if (size_of(shown) == 0 || size_of(box) < 4 * size_of(shown) || !is_slab(box)) {
+        if (scene_diagonal(shown) == 0 || scene_diagonal(box) < 4 * scene_diagonal(shown) ||
+            !is_slab(box)) {
             shown = varve_bounds_union(shown, box);
         }
     }
@@ -214,12 +197,12 @@ static varve_bounds still_life(survey *scene) {
 }
 
 static varve_bounds action_in_its_setting(const survey *scene) {
-    double size = size_of(scene->action);
+    double size = scene_diagonal(scene->action);
     varve_bounds vicinity = varve_bounds_grow(scene->action, size / 4);
     varve_bounds shown = scene->action;
     for (size_t i = 0; i < scene->scenery.count; i++) {
         varve_bounds box = scene->scenery.items[i];
-        if (size_of(box) < 1.25 * size && varve_bounds_touch(box, vicinity)) {
+        if (scene_diagonal(box) < 1.25 * size && varve_bounds_touch(box, vicinity)) {
             box = (varve_bounds){varve_highest(box.low, vicinity.low),
                                  varve_lowest(box.high, vicinity.high)};
             shown = varve_bounds_union(shown, box);
@@ -265,7 +248,8 @@ static varve_status find_subject(survey *scene, varve_bounds *subject, varve_err
     for (size_t i = 0; i < scene->scenery.count; i++) {
         scenery = varve_bounds_union(scenery, scene->scenery.items[i]);
     }
-    scene->lowest = size_of(scenery) > 0 ? scenery.low.y - size_of(scenery) / 4 : -INFINITY;
+    scene->lowest =
+        scene_diagonal(scenery) > 0 ? scenery.low.y - scene_diagonal(scenery) / 4 : -INFINITY;
     VARVE_TRY(survey_states(scene, true, error));
     for (size_t i = 0; i < scene->shapes.count; i++) {
         add_action(scene, scene->shapes.items[i]);
@@ -277,7 +261,7 @@ static varve_status find_subject(survey *scene, varve_bounds *subject, varve_err
 varve_status export_state_bounds(varve_memory *memory, const trace_state *state,
                                  const export_filter *filter, varve_bounds *box,
                                  varve_error *error) {
-    *box = EMPTY_BOX;
+    *box = SCENE_NO_BOX;
     for (size_t i = 0; i < state->view_count; i++) {
         if (export_draws(filter, &state->views[i])) {
             VARVE_TRY(scene_pieces(memory, state, &state->views[i], note_bounds, box, error));
@@ -295,7 +279,7 @@ static varve_status check_for_travel(survey *scene, export_subject *subject, var
         varve_status status = export_state_bounds(scene->memory, state, scene->filter, &box, error);
         trace_state_close(state);
         VARVE_TRY(status);
-        subject->travels = 16 * size_of(box) < size_of(subject->box);
+        subject->travels = 16 * scene_diagonal(box) < scene_diagonal(subject->box);
     }
     return VARVE_OK;
 }
@@ -320,8 +304,8 @@ varve_status export_find_subject(varve_memory *memory, trace_reader *reader,
                     .reader = reader,
                     .filter = filter,
                     .frame_count = states < SAMPLED_STATES ? states : SAMPLED_STATES,
-                    .ground = EMPTY_BOX,
-                    .action = EMPTY_BOX};
+                    .ground = SCENE_NO_BOX,
+                    .action = SCENE_NO_BOX};
     if (scene.memory == NULL) {
         return no_memory(error);
     }

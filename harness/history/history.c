@@ -21,10 +21,6 @@ typedef struct sample {
 
 typedef VARVE_LIST(sample) samples;
 
-static double number_at(const varve_value *value, const char *path) {
-    return varve_value_number(varve_value_find(value, path));
-}
-
 static int order_of(size_t a, size_t b) {
     return (a > b) - (a < b);
 }

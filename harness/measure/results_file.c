@@ -9,10 +9,6 @@
 
 static const char *const time_keys[] = {"real_time", "cpu_time", "p50", "p95", "p99", "max"};
 
-static double number_at(const varve_value *row, const char *key) {
-    return varve_value_number(varve_value_find(row, key));
-}
-
 /* ---- Reading --------------------------------------------------------------------------------- */
 
 /* How many of a unit make a millisecond; 0 for an unknown one. */
@@ -49,8 +45,7 @@ varve_status bench_load_results(const char *path, varve_value **results, varve_e
     VARVE_TRY(varve_json_load(path, results, error));
     varve_value *rows = varve_value_find(*results, "benchmarks");
     const char *fault = NULL;
-    if (varve_value_number(varve_value_find(*results, "context.format_version")) >
-        BENCH_RESULTS_VERSION) {
+    if (number_at(*results, "context.format_version") > BENCH_RESULTS_VERSION) {
         fault = "these results were written by a later version of Varve";
     } else if (varve_value_kind(rows) != VARVE_SEQUENCE ||
                (varve_value_count(rows) && !varve_value_find(rows, "[0].scenario"))) {

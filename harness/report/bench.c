@@ -24,7 +24,7 @@ void report_bench_statistics(varve_memory *memory, const varve_value *results, c
     }
     EACH_ROW(row, times.count == 0 ? results : NULL, "benchmarks") {
         if (is_repeat_of(row, scenario) && row_has(row, "timer", timer)) {
-            stats[STAT_MEAN] = fmin(stats[STAT_MEAN], row_number(row, "real_time"));
+            stats[STAT_MEAN] = fmin(stats[STAT_MEAN], number_or_nan_at(row, "real_time"));
         }
     }
     varve_list_free(&times);
@@ -33,7 +33,7 @@ void report_bench_statistics(varve_memory *memory, const varve_value *results, c
         EACH_ROW(row, results, "budgets") {
             if (row_has(row, "scenario", scenario) && row_has(row, "kind", "timer") &&
                 row_has(row, "name", timer) && row_has(row, "stat", bench_stat_names[stat])) {
-                stats[stat] = row_number(row, "measured");
+                stats[stat] = number_or_nan_at(row, "measured");
             }
         }
     }
@@ -82,12 +82,12 @@ static void write_hitches(FILE *html, const report_bench *bench, const char *sce
                              "class=\"n\">Took<th>Grew most<th>Causes<tbody>\n<tr><td>"
                            : "<tr><td>",
               html);
-        page_write_link(html, part, row_number(row, "frame"), NULL, NULL);
+        page_write_link(html, part, number_or_nan_at(row, "frame"), NULL, NULL);
         page_write(html,
                    "<td class=\"n\">^ ms <small>^ &times; the median</small><td data-label=\"Grew "
                    "most\">$<td class=\"wide\">",
-                   row_round_ms(row_number(row, "ms")),
-                   rint(10 * row_number(row, "ms") / row_number(row, "median_ms")) / 10,
+                   row_round_ms(number_or_nan_at(row, "ms")),
+                   rint(10 * number_or_nan_at(row, "ms") / number_or_nan_at(row, "median_ms")) / 10,
                    text_at(row, "phase"));
         size_t commands = 0;
         EACH_ROW(command, row, "commands") {

@@ -16,8 +16,6 @@ typedef struct report_bench {
     size_t failed, passed, undecided;
 } report_bench;
 
-/* NaN if there is no number at the key. */
-double row_number(const varve_value *row, const char *key);
 /* To the four digits that every time is shown with. */
 double row_round_ms(double ms);
 bool row_has(const varve_value *row, const char *key, const char *text);

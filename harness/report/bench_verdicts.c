@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-double row_number(const varve_value *row, const char *key) {
-    const varve_value *value = varve_value_find(row, key);
-    return varve_value_kind(value) == VARVE_NUMBER ? varve_value_number(value) : NAN;
-}
-
 double row_round_ms(double ms) {
     double scale = ms > 0 ? pow(10, 3 - floor(log10(ms))) : 1;
     return rint(ms * scale) / scale;
@@ -101,7 +96,7 @@ static void write_budget(FILE *html, const report_bench *bench, const varve_valu
     const char *unit = row_has(row, "kind", "timer")    ? " ms"
                        : row_has(row, "kind", "memory") ? " MiB"
                                                         : "";
-    double measured = row_number(row, "measured"), limit = row_number(row, "limit");
+    double measured = number_or_nan_at(row, "measured"), limit = number_or_nan_at(row, "limit");
     double spare = row_has(row, "stat", "min") ? measured - limit : limit - measured;
     write_subject(html, bench, row, has_failed(row) ? "over" : "within");
     page_write_cell(html, "Measured", shown(row, measured), unit);
@@ -115,11 +110,11 @@ static void write_budget(FILE *html, const report_bench *bench, const varve_valu
 static void write_comparison(FILE *html, const report_bench *bench, const varve_value *row) {
     const char *scenario = text_at(row, "scenario"), *name = text_at(row, "name");
     bool timer = row_has(row, "kind", "timer");
-    double stats[TIME_STATS], ratio = row_number(row, "ratio");
+    double stats[TIME_STATS], ratio = number_or_nan_at(row, "ratio");
     if (timer) {
         report_bench_statistics(bench->memory, bench->results, scenario, name, stats);
     } else {
-        stats[STAT_MEAN] = row_number(
+        stats[STAT_MEAN] = number_or_nan_at(
             row_find(varve_value_find(bench->results, "counters"), scenario, "counter", name),
             "total");
     }
@@ -130,9 +125,9 @@ static void write_comparison(FILE *html, const report_bench *bench, const varve_
     page_write_cell(html, "Now", shown(row, stats[STAT_MEAN]), timer ? " ms" : "");
     page_write(html, "<td class=\"n $\" data-label=\"Change\">$^%", has_failed(row) ? "bad" : "",
                ratio > 1 ? "+" : "", rint(1000 * (ratio - 1)) / 10);
-    if (row_number(row, "low") < row_number(row, "high")) {
-        page_write(html, " <small>^% to ^%</small>", rint(100 * (row_number(row, "low") - 1)),
-                   rint(100 * (row_number(row, "high") - 1)));
+    if (number_or_nan_at(row, "low") < number_or_nan_at(row, "high")) {
+        page_write(html, " <small>^% to ^%</small>", rint(100 * (number_or_nan_at(row, "low") - 1)),
+                   rint(100 * (number_or_nan_at(row, "high") - 1)));
     }
     write_slowest(html, bench, row);
 }

@@ -2,31 +2,13 @@
  * points, lines and faces that pictures are drawn from. */
 #include "no_memory.h"
 #include "report/items.h"
+#include "scene/hashes.h"
 
 #include <varve/shape.h>
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ROWS = 20000, MOST_FACES = 200000, SHAPE_WIDTH = 10, FACES_A_SHAPE = 16 };
-
-typedef VARVE_LIST(uint64_t) hash_list;
-
-static int compare_hashes(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
-static void sort_hashes(hash_list *hashes) {
-    if (hashes->count > 1) {
-        qsort(hashes->items, hashes->count, sizeof(uint64_t), compare_hashes);
-    }
-}
-
-static bool is_among(const hash_list *hashes, uint64_t hash) {
-    return hashes->count > 0 &&
-           bsearch(&hash, hashes->items, hashes->count, sizeof hash, compare_hashes) != NULL;
-}
 
 /* The rows of `movers` are named by `mover_id`, and those of `mesh` by `mesh_id`. Leaves *ids NULL
  * if there is no such array. */
@@ -74,7 +56,8 @@ static varve_status read_rows(const item_job *job, const varve_view *view, doubl
     return scene_read_rows(view, 0, view->shape[0], *rows, *rows + count, error);
 }
 
-static varve_status hash_other_shapes(const item_job *job, hash_list *known, varve_error *error) {
+static varve_status hash_other_shapes(const item_job *job, scene_hashes *known,
+                                      varve_error *error) {
     const varve_view *view = job->other != NULL ? job->other->view : NULL;
     double *rows = NULL;
     VARVE_TRY(
@@ -83,7 +66,7 @@ static varve_status hash_other_shapes(const item_job *job, hash_list *known, var
         (void)VARVE_PUSH(job->scratch, known,
                          varve_hash(rows + i * SHAPE_WIDTH, SHAPE_WIDTH * sizeof *rows, 0));
     }
-    sort_hashes(known);
+    scene_hashes_sort(known);
     return VARVE_OK;
 }
 
@@ -103,7 +86,7 @@ varve_status item_pack_shapes(const item_job *job, varve_error *error) {
     item *made = job->made;
     double *rows = NULL, *tints = NULL;
     varve_id *ids = NULL;
-    hash_list known = {0};
+    scene_hashes known = {0};
     VARVE_TRY(read_rows(job, view, &rows, error));
     VARVE_TRY(read_rows(job, scene_tints(job->own.state, view), &tints, error));
     VARVE_TRY(read_ids(job, &ids, error));
@@ -114,7 +97,7 @@ varve_status item_pack_shapes(const item_job *job, varve_error *error) {
         item_shape shape = place_shape(view, row, tints != NULL ? tints[i] : 0);
         varve_bounds box = item_shape_box(&shape);
         if (varve_length(box.low) + varve_length(box.high) < 1e30 &&
-            !is_among(&known, varve_hash(row, SHAPE_WIDTH * sizeof *row, 0)) &&
+            !scene_hashes_include(&known, varve_hash(row, SHAPE_WIDTH * sizeof *row, 0)) &&
             VARVE_PUSH(job->pack->memory, &made->shapes, shape)) {
             made->box = varve_bounds_union(made->box, box);
             add_name(job, ids != NULL ? ids[i] : 0);
@@ -132,7 +115,7 @@ varve_status item_pack_shapes(const item_job *job, varve_error *error) {
 
 typedef struct piece_list {
     const item_job *job;
-    hash_list known; /* the other run's pieces */
+    scene_hashes known; /* the other run's pieces */
     const varve_id *ids;
     varve_id last_id;
     varve_vec3 origin;
@@ -143,13 +126,9 @@ typedef struct piece_list {
     VARVE_LIST(uint32_t) colours, named;
 } piece_list;
 
-static uint64_t hash_of(const scene_piece *piece) {
-    return varve_hash(piece->corners, piece->count * sizeof(varve_vec3), piece->colour);
-}
-
 static void note_known(void *user, const scene_piece *piece) {
     piece_list *list = user;
-    (void)VARVE_PUSH(list->job->scratch, &list->known, hash_of(piece));
+    (void)VARVE_PUSH(list->job->scratch, &list->known, scene_piece_hash(piece));
 }
 
 static void add_face(void *user, const scene_piece *face) {
@@ -182,7 +161,7 @@ static void count_piece(void *count, const scene_piece *piece) {
 static void add_piece(void *user, const scene_piece *piece) {
     piece_list *list = user;
     if ((list->by_row ? piece->row : list->seen++) % list->job->made->step == 0 &&
-        (list->known.count == 0 || !is_among(&list->known, hash_of(piece)))) {
+        (list->known.count == 0 || !scene_hashes_include(&list->known, scene_piece_hash(piece)))) {
         scene_faces(piece, add_face, list);
     }
 }
@@ -196,7 +175,7 @@ varve_status item_pack_pieces(const item_job *job, varve_error *error) {
     if (job->other != NULL && job->other->view != NULL) {
         VARVE_TRY(scene_pieces(job->scratch, job->other->state, job->other->view, note_known, &list,
                                error));
-        sort_hashes(&list.known);
+        scene_hashes_sort(&list.known);
     }
     /* A surface with rows missing has holes, so it may have more than a swarm. */
     size_t corners = scene_corner_count(view);

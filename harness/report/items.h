@@ -7,9 +7,6 @@
 #include "scene/geometry.h"
 #include "trace/reader.h"
 
-#define ITEM_NO_BOX                                                                                \
-    ((varve_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
-
 /* As the page reads it: 17 doubles. */
 typedef struct item_shape {
     varve_vec3 centre;

@@ -1,6 +1,7 @@
 /* Packs the commands and the events: how many there were in each frame, and the rows themselves. */
 #include "no_memory.h"
 #include "report/runs.h"
+#include "text/text.h"
 
 #include <string.h>
 
@@ -20,7 +21,7 @@ typedef struct logging {
 
 static bool fails_in(const runs_part *part, double frame) {
     EACH_VALUE(failure, varve_value_find(part->data, "failures")) {
-        if (varve_value_number(varve_value_find(failure, "frame")) == frame) {
+        if (number_at(failure, "frame") == frame) {
             return true;
         }
     }

@@ -6,12 +6,6 @@
 /* The diagonal, in metres, of a view in which a person is still large. */
 #define CLOSE_VIEW 9.0
 
-static double size_of(varve_bounds box) {
-    return box.low.x <= box.high.x && box.low.y <= box.high.y && box.low.z <= box.high.z
-               ? varve_length(varve_sub(box.high, box.low))
-               : 0;
-}
-
 static int compare_indices(const void *a, const void *b) {
     return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
 }
@@ -37,7 +31,7 @@ static bool stands_in(const scene *self, const scene_indices *list, const item_s
 /* Scenery is being streamed, or its parts are far larger than what changed in them. */
 static varve_bounds changes(const scene *self, const scene_indices *now,
                             const scene_indices *then) {
-    varve_bounds box = ITEM_NO_BOX;
+    varve_bounds box = SCENE_NO_BOX;
     for (size_t i = 0; i < now->count; i++) {
         const item *it = &self->items.items[now->items[i]];
         if (it->is_scenery || holds(then, now->items[i])) {
@@ -66,13 +60,13 @@ static varve_bounds main_change(const scene *self, size_t index) {
             heaviest = it;
         }
     }
-    return heaviest ? heaviest->box : ITEM_NO_BOX;
+    return heaviest ? heaviest->box : SCENE_NO_BOX;
 }
 
 static varve_bounds action_of(const scene *self, size_t index) {
     const scene_state *state = &self->states.items[index];
     const varve_bounds whole = self->framing.subject.box;
-    varve_bounds box = ITEM_NO_BOX;
+    varve_bounds box = SCENE_NO_BOX;
     for (size_t side = 0; side < 2; side++) {
         for (size_t i = 0; i < state->shown[side].count && self->framing.subject.travels; i++) {
             box = varve_bounds_union(box, self->items.items[state->shown[side].items[i]].box);
@@ -93,14 +87,15 @@ static varve_bounds action_of(const scene *self, size_t index) {
      * main part is; and if the action is most of a small one, the camera stays. */
     box = (varve_bounds){varve_highest(box.low, whole.low), varve_lowest(box.high, whole.high)};
     varve_bounds chief = main_change(self, index);
-    if (size_of(box) > CLOSE_VIEW && size_of(chief) > 0 && varve_bounds_touch(chief, box)) {
+    if (scene_diagonal(box) > CLOSE_VIEW && scene_diagonal(chief) > 0 &&
+        varve_bounds_touch(chief, box)) {
         box = (varve_bounds){varve_highest(box.low, chief.low), varve_lowest(box.high, chief.high)};
     }
-    if (size_of(box) == 0 || size_of(box) > 0.6 * size_of(whole)) {
-        return size_of(box) == 0 ? ITEM_NO_BOX : whole;
+    if (scene_diagonal(box) == 0 || scene_diagonal(box) > 0.6 * scene_diagonal(whole)) {
+        return scene_diagonal(box) == 0 ? SCENE_NO_BOX : whole;
     }
-    double least = varve_min(0.4 * size_of(whole), CLOSE_VIEW);
-    return varve_bounds_grow(box, varve_max(least - size_of(box), 0) / 3);
+    double least = varve_min(0.4 * scene_diagonal(whole), CLOSE_VIEW);
+    return varve_bounds_grow(box, varve_max(least - scene_diagonal(box), 0) / 3);
 }
 
 int32_t scene_busiest_frame(const scene *self, int32_t otherwise) {
@@ -133,6 +128,6 @@ void scene_find_action(scene *self) {
     varve_bounds last = self->framing.subject.box;
     for (size_t i = 0; i < self->states.count; i++) {
         varve_bounds box = action_of(self, i);
-        last = self->states.items[i].focus = size_of(box) > 0 ? box : last;
+        last = self->states.items[i].focus = scene_diagonal(box) > 0 ? box : last;
     }
 }

@@ -103,7 +103,7 @@ static varve_status show(scene *self, item_job *job, uint64_t key, scene_indices
     if (index == SIZE_MAX) {
         index = self->items.count;
         if (!VARVE_PUSH(memory, &self->items,
-                        (item){.box = ITEM_NO_BOX, .is_scenery = is_scenery(job->own.view)})) {
+                        (item){.box = SCENE_NO_BOX, .is_scenery = is_scenery(job->own.view)})) {
             return no_memory(error);
         }
         job->made = &self->items.items[index];

@@ -34,6 +34,17 @@ const varve_view *scene_tints(const scene_views *state, const varve_view *view);
 
 uint32_t scene_colour(const varve_array *array, int64_t tint);
 
+/* The box round nothing: its union with any other is that one. */
+#define SCENE_NO_BOX                                                                               \
+    ((varve_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+
+/* 0 for a box that is empty. */
+static inline double scene_diagonal(varve_bounds box) {
+    return box.low.x <= box.high.x && box.low.y <= box.high.y && box.low.z <= box.high.z
+               ? varve_length(varve_sub(box.high, box.low))
+               : 0;
+}
+
 /* varve_view_place, with the rotation worked out once. */
 typedef struct scene_placement {
     varve_vec3 origin;

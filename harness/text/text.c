@@ -175,6 +175,15 @@ const char *text_at(const varve_value *value, const char *path) {
     return text ? text : "";
 }
 
+double number_at(const varve_value *value, const char *path) {
+    return varve_value_number(varve_value_find(value, path));
+}
+
+double number_or_nan_at(const varve_value *value, const char *path) {
+    const varve_value *found = varve_value_find(value, path);
+    return varve_value_kind(found) == VARVE_NUMBER ? varve_value_number(found) : NAN;
+}
+
 static size_t transcode(reader in, char *out) {
     size_t length = 0;
     for (uint32_t code, last = 0; in.next < in.end; last = code) {

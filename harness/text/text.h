@@ -33,6 +33,10 @@ bool text_has_extension(const char *name, const char *extension);
 /* The string at a path in a value, or "" if there is none. */
 const char *text_at(const varve_value *value, const char *path);
 
+/* The number there. If there is none, the first gives 0. */
+double number_at(const varve_value *value, const char *path);
+double number_or_nan_at(const varve_value *value, const char *path);
+
 /* strtod, in any locale, with a full stop for the decimal point. */
 double text_to_number(const char *text, const char **end);
 
