@@ -159,10 +159,14 @@ class Endings(TraceTest):
         self.assertIn("partial", self.varve("inspect", last).stdout)
 
     def test_a_trace_that_is_being_written_is_never_called_damaged(self):
-        self.start_endless_run()
-        for _ in range(rounds(20)):
-            done = self.varve("inspect", "long.h5.partial", status=None, env=self.forgiving_hdf5())
-            self.assertTrue(done.returncode == 0 or "a run is writing" in done.stderr, done.stderr)
+        # The trace grows while it is read, so each reading takes longer: a few to a run.
+        for _ in range(rounds(4)):
+            process = self.start_endless_run()
+            for _ in range(5):
+                done = self.varve("inspect", "long.h5.partial", status=None, env=self.forgiving_hdf5())
+                self.assertTrue(done.returncode == 0 or "a run is writing" in done.stderr, done.stderr)
+            process.terminate()
+            process.communicate()
 
     def test_ctrl_c_closes_it_cleanly(self):
         process = self.start_endless_run()
