@@ -40,13 +40,14 @@ subdir('compat')
 # which is usually the system's.
 python = find_program('/usr/bin/python3', 'python3', required: false)
 if python.found() and not meson.is_cross_build()
+  forger = executable('forger', 'check/forger.c', dependencies: support_dep, export_dynamic: true)
   cli = meson.current_source_dir() / 'cli'
   listing = 'import glob, os, sys; os.chdir(sys.argv[1]); print(*sorted(glob.glob("test_*.py")))'
   foreach file : run_command(python, '-c', listing, cli, check: true).stdout().split()
     test(fs.stem(file).substring(5), python, args: ['-B', '-m', 'unittest', file], workdir: cli,
       env: test_env + {'VARVE': varve.full_path(), 'VARVE_TOY': toy_plugin.full_path(),
         'VARVE_SPECIMEN': specimen_plugin.full_path(), 'VARVE_DOCK': dock_plugin.full_path()},
-      depends: [varve, toy_plugin, engine_plugins, specimen_plugin, dock_plugin],
+      depends: [varve, toy_plugin, engine_plugins, specimen_plugin, dock_plugin, forger],
       suite: file == 'test_report_page.py' ? 'browser' : 'cli', timeout: 600)
   endforeach
 endif

@@ -8,7 +8,9 @@
 
 #include <box2d/box2d.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <memory>
 #include <new>
 #include <unordered_map>
@@ -18,8 +20,7 @@ namespace {
 
 constexpr float DEGREE = b2_pi / 180;
 
-/* ---- What scenarios write: the engine's own types, with a row for each member -----------------
- */
+/* ---- What scenarios write: the engine's own types, with a row for each member ---------------- */
 
 struct box_def {
     varve_id id;
@@ -119,6 +120,13 @@ const varve_field motion_fields[] = {
     {VARVE_FIELD(motion, awake), .help = "Whether it is simulated"},
 };
 const varve_table motion_table = {VARVE_TABLE(motion, motion_fields)};
+
+/* Far beyond any run, and still safe to square as a float. NaN fails every comparison. */
+bool is_sound(const motion &now) {
+    const float numbers[] = {now.position.x, now.position.y, now.velocity.x,
+                             now.velocity.y, now.angle,      now.spin};
+    return std::ranges::all_of(numbers, [](float number) { return std::abs(number) < 1e12F; });
+}
 
 struct scene final : b2ContactListener {
     varve_context *context = nullptr;
@@ -246,8 +254,21 @@ void visit(void *state, varve_visitor *visitor) {
     }
 }
 
+varve_status check(const void *state) {
+    const scene &self = *static_cast<const scene *>(state);
+    for (size_t i = 0; i < self.motions.size(); i++) {
+        if (!is_sound(self.motions[i])) {
+            return varve_fail(self.context, VARVE_BROKEN, "the motion of %s is out of range",
+                              varve_name(self.context, self.params->boxes.items[i].id));
+        }
+    }
+    return VARVE_OK;
+}
+
 varve_status rebuild(void *state) {
     scene &self = *static_cast<scene *>(state);
+    /* A snapshot may hold any numbers, and Box2D takes them on trust. */
+    VARVE_TRY(check(state));
     return guarded([&] {
         if (self.loaded) {
             build_world(self);
@@ -265,17 +286,6 @@ void publish(const void *state, varve_publisher *publisher) {
                              .shape = {self.corners.size(), 4, 2},
                              .data = self.corners.data()};
     varve_publish(publisher, &view);
-}
-
-varve_status check(const void *state) {
-    const scene &self = *static_cast<const scene *>(state);
-    for (size_t i = 0; i < self.motions.size(); i++) {
-        if (!self.motions[i].position.IsValid()) {
-            return varve_fail(self.context, VARVE_BROKEN, "%s is nowhere",
-                              varve_name(self.context, self.params->boxes.items[i].id));
-        }
-    }
-    return VARVE_OK;
 }
 
 void destroy(void *state) {

@@ -129,9 +129,17 @@ static void publish(const void *state, varve_publisher *publisher) {
 
 static varve_status check(const void *state) {
     const rope *self = state;
-    return isfinite(varve_length(self->knots[KNOTS - 1]))
-               ? VARVE_OK
-               : varve_fail(self->context, VARVE_BROKEN, "the rope's end is not finite");
+    for (int i = 0; i < KNOTS; i++) {
+        if (!(varve_length(self->knots[i]) + varve_length(self->before[i]) < 1e12)) {
+            return varve_fail(self->context, VARVE_BROKEN, "knot %d is out of range", i);
+        }
+    }
+    return VARVE_OK;
+}
+
+/* The rope has nothing to derive after a load, but a snapshot may hold any numbers. */
+static varve_status rebuild(void *state) {
+    return check(state);
 }
 
 static const varve_command_type commands[] = {
@@ -151,6 +159,7 @@ static const varve_subsystem rope_subsystem = {
     .create = create,
     .step = step,
     .visit = visit,
+    .rebuild = rebuild,
     .publish = publish,
     .check = check,
 };

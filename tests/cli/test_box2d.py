@@ -1,5 +1,6 @@
 """The Box2D example, built and used as docs/wrapping.md says. It needs Box2D's headers."""
 
+import pathlib
 import re
 import shlex
 import shutil
@@ -7,7 +8,7 @@ import subprocess
 import tempfile
 import unittest
 
-from support import ROOT, VarveTest
+from support import ROOT, VARVE, VarveTest
 
 EXAMPLE = ROOT / "examples/box2d"
 COMPILER = ["c++", "-std=c++20", "-ffp-contract=off", f"-I{ROOT / 'sim/include'}"]
@@ -46,6 +47,16 @@ class Box2D(VarveTest):
         self.write("fall.json", {"frames": 60, "my-box2d": {"boxes": [{"id": "a"}]}})
         metrics = self.run_json("fall.json", "--plugin", "box2d.so")["metrics"]
         self.assertAlmostEqual(metrics["a.y"], -9.81 * 61 / 120, places=4)
+
+    def test_a_forged_snapshot_is_refused_or_runs_on_with_finite_numbers(self):
+        subprocess.run(["cc", *COMPILER[2:], "-shared", "-fPIC", "-O2", ROOT / "examples/rope/rope.c", "-o", "rope.so"],
+                       cwd=self.folder, check=True)
+        self.write("rope.json", {"frames": 80, "my-rope": {"to": [2, 0, 0]}})
+        for plugin, scenario in ("box2d.so", "tower.json"), ("rope.so", "rope.json"):
+            done = subprocess.run([pathlib.Path(VARVE).parent / "tests/forger", plugin, scenario], cwd=self.folder,
+                                  capture_output=True, text=True)
+            self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+            self.assertRegex(done.stdout, r"(?m)^\d{3,} refused")
 
     def test_diff_names_the_box_and_the_field(self):
         for mass in 4, 4.5:
