@@ -56,7 +56,12 @@ static varve_status read_lens(const cli_args *args, export_lens *lens, varve_err
                           .elevation = angles[1],
                           .eye = {eye[0], eye[1], eye[2]},
                           .target = {target[0], target[1], target[2]},
-                          .zoom = 1};
+                          .zoom = 1,
+                          .has_cut = cli_value(args, "cut") != NULL,
+                          .cut = INFINITY};
+    if (lens->has_cut && strcmp(cli_value(args, "cut"), "none") != 0) {
+        VARVE_TRY(read_numbers(args, "cut", "a height or \"none\"", ',', 1, &lens->cut, error));
+    }
     if (lens->has_angles && lens->has_eye) {
         return varve_error_set(error, VARVE_BAD_INPUT, "give --view or --camera, not both");
     }

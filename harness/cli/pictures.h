@@ -13,6 +13,7 @@
     {"view", "AZIMUTH,ELEVATION", "Look from these angles in degrees; 0,0 is from +z"},            \
     {"camera", "X,Y,Z", "Look from this point"},                                                   \
     {"look-at", "X,Y,Z", "Look at this point"},                                                    \
+    {"cut", "Y", "Leave out what is above this height, such as a roof; \"none\" keeps all"},        \
     {"zoom", "FACTOR", "Magnify the pictures, or below 1 show more (default: 1)"}
 /* clang-format on */
 

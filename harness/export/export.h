@@ -13,10 +13,11 @@ typedef struct export_filter {
 /* How pictures are taken. What is not given is chosen from what happens in the trace. */
 typedef struct export_lens {
     uint32_t width, height;
-    bool has_angles, has_eye, has_target;
+    bool has_angles, has_eye, has_target, has_cut;
     double azimuth, elevation; /* degrees; 0 and 0 look along -z */
     varve_vec3 eye, target;
     double zoom;
+    double cut; /* what is above this y is left out; INFINITY for nothing */
 } export_lens;
 
 typedef struct export_job {

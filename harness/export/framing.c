@@ -1,23 +1,31 @@
 /* Places the camera: on the subject, from the side that shows the most of its change. */
 #include "export/picture.h"
 #include "no_memory.h"
+#include "output/console.h"
 
-enum { SIDES = 8, THUMBNAIL = 96 };
+typedef struct side {
+    double azimuth, elevation;
+    double weight; /* how welcome it is */
+    bool cut;      /* what is above the action is left out */
+} side;
 
-/* Azimuth, elevation, and how welcome the side is. The first keeps x running to the right. */
-static const double sides[SIDES][3] = {{28, 24, 1},    {-28, 24, 0.97}, {65, 24, 0.7},
-                                       {-65, 24, 0.7}, {152, 24, 0.6},  {-152, 24, 0.6},
-                                       {28, 55, 0.6},  {28, -25, 0.3}};
+/* The first keeps x running to the right. The last three are for a room or a cave. */
+static const side sides[] = {
+    {28, 24, 1, false},    {-28, 24, 0.97, false}, {65, 24, 0.7, false}, {-65, 24, 0.7, false},
+    {152, 24, 0.6, false}, {-152, 24, 0.6, false}, {28, 55, 0.6, false}, {28, -25, 0.3, false},
+    {28, 45, 0.35, true},  {-152, 45, 0.2, true},  {28, 75, 0.2, true},
+};
+
+enum { SIDES = VARVE_COUNT(sides), THUMBNAIL = 96 };
 
 /* Backs away until every corner is in view. */
-static export_camera fit(varve_bounds subject, const export_lens *lens, double azimuth,
-                         double elevation) {
+static export_camera fit(varve_bounds subject, const export_lens *lens) {
     subject = subject.low.x <= subject.high.x ? subject : (varve_bounds){{0, 0, 0}, {0, 0, 0}};
     if (varve_length(varve_sub(subject.high, subject.low)) < 1e-9) {
         subject = varve_bounds_grow(subject, 0.5);
     }
     varve_vec3 centre = varve_lerp(subject.low, subject.high, 0.5);
-    varve_vec3 back = export_direction(azimuth, elevation);
+    varve_vec3 back = export_direction(lens->azimuth, lens->elevation);
     export_camera unit = export_camera_between(back, varve_v3(0, 0, 0));
     double aspect = (double)lens->width / lens->height;
     double distance = 0;
@@ -33,14 +41,102 @@ static export_camera fit(varve_bounds subject, const export_lens *lens, double a
     varve_vec3 eye = lens->has_eye ? lens->eye : varve_advance(target, back, distance);
     export_camera camera = export_camera_between(eye, target);
     camera.spread /= lens->zoom;
+    camera.ceiling = lens->cut;
     return camera;
+}
+
+/* ---- The ground ------------------------------------------------------------------------------ */
+
+/* What a vertical line through the eye meets. */
+typedef struct plumb_line {
+    varve_vec3 eye;
+    double ceiling;
+    bool two_sided; /* the array that is being read may be wound either way */
+    double above;   /* the y of the nearest face overhead */
+    bool is_top;    /* that face is the top of something solid */
+    bool any_below;
+} plumb_line;
+
+static void plumb_face(void *user, const scene_piece *face) {
+    plumb_line *line = user;
+    for (size_t i = 2; i < face->count; i++) {
+        varve_vec3 a = varve_sub(face->corners[0], line->eye),
+                   b = varve_sub(face->corners[i - 1], line->eye),
+                   c = varve_sub(face->corners[i], line->eye);
+        /* Barycentric weights, seen from above. Their sum is positive if it faces up. */
+        double u = varve_cross(b, c).y, v = varve_cross(c, a).y, w = varve_cross(a, b).y;
+        double area = u + v + w;
+        if (area == 0 || u * area < 0 || v * area < 0 || w * area < 0) {
+            continue;
+        }
+        double y = line->eye.y + (u * a.y + v * b.y + w * c.y) / area;
+        line->any_below = line->any_below || y <= line->eye.y;
+        if (y > line->eye.y && y <= line->ceiling && y < line->above) {
+            line->above = y;
+            line->is_top = area > 0 && !line->two_sided;
+        }
+    }
+}
+
+static void plumb_piece(void *line, const scene_piece *piece) {
+    scene_faces(piece, plumb_face, line);
+}
+
+/* The height of the ground if the camera is within it, or under all that there is; else INFINITY.
+ */
+static varve_status ground_over(varve_memory *memory, const trace_state *state,
+                                const export_filter *filter, const export_camera *camera,
+                                double *height, varve_error *error) {
+    plumb_line line = {.eye = camera->eye, .ceiling = camera->ceiling, .above = INFINITY};
+    for (size_t i = 0; i < state->view_count; i++) {
+        const varve_view *view = &state->views[i];
+        if (export_shows(filter, state, view)) {
+            line.two_sided = view->array->role == VARVE_INSTANCES;
+            VARVE_TRY(scene_pieces(memory, state, view, plumb_piece, &line, error));
+        }
+    }
+    *height = line.is_top || !line.any_below ? line.above : INFINITY;
+    return VARVE_OK;
+}
+
+varve_status export_warn_if_buried(varve_memory *memory, const trace_state *state,
+                                   const export_framing *framing, varve_error *error) {
+    const export_lens *lens = &framing->lens;
+    if (!lens->has_eye && !lens->has_angles && !lens->has_target) {
+        return VARVE_OK;
+    }
+    export_camera camera;
+    double ground;
+    VARVE_TRY(export_aim(memory, state, framing, &camera, error));
+    VARVE_TRY(ground_over(memory, state, framing->filter, &camera, &ground, error));
+    if (ground < INFINITY) {
+        console_note(
+            "warning: the camera at %.6g,%.6g,%.6g is under the ground, which is at y = %.6g there",
+            camera.eye.x, camera.eye.y, camera.eye.z, ground);
+    }
+    return VARVE_OK;
+}
+
+/* ---- The side -------------------------------------------------------------------------------- */
+
+/* What flags have chosen stays. */
+static export_lens lens_from(const export_framing *framing, const side *from) {
+    export_lens lens = framing->lens;
+    const export_subject *subject = &framing->subject;
+    lens.azimuth = from->azimuth;
+    lens.elevation = from->elevation;
+    if (from->cut && !lens.has_cut) {
+        lens.cut = ceil(100 * (subject->top + (subject->top - subject->box.low.y) / 25)) / 100;
+    }
+    return lens;
 }
 
 static varve_status draw_thumbnails(varve_memory *memory, trace_reader *reader, int32_t frame,
                                     const export_framing *framing, export_canvas *canvases,
                                     varve_error *error) {
     for (size_t i = 0; i < SIDES; i++) {
-        export_camera camera = fit(framing->subject.box, &framing->lens, sides[i][0], sides[i][1]);
+        export_lens lens = lens_from(framing, &sides[i]);
+        export_camera camera = fit(framing->subject.box, &lens);
         if (!export_canvas_create(memory, &canvases[i], &camera, THUMBNAIL * 16 / 9, THUMBNAIL,
                                   false)) {
             return no_memory(error);
@@ -53,10 +149,19 @@ static varve_status draw_thumbnails(varve_memory *memory, trace_reader *reader, 
     return status;
 }
 
-static double count_changes(const export_canvas *a, const export_canvas *b) {
+/* Only within the subject: terrain that streams in round it is no reason to look from a side. */
+static double count_changes(const export_canvas *a, const export_canvas *b, varve_bounds subject) {
+    subject = varve_bounds_grow(subject, scene_diagonal(subject) / 1000);
     double changed = 0;
     for (int32_t i = 0; i < a->width * a->height; i++) {
-        changed += a->nearness[i] != b->nearness[i];
+        if (a->nearness[i] != b->nearness[i]) {
+            int32_t row = i / a->width;
+            varve_vec3 sample =
+                varve_v3(i % a->width + 0.5, row + 0.5, varve_max(a->nearness[i], b->nearness[i]));
+            varve_vec3 point = varve_add(
+                a->camera.eye, varve_rotate(&a->camera.axes, export_canvas_unproject(a, sample)));
+            changed += varve_bounds_touch(subject, (varve_bounds){point, point});
+        }
     }
     return changed;
 }
@@ -71,7 +176,8 @@ static varve_status choose_side(varve_memory *memory, trace_reader *reader,
         VARVE_TRY(draw_thumbnails(memory, reader, summary->states.items[moments[turn]], framing,
                                   canvases[turn], error));
         for (size_t i = 0; i < SIDES && turn > 0; i++) {
-            scores[i] += sides[i][2] * count_changes(&canvases[turn - 1][i], &canvases[turn][i]);
+            scores[i] += sides[i].weight * count_changes(&canvases[turn - 1][i], &canvases[turn][i],
+                                                         framing->subject.box);
         }
     }
     for (size_t i = 0; i < SIDES; i++) {
@@ -99,8 +205,12 @@ varve_status export_frame_action(varve_memory *memory, trace_reader *reader,
                                  : no_memory(error);
         varve_memory_destroy(scratch);
     }
-    framing->lens.azimuth = sides[best][0];
-    framing->lens.elevation = sides[best][1];
+    framing->lens = lens_from(framing, &sides[best]);
+    if (framing->lens.cut != lens->cut) {
+        console_note(
+            "what is above y = %.6g hides the action, and is cut away: --cut none keeps it",
+            framing->lens.cut);
+    }
     return status;
 }
 
@@ -110,6 +220,6 @@ varve_status export_aim(varve_memory *memory, const trace_state *state,
     if (framing->subject.travels) {
         VARVE_TRY(export_state_bounds(memory, state, framing->filter, &box, error));
     }
-    *camera = fit(box, &framing->lens, framing->lens.azimuth, framing->lens.elevation);
+    *camera = fit(box, &framing->lens);
     return VARVE_OK;
 }

@@ -65,6 +65,7 @@ static export_camera place_sun(const export_camera *camera, double aspect) {
     export_camera sun =
         export_camera_between(varve_add(target, export_direction(azimuth - 55, 52)), target);
     sun.parallel = true;
+    sun.ceiling = camera->ceiling;
     sun.spread = 1.5 * camera->spread * varve_max(aspect, 1.5);
     return sun;
 }

@@ -13,6 +13,7 @@ typedef struct export_image {
 
 typedef struct export_subject {
     varve_bounds box; /* over the whole run */
+    double top;       /* the greatest y of what changes */
     bool found;       /* something is drawn */
     bool changes;
     bool travels; /* so far that any one frame is a speck in the box: the camera goes with it */
@@ -20,7 +21,7 @@ typedef struct export_subject {
 
 typedef struct export_framing {
     const export_filter *filter;
-    export_lens lens; /* with the angles that were chosen */
+    export_lens lens; /* with the angles and the cut that were chosen */
     export_subject subject;
 } export_framing;
 
@@ -59,6 +60,10 @@ varve_status export_frame_action(varve_memory *memory, trace_reader *reader,
                                  export_framing *framing, varve_error *error);
 varve_status export_aim(varve_memory *memory, const trace_state *state,
                         const export_framing *framing, export_camera *camera, varve_error *error);
+
+/* Warns if a camera that flags have placed is under the ground. */
+varve_status export_warn_if_buried(varve_memory *memory, const trace_state *state,
+                                   const export_framing *framing, varve_error *error);
 
 /* ---- slices.c -------------------------------------------------------------------------------- */
 

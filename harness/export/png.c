@@ -78,6 +78,9 @@ static varve_status save_frame(void *user, const trace_state *state, varve_error
     char path[EXPORT_PATH_SIZE];
     snprintf(suffix, sizeof(suffix), ".%06d.png", state->frame);
     export_image image;
+    if (state->frame == job->frames.items[0]) {
+        VARVE_TRY(export_warn_if_buried(job->memory, state, &pictures->framing, error));
+    }
     VARVE_TRY(export_picture(job->memory, state, &pictures->framing, &image, error));
     VARVE_TRY(save(job, &image, export_path(job, "world", "", "", suffix, path), error));
     for (size_t i = 0; i < state->view_count; i++) {

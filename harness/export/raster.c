@@ -10,7 +10,8 @@
 /* ---- Cameras -------------------------------------------------------------------------------- */
 
 export_camera export_camera_between(varve_vec3 eye, varve_vec3 target) {
-    export_camera camera = {.eye = eye, .distance = varve_length(varve_sub(target, eye))};
+    export_camera camera = {
+        .eye = eye, .distance = varve_length(varve_sub(target, eye)), .ceiling = INFINITY};
     camera.axes.z =
         camera.distance > 0 ? varve_normalize(varve_sub(target, eye)) : varve_v3(0, 0, -1);
     camera.distance = camera.distance > 0 ? camera.distance : 1;
@@ -160,24 +161,40 @@ static void fill_line(export_canvas *canvas, varve_vec3 a, varve_vec3 b, const p
 
 /* ---- Pieces --------------------------------------------------------------------------------- */
 
-/* Sutherland-Hodgman clipping to the near plane, and then projection. Returns the count of corners,
- * at most twice as many. */
-static size_t clip_and_project(const export_canvas *canvas, const varve_vec3 *corners, size_t count,
-                               varve_vec3 *projected) {
-    double near_z = canvas->camera.parallel ? -INFINITY : NEAR_PLANE * canvas->camera.distance;
-    size_t kept = 0;
+/* Sutherland-Hodgman: keeps of a polygon what has dot(normal, point) >= least. Returns the count of
+ * corners, at most twice as many. */
+static size_t clip(const varve_vec3 *corners, size_t count, varve_vec3 normal, double least,
+                   varve_vec3 *kept) {
+    size_t size = 0;
     for (size_t i = 0; i < count; i++) {
-        varve_vec3 here = corners[i];
-        varve_vec3 next = corners[(i + 1) % count];
-        if (here.z >= near_z) {
-            projected[kept++] = export_canvas_project(canvas, here);
+        varve_vec3 here = corners[i], next = corners[i + 1 < count ? i + 1 : 0];
+        double from = varve_dot(normal, here), to = varve_dot(normal, next);
+        if (from >= least) {
+            kept[size++] = here;
         }
-        if ((here.z >= near_z) != (next.z >= near_z)) {
-            varve_vec3 cut = varve_lerp(here, next, (near_z - here.z) / (next.z - here.z));
-            projected[kept++] = export_canvas_project(canvas, varve_v3(cut.x, cut.y, near_z));
+        if ((from >= least) != (to >= least)) {
+            kept[size++] = varve_lerp(here, next, (least - from) / (to - from));
         }
     }
-    return kept;
+    return size;
+}
+
+/* Clips to the ceiling and the near plane, and projects. Returns the count of corners. */
+static size_t clip_and_project(const export_canvas *canvas, const varve_vec3 *corners, size_t count,
+                               varve_vec3 projected[16]) {
+    const export_camera *camera = &canvas->camera;
+    varve_vec3 below[8];
+    if (camera->ceiling < INFINITY) {
+        varve_vec3 down = varve_unrotate(&camera->axes, varve_v3(0, -1, 0));
+        count = clip(corners, count, down, camera->eye.y - camera->ceiling, below);
+        corners = below;
+    }
+    double near_z = camera->parallel ? -INFINITY : NEAR_PLANE * camera->distance;
+    count = clip(corners, count, varve_v3(0, 0, 1), near_z, projected);
+    for (size_t i = 0; i < count; i++) {
+        projected[i] = export_canvas_project(canvas, projected[i]);
+    }
+    return count;
 }
 
 static void fill_polygon(export_canvas *canvas, const varve_vec3 *corners, size_t count, bool loose,
@@ -221,6 +238,15 @@ static void interpolate_normals(const export_camera *camera, const scene_piece *
                                     surface->per_y, -at[0].y);
 }
 
+static bool is_unclipped(const export_camera *camera, const scene_piece *piece,
+                         const varve_vec3 *corners) {
+    bool whole = true;
+    for (size_t i = 0; i < piece->count; i++) {
+        whole = whole && corners[i].z > 0 && piece->corners[i].y <= camera->ceiling;
+    }
+    return whole;
+}
+
 static void draw_face(void *user, const scene_piece *piece) {
     export_canvas *canvas = user;
     const export_camera *camera = &canvas->camera;
@@ -233,20 +259,21 @@ static void draw_face(void *user, const scene_piece *piece) {
         varve_vec3 normal = varve_cross(varve_sub(corners[2], corners[0]),
                                         varve_sub(corners[piece->count - 1], corners[1]));
         bool faces_away = (camera->parallel ? normal.z : varve_dot(normal, corners[0])) > 0;
-        if (faces_away && piece->closed) {
+        /* Through a cut one sees into solids. */
+        if (faces_away && piece->closed && camera->ceiling == INFINITY) {
             return;
         }
         if (canvas->surfaces != NULL) {
             set_normal(&surface.flat, varve_scale(normal, faces_away ? -1 : 1));
         }
     }
-    varve_vec3 projected[8];
+    varve_vec3 projected[16];
     size_t count = clip_and_project(canvas, corners, piece->count, projected);
     if (count == 0) {
         return;
     }
-    if (piece->smooth && canvas->surfaces != NULL && corners[0].z > 0 && corners[1].z > 0 &&
-        corners[2].z > 0 && count == 3) {
+    if (piece->smooth && canvas->surfaces != NULL && count == 3 &&
+        is_unclipped(camera, piece, corners)) {
         interpolate_normals(camera, piece, projected, &surface);
     }
     if (piece->count == 1) {

@@ -11,6 +11,7 @@ typedef struct export_camera {
     double distance; /* to what it looks at */
     double spread;   /* half the height of what it sees at that distance, in metres */
     bool parallel;   /* as the sun sees */
+    double ceiling;  /* it sees nothing above this y; INFINITY unless the roof is cut away */
 } export_camera;
 
 export_camera export_camera_between(varve_vec3 eye, varve_vec3 target);

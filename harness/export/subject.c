@@ -291,6 +291,7 @@ static varve_status survey_trace(survey *scene, export_subject *subject, varve_e
         VARVE_TRY(find_subject(scene, &subject->box, error));
     }
     subject->found = !is_empty(subject->box);
+    subject->top = scene->action.high.y;
     subject->changes = !is_empty(scene->action);
     return check_for_travel(scene, subject, error);
 }

@@ -1,7 +1,7 @@
 // An orbiting camera and a cutting plane, both read from the address:
 //   camera  the azimuth, the elevation and the zoom
 //   look    nothing for the action, * for the whole scene, an entity's name, or x,y,z,distance
-//   cut     an axis and a place along it, as in y,77.2
+//   cut     an axis and a place along it, as in y,77.2; or none
 
 /** @param {number} azimuth @param {number} elevation */
 function cameraAxes(azimuth, elevation) {
@@ -55,6 +55,12 @@ class Orbit {
         return [azimuth, clamp(elevation, -90, 90), clamp(zoom, 0.01, 1e4)];
     }
 
+    /** A scene whose action is under a roof starts with the roof off. */
+    get cutSetting() {
+        const {cut} = this.world.scene;
+        return this.view.get('cut') || (cut === undefined ? '' : `y,${cut}`);
+    }
+
     /** An entity is shown with some of its setting, and wherever either run has it. */
     subject() {
         const {world, cursor: {frame}} = this, look = this.view.get('look');
@@ -101,7 +107,7 @@ class Orbit {
      * @returns {Cut|null}
      */
     cut(camera) {
-        const [name, text] = this.view.get('cut').split(','), place = parseFloat(text);
+        const [name, text] = this.cutSetting.split(','), place = parseFloat(text);
         const axis = ['x', 'y', 'z'].indexOf(name), sign = camera.axes[2][axis] > 0 ? -1 : 1;
         return axis >= 0 && Number.isFinite(place)
                    ? {normal: UNTURNED[axis].map(value => value * sign), offset: place * sign}

@@ -194,6 +194,7 @@ varve_status item_pack_pieces(const item_job *job, varve_error *error) {
     varve_set_number(job->out, "count", (double)list.colours.count);
     varve_set_number(job->out, "corners", (double)list.corners);
     varve_set_flag(job->out, "closed", list.closed);
+    varve_set_flag(job->out, "twoSided", view->array->role == VARVE_INSTANCES);
     varve_set_vector(job->out, "origin", list.origin.x, list.origin.y, list.origin.z);
     page_pack_bytes(job->pack, job->out, "bytes", list.points.items,
                     list.points.count * sizeof(float));

@@ -82,6 +82,7 @@ interface PieceItem extends AnyItem {
     kind: 'pieces'; // float32 corners, from `origin`
     corners: number;
     closed: boolean;
+    twoSided: boolean; // sheets, whose backs are no inside
     origin: Vector;
     colours: Bytes; // uint32
     named: Bytes;   // uint32: the first piece of each of `names`
@@ -101,6 +102,7 @@ interface Scene {
     runs: State[][];
     whole: Box;
     angles: number[]; // azimuth, elevation and zoom
+    cut?: number; // the height at which the page starts cut open
     eye?: Vector;
     target?: Vector;
     firstCell?: Vector;

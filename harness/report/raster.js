@@ -159,6 +159,7 @@ class Raster {
      */
     drawThing(thing, near, plane, lights) {
         const {corners, closed, points: local, colours} = thing.mesh, p = this.points;
+        const twoSided = thing.item.kind === 'pieces' && thing.item.twoSided;
         const m =
             Float64Array.from([...thing.axes, advance(thing.origin, this.camera.eye, -1)].flatMap(
                 vector => this.turn(vector)));
@@ -187,7 +188,7 @@ class Raster {
             const sun = (nx * lights[0] + ny * lights[1] + nz * lights[2]) * toUnit;
             const up = (nx * lights[3] + ny * lights[4] + nz * lights[5]) * toUnit;
             // Through a cut one sees the backs of faces. In one flat tone they read as the solid.
-            const inside = facing > 0 && plane !== null;
+            const inside = facing > 0 && plane !== null && !twoSided;
             this.colour =
                 dim(this.colour,
                     inside ? 0.5 : Math.min(0.68 + 0.06 * up + 0.33 * Math.max(sun, 0.2 * sun), 1));

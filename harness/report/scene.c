@@ -116,6 +116,9 @@ static void describe(const scene *self) {
     varve_set_numbers(self->data, "angles",
                       (const double[]){lens->azimuth, lens->elevation, lens->zoom}, 3);
     set_box(self->data, "whole", self->framing.subject.box);
+    if (lens->cut < INFINITY) {
+        varve_set_number(self->data, "cut", lens->cut);
+    }
     if (lens->has_eye) {
         varve_set_vector(self->data, "eye", lens->eye.x, lens->eye.y, lens->eye.z);
     }
@@ -154,6 +157,9 @@ static varve_status write_picture(const scene *self, size_t side, const scene_st
     trace_state *state = NULL;
     VARVE_TRY(trace_state_open(part->runs[side]->trace, kept->frame, &state, error));
     varve_status status = export_picture(part->job->memory, state, &framing, &image, error);
+    if (status == VARVE_OK && side == 0) {
+        status = export_warn_if_buried(part->job->memory, state, &framing, error);
+    }
     trace_state_close(state);
     VARVE_TRY(status);
     uint8_t *bytes = NULL;

@@ -122,13 +122,14 @@ class Viewer {
                     ...names.map(value => html('option', {value}, `Follow ${value}`)), other);
         look.onchange = () => view.set({look: look.value});
         axis.onchange = () => view.set({
-            cut: axis.value &&
-                     `${axis.value},${Number(orbit.pivot()[axis.selectedIndex - 1].toFixed(3))}`
+            cut: axis.value
+                     ? `${axis.value},${Number(orbit.pivot()[axis.selectedIndex - 1].toFixed(3))}`
+                     : 'none'
         });
         place.oninput = () =>
             view.set({cut: `${axis.value},${Number(place.valueAsNumber.toFixed(3))}`}, true);
         view.listeners.push(() => {
-            const [name, at] = view.get('cut').split(','), looking = view.get('look');
+            const [name, at] = orbit.cutSetting.split(','), looking = view.get('look');
             other.hidden = !view.numbers('look', 4);
             other.value = other.hidden ? '?' : looking;
             other.textContent = 'A fixed place';
@@ -148,7 +149,7 @@ class Viewer {
         return html('div', {class: 'tools'}, look,
                     button('+', 'Zoom in', () => orbit.turn(0, 0, 1.3)),
                     button('\u2212', 'Zoom out', () => orbit.turn(0, 0, 1 / 1.3)),
-                    button('Reset', 'Put the camera back, with no cut',
+                    button('Reset', 'Put the camera and the cut back',
                            () => view.set({camera: '', look: '', cut: '', pick: ''})),
                     axis, place, metres);
     }

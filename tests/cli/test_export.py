@@ -18,7 +18,7 @@ import zlib
 import h5py
 import numpy
 
-from traces import HOSTILE, TraceTest, block_at
+from traces import HOSTILE, INDOORS, ROOM, TraceTest, block_at
 
 
 def python_with_vtk():
@@ -183,6 +183,35 @@ class Pictures(ExportTest):
             {"id": "shot", "shape": "sphere", "radius": 0.1, "velocity": [500, 0, 0]}]}})
         picture = self.picture(trace)
         self.assertGreater((picture[..., 0] > 1.5 * picture[..., 2]).mean(), 0.1)
+
+    def test_a_roof_that_hides_the_action_is_cut_away(self):
+        self.write("room.obj", ROOM)
+        trace = self.record(INDOORS)
+        for flags, seen in [((), True), (("--cut", "none"), False), (("--cut", "0.1"), False),
+                            (("--cut", "2.9", "--view", "0,80"), True)]:
+            picture = self.picture(trace, *flags)
+            self.assertEqual((picture[..., 0] > 1.5 * picture[..., 2]).mean() > 0.02, seen, flags)
+            self.assertEqual("cut away" in self.done.stderr, not flags)
+
+    def test_a_tunnel_is_cut_open_though_terrain_streams_in_above_it(self):
+        picture = self.picture(self.record({
+            "frames": 30, "record": {"every": 10},
+            "terrain": {"generator": "flat", "ground": 30, "viewers": [{"id": "eye", "follow": "miner", "radius": 1}]},
+            "physics": {"actors": [{"id": "miner", "position": [0, 10.9, 0], "velocity": [3, 0, 0]}]},
+            "script": [{"do": "terrain.fill", "min": [-3, 10, -2], "max": [6, 12, 2], "type": 0}]}))
+        self.assertGreater((picture[..., 2] > 2 * picture[..., 0]).mean(), 0.02)
+
+    def test_a_camera_under_the_ground_is_told_where_that_is(self):
+        self.write("room.obj", ROOM)
+        land = {"frames": 1, "terrain": {"generator": "flat", "ground": 40, "viewers": [
+            {"id": "eye", "position": [0, 42, 0], "radius": 1}]}}
+        slab = {"frames": 1, "physics": {"solids": [{"id": "floor", "size": [9, 4, 9]}]}}
+        for scenario, buried, ground, free in [(land, 5, 40, 41), (INDOORS, -2, 0, 1), (slab, 1, 2, 3)]:
+            trace = self.record(scenario)
+            self.picture(trace, "--camera", f"1,{buried},3")
+            self.assertIn(f"under the ground, which is at y = {ground} there", self.done.stderr)
+            self.picture(trace, "--camera", f"1,{free},3")
+            self.assertEqual(self.done.stderr, "")
 
     def test_frozen_voxels_take_their_tint(self):
         script = [{"frame": 1, "do": "sediment.freeze", "position": [0.5, 0, 0], "radius": 0.9}]

@@ -7,7 +7,7 @@ import unittest
 from browser import FIREFOX, run_in_firefox
 from reports import (BALL_PIXELS, MARKED_PIXELS, RESULTS, SHELF, SLAB_PIXELS, WRONG,
                      X_RAY_PIXELS, BrowserTest, ReportTest)
-from traces import HOSTILE
+from traces import HOSTILE, INDOORS, ROOM
 
 HEAD_ON = "camera=0,0,1&look=0.5,0,0,8"  # from 8 m along z
 
@@ -193,6 +193,13 @@ class World(BrowserTest):
         half = page.one("canvas", BALL_PIXELS)["share"]
         self.go("frame=0&" + HEAD_ON)
         self.assertAlmostEqual(half / page.one("canvas", BALL_PIXELS)["share"], 0.5, delta=0.08)
+
+    def test_a_closed_room_starts_with_its_roof_off(self):
+        self.write("room.obj", ROOM)
+        page = self.show(self.record(INDOORS))
+        self.assertGreater(page.one("canvas", BALL_PIXELS)["share"], 0.01)
+        self.go("cut=none")
+        self.assertEqual(page.one("canvas", BALL_PIXELS)["share"], 0)
 
     def test_a_body_follows_its_own_path_between_states(self):
         page = self.show(self.shelf(record={"every": 30}))

@@ -8,6 +8,14 @@ SPECIMEN = os.path.abspath(
     os.environ.get("VARVE_SPECIMEN", ROOT / "build/tests/trace/test-specimen.so"))
 HOSTILE = "</script><img src=x onerror=alert(1)>&\"'=\x1b[31m../é"
 
+# A closed room of 12 by 12 metres and 3 high, and a ball that rolls across it.
+ROOM = "".join(f"v {x} {y} {z}\n" for x in (-6, 6) for y in (0, 3) for z in (-6, 6)) + "".join(
+    f"f {face}\n" for face in ("1 2 4 3", "5 7 8 6", "1 5 6 2", "3 4 8 7", "1 3 7 5", "2 6 8 4"))
+INDOORS = {"frames": 60, "physics": {
+    "solids": [{"id": "room", "mesh": "room.obj"}],
+    "bodies": [{"id": "ball", "shape": "sphere", "radius": 0.5, "position": [-2, 0.5, 0],
+                "velocity": [5, 0, 0], "friction": 0}]}}
+
 
 def block_at(frame, depth=40):
     """The specimen's block, from the formula in specimen.c."""
