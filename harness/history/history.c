@@ -119,7 +119,7 @@ static bool find_shifts(varve_memory *memory, history_line *line) {
         floored[i] = fmax(values[i], least_ms);
         if (line->counter && i > 0 && values[i] != values[i - 1]) {
             line->shifts.items[line->shifts.count++] =
-                (statistics_shift){i, values[i - 1], values[i]};
+                (statistics_shift){i, values[i - 1], values[i], i, i};
         }
     }
     if (!line->counter) {
@@ -191,6 +191,18 @@ const char *history_title(const history_run *run, char text[HISTORY_TITLE_SIZE])
     return text;
 }
 
+const char *history_doubt(const history *past, const history_line *line, statistics_shift shift,
+                          char text[HISTORY_DOUBT_SIZE]) {
+    char first[HISTORY_TITLE_SIZE], last[HISTORY_TITLE_SIZE];
+    text[0] = '\0';
+    if (shift.earliest < shift.latest) {
+        snprintf(text, HISTORY_DOUBT_SIZE, "it may be at any of %s to %s",
+                 history_title(&past->runs.items[line->runs.items[shift.earliest]], first),
+                 history_title(&past->runs.items[line->runs.items[shift.latest]], last));
+    }
+    return text;
+}
+
 void history_print_shifts(const history *past) {
     size_t total = 0;
     for (size_t i = 0; i < past->lines.count; i++) {
@@ -207,6 +219,8 @@ void history_print_shifts(const history *past) {
                      history_title(&past->runs.items[line->runs.items[shift.at]], title),
                      line->scenario, line->name, digits, shift.before, digits, shift.after,
                      line->counter ? "" : " ms", change, past->machines.items[line->machine]);
+            console_print_text(stdout, text);
+            fputs(history_doubt(past, line, shift, text)[0] ? "\n      " : "", stdout);
             console_print_text(stdout, text);
             putchar('\n');
         }

@@ -42,6 +42,11 @@ varve_status history_build(varve_memory *memory, const varve_value *const *resul
 enum { HISTORY_TITLE_SIZE = 256 };
 const char *history_title(const history_run *run, char text[HISTORY_TITLE_SIZE]);
 
+/* Which other results a shift may be at, or "" if there is no doubt. Returns `text`. */
+enum { HISTORY_DOUBT_SIZE = 2 * HISTORY_TITLE_SIZE + 64 };
+const char *history_doubt(const history *past, const history_line *line, statistics_shift shift,
+                          char text[HISTORY_DOUBT_SIZE]);
+
 /* A line for each shift, on stdout. */
 void history_print_shifts(const history *past);
 

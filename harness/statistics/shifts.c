@@ -1,7 +1,7 @@
 /* Change points by circular binary segmentation, on ranks. A stretch is split if the greatest
  * standardised Wilcoxon rank sum of a window in it beats nearly all of its own shuffles: a
- * permutation test, which holds whatever the noise is like. The place is then the one that fits the
- * two medians best. */
+ * permutation test, which holds whatever the noise is like. The place is then the likeliest one,
+ * given that a benchmark is now and then far slower than its level and hardly ever far faster. */
 #include "statistics/shifts.h"
 
 #include "statistics/statistics.h"
@@ -12,15 +12,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The risk of a false split is (MOST_BEATEN + 1) / (SHUFFLES + 1), which is 2%. Pruning takes most
- * of those away. */
-enum { SHUFFLES = 999, MOST_BEATEN = 19, LEAST_STRETCH = 2, LEAST_WINDOW = 8 };
+/* The risk of a false split is (MOST_BEATEN + 1) / (SHUFFLES + 1), which is 1.5%. Pruning takes
+ * most of those away. */
+enum { SHUFFLES = 999, MOST_BEATEN = 14, LEAST_STRETCH = 2, LEAST_WINDOW = 8 };
 
 /* A shift must also be at least this, in logarithms, and this many of the noise's deviations. */
 static const double least_shift = 0.02, least_deviations = 1.75;
 
+/* Times are rounded, so most of a quiet series may be equal. */
+static const double least_noise = 0.001;
+
+/* A place is named as possible if it is at least this likely beside the best. */
+static const double least_odds = 1.0 / 20;
+
 typedef struct series {
     double *logs, *ranks, *scratch;
+    double *despiked; /* the logarithms as the test takes them */
+    double noise;     /* the standard deviation of the logarithms about their level */
     statistics_shift *shifts;
     size_t shift_count;
 } series;
@@ -89,32 +97,59 @@ static bool beats_its_shuffles(double *ranks, size_t count, double score) {
     return beaten <= MOST_BEATEN;
 }
 
-/* Least absolute deviations, so that a wild value pulls no harder than a plain one. */
-static size_t best_place(const series *s, size_t first, size_t end, double before, double after) {
-    double cost = 0, least = INFINITY;
-    size_t place = first + 1;
-    for (size_t i = first; i + 1 < end; i++) {
-        cost += fabs(s->logs[i] - before) - fabs(s->logs[i] - after);
-        if (cost < least) {
-            least = cost;
-            place = i + 1;
+/* The logarithm of a residual's density: normal noise, with one result in twenty slowed and one in
+ * five hundred quickened, by exponential amounts whose means are 20% and 10%. */
+static double log_density(double residual, double noise) {
+    double z = residual / noise;
+    double plain = log(0.948 / (noise * sqrt(2 * VARVE_PI))) - z * z / 2;
+    double wild =
+        residual > 0 ? log(0.05 / 0.2) - residual / 0.2 : log(0.002 / 0.1) + residual / 0.1;
+    return varve_max(plain, wild) + log1p(exp(-fabs(plain - wild)));
+}
+
+/* Maximum likelihood, for a step between two levels. Sets the shift's three places. */
+static void place(const series *s, size_t first, size_t end, double before, double after,
+                  statistics_shift *shift) {
+    double *likelihood = s->scratch, sum = 0;
+    shift->at = first + 1;
+    for (size_t i = first + 1; i < end; i++) {
+        double value = s->logs[i - 1];
+        sum += log_density(value - before, s->noise) - log_density(value - after, s->noise);
+        likelihood[i] = sum;
+        shift->at = sum > likelihood[shift->at] ? i : shift->at;
+    }
+    shift->earliest = shift->latest = shift->at;
+    for (size_t i = first + 1; i < end; i++) {
+        if (likelihood[i] >= likelihood[shift->at] + log(least_odds)) {
+            shift->earliest = i < shift->earliest ? i : shift->earliest;
+            shift->latest = i > shift->latest ? i : shift->latest;
         }
     }
-    return place;
 }
 
 /* From the median difference between neighbours, which a few shifts do not move. For normal noise
  * that is 0.954 deviations. */
-static double noise_of(const series *s, size_t first, size_t end) {
-    for (size_t i = first + 1; i < end; i++) {
-        s->scratch[i - first - 1] = fabs(s->logs[i] - s->logs[i - 1]);
+static double noise_of(const series *s, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        s->scratch[i - 1] = fabs(s->logs[i] - s->logs[i - 1]);
     }
-    return statistics_median(s->scratch, end - first - 1, 0.5).median / 0.954;
+    return statistics_median(s->scratch, count > 0 ? count - 1 : 0, 0.5).median / 0.954;
+}
+
+/* A few lone slow results would outrank a short slow stretch, and hide it. They take the level of
+ * their neighbours. */
+static void despike(series *s, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        bool inner = i > 0 && i + 1 < count;
+        double left = s->logs[inner ? i - 1 : i], right = s->logs[inner ? i + 1 : i];
+        bool lone = s->logs[i] > varve_max(left, right) + 3 * s->noise;
+        s->despiked[i] = lone ? (left + right) / 2 : s->logs[i];
+    }
 }
 
 static void segment(series *s, size_t first, size_t end) {
     size_t count = end - first;
-    rank(s->logs + first, count, s->ranks);
+    rank(s->despiked + first, count, s->ranks);
     window odd = best_window(s->ranks, count);
     if (odd.score == 0 || !beats_its_shuffles(s->ranks, count, odd.score)) {
         return;
@@ -122,16 +157,16 @@ static void segment(series *s, size_t first, size_t end) {
     /* The split is at the window's first edge; its other is found in what follows. */
     size_t at = first + (odd.first > 0 ? odd.first : odd.end),
            limit = odd.first > 0 ? first + odd.end : end;
-    at = best_place(s, first, limit, median_of(s, first, at), median_of(s, at, limit));
-    segment(s, first, at);
-    s->shifts[s->shift_count++].at = at;
-    segment(s, at, end);
+    statistics_shift shift = {0};
+    place(s, first, limit, median_of(s, first, at), median_of(s, at, limit), &shift);
+    segment(s, first, shift.at);
+    s->shifts[s->shift_count++] = shift;
+    segment(s, shift.at, end);
 }
 
 /* Drops the least shift for as long as it is within the noise, and gives the rest their levels. */
 static void prune(series *s, size_t count) {
-    double bound =
-        s->shift_count ? varve_max(least_shift, least_deviations * noise_of(s, 0, count)) : 0;
+    double bound = varve_max(least_shift, least_deviations * s->noise);
     while (s->shift_count > 0) {
         size_t weakest = 0;
         double least = INFINITY;
@@ -156,21 +191,26 @@ static void prune(series *s, size_t count) {
 static void settle_places(series *s, size_t count) {
     for (size_t i = 0; i < s->shift_count; i++) {
         statistics_shift *shift = &s->shifts[i];
-        shift->at =
-            best_place(s, i > 0 ? shift[-1].at : 0, i + 1 < s->shift_count ? shift[1].at : count,
-                       log(shift->before), log(shift->after));
+        place(s, i > 0 ? shift[-1].at : 0, i + 1 < s->shift_count ? shift[1].at : count,
+              log(shift->before), log(shift->after), shift);
     }
 }
 
 size_t statistics_find_shifts(const double *values, size_t count, statistics_shift *shifts) {
-    double *room = calloc(3 * count + 1, sizeof *room);
+    double *room = calloc(4 * count + 1, sizeof *room);
     if (room == NULL) {
         return SIZE_MAX;
     }
-    series s = {room, room + count, room + 2 * count, shifts, 0};
+    series s = {.logs = room,
+                .ranks = room + count,
+                .scratch = room + 2 * count,
+                .despiked = room + 3 * count,
+                .shifts = shifts};
     for (size_t i = 0; i < count; i++) {
         s.logs[i] = log(values[i]);
     }
+    s.noise = varve_max(noise_of(&s, count), least_noise);
+    despike(&s, count);
     segment(&s, 0, count);
     prune(&s, count);
     settle_places(&s, count);

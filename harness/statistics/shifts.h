@@ -5,8 +5,9 @@
 #include <varve/base.h>
 
 typedef struct statistics_shift {
-    size_t at;            /* the first value of the new level */
-    double before, after; /* the medians of the stretches on either side */
+    size_t at;               /* the first value of the new level */
+    double before, after;    /* the medians of the stretches on either side */
+    size_t earliest, latest; /* where else `at` may be, for all that the noise lets one tell */
 } statistics_shift;
 
 /* Takes positive values, such as times. Fills `shifts`, which has room for `count`, in order.

@@ -48,7 +48,7 @@ static void flat_series_raise_under_one_alarm_in_twenty(void **state) {
 
 static void a_step_of_a_tenth_is_found_at_its_commit(void **state) {
     (void)state;
-    size_t exact = 0, close = 0;
+    size_t exact = 0, close = 0, allowed = 0, named = 0;
     for (uint64_t seed = 0; seed < SERIES; seed++) {
         double values[COUNT], factor = seed % 2 ? 1.1 : 1 / 1.1;
         statistics_shift shifts[COUNT];
@@ -60,11 +60,31 @@ static void a_step_of_a_tenth_is_found_at_its_commit(void **state) {
             bool right_size = fabs(log(shifts[i].after / shifts[i].before / factor)) < 0.05;
             exact += right_size && shifts[i].at == at;
             close += right_size && shifts[i].at + 2 >= at && shifts[i].at <= at + 2;
+            allowed += right_size && shifts[i].earliest <= at && at <= shifts[i].latest;
+            named += right_size ? shifts[i].latest - shifts[i].earliest + 1 : 0;
         }
     }
     /* A slow result right beside the step cannot be told from it. */
     print_message("%zu at the commit and %zu within two, of %d\n", exact, close, SERIES);
-    assert_true(exact >= SERIES * 85 / 100 && close >= SERIES * 95 / 100);
+    print_message("%zu among the %zu commits that were named\n", allowed, named);
+    assert_true(exact >= SERIES * 91 / 100 && close >= SERIES * 97 / 100);
+    assert_true(allowed >= SERIES * 95 / 100 && named <= SERIES * 3 / 2);
+}
+
+static void a_slow_result_before_a_step_is_not_taken_for_it(void **state) {
+    (void)state;
+    double values[COUNT];
+    statistics_shift shifts[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        values[i] = (i >= 30 ? 2.2 : 2) + 0.01 * (double)(i * 7 % 5);
+    }
+    values[27] = values[28] = 2.5;
+    assert_int_equal(statistics_find_shifts(values, COUNT, shifts), 1);
+    assert_true(shifts[0].at == 30 && shifts[0].latest == 30);
+    values[27] = values[28] = 2;
+    values[29] = 2.6; /* slowed from either level */
+    assert_int_equal(statistics_find_shifts(values, COUNT, shifts), 1);
+    assert_true(shifts[0].earliest == 29 && shifts[0].latest == 30);
 }
 
 static void a_regression_and_its_mend_are_two_shifts(void **state) {
@@ -86,6 +106,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flat_series_raise_under_one_alarm_in_twenty),
         cmocka_unit_test(a_step_of_a_tenth_is_found_at_its_commit),
+        cmocka_unit_test(a_slow_result_before_a_step_is_not_taken_for_it),
         cmocka_unit_test(a_regression_and_its_mend_are_two_shifts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
