@@ -9,6 +9,7 @@
 #include "output/escape.h"
 #include "output/file.h"
 #include "platform/terminal.h"
+#include "suite/document.h"
 #include "text/text.h"
 
 static const char *base_name(const char *path) {
@@ -243,6 +244,35 @@ static void print_summary(const fracture_folder *folder, bool alone, const varve
     puts(alone ? "" : "/" FRACTURE_MANIFEST);
 }
 
+static bool is_own_manifest(const char *path) {
+    varve_value *root;
+    document_examine(path, &root);
+    bool own = varve_value_find(root, "format_version") && varve_value_find(root, "formations");
+    varve_value_destroy(root);
+    return own;
+}
+
+static varve_status refuse_foreign(const char *folder, const char *name,
+                                   bool (*is_own)(const char *path), varve_error *error) {
+    char path[2 * OS_PATH_SIZE];
+    snprintf(path, sizeof path, "%s%s%s", folder, name[0] ? "/" : "", name);
+    return os_examine(path).kind == OS_PLAIN_FILE && !is_own(path)
+               ? varve_error_set(
+                     error, VARVE_BAD_INPUT,
+                     "--out would overwrite %s, which fracture did not write: remove it "
+                     "first, if that is meant",
+                     path)
+               : VARVE_OK;
+}
+
+/* A level is a GLB too, and other tools have a manifest.json. */
+static varve_status guard_outputs(const fracture_job *job, bool alone, varve_error *error) {
+    const char *out = job->folder->path;
+    VARVE_TRY(job->glb ? refuse_foreign(out, alone ? "" : FRACTURE_GLB, fracture_glb_is_own, error)
+                       : VARVE_OK);
+    return alone ? VARVE_OK : refuse_foreign(out, FRACTURE_MANIFEST, is_own_manifest, error);
+}
+
 static int write_folder(const cli_args *args, varve_scenario *scenario, const varve_run *run) {
     char beside[ESCAPE_NAME_SIZE + 16];
     char name[ESCAPE_NAME_SIZE];
@@ -257,7 +287,8 @@ static int write_folder(const cli_args *args, varve_scenario *scenario, const va
     fracture_glb_begin(&glb);
     fracture_job job = {&folder, wants_glb(args) ? &glb : NULL, .world = varve_run_world(run)};
     const char *alone = job.glb && out_is_glb(args) ? out : NULL;
-    varve_status written = write_meshes(job, scenario, run, manifest, &error);
+    varve_status written = guard_outputs(&job, alone, &error);
+    written = written ? written : write_meshes(job, scenario, run, manifest, &error);
     if (os_interrupted()) {
         console_note("interrupted; nothing has been written");
         status = EXIT_INTERRUPTED;

@@ -87,6 +87,9 @@ typedef struct fracture_glb {
     VARVE_LIST(uint32_t) indices;
 } fracture_glb;
 
+/* Whether a file is a GLB that this command wrote. */
+bool fracture_glb_is_own(const char *path);
+
 void fracture_glb_begin(fracture_glb *glb);
 size_t fracture_glb_material(fracture_glb *glb, const varve_material *material);
 

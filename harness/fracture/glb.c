@@ -2,6 +2,7 @@
  * shards below it and their hulls below those. A second scene has the pieces in the same way. */
 #include "fracture/fracture.h"
 #include "no_memory.h"
+#include "platform/files.h"
 
 #include <string.h>
 #include <varve/scenario.h>
@@ -16,10 +17,23 @@ static varve_value *append(fracture_glb *glb, const char *list, size_t *index) {
                           VARVE_OBJECT);
 }
 
+static const char generator[] = "varve fracture";
+
+/* The generator's name is among the first keys of the JSON, which follows a header of 20 bytes. */
+bool fracture_glb_is_own(const char *path) {
+    char head[128] = "";
+    FILE *file = os_examine(path).kind == OS_PLAIN_FILE ? os_open_to_read(path) : NULL;
+    bool read = file && fread(head, 1, sizeof head - 1, file) > 20;
+    if (file) {
+        fclose(file);
+    }
+    return read && strstr(head + 20, generator);
+}
+
 void fracture_glb_begin(fracture_glb *glb) {
     glb->json = varve_value_create(NULL);
     varve_set_text(glb->json, "asset.version", "2.0");
-    varve_set_text(glb->json, "asset.generator", "varve fracture");
+    varve_set_text(glb->json, "asset.generator", generator);
     varve_set_number(glb->json, "scene", 0);
     varve_set_text(glb->json, "scenes[0].name", "shards");
 }

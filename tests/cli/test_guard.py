@@ -44,6 +44,16 @@ class Guard(VarveTest):
         self.varve("bench", "a.json", "--work-only", "--out", "r.json", "--suggest", "t.json")
         self.assertIn("both name", self.varve("bench", "a.json", "--out", "x", "--junit", "x", status=2).stderr)
 
+    def test_fracture_replaces_only_its_own_glb_and_manifest(self):
+        self.write("m.obj", MESH)
+        self.write("level.glb", b"glTF" + bytes(16) + b'{"asset": {"generator": "Blender"}}')
+        self.write("web/manifest.json", {"name": "an app"})
+        shutil.copy(self.folder / "level.glb", self.write("kit/shards.glb", ""))
+        for out in "level.glb", "web", "kit":
+            self.refused("fracture", "m.obj", "--shards", 2, "--format", "glb", "--out", out)
+        for out in ["own.glb", "own"] * 2:
+            self.varve("fracture", "m.obj", "--shards", 2, "--format", "glb", "--out", out)
+
     def test_a_shard_that_is_cut_again_into_its_own_folder_is_kept(self):
         self.varve("fracture", self.write("m.obj", MESH), "--shards", 4, "--out", "out")
         shard = sorted(self.folder.glob("out/*/shard_0003.obj"))[0]
