@@ -261,6 +261,9 @@ varve_status bench_judge_unused_budgets(bench *suite, varve_error *error) {
         snprintf(name, sizeof name, "%s in %s", quantity_of(budget),
                  budget->scenario ? budget->scenario : "any scenario");
         explain_unused(suite, budget, message, sizeof message);
+        varve_value *row = varve_set_kind(suite->results, "unused_budgets[]", VARVE_OBJECT);
+        varve_set_text(row, "message", message);
+        varve_set_flag(row, "failed", suite->strict);
         console_note("%s%s", suite->strict ? "" : "warning: ", message);
         VARVE_TRY(bench_add_verdict(suite, NULL, name, suite->strict ? JUNIT_FAILED : JUNIT_SKIPPED,
                                     message, error));

@@ -137,13 +137,16 @@ static varve_status report(bench *suite, const bench_subject *subject, const cha
                           : !settled                        ? "inconclusive"
                           : change.high < -log1p(tolerance) ? "better"
                                                             : "within tolerance";
-    char bounds[64] = "", message[512];
+    char percent[32] = "from 0", bounds[64] = "", message[512];
+    if (change.median < INFINITY) {
+        snprintf(percent, sizeof percent, "%+.1f%%", 100 * expm1(change.median));
+    }
     if (change.low < change.high) {
         snprintf(bounds, sizeof bounds, "%+.1f%% to %+.1f%%", 100 * expm1(change.low),
                  100 * expm1(change.high));
     }
-    printf("  %s %-30s %+8.1f%% %22s  %s\n", settled ? console_verdict(!worse) : "?   ", name,
-           100 * expm1(change.median), bounds, verdict);
+    printf("  %s %-30s %9s %22s  %s\n", settled ? console_verdict(!worse) : "?   ", name, percent,
+           bounds, verdict);
     varve_value *row = bench_add_row(suite, "comparisons", subject);
     varve_set_text(row, "kind", kind);
     varve_set_text(row, "name", name);
@@ -151,8 +154,8 @@ static varve_status report(bench *suite, const bench_subject *subject, const cha
     varve_set_number(row, "low", exp(change.low));
     varve_set_number(row, "high", exp(change.high));
     varve_set_text(row, "verdict", verdict);
-    snprintf(message, sizeof message, "%s changed by %+.1f%%: %s", name, 100 * expm1(change.median),
-             verdict);
+    snprintf(message, sizeof message, "%s changed %s%s: %s", name,
+             change.median < INFINITY ? "by " : "", percent, verdict);
     char label[320];
     snprintf(label, sizeof label, "%s against the baseline", name);
     return bench_add_verdict(suite, subject, label,

@@ -202,6 +202,7 @@ static varve_status write_files(const bench *suite, double headroom, varve_error
 
 /* A gate that has judged nothing has not been passed. */
 static varve_status conclude(const bench *suite, size_t unused, varve_error *error) {
+    bool times_left_out = suite->work_only && unused < suite->target.keys.budgets.count;
     size_t tally[JUNIT_SKIPPED + 1] = {0};
     for (size_t i = 0; i < suite->verdicts.count; i++) {
         tally[suite->verdicts.items[i].outcome]++;
@@ -209,7 +210,7 @@ static varve_status conclude(const bench *suite, size_t unused, varve_error *err
     if (suite->verdicts.count == unused && suite->target.keys.budgets.count) {
         return varve_error_set(error, VARVE_BAD_INPUT,
                                "nothing was judged: none of the budgets of %s applies%s",
-                               suite->target.file, suite->work_only ? " with --work-only" : "");
+                               suite->target.file, times_left_out ? " with --work-only" : "");
     }
     size_t skipped = suite->strict ? 0 : unused;
     if (suite->verdicts.count) {
@@ -232,7 +233,7 @@ static varve_status prepare_to_run(bench *suite, varve_error *error) {
 }
 
 static varve_status prepare_to_judge(bench *suite, const char *path, varve_error *error) {
-    static const char *const verdicts[] = {"budgets", "comparisons"};
+    static const char *const verdicts[] = {"budgets", "unused_budgets", "comparisons"};
     VARVE_TRY(bench_load_results(path, &suite->results, error));
     for (size_t i = 0; i < VARVE_COUNT(verdicts); i++) {
         varve_value_remove(varve_value_find(suite->results, verdicts[i]));

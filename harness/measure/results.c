@@ -11,9 +11,9 @@ static double rounded(double ms) {
 }
 
 varve_value *measure_create_results(void) {
-    static const char *const lists[] = {"benchmarks", "budgets",  "comparisons", "scenarios",
-                                        "timers",     "counters", "metrics",     "soaks",
-                                        "hitches",    "frames"};
+    static const char *const lists[] = {"benchmarks", "budgets", "unused_budgets", "comparisons",
+                                        "scenarios",  "timers",  "counters",       "metrics",
+                                        "soaks",      "hitches", "frames"};
     char date[64];
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S+00:00", gmtime(&(time_t){time(NULL)}));
     varve_value *results = varve_value_create(NULL);

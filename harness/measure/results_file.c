@@ -49,7 +49,7 @@ varve_status bench_load_results(const char *path, varve_value **results, varve_e
         fault = "these results were written by a later version of Varve";
     } else if (varve_value_kind(rows) != VARVE_SEQUENCE ||
                (varve_value_count(rows) && !varve_value_find(rows, "[0].scenario"))) {
-        fault = "this is not a Varve trace or program, nor results from varve bench --out";
+        fault = "these are not results from varve bench --out";
     } else if (!to_milliseconds(rows)) {
         fault = "a row's time_unit is none of ns, us, ms and s";
     }

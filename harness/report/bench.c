@@ -106,6 +106,22 @@ static void write_hitches(FILE *html, const report_bench *bench, const char *sce
     fputs(count > 0 ? "</table>\n" : "", html);
 }
 
+static void write_soak(FILE *html, const report_bench *bench, const char *scenario) {
+    const varve_value *row =
+        row_find(varve_value_find(bench->results, "soaks"), scenario, "scenario", scenario);
+    if (row == NULL) {
+        return;
+    }
+    page_write(html, "<p>In a soak of ~ runs and ^ s, a frame's time drifted by ",
+               number_at(row, "runs"), number_at(row, "seconds"));
+    page_write_change(html, 1 + number_at(row, "drift"));
+    fputs(": <small>", html);
+    EACH_ROW(ms, row, "frame_ms") {
+        page_write(html, "^ ", row_round_ms(varve_value_number(ms)));
+    }
+    fputs("ms</small></p>\n", html);
+}
+
 /* For readers with no scripts: the slowest frame of each span. */
 static void write_sketch(FILE *html, const varve_value *times) {
     double tops[SKETCH_SPANS] = {0}, most = 0;
@@ -198,6 +214,7 @@ varve_status report_bench_write(page_pack *pack, const report_bench *bench, varv
                                             "ms"));
         VARVE_TRY(page_write_part(html, pack->memory, describe(pack, bench, scenario, id), error));
         write_hitches(html, bench, scenario, id);
+        write_soak(html, bench, scenario);
         write_timers(html, bench, scenario);
         fputs("</section>\n", html);
     }

@@ -53,6 +53,9 @@ report_bench report_bench_read(varve_memory *memory, const report_input *input, 
             }
         }
     }
+    EACH_ROW(row, bench.results, "unused_budgets") {
+        bench.failed += varve_value_flag(varve_value_find(row, "failed"));
+    }
     return bench;
 }
 
@@ -114,6 +117,7 @@ static void write_comparison(FILE *html, const report_bench *bench, const varve_
     if (timer) {
         report_bench_statistics(bench->memory, bench->results, scenario, name, stats);
     } else {
+        ratio = isnan(ratio) ? INFINITY : ratio; /* which JSON has as null */
         stats[STAT_MEAN] = number_or_nan_at(
             row_find(varve_value_find(bench->results, "counters"), scenario, "counter", name),
             "total");
@@ -123,8 +127,8 @@ static void write_comparison(FILE *html, const report_bench *bench, const varve_
                     timer ? shown(row, stats[STAT_MEAN] / ratio) : rint(stats[STAT_MEAN] / ratio),
                     timer ? " ms" : "");
     page_write_cell(html, "Now", shown(row, stats[STAT_MEAN]), timer ? " ms" : "");
-    page_write(html, "<td class=\"n $\" data-label=\"Change\">$^%", has_failed(row) ? "bad" : "",
-               ratio > 1 ? "+" : "", rint(1000 * (ratio - 1)) / 10);
+    page_write(html, "<td class=\"n $\" data-label=\"Change\">", has_failed(row) ? "bad" : "");
+    page_write_change(html, ratio);
     if (number_or_nan_at(row, "low") < number_or_nan_at(row, "high")) {
         page_write(html, " <small>^% to ^%</small>", rint(100 * (number_or_nan_at(row, "low") - 1)),
                    rint(100 * (number_or_nan_at(row, "high") - 1)));
@@ -151,6 +155,14 @@ static void write_table(FILE *html, const report_bench *bench, bool budgets, boo
     fputs(rows > 0 ? "</table>\n" : "", html);
 }
 
+static void write_unused(FILE *html, const report_bench *bench) {
+    EACH_ROW(row, bench->results, "unused_budgets") {
+        bool failed = varve_value_flag(varve_value_find(row, "failed"));
+        page_write(html, "<p><span class=\"$\">$</span>: $</p>\n", failed ? "bad" : "warn",
+                   failed ? "failed under --strict" : "skipped", text_at(row, "message"));
+    }
+}
+
 void report_bench_write_verdicts(FILE *html, const report_bench *bench) {
     size_t rest = bench->passed + bench->undecided;
     double all = (double)(bench->failed + rest);
@@ -160,11 +172,12 @@ void report_bench_write_verdicts(FILE *html, const report_bench *bench) {
         : bench->undecided
             ? "<h2 class=\"warn\">~ of ~ benchmark checks held, and the rest are too noisy to call"
         : rest ? "<h2 class=\"good\">~ of ~ benchmark checks held"
-               : "<h2 class=\"dim\">No budget or baseline was given",
+               : "<h2 class=\"dim\">No budget or baseline was judged",
         (double)(bench->failed ? bench->failed : bench->passed), all);
     page_write(html, " <small>$</small></h2>\n", bench->path);
     write_table(html, bench, true, true);
     write_table(html, bench, false, true);
+    write_unused(html, bench);
     if (rest > 0) {
         page_write(html,
                    bench->failed || rest > 12

@@ -44,17 +44,18 @@ static void write_shift(FILE *html, const history *past, const history_line *lin
                         statistics_shift shift, size_t part) {
     const history_run *run = run_at(past, line, shift.at);
     const char *unit = line->counter ? "" : " ms";
-    char name[NAME_SIZE], title[HISTORY_TITLE_SIZE];
+    char name[NAME_SIZE], title[HISTORY_TITLE_SIZE], doubt[HISTORY_DOUBT_SIZE];
     bool worse = shift.after > shift.before;
     fputs("<tr><td class=\"wide\">", html);
     page_open_link(html, part, (double)run->place, name_of(line, name), NULL);
-    page_write(html, "$</a><td class=\"wide\">$ <small>machine&nbsp;~</small>",
-               history_title(run, title), name, (double)line->machine + 1);
+    page_write(html, "$</a> <small>$</small><td class=\"wide\">$ <small>machine&nbsp;~</small>",
+               history_title(run, title), history_doubt(past, line, shift, doubt), name,
+               (double)line->machine + 1);
     page_write_cell(html, "Before", line->counter ? shift.before : row_round_ms(shift.before),
                     unit);
     page_write_cell(html, "After", line->counter ? shift.after : row_round_ms(shift.after), unit);
-    page_write(html, "<td class=\"n $\">$^%", worse ? "bad" : "good", worse ? "+" : "",
-               rint(1000 * (shift.after / shift.before - 1)) / 10);
+    page_write(html, "<td class=\"n $\">", worse ? "bad" : "good");
+    page_write_change(html, shift.after / shift.before);
     write_sketch(html, line, shift.at);
 }
 

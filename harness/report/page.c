@@ -74,6 +74,11 @@ static void write_key(FILE *html, const char *before, const char *key, size_t pa
     }
 }
 
+void page_write_change(FILE *html, double ratio) {
+    page_write(html, isfinite(ratio) ? "$^%" : "from 0", ratio > 1 ? "+" : "",
+               rint(1000 * (ratio - 1)) / 10);
+}
+
 void page_open_link(FILE *html, size_t part, double frame, const char *plot, const char *look) {
     char digits[32];
     snprintf(digits, sizeof digits, "%.0f", frame);

@@ -22,6 +22,9 @@ void page_write_base64(FILE *html, const uint8_t *bytes, size_t size);
 /* A number in a cell of a table, with the heading that a narrow page shows beside it. */
 void page_write_cell(FILE *html, const char *heading, double number, const char *unit);
 
+/* A ratio as a percentage of change. One that is not finite is a rise from 0. */
+void page_write_change(FILE *html, double ratio);
+
 /* A link that moves a part's cursor: only its opening tag, or all of it as "frame N". `plot` and
  * `look` may be NULL. */
 void page_open_link(FILE *html, size_t part, double frame, const char *plot, const char *look);

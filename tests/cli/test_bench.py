@@ -173,7 +173,7 @@ class Bench(VarveTest):
         self.assertIn("another machine", self.bench("--against", self.write("far.json", results), status=2).stderr)
         self.bench("--against", "far.json", "--work-only")
         self.bench("--against", "far.json", "--work-only", "--set", "slab.size=[2,1,1]", status=1)
-        self.assertIn("nor results", self.bench("--against", "slab.json", status=2).stderr)
+        self.assertIn("not results", self.bench("--against", "slab.json", status=2).stderr)
         results["context"]["format_version"] = 3
         self.assertIn("later version", self.bench("--against", self.write("new.json", results), status=2).stderr)
 

@@ -7,7 +7,7 @@ import shutil
 import h5py
 
 from reports import RESULTS, WRONG, ReportTest
-from support import ROOT
+from support import ROOT, SLAB
 
 
 class Report(ReportTest):
@@ -23,6 +23,21 @@ class Report(ReportTest):
         self.assertRegex(self.text(self.shelf()), "^Nothing was judged")
         self.assertRegex(self.text(good, self.write("b.json", RESULTS)),
                          "^Failed.* 3 of 4 benchmark checks failed .* 1 of 1 expectations held")
+
+    def test_a_benchmark_that_failed_under_strict_is_not_called_passed(self):
+        self.write("s.json", SLAB)
+        self.write("t.json", {"budgets": [{"memory_mb": 1e6}, {"scenario": "gone", "memory_mb": 1e6}]})
+        self.varve("bench", "s.json", "--target", "t.json", "--strict", "--soak", 0.001, "--out", "r.json", status=1)
+        self.assertRegex(self.text("r.json"), '^Failed.* 1 of 2 .*under --strict.* named "gone".* In a soak of')
+        self.varve("bench", "--judge", "r.json", "--target", "t.json", "--out", "again.json")
+        self.assertRegex(self.text("again.json"), '^Passed.* 1 of 1 .* skipped : [^:]*: [^:]* named "gone" The 1')
+
+    def test_a_counter_that_was_0_has_a_baseline_and_no_percentage(self):
+        self.write("s.json", SLAB)
+        self.varve("bench", "s.json", "--work-only", "--set", "lamp.on=false", "--out", "dark.json")
+        said = self.varve("bench", "s.json", "--work-only", "--against", "dark.json", "--out", "r.json", status=1)
+        self.assertRegex(said.stdout, "sediment.changes +from 0 +worse")
+        self.assertIn("sediment.changes counter 0 500 from 0", self.text("r.json"))
 
     def test_a_trace_with_no_verdicts_is_not_called_passed(self):
         with h5py.File(self.folder / self.shelf(expect=WRONG), "r+") as trace:
@@ -57,6 +72,6 @@ class Report(ReportTest):
     def test_other_json_and_overwriting_an_input_are_refused(self):
         trace = self.slab()
         self.assertRegex(self.varve("report", trace, "slab.json", status=2).stderr,
-                         "slab.json: this is not a Varve trace or program, nor results")
+                         "slab.json: these are not results from varve bench")
         self.assertIn("an input", self.varve("report", trace, "--out", "slab.h5", status=2).stderr)
         self.varve("inspect", trace)
