@@ -148,8 +148,8 @@ static varve_status fetch_views(differ *d, side *s, int32_t frame, bool *fetched
                  varve_error_text(&why, text, sizeof text));
         } else {
             if (fresh) {
-                note(d, "%s was simulated again, for the state of frame %d", s->summary->path,
-                     frame);
+                note(d, "%s was simulated again, for states that it has not recorded",
+                     s->summary->path);
             }
             s->partial = false;
             bool gathered = cells_gather(d->memory, varve_run_world(s->again.run), &s->views);
@@ -273,10 +273,13 @@ static varve_status search(differ *d, trace_reader *const traces[2]) {
     }
     if (diff->frame != DIFF_NEVER && !diff->length_only) {
         note_versions(d);
-        VARVE_TRY(
-            diff_last_command(d->memory, traces[0], diff->frame, &diff->commands[0], d->error));
-        VARVE_TRY(
-            diff_last_command(d->memory, traces[1], diff->frame, &diff->commands[1], d->error));
+        for (int i = 0; i < 2; i++) {
+            VARVE_TRY(
+                diff_last_command(d->memory, traces[i], diff->frame, &diff->commands[i], d->error));
+            VARVE_TRY(diff->cell.found ? diff_last_command(d->memory, traces[i], diff->cell_frame,
+                                                           &diff->cell_commands[i], d->error)
+                                       : VARVE_OK);
+        }
     }
     return varve_memory_failed(d->memory) ? no_memory(d->error) : VARVE_OK;
 }

@@ -29,7 +29,8 @@ typedef struct trace_diff {
     field_differences fields; /* sought only if no array differs in `frame` */
     int32_t field_frame;
     diff_entry event, metric;
-    const trace_cell *commands[2]; /* the last row up to `frame`, or NULL */
+    const trace_cell *commands[2];      /* the last row up to `frame`, or NULL */
+    const trace_cell *cell_commands[2]; /* the same up to `cell_frame`, if a cell was found */
     VARVE_LIST(const char *) notes;
 } trace_diff;
 

@@ -82,9 +82,10 @@ static void say_fields(const report *r) {
 }
 
 static void say_commands(const report *r) {
-    say("  the last command before it:");
+    bool later = r->diff.cell.found && r->diff.cell_frame != r->diff.frame;
+    say("  the last command before %s:", later ? "that array differs" : "it");
     for (int side = 0; side < 2; side++) {
-        const trace_cell *row = r->diff.commands[side];
+        const trace_cell *row = (later ? r->diff.cell_commands : r->diff.commands)[side];
         if (row) {
             say("    %s: frame %.0f, %s %s", r->labels[side], row[TRACE_COMMAND_FRAME].number,
                 row[TRACE_COMMAND_NAME].text, row[TRACE_COMMAND_ARGUMENTS].text);

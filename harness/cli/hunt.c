@@ -77,10 +77,14 @@ static void print_failures(const sweep_results *results, const char *folder) {
 
 /* Leaves out the metrics that are `alike`, which may be NULL. */
 static void print_spread(const sweep_results *results, const bool *alike) {
-    size_t width = strlen("metric");
+    size_t width = strlen("metric"), shown = 0;
     for (size_t i = 0; i < results->metrics.count; i++) {
         size_t length = strlen(results->metrics.items[i]);
         width = length > width ? length : width;
+        shown += alike == NULL || !alike[i];
+    }
+    if (shown == 0) {
+        return;
     }
     printf("%-*s", (int)width, "metric");
     for (size_t j = 0; j < SWEEP_STATS; j++) {

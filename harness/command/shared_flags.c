@@ -7,6 +7,8 @@
 #include "platform/files.h"
 #include "platform/library.h"
 #include "scenario/keys.h"
+#include "suite/document.h"
+#include "text/text.h"
 
 #include <string.h>
 
@@ -101,6 +103,21 @@ static varve_status load_demo(varve_scenario **scenario, varve_error *error) {
     return status;
 }
 
+/* A shell's *.json takes in whatever lies beside the scenarios. */
+static varve_status refuse_other_kinds(varve_scenario *scenario, varve_error *error) {
+    const varve_value *root = varve_scenario_document(scenario);
+    document_kind kind = document_kind_of(root);
+    if (kind == DOCUMENT_SCENARIO || kind == DOCUMENT_OTHER || varve_value_find(root, "frames") ||
+        varve_value_find(root, "duration")) {
+        return VARVE_OK;
+    }
+    varve_error_set(
+        error, VARVE_BAD_INPUT,
+        "this is %s, not a scenario; given a folder, check, bench and validate pass over it",
+        document_kind_name(kind));
+    return text_blame_file(error, VARVE_BAD_INPUT, varve_scenario_path(scenario));
+}
+
 varve_status cli_load(const cli_args *args, const char *file, varve_scenario **scenario,
                       varve_error *error) {
     VARVE_TRY(file ? varve_scenario_load(file, scenario, error) : load_demo(scenario, error));
@@ -109,7 +126,7 @@ varve_status cli_load(const cli_args *args, const char *file, varve_scenario **s
 
 varve_status cli_override(const cli_args *args, varve_scenario **scenario, varve_error *error) {
     varve_value *document = varve_scenario_document(*scenario);
-    varve_status status = VARVE_OK;
+    varve_status status = refuse_other_kinds(*scenario, error);
     for (size_t i = 0; i < args->flags.count && status == VARVE_OK; i++) {
         const cli_flag *flag = &args->flags.items[i];
         if (strcmp(flag->name, "set") == 0) {

@@ -149,11 +149,11 @@ static bool report_drift(text_buffer *report, const varve_golden *old, const var
         text_print(report, "the run has %d frames, and the golden file %d\n", now->frames,
                    old->frames);
         if (!changed && old->scenario == now->scenario) {
-            text_print(
-                report,
-                "the golden file is %s: it was written with --frames, so update it without\n",
-                old->frames < now->frames ? "shorter, and agrees as far as it goes"
-                                          : "longer, and agrees as far as the run goes");
+            text_print(report, "%s\n",
+                       old->frames < now->frames
+                           ? "the golden file is shorter, and agrees as far as it goes: it was "
+                             "written with --frames, so update it without"
+                           : "the golden file is longer, and agrees as far as the run goes");
             return true;
         }
         changed = true;

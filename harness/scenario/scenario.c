@@ -168,6 +168,13 @@ static varve_status read_file(varve_scenario *scenario, const char *name, varve_
     uint8_t *bytes;
     size_t size;
     VARVE_TRY(text_read_file(scenario->memory, path, SCENARIO_LARGEST_FILE, &bytes, &size, error));
+    if (text_starts_caseless((const char *)bytes, "version https://git-lfs.")) {
+        return varve_error_set(
+            error, VARVE_BAD_INPUT,
+            "%s is only a Git LFS pointer: fetch the file with git lfs pull, or in "
+            "a GitHub workflow give the checkout \"lfs: true\"",
+            path);
+    }
     return keep_file(scenario, name, bytes, size, error);
 }
 
@@ -217,7 +224,10 @@ static varve_status decode_asset(varve_scenario *scenario, varve_memory *memory,
         name[file.node - 1 - name] = 0;
     }
     asset_decoder *decode;
-    VARVE_TRY(asset_decoder_for(asset->kind, name, &decode, error));
+    /* By its whole path, so that a command which converts it can be pasted. */
+    char *path = scenario_locate(memory, scenario->path, name);
+    VARVE_TRY(path ? asset_decoder_for(asset->kind, path, &decode, error) : VARVE_NO_MEMORY);
+    varve_free(path);
     VARVE_TRY(scenario_file_bytes(scenario, name, &file.bytes, &file.size, error));
     fenv_t host = scenario_enter_plain_maths();
     varve_status status = decode(memory, &file, asset, error);

@@ -8,6 +8,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          lfs: true
       - name: Install Varve
         env:
           VARVE_REPOSITORY: ${{ vars.VARVE_REPOSITORY }}

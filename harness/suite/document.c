@@ -52,7 +52,7 @@ static bool is_scenario_key(const char *key) {
            varve_kinds_include("frames duration seed tick_rate script expect record include", key);
 }
 
-static document_kind kind_of(const varve_value *root) {
+document_kind document_kind_of(const varve_value *root) {
     if (varve_value_kind(root) != VARVE_OBJECT) {
         return DOCUMENT_OTHER;
     }
@@ -96,5 +96,5 @@ document_kind document_examine(const char *path, varve_value **root) {
         *root = NULL;
         return text_has_extension(path, ".json") ? DOCUMENT_SCENARIO : DOCUMENT_OTHER;
     }
-    return kind_of(*root);
+    return document_kind_of(*root);
 }

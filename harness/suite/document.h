@@ -17,6 +17,8 @@ typedef enum document_kind {
 /* As in "a target". */
 const char *document_kind_name(document_kind kind);
 
+document_kind document_kind_of(const varve_value *root);
+
 /* Sets *root to the file's tree, which the caller destroys, or to NULL if it was not parsed. */
 document_kind document_examine(const char *path, varve_value **root);
 

@@ -5,7 +5,7 @@ import shutil
 
 import h5py
 
-from support import ROOT
+from support import SLAB, ROOT
 from toy_case import ToyCase, poke, toy
 
 
@@ -69,6 +69,14 @@ class Diff(Traces):
         found = self.diff()
         self.assertEqual((found["frame"], found["array_frame"]), (0, 8))
         self.assertEqual((found["array"], found["a"], found["b"]), ("level", 0, 1))
+
+    def test_the_command_that_is_shown_is_the_one_before_the_array_differs(self):
+        on = {"frame": 4, "do": "sediment.light", "id": "lamp", "on": True}
+        self.write("slab.json", {**SLAB, "script": [on]})
+        for name, rate in ("a.h5", 10), ("b.h5", 20):
+            self.varve("run", "slab.json", "--set", "lamp.on=false", "--set", f"lamp.rate={rate}", "--trace", name)
+        self.assertRegex(self.varve("diff", "a.h5", "b.h5", status=1).stdout,
+                         "(?s)in frame 0.* differ in frame 4.*array differs:\n +a.h5: frame 4, sediment.light")
 
     def test_an_event_that_only_one_trace_has(self):
         self.trace("a.h5", rate=0)

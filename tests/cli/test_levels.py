@@ -47,3 +47,25 @@ class Levels(VarveTest):
             for solver in "sliding", "rigid":
                 with self.subTest(case=case.name, solver=solver):
                     self.varve("run", case, "--set", f"physics.solver={solver}")
+
+
+class Mistakes(VarveTest):
+    def refusal(self, mesh):
+        self.write("suite/s.json", {"frames": 1, "physics": {"solids": [{"id": "level", "mesh": mesh}]}})
+        return self.varve("run", "suite/s.json", status=2).stderr
+
+    def test_a_file_that_git_lfs_has_not_fetched_is_named_as_that(self):
+        for name in "a.glb", "a.obj", "a.stl":
+            self.write("suite/" + name, "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n")
+            self.assertIn(f"suite/{name} is only a Git LFS pointer", self.refusal(name))
+
+    def test_the_command_that_converts_a_file_works_from_where_varve_ran(self):
+        self.assertIn('assimp export "suite/art/a.fbx" "suite/art/a.glb"', self.refusal("art/a.fbx"))
+
+    def test_what_lies_beside_scenarios_is_named_or_in_a_folder_passed_over(self):
+        self.varve("init")
+        for name, kind in ("target.json", "a target"), ("varve.schema.json", "a schema"):
+            self.assertIn(f"this is {kind}, not a scenario", self.varve("check", "scenarios/" + name, status=2).stderr)
+        self.assertRegex(self.varve("validate", "scenarios").stdout, "ok +scenarios/walk.json\nskip scenarios/level.json")
+        self.write("scenarios/bad.json", {"frames": -1})
+        self.assertIn("bad.json", self.varve("validate", "scenarios", status=2).stderr)
