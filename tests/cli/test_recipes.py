@@ -1,5 +1,6 @@
 """The gate on scale, the shifts in a folder of results, and the manual's recipe for git bisect."""
 
+import json
 import random
 import re
 import shutil
@@ -69,3 +70,20 @@ class Bisect(VarveTest):
         git(*re.search(r"git (bisect run .*?) +# for bits", page)[1].split())
         self.assertEqual(git("log", "-1", "--format=%s", "refs/bisect/bad"), "change 5\n")
         self.assertIn("skip", git("bisect", "log"))
+
+    def test_for_speed_only_a_doubt_about_the_whole_frame_skips_a_commit(self):
+        page = (ROOT / "docs/ci.md").read_text()
+        judge = self.write("judge", re.search(r"```sh\n(#!/bin/sh\n.*?)```", page, re.S)[1])
+        self.write("tree/dev", "#!/bin/sh\n").chmod(0o755)
+        self.write("tree/build/varve", f'#!/bin/sh\nexec "{VARVE}" "$@"\n').chmod(0o755)
+        self.varve("bench", self.write("slab.json", SLAB), "--repeat", 2, "--out", "old.json")
+        old = json.loads((self.folder / "old.json").read_text())
+        # Baselines, in nanoseconds, that no real time can come near.
+        quick, slow, unsure = [1e-3, 1e-3], [1e15, 1e15], [1e-3, 1e15]
+        for frame, status in (slow, 0), (quick, 1), (unsure, 125):
+            rows = [{"scenario": "slab", "timer": timer, "time_unit": "ns", "real_time": time, "cpu_time": time}
+                    for timer, times in [("frame", frame), ("sediment", unsure)] for time in times]
+            self.write("old.json", {**old, "benchmarks": rows})
+            done = subprocess.run(["sh", judge, "bench", "../slab.json", "--against", "../old.json"],
+                                  cwd=self.folder / "tree", capture_output=True, text=True)
+            self.assertEqual(done.returncode, status, done.stdout + done.stderr)
