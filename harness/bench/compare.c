@@ -43,6 +43,10 @@ static varve_status check_plugins(const cli_args *args, varve_error *error) {
     size_t i = 0;
     for (const char *plugin; (plugin = cli_nth_value(args, "plugin", i)); i++) {
         const char *old = cli_nth_value(args, "against-plugin", i);
+        if (old && !os_exists(old)) {
+            return varve_error_set(error, VARVE_BAD_INPUT, "--against-plugin: there is no file %s",
+                                   old);
+        }
         if (old == NULL || os_same_file(old, plugin)) {
             console_note("warning: both sides load %s, so no change in it can show: give its "
                          "earlier build with --against-plugin",
@@ -57,6 +61,11 @@ static varve_status check_plugins(const cli_args *args, varve_error *error) {
 }
 
 varve_status compare_open(const bench *suite, baseline *other, varve_error *error) {
+    if (text_has_extension(other->path, ".so") || text_has_extension(other->path, ".dll")) {
+        return varve_error_set(error, VARVE_BAD_INPUT,
+                               "--against takes a program or results: give a plugin's earlier "
+                               "build with --against-plugin");
+    }
     if (os_is_program(other->path)) {
         if (cli_value(suite->args, "judge")) {
             return varve_error_set(error, VARVE_BAD_INPUT,

@@ -1,6 +1,7 @@
 harness_sources += files(
   'csv.c',
   'framing.c',
+  'ground.c',
   'job.c',
   'obj.c',
   'outline.c',

@@ -61,6 +61,8 @@ varve_status export_frame_action(varve_memory *memory, trace_reader *reader,
 varve_status export_aim(varve_memory *memory, const trace_state *state,
                         const export_framing *framing, export_camera *camera, varve_error *error);
 
+/* ---- ground.c -------------------------------------------------------------------------------- */
+
 /* Warns if a camera that flags have placed is under the ground. */
 varve_status export_warn_if_buried(varve_memory *memory, const trace_state *state,
                                    const export_framing *framing, varve_error *error);

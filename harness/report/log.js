@@ -49,18 +49,28 @@ function detailsOf({cells, track: {table}}) {
             .replace(/"(\w+)": ?/g, '$1: ')
             .replace(/,(?=\S)/g, ', ');
     }
-    /** @type {Map<string, string[]>} */
+    /** @type {Map<string, (string|number)[]>} */
     const fields = new Map();
     table.columns.slice(2).forEach((column, i) => {
-        const name = column.replace(/_[xyz]$/, ''), cell = cells[i + 2];
-        fields.set(
-            name,
-            [...fields.get(name) || [], typeof cell === 'string' ? cell : spell(cell ?? NaN)]);
+        const name = column.replace(/_[xyz]$/, '');
+        fields.set(name, [...fields.get(name) || [], cells[i + 2] ?? NaN]);
     });
     return [...fields]
-        .map(([name, values]) =>
-                 `${name}: ${values.length > 1 ? `[${values.join(', ')}]` : values}`)
+        .filter(([, values]) => values[0] !== '')
+        .map(([name, values]) => `${name}: ${spellField(values)}`)
         .join(', ');
+}
+
+/**
+ * A part of a vector that is mere round-off beside the others is shown as 0.
+ * @param {(string|number)[]} values
+ */
+function spellField(values) {
+    const length = Math.hypot(...values.map(Number));
+    const noise = Number.isFinite(length) ? 1e-12 * length : 0;
+    const texts = values.map(
+        value => typeof value === 'string' ? value : spell(Math.abs(value) < noise ? 0 : value));
+    return texts.length > 1 ? `[${texts.join(', ')}]` : texts[0];
 }
 
 class Log {

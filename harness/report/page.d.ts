@@ -102,7 +102,7 @@ interface Scene {
     runs: State[][];
     whole: Box;
     angles: number[]; // azimuth, elevation and zoom
-    cut?: number; // the height at which the page starts cut open
+    cut?: number;     // the height at which the page starts cut open
     eye?: Vector;
     target?: Vector;
     firstCell?: Vector;

@@ -152,3 +152,11 @@ class Runs(Gate):
         self.assertIn("both sides", self.bench(*flags, "--against-plugin", TOY).stderr)
         self.assertIn("both sides", self.bench(*flags, "--against", VARVE).stderr)
         self.assertIn("needs a --plugin", self.bench("slab.json", "--against-plugin", old, status=2).stderr)
+
+
+class Baselines(Gate):
+    def test_a_plugin_in_the_wrong_flag_or_missing_is_refused_before_any_run(self):
+        for flags, words in [(("--against", TOY), "with --against-plugin"), (("--against-plugin", "gone.so"), "no file gone.so")]:
+            done = self.bench("slab.json", "--plugin", TOY, *flags, status=2)
+            self.assertIn(words, done.stderr)
+            self.assertEqual(done.stdout, "")
