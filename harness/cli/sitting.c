@@ -34,11 +34,14 @@ static varve_status read_golden(sitting *s, const char *path) {
     return varve_golden_parse(bytes, size, path, &s->old, &s->error);
 }
 
-/* Reports any difference between the two goldens. */
+/* Reports any difference between the two goldens, and keeps it for the trace. */
 static bool report_drift(sitting *s, bool cut_short, int32_t *frame) {
     char *report;
     bool changed = !varve_golden_agrees(s->old, s->now, cut_short, s->memory, &report, frame);
     fputs(report ? report : "", s->report);
+    if (changed) {
+        snprintf(s->verdict.cause, sizeof s->verdict.cause, "the bits differ from the golden file's\n%s", report ? report : "");
+    }
     return changed;
 }
 
@@ -62,8 +65,8 @@ static varve_status compare(sitting *s, const char *path) {
     } else {
         VARVE_TRY(read_golden(s, path));
         if (report_drift(s, s->plan->args->frames >= 0, &frame)) {
-            s->verdict =
-                (verdict){EXIT_FAILED, frame, -1, "the bits differ from the golden file's"};
+            s->verdict.status = EXIT_FAILED;
+            s->verdict.frame = frame;
         }
     }
     judge_expectations(s);

@@ -11,7 +11,7 @@ typedef struct verdict {
     int status;
     int32_t frame;   /* the first that is wrong, or -1 if there is nothing to record */
     int32_t last;    /* the last that can be computed, or -1 for all of them */
-    char cause[256]; /* for the trace; empty if only expectations failed */
+    char cause[1024]; /* lines for the trace; empty if only expectations failed */
 } verdict;
 
 typedef struct sitting_plan {

@@ -62,7 +62,7 @@ static void write_row(FILE *html, const report_run *run, const trace_cell *row) 
     double frame = row[TRACE_VERDICT_FRAME].number, found = row[TRACE_VERDICT_FOUND].number;
     double under = row[TRACE_VERDICT_MIN].number - found,
            over = found - row[TRACE_VERDICT_MAX].number;
-    page_write(html, "<tr><td class=\"$\">$<td class=\"wide\">$",
+    page_write(html, "<tr><td class=\"$\">$<td class=\"wide lines\">$",
                is(row, "failed")   ? "bad"
                : is(row, "passed") ? "good"
                                    : "dim",
@@ -75,7 +75,11 @@ static void write_row(FILE *html, const report_run *run, const trace_cell *row) 
         snprintf(owner, sizeof owner, "%.*s", (int)strcspn(subject, "."), subject);
         page_write_link(html, run->part, frame, *subject ? subject : NULL, *subject ? owner : NULL);
     }
-    page_write_cell(html, "Found", found, "");
+    if (*subject) {
+        page_write_cell(html, "Found", found, "");
+    } else {
+        fputs("<td>", html);
+    }
     page_write(html,
                under > 0  ? "<td class=\"n bad\">^ too low\n"
                : over > 0 ? "<td class=\"n bad\">^ too high\n"

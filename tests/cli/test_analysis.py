@@ -37,7 +37,8 @@ class Analysis(TraceTest):
         self.varve("check", self.write("slab.json", {**SLAB, "script": [off]}), "--traces", "bad",
                    status=1)
         (row,) = self.verdicts("bad/slab.h5")
-        self.assertEqual(row[:4], (4, "", "the bits differ from the golden file's", "failed"))
+        self.assertEqual((row[0], row[1], row[3]), (4, "", "failed"))
+        self.assertRegex(row[2], "^the bits differ from the golden file's\nframe 4: sediment changed\n")
 
     def test_counters_are_those_that_bench_counts_and_change_no_hash(self):
         scenario = self.write("slab.json", SLAB)
