@@ -1,5 +1,5 @@
 /* varve check: holds scenarios to their expectations and their golden files. */
-#include "cli/sitting.h"
+#include "cli/check_job.h"
 #include "no_memory.h"
 #include "output/console.h"
 #include "output/junit.h"
@@ -10,7 +10,7 @@
 enum { MOST_ORPHANS_SHOWN = 10 };
 
 typedef struct checker {
-    sitting_plan plan;
+    check_job_plan plan;
     bool json;
     suite_files found;
     golden_names orphans;
@@ -20,11 +20,11 @@ typedef struct checker {
 } checker;
 
 static void examine_job(void *user, size_t index, job_pulse *pulse, FILE *out) {
-    sitting_examine(&((const checker *)user)->plan, index, pulse, out);
+    check_job_examine(&((const checker *)user)->plan, index, pulse, out);
 }
 
 static void record_job(void *user, size_t index, job_pulse *pulse, FILE *out) {
-    sitting_record(&((const checker *)user)->plan, index, pulse, out);
+    check_job_record(&((const checker *)user)->plan, index, pulse, out);
 }
 
 /* ---- Hearing the children -------------------------------------------------------------------- */
@@ -122,7 +122,7 @@ static bool looks_for_orphans(const cli_args *args) {
 }
 
 static varve_status choose_scenarios(checker *self, varve_error *error) {
-    sitting_plan *plan = &self->plan;
+    check_job_plan *plan = &self->plan;
     int32_t shard, shards;
     VARVE_TRY(cli_shard(plan->args, &shard, &shards, error));
     VARVE_TRY(cli_find_suite(plan->args, &self->found, error));
@@ -173,7 +173,7 @@ static varve_status judge_orphans(checker *self, varve_error *error) {
 static varve_status print_json(const checker *self, size_t passed, varve_error *error) {
     static const char *const outcomes[] = {
         [JUNIT_PASSED] = "passed", [JUNIT_FAILED] = "failed", [JUNIT_ERROR] = "error"};
-    const sitting_plan *plan = &self->plan;
+    const check_job_plan *plan = &self->plan;
     char path[OWNERS_PATH_SIZE];
     varve_value *root = varve_value_create(NULL);
     varve_set_text(root, "format", "varve-check");
@@ -239,11 +239,11 @@ static varve_status check(checker *self, varve_error *error) {
 static int check_main(cli_args *args) {
     const char *goldens = cli_value(args, "golden");
     checker self = {.json = cli_value(args, "json") != NULL};
-    self.plan = (sitting_plan){.args = args,
-                               .goldens = {args->memory, goldens ? goldens : "results/golden",
-                                           sitting_was_written_from, &self.plan},
-                               .traces = cli_value(args, "traces"),
-                               .update = cli_value(args, "update") != NULL};
+    self.plan = (check_job_plan){.args = args,
+                                 .goldens = {args->memory, goldens ? goldens : "results/golden",
+                                             check_job_was_written_from, &self.plan},
+                                 .traces = cli_value(args, "traces"),
+                                 .update = cli_value(args, "update") != NULL};
     varve_error error;
     return check(&self, &error) == VARVE_OK ? self.status : cli_fail(&error);
 }

@@ -1,5 +1,5 @@
 /* varve merge: joins the shards of a sweep. */
-#include "cli/hunt.h"
+#include "cli/trials.h"
 #include "no_memory.h"
 
 static varve_status read_shard(varve_memory *memory, const char *file, sweep_results *shard,

@@ -1,6 +1,6 @@
 /* varve shrink: cuts a failing scenario to a minimal one that fails alike. */
 #include "check/shrink.h"
-#include "cli/hunt.h"
+#include "cli/trials.h"
 #include "output/console.h"
 #include "platform/terminal.h"
 
@@ -23,7 +23,7 @@ static void tell(FILE *stream, const shrink_result *result, size_t before,
 
 static varve_status shrink(cli_args *args, varve_scenario **scenario, varve_error *error) {
     shrink_plan plan = {.exact = cli_value(args, "exact") != NULL, .stop = os_interrupted};
-    VARVE_TRY(cli_begin_hunt(args, scenario, &plan.trial, &plan.timeout, error));
+    VARVE_TRY(cli_load_for_trials(args, scenario, &plan.trial, &plan.timeout, error));
     varve_value *document = varve_scenario_document(*scenario);
     size_t before = commands_in(document);
     shrink_result result;

@@ -1,6 +1,6 @@
 /* varve sweep: runs a scenario with many seeds, and keeps every failure as a scenario. */
 #include "check/chaos.h"
-#include "cli/hunt.h"
+#include "cli/trials.h"
 #include "golden/fingerprint.h"
 #include "no_memory.h"
 #include "output/console.h"
@@ -233,7 +233,7 @@ static varve_status describe(sweeper *self, varve_error *error) {
 static varve_status sweep(sweeper *self, varve_error *error) {
     job_plan plan = {.user = self, .work = work, .done = done};
     VARVE_TRY(cli_jobs(self->args, &plan.width, error));
-    VARVE_TRY(cli_begin_hunt(self->args, &self->scenario, &self->trial, &plan.timeout, error));
+    VARVE_TRY(cli_load_for_trials(self->args, &self->scenario, &self->trial, &plan.timeout, error));
     VARVE_TRY(read_flags(self, error));
     VARVE_TRY(describe(self, error));
     plan.count = self->results.runs.count;

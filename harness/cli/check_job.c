@@ -1,5 +1,5 @@
 /* Holds one scenario to its expectations and its golden file, or records its failure. */
-#include "cli/sitting.h"
+#include "cli/check_job.h"
 
 #include "golden/fingerprint.h"
 #include "golden/golden.h"
@@ -13,8 +13,8 @@
 
 enum { MAX_GOLDEN_BYTES = 1 << 30 };
 
-typedef struct sitting {
-    const sitting_plan *plan;
+typedef struct check_job {
+    const check_job_plan *plan;
     const suite_entry *entry;
     const char *name; /* of its golden file and its trace */
     job_pulse *pulse;
@@ -25,9 +25,9 @@ typedef struct sitting {
     varve_golden *old, *now;
     verdict verdict;
     varve_error error;
-} sitting;
+} check_job;
 
-static varve_status read_golden(sitting *s, const char *path) {
+static varve_status read_golden(check_job *s, const char *path) {
     uint8_t *bytes = NULL;
     size_t size = 0;
     VARVE_TRY(text_read_file(s->memory, path, MAX_GOLDEN_BYTES, &bytes, &size, &s->error));
@@ -35,17 +35,18 @@ static varve_status read_golden(sitting *s, const char *path) {
 }
 
 /* Reports any difference between the two goldens, and keeps it for the trace. */
-static bool report_drift(sitting *s, bool cut_short, int32_t *frame) {
+static bool report_drift(check_job *s, bool cut_short, int32_t *frame) {
     char *report;
     bool changed = !varve_golden_agrees(s->old, s->now, cut_short, s->memory, &report, frame);
     fputs(report ? report : "", s->report);
     if (changed) {
-        snprintf(s->verdict.cause, sizeof s->verdict.cause, "the bits differ from the golden file's\n%s", report ? report : "");
+        snprintf(s->verdict.cause, sizeof s->verdict.cause,
+                 "the bits differ from the golden file's\n%s", report ? report : "");
     }
     return changed;
 }
 
-static void judge_expectations(sitting *s) {
+static void judge_expectations(check_job *s) {
     for (size_t i = 0; varve_run_expectation(s->run, i); i++) {
         finding found;
         char text[FINDING_TEXT_SIZE];
@@ -57,7 +58,7 @@ static void judge_expectations(sitting *s) {
     }
 }
 
-static varve_status compare(sitting *s, const char *path) {
+static varve_status compare(check_job *s, const char *path) {
     int32_t frame = -1;
     if (!os_exists(path) && errno == ENOENT) {
         fprintf(s->report, "the golden file %s is missing: --update writes it\n", path);
@@ -73,7 +74,7 @@ static varve_status compare(sitting *s, const char *path) {
     return VARVE_OK;
 }
 
-static varve_status update(sitting *s, const char *path) {
+static varve_status update(check_job *s, const char *path) {
     judge_expectations(s);
     if (s->verdict.status != EXIT_PASSED) {
         fputs("the golden file is not updated while an expectation fails\n", s->report);
@@ -100,7 +101,7 @@ static void beat(void *pulse, int32_t frame) {
     job_beat(pulse, frame);
 }
 
-static varve_status examine(sitting *s) {
+static varve_status examine(check_job *s) {
     const cli_args *args = s->plan->args;
     VARVE_TRY(cli_load(args, s->entry->path, &s->scenario, &s->error));
     VARVE_TRY(varve_run_create(s->scenario, &args->options, args->frames, &s->run, &s->error));
@@ -115,7 +116,7 @@ static varve_status examine(sitting *s) {
     return s->plan->update ? update(s, path) : compare(s, path);
 }
 
-static varve_status record_frames(sitting *s, const verdict *failure, trace_writer *writer) {
+static varve_status record_frames(check_job *s, const verdict *failure, trace_writer *writer) {
     for (int32_t frame = 0; frame <= varve_run_frames(s->run); frame++) {
         job_beat(s->pulse, frame);
         VARVE_TRY(varve_run_step(s->run, &s->error));
@@ -125,8 +126,8 @@ static varve_status record_frames(sitting *s, const verdict *failure, trace_writ
     return VARVE_OK;
 }
 
-static varve_status record(sitting *s) {
-    const sitting_plan *self = s->plan;
+static varve_status record(check_job *s) {
+    const check_job_plan *self = s->plan;
     const verdict *failure =
         (const verdict *)job_notes(s->pulse) + (s->entry - self->scenarios.items);
     if (failure->frame < 0) {
@@ -158,15 +159,15 @@ static varve_status record(sitting *s) {
     return VARVE_OK;
 }
 
-static void sit(const sitting_plan *self, size_t index, job_pulse *pulse, FILE *out,
-                varve_status (*task)(sitting *)) {
-    sitting s = {.plan = self,
-                 .entry = &self->scenarios.items[index],
-                 .name = self->names.items[index],
-                 .pulse = pulse,
-                 .report = out,
-                 .memory = self->args->memory,
-                 .verdict = {EXIT_PASSED, -1, -1, ""}};
+static void run_task(const check_job_plan *self, size_t index, job_pulse *pulse, FILE *out,
+                     varve_status (*task)(check_job *)) {
+    check_job s = {.plan = self,
+                   .entry = &self->scenarios.items[index],
+                   .name = self->names.items[index],
+                   .pulse = pulse,
+                   .report = out,
+                   .memory = self->args->memory,
+                   .verdict = {EXIT_PASSED, -1, -1, ""}};
     if (task(&s) != VARVE_OK) {
         finding found;
         finding_of_error(&found, s.verdict.frame, &s.error);
@@ -182,17 +183,17 @@ static void sit(const sitting_plan *self, size_t index, job_pulse *pulse, FILE *
     varve_scenario_destroy(s.scenario);
 }
 
-void sitting_examine(const sitting_plan *plan, size_t index, job_pulse *pulse, FILE *out) {
-    sit(plan, index, pulse, out, examine);
+void check_job_examine(const check_job_plan *plan, size_t index, job_pulse *pulse, FILE *out) {
+    run_task(plan, index, pulse, out, examine);
 }
 
-void sitting_record(const sitting_plan *plan, size_t index, job_pulse *pulse, FILE *out) {
-    sit(plan, index, pulse, out, record);
+void check_job_record(const check_job_plan *plan, size_t index, job_pulse *pulse, FILE *out) {
+    run_task(plan, index, pulse, out, record);
 }
 
-bool sitting_was_written_from(void *plan, const char *path, const suite_entry *entry) {
-    const cli_args *args = ((const sitting_plan *)plan)->args;
-    sitting s = {.memory = varve_memory_child(args->memory)};
+bool check_job_was_written_from(void *plan, const char *path, const suite_entry *entry) {
+    const cli_args *args = ((const check_job_plan *)plan)->args;
+    check_job s = {.memory = varve_memory_child(args->memory)};
     bool same = s.memory && read_golden(&s, path) == VARVE_OK &&
                 cli_load_valid(args, entry->path, &s.scenario, &s.error) == VARVE_OK &&
                 fingerprint_for_golden(s.scenario) == s.old->scenario;

@@ -1,6 +1,6 @@
 /* What sweep, merge and shrink share: they edit scenarios, run them under watch, and save them. */
-#ifndef HARNESS_CLI_HUNT_H
-#define HARNESS_CLI_HUNT_H
+#ifndef HARNESS_CLI_TRIALS_H
+#define HARNESS_CLI_TRIALS_H
 
 #include "check/sweep.h"
 #include "check/trial.h"
@@ -14,8 +14,8 @@
 
 /* Reads those flags and loads the first operand, with every override, --frames too, written into
  * its document. Destroy the scenario even on failure. */
-varve_status cli_begin_hunt(const cli_args *args, varve_scenario **scenario, trial_plan *trial,
-                            double *timeout, varve_error *error);
+varve_status cli_load_for_trials(const cli_args *args, varve_scenario **scenario, trial_plan *trial,
+                                 double *timeout, varve_error *error);
 
 /* Saves a document made from `scenario`, after rewriting the names of its files to suit `path`. */
 varve_status cli_save_scenario(const varve_scenario *scenario, varve_value *document,

@@ -1,5 +1,5 @@
 /* Loads and saves the scenarios of sweep and shrink, and reports sweeps. */
-#include "cli/hunt.h"
+#include "cli/trials.h"
 
 #include "check/rehome.h"
 #include "no_memory.h"
@@ -24,8 +24,8 @@ static varve_status settle_frames(const cli_args *args, varve_scenario **scenari
     return status;
 }
 
-varve_status cli_begin_hunt(const cli_args *args, varve_scenario **scenario, trial_plan *trial,
-                            double *timeout, varve_error *error) {
+varve_status cli_load_for_trials(const cli_args *args, varve_scenario **scenario, trial_plan *trial,
+                                 double *timeout, varve_error *error) {
     int64_t megabytes = 8192;
     *timeout = 60;
     VARVE_TRY(cli_timeout(args, timeout, error));
