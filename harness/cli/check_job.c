@@ -10,6 +10,7 @@
 #include "trace/writer.h"
 
 #include <errno.h>
+#include <string.h>
 
 enum { MAX_GOLDEN_BYTES = 1 << 30 };
 
@@ -42,6 +43,7 @@ static bool report_drift(check_job *s, bool cut_short, int32_t *frame) {
     if (changed) {
         snprintf(s->verdict.cause, sizeof s->verdict.cause,
                  "the bits differ from the golden file's\n%s", report ? report : "");
+        *strrchr(s->verdict.cause, '\n') = '\0'; /* a line that was cut short would mislead */
     }
     return changed;
 }
