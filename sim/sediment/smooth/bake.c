@@ -144,6 +144,27 @@ static bool changes_nothing(const smooth_feature *feature, const smooth_vertex *
     return same;
 }
 
+/* Every cell that the surface crosses, even where its faces are all a neighbour's: melting may give
+ * this block one there, and the two must agree on the vertex. */
+static void list_crossed_cells(const int16_t *distances, smooth_net *net) {
+    net->cell_count = 0;
+    for (int32_t cell = 0; cell < SMOOTH_WINDOW; cell++) {
+        if (!ibox_contains(ibox_cube(ivec3(1, 1, 1), VARVE_BLOCK + 1), smooth_coordinates(cell))) {
+            continue;
+        }
+        int inner = 0;
+        for (int corner = 0; corner < 8; corner++) {
+            inner += distances[cell + smooth_corner(corner)] < 0;
+        }
+        if (inner > 0 && inner < 8) {
+            net->cells[net->cell_count++] = (uint16_t)cell;
+        }
+    }
+    for (size_t i = 0; i < SMOOTH_SPARE && net->cell_count > 0; i++) {
+        net->cells[net->cell_count + i] = net->cells[0];
+    }
+}
+
 /* The block must have no `baked` yet, so that its vertices are the plain ones. */
 static void bake_features(const smooth_csg *csg, uint32_t block, smooth_baked *baked) {
     const sediment_chunk *chunk = csg->chunk;
@@ -152,7 +173,7 @@ static void bake_features(const smooth_csg *csg, uint32_t block, smooth_baked *b
         window.level[i] = smooth_level_of(baked->distances[i]);
     }
     smooth_net net;
-    chunk->derived->kernel->find_cells(&window, SMOOTH_OWN, &net);
+    list_crossed_cells(baked->distances, &net);
     varve_memory *memory = chunk->derived->memory;
     smooth_vertex *plain = varve_alloc(memory, net.cell_count + SMOOTH_SPARE, sizeof *plain);
     if (!plain) {
