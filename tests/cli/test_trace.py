@@ -160,13 +160,14 @@ class Endings(TraceTest):
 
     def test_a_trace_that_is_being_written_is_never_called_damaged(self):
         # The trace grows while it is read, so each reading takes longer: a few to a run.
-        for _ in range(rounds(4)):
+        for _ in range(rounds(6)):
             process = self.start_endless_run()
-            for _ in range(5):
+            for _ in range(3):
                 done = self.varve("inspect", "long.h5.partial", status=None, env=self.forgiving_hdf5())
                 self.assertTrue(done.returncode == 0 or "a run is writing" in done.stderr, done.stderr)
-            process.terminate()
+            process.kill()
             process.communicate()
+            (self.folder / "long.h5.partial").unlink()
 
     def test_ctrl_c_closes_it_cleanly(self):
         process = self.start_endless_run()
