@@ -178,11 +178,13 @@ static varve_status cut_into_segments(blood_surfaces *surfaces, varve_memory *me
     return VARVE_OK;
 }
 
-/* Chains take memory and slow every cast, and so do removed segments. */
+/* Chains take memory and slow every cast, and so do removed segments. The map goes with the last
+ * surface. */
 static bool is_worn(const blood_surfaces *surfaces) {
     size_t build = blood_lattice_size(&surfaces->grid.fine) / 8 + 4 * surfaces->point_count;
+    size_t most_removed = surfaces->point_count > 0 ? surfaces->point_count + 64 : 0;
     return surfaces->grid.links.count + surfaces->chained_casts > build ||
-           surfaces->points_removed > surfaces->point_count + 64;
+           surfaces->points_removed > most_removed;
 }
 
 varve_status blood_surfaces_refresh(blood_surfaces *surfaces, varve_context *context) {
