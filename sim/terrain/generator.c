@@ -337,16 +337,15 @@ void terrain_generate_solid(const terrain_generator *generator, varve_ivec3 chun
     surface over;
     survey(generator, chunk, &over);
     int32_t floor = over.corner.y;
-    for (int32_t z = part.low.z; z < part.high.z; z++) {
-        memset(solid + terrain_column_of(part.low.x, z), over.span.high > floor ? 0xff : 0,
-               (size_t)(part.high.x - part.low.x) * sizeof *solid);
-    }
+    memset(solid + terrain_column_of(0, part.low.z), over.span.high > floor ? 0xff : 0,
+           (size_t)(part.high.z - part.low.z) * TERRAIN_SIDE * sizeof *solid);
     if (is_hills(generator) && floor + part.low.y < over.span.high - TERRAIN_ROOF) {
         terrain_caves caves;
         terrain_hills_caves(&generator->hills, chunk, &caves);
         terrain_caves_carve(&caves, part, solid);
     }
-    if (is_distant(&over) && !over.at_edge && floor > 0) {
+    bool deep = floor + part.high.y <= over.span.low - TERRAIN_ROOF;
+    if ((deep || is_distant(&over)) && !over.at_edge && floor > 0) {
         return;
     }
     uint32_t bedrock = terrain_bits_below(BEDROCK - floor);

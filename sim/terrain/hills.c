@@ -289,19 +289,36 @@ static void narrow(int32_t field, varve_ivec2 start, varve_ivec2 slope, ibox par
     }
 }
 
+/* A field is at its least and its most in the corners of a row. */
+static bool row_allows(int32_t field, varve_ivec2 start, varve_ivec2 slope, ibox part) {
+    int32_t low = INT32_MAX, high = INT32_MIN;
+    for (int32_t i = 0; i < 4; i++) {
+        int32_t x = i & 1 ? part.high.x - 1 : part.low.x, y = i & 2 ? part.high.y - 1 : part.low.y;
+        int32_t value = start.x + start.y * x + (slope.x + slope.y * x) * y;
+        low = terrain_min(low, value);
+        high = terrain_max(high, value);
+    }
+    return field_allows(field, low, high);
+}
+
 /* Along a row a field is start + slope * y, and each of those is its .x + .y * x. */
 static void carve_row(const terrain_caves *caves, ibox part, int32_t z, uint32_t *solid) {
     varve_ivec2 starts[TERRAIN_CAVE_FIELDS], slopes[TERRAIN_CAVE_FIELDS];
+    for (int32_t field = 0; field < TERRAIN_CAVE_FIELDS; field++) {
+        int32_t bottom = field_end(caves, field, 0, 0, z), top = field_end(caves, field, 1, 0, z);
+        int32_t step = field_end(caves, field, 0, 1, z) - bottom;
+        starts[field] = (varve_ivec2){32 * bottom, 32 * step};
+        slopes[field] = (varve_ivec2){top - bottom, field_end(caves, field, 1, 1, z) - top - step};
+        if (!row_allows(field, starts[field], slopes[field], part)) {
+            return;
+        }
+    }
     float lows[TERRAIN_SIDE], highs[TERRAIN_SIDE];
     for (size_t x = 0; x < TERRAIN_SIDE; x++) {
         lows[x] = (float)part.low.y;
         highs[x] = (float)(part.high.y - 1);
     }
     for (int32_t field = 0; field < TERRAIN_CAVE_FIELDS; field++) {
-        int32_t bottom = field_end(caves, field, 0, 0, z), top = field_end(caves, field, 1, 0, z);
-        int32_t step = field_end(caves, field, 0, 1, z) - bottom;
-        starts[field] = (varve_ivec2){32 * bottom, 32 * step};
-        slopes[field] = (varve_ivec2){top - bottom, field_end(caves, field, 1, 1, z) - top - step};
         narrow(field, starts[field], slopes[field], part, lows, highs);
     }
     uint32_t possible[TERRAIN_SIDE];

@@ -113,6 +113,20 @@ static bool mesh_by_block(varve_memory *memory, const terrain_chunk *chunk,
 
 /* ---- Binary greedy meshing ------------------------------------------------------------------ */
 
+/* Whether the chunk and all that touches it are solid, which is quick to tell. */
+static bool is_buried(const uint32_t *solid, const uint32_t *const *borders) {
+    enum { ROW = TERRAIN_SIDE, LAST_ROW = TERRAIN_COLUMNS - ROW };
+    uint32_t all = UINT32_MAX;
+    for (size_t row = 0; row < ROW && all == UINT32_MAX; row++) {
+        for (size_t i = row * ROW; i < (row + 1) * ROW; i++) {
+            all &= solid[i] & (borders[2][i] | INT32_MAX) & (borders[3][i] | ~1U);
+        }
+        all &= borders[0][row * ROW + ROW - 1] & borders[1][row * ROW] &
+               borders[4][LAST_ROW + row] & borders[5][row];
+    }
+    return all == UINT32_MAX;
+}
+
 /* Finds each side's faces, as columns like `solid`. False if there are none. */
 static bool find_faces(const uint32_t *restrict solid, const uint32_t *const *borders,
                        uint32_t faces[restrict TERRAIN_SIDES][TERRAIN_COLUMNS]) {
@@ -278,7 +292,8 @@ varve_status terrain_mesh_chunk(const terrain_blocks *blocks, const terrain_neig
         return VARVE_SYSTEM;
     }
     bool reference = blocks->generator.reference;
-    if (!reference && !find_faces(chunk->solid, borders, worker->faces)) {
+    if (!reference &&
+        (is_buried(chunk->solid, borders) || !find_faces(chunk->solid, borders, worker->faces))) {
         return VARVE_OK;
     }
     if (own->origin == TERRAIN_GENERATED) {
