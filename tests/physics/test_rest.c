@@ -100,6 +100,71 @@ static void tall_towers_stay_upright(void **state) {
     }
 }
 
+/* The anvil has 50 times the mass of the four crates under it. */
+static void light_crates_bear_a_heavy_load_and_fall_with_it(void **state) {
+    (void)state;
+    varve_run *run = SCENE(
+        RIGID "'solids': [" FLOOR ", {'id': 'door', 'size': [4, 1, 4], 'position': [0, 1.5, 0]}], "
+              "'heaps': [{'id': 'crates', 'size': [0.3, 0.3, 0.3], 'grid': [2, 3, 2], "
+              "'position': [0, 2.8, 0]}], 'bodies': [{'id': 'anvil', 'size': [0.7, 0.2, 0.7], "
+              "'mass': 200, 'position': [0, 3.6, 0]}]}");
+    test_run_to(run, 240);
+    assert_near(test_metric(run, "anvil.y"), 3, 0.004);
+    assert_near(test_metric(run, "physics.awake"), 0, 0);
+    test_command(run, "physics.remove", "{'id': 'door'}");
+    test_run_to(run, 270);
+    assert_near(test_metric(run, "anvil.speed"), GRAVITY / 2, 0.1);
+    test_run_to(run, 600);
+    assert_near(test_metric(run, "anvil.y"), 1, 0.004);
+    assert_near(test_metric(run, "physics.awake"), 0, 0);
+    test_end(run);
+}
+
+/* Equal masses trade their speeds, whatever the one that is struck bears. */
+static void a_loaded_body_is_struck_with_its_own_mass(void **state) {
+    (void)state;
+    varve_run *run =
+        SCENE(RIGID "'sleep': false, 'solids': [" FLOOR "], 'bodies': ["
+                    "{'id': 'prop', 'size': [1, 1, 1], 'position': [0, 0.5, 0], 'friction': 0, "
+                    "'bounce': 1, 'spin': false}, {'id': 'load', 'size': [9, 1, 9], 'mass': 200, "
+                    "'position': [0, 1.5, 0], 'bounce': 0, 'spin': false}, {'id': 'puck', "
+                    "'size': [0.5, 0.5, 0.5], 'position': [-8.75, 0.25, 0], 'velocity': [8, 0, 0], "
+                    "'friction': 0, 'bounce': 1, 'spin': false}]}");
+    test_run_to(run, 70);
+    assert_near(body_of(run, 0).velocity.x, 8, 0.01);
+    assert_near(body_of(run, 2).velocity.x, 0, 0.01);
+    test_end(run);
+}
+
+/* A patch of 1% of its radius r slows a ball by 0.01 r mu g / (0.4 r^2). */
+static void what_spins_on_a_point_comes_to_rest(void **state) {
+    (void)state;
+    varve_run *run = SCENE(RIGID "'solids': [" FLOOR "], 'bodies': [{'id': 'b', 'shape': 'sphere', "
+                                 "'radius': 0.1, 'friction': 0.5, 'position': [0, 0.1, 0], "
+                                 "'angular_velocity': [0, 180, 0]}]}");
+    test_run_to(run, 60);
+    assert_near(body_of(run, 0).angular_velocity.y, VARVE_PI - 0.5 * GRAVITY / 4, 0.01);
+    test_run_to(run, 240);
+    assert_near(test_metric(run, "physics.awake"), 0, 0);
+    test_end(run);
+}
+
+/* The actor pushes with 4 kN, and friction can bear 5.9. */
+static void an_actor_does_not_nudge_what_friction_holds(void **state) {
+    (void)state;
+    for (int rate = 20; rate <= 60; rate += 40) {
+        varve_run *run =
+            SCENE("'tick_rate': %d, " RIGID "'solids': [" FLOOR "], 'bodies': [{'id': 'b', "
+                  "'size': [2, 1, 2], 'position': [0, 0.5, 0], 'mass': 1000, 'friction': 0.6}], "
+                  "'actors': [{'id': 'a', 'mass': 80, 'position': [-2, 0.9, 0], "
+                  "'velocity': [3, 0, 0]}]}",
+                  rate);
+        test_run_to(run, 4 * rate);
+        assert_near(test_metric(run, "b.x"), 0, 0.002);
+        test_end(run);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_body_that_rocks_on_two_corners_falls_asleep),
@@ -108,6 +173,10 @@ int main(void) {
         cmocka_unit_test(a_slow_topple_keeps_its_pace),
         cmocka_unit_test(a_swing_with_a_load_swings_on),
         cmocka_unit_test(tall_towers_stay_upright),
+        cmocka_unit_test(light_crates_bear_a_heavy_load_and_fall_with_it),
+        cmocka_unit_test(a_loaded_body_is_struck_with_its_own_mass),
+        cmocka_unit_test(what_spins_on_a_point_comes_to_rest),
+        cmocka_unit_test(an_actor_does_not_nudge_what_friction_holds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

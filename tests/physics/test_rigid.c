@@ -149,6 +149,20 @@ static void nothing_leaves_a_closed_room_at_any_speed(void **state) {
     }
 }
 
+/* The ball is deep in the plank and nears its centre, but the plank turns away from it faster. */
+static void fast_bodies_that_are_caught_in_each_other_fly_on(void **state) {
+    (void)state;
+    varve_run *run = SCENE("'gravity': [0, 0, 0], " RIGID "'bodies': ["
+                           "{'id': 'plank', 'size': [4, 0.2, 1], 'velocity': [0, 0, 10], "
+                           "'angular_velocity': [0, 0, -180]}, {'id': 'ball', 'shape': 'sphere', "
+                           "'radius': 0.1, 'position': [1.8, 0.14, 0], 'velocity': [0, -1, 10]}]}");
+    test_run_to(run, 30);
+    assert_near(test_metric(run, "plank.z"), 5, 0.01);
+    assert_near(test_metric(run, "plank.tilt"), 90, 1);
+    assert_near(test_metric(run, "ball.z"), 5, 0.01);
+    test_end(run);
+}
+
 static void a_heap_of_mixed_shapes_falls_asleep(void **state) {
     (void)state;
     for (int round = 0; round < test_rounds(8); round++) {
@@ -304,6 +318,7 @@ int main(void) {
         cmocka_unit_test(a_collision_keeps_momentum),
         cmocka_unit_test(energy_never_grows_without_a_push),
         cmocka_unit_test(nothing_leaves_a_closed_room_at_any_speed),
+        cmocka_unit_test(fast_bodies_that_are_caught_in_each_other_fly_on),
         cmocka_unit_test(a_heap_of_mixed_shapes_falls_asleep),
         cmocka_unit_test(every_kernel_and_thread_count_gives_the_same_bits),
         cmocka_unit_test(nothing_catches_on_the_seams_of_a_floor),

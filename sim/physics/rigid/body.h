@@ -70,6 +70,7 @@ typedef struct rigid_body {
     int32_t moved_frame;
     varve_vec3 rest_turn;   /* how far it has turned while it has been still */
     rigid_stay sway, dwell; /* within a few millimetres, and within about its own size */
+    double lent_mass;       /* in the last frame, because of its load */
     varve_impact impact;
 
     /* Derived. */

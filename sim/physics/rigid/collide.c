@@ -205,7 +205,7 @@ static void collide_body(rigid_scratch *scratch, size_t rank, const rigid_plan *
     for (size_t i = 0; i < body->manifolds.count; i++) {
         rigid_contact *contact = &scratch->chunk->contacts.items[first + i];
         contact->manifold = &body->manifolds.items[i];
-        contact->loaded = rigid_load_of(contact->manifold) > 0;
+        contact->load = rigid_load_of(contact->manifold);
     }
 }
 

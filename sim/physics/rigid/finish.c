@@ -144,6 +144,7 @@ static size_t finish_body(const rigid_solver *solver, uint32_t rank) {
     rigid_place(mover);
     fetch_outputs(solver, rank);
     body->rest_turn = varve_add(body->rest_turn, stepped->turn);
+    body->lent_mass = solver->burdens.items[rank].mass - solver->burdens.items[rank].own_mass;
     body->impact = (varve_impact){0};
     body->moved_frame = solver->physics->context->frame;
     body->displaced = false;

@@ -125,7 +125,37 @@ static bool meets_mover(const rigid_solver *solver, const rigid_stepped *stepped
                                 &(rigid_pose){.axes = other->shape.axes}, mover->slop, deep, hit);
 }
 
-/* Cuts short the moves of a body and of the first mover that its core would enter. */
+/* What two shifts have in common: the shortest that lies between them. */
+static varve_vec3 common_shift(varve_vec3 a, varve_vec3 b) {
+    varve_vec3 between = varve_sub(b, a);
+    return varve_advance(a, between,
+                         varve_clamp(-varve_dot(a, between) / varve_dot(between, between), 0, 1));
+}
+
+/* Stops a body at the solids. If it is still fast, lets others find it anywhere on its way. */
+static bool clear_way(rigid_solver *solver, rigid_stepped *stepped) {
+    if (!slide_along_solids(solver, stepped)) {
+        return false;
+    }
+    keep_in_world(solver, stepped);
+    if (is_fast(stepped)) {
+        bvh_refit(&solver->physics->mover_tree, solver->physics->island.items[stepped->mover->rank],
+                  physics_swept(stepped->mover->box, stepped->shift));
+    }
+    return is_fast(stepped);
+}
+
+/* Leaves a body a share of its shift beyond `common`. It keeps its turn, by which its contacts may
+ * mean to part it from the other: without that the two would be locked together. */
+static void hold_back(rigid_solver *solver, rigid_stepped *stepped, double share,
+                      varve_vec3 common) {
+    set_shift(solver, stepped,
+              varve_advance(varve_scale(stepped->shift, share), common, 1 - share));
+    clear_way(solver, stepped);
+}
+
+/* Cuts short the moves of a body and of the first mover that its core would enter. They keep what
+ * they have in common, so two that fall together do not stop in the air. */
 static bool stop_at_movers(rigid_solver *solver, rigid_stepped *stepped, bool halt) {
     const physics_state *physics = solver->physics;
     varve_convex core = rigid_core(stepped->mover);
@@ -144,12 +174,15 @@ static bool stop_at_movers(rigid_solver *solver, rigid_stepped *stepped, bool ha
     if (met == PHYSICS_NONE) {
         return false;
     }
-    shorten(solver, stepped, halt ? 0 : 0.999 * first);
-    slide_along_solids(solver, stepped);
-    if (physics->movers.items[met].rank != PHYSICS_NONE) {
-        rigid_stepped *other = &solver->stepped.items[physics->movers.items[met].rank];
-        shorten(solver, other, halt ? 0 : 0.999 * first);
-        slide_along_solids(solver, other);
+    uint32_t rank = physics->movers.items[met].rank;
+    rigid_stepped *other = rank != PHYSICS_NONE ? &solver->stepped.items[rank] : NULL;
+    varve_vec3 common = other ? common_shift(stepped->shift, other->shift) : varve_v3(0, 0, 0);
+    for (int side = 0; side < (other ? 2 : 1); side++) {
+        if (halt) {
+            shorten(solver, side ? other : stepped, 0);
+        } else {
+            hold_back(solver, side ? other : stepped, 0.999 * first, common);
+        }
     }
     return true;
 }
@@ -165,18 +198,15 @@ bool rigid_needs_guard(const rigid_stepped *stepped) {
     return is_fast(stepped) || physics_share_in_world(body->centre, stepped->shift) < 1;
 }
 
-/* Stops a body at the solids, and lists it if it is still fast. */
+/* Lists a body that is still fast once the solids have stopped it. */
 static varve_status guard_from_solids(rigid_solver *solver, uint32_t rank) {
-    physics_state *physics = solver->physics;
     rigid_stepped *stepped = &solver->stepped.items[rank];
     keep_in_world(solver, stepped);
-    if (!slide_along_solids(solver, stepped) || !is_fast(stepped)) {
+    if (!clear_way(solver, stepped)) {
         return VARVE_OK;
     }
-    keep_in_world(solver, stepped);
-    bvh_refit(&physics->mover_tree, physics->island.items[rank],
-              physics_swept(stepped->mover->box, stepped->shift));
-    return VARVE_PUSH(physics->context->memory, &solver->fast, rank) ? VARVE_OK : VARVE_NO_MEMORY;
+    return VARVE_PUSH(solver->physics->context->memory, &solver->fast, rank) ? VARVE_OK
+                                                                             : VARVE_NO_MEMORY;
 }
 
 varve_status rigid_guard(rigid_solver *solver) {

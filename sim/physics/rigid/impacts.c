@@ -16,6 +16,7 @@ enum { MOST_ROUNDS = 16, POINT_PASSES = 8 };
 
 typedef struct rigid_impacts {
     VARVE_LIST(uint32_t) watched; /* the contacts that may close in this frame */
+    VARVE_LIST(uint32_t) shoved;  /* those with an actor */
     VARVE_LIST(uint8_t) flags;    /* by contact */
     VARVE_LIST(sort_item) due;    /* in this round, by time */
     VARVE_LIST(uint32_t) next;    /* to look at in the next */
@@ -35,9 +36,10 @@ varve_status rigid_reserve_impacts(rigid_solver *solver) {
     varve_memory *memory = solver->physics->context->memory;
     rigid_impacts *impacts = solver->impacts;
     size_t count = solver->contact_count;
-    impacts->watched.count = impacts->flags.count = 0;
+    impacts->watched.count = impacts->shoved.count = impacts->flags.count = 0;
     impacts->indexed = false;
     bool room = VARVE_RESERVE(memory, &impacts->watched, count) &&
+                VARVE_RESERVE(memory, &impacts->shoved, count) &&
                 VARVE_RESIZE(memory, &impacts->flags, count) &&
                 VARVE_RESERVE(memory, &impacts->due, count) &&
                 VARVE_RESERVE(memory, &impacts->next, count) &&
@@ -59,7 +61,7 @@ static double least_rebound(const rigid_solver *solver, const rigid_contact *con
 }
 
 static bool is_impact(const rigid_solver *solver, const rigid_contact *contact, double speed) {
-    return speed > HARD_IMPACT || (speed > PHYSICS_GENTLE && !contact->loaded &&
+    return speed > HARD_IMPACT || (speed > PHYSICS_GENTLE && contact->load == 0 &&
                                    contact->restitution * speed > least_rebound(solver, contact));
 }
 
@@ -208,7 +210,8 @@ static bool strike(rigid_solver *solver, rigid_contact *contact, const approach 
     return true;
 }
 
-/* An actor throws its mass against what it walks into, and makes up for the frame's friction. */
+/* An actor throws its mass against what it walks into, and makes up for friction. It does so
+ * in every substep: a whole frame's push at once would nudge what friction can hold. */
 static void shove(rigid_solver *solver, rigid_contact *contact) {
     const varve_context *context = solver->physics->context;
     const physics_actor *actor = contact->other->actor;
@@ -229,12 +232,12 @@ static void shove(rigid_solver *solver, rigid_contact *contact) {
     blow push = {1, .moment_a = varve_cross(anchor, way)};
     double has = varve_dot(way, rigid_widen(body->velocity.linear)) +
                  varve_dot(push.moment_a, rigid_widen(body->velocity.angular));
-    contact->impact_speed = (float)varve_max(speed - has, 0);
-    speed += mover->friction * fabs(context->gravity.y) * context->dt;
+    contact->impact_speed = (float)varve_max(speed - has, contact->impact_speed);
+    speed += mover->friction * fabs(context->gravity.y) * solver->h;
     double size = varve_max(speed - has, 0) /
                   (response(body, &solver->bodies.items[contact->b], &push, &push) +
                    1 / contact->other->mass);
-    size = varve_min(size, contact->other->mass * STRONGEST_SHOVE * context->dt);
+    size = varve_min(size, contact->other->mass * STRONGEST_SHOVE * solver->h);
     rigid_kick(body, varve_scale(way, size), varve_scale(push.moment_a, size), 0);
 }
 
@@ -299,7 +302,7 @@ static void begin_frame(rigid_solver *solver, rigid_impacts *impacts) {
             impacts->watched.items[impacts->watched.count++] = index;
         }
         if ((flags & SHOVED) != 0) {
-            shove(solver, solver->edges.items[index].contact);
+            impacts->shoved.items[impacts->shoved.count++] = index;
         }
     }
 }
@@ -324,6 +327,9 @@ void rigid_solve_impacts(rigid_solver *solver, int substep) {
     rigid_impacts *impacts = solver->impacts;
     if (substep == 0) {
         begin_frame(solver, impacts);
+    }
+    for (size_t i = 0; i < impacts->shoved.count; i++) {
+        shove(solver, solver->edges.items[impacts->shoved.items[i]].contact);
     }
     for (impacts->next.count = 0; impacts->next.count < impacts->watched.count;
          impacts->next.count++) {

@@ -31,6 +31,7 @@ void rigid_load_body(rigid_solver *solver, size_t rank) {
     stepped->supported = stepped->carried = false;
     solver->profiles.items[rank] = rigid_profile_of(mover);
     rigid_narrow(solver->profiles.items[rank].flight, stepped->flight);
+    solver->burdens.items[rank] = rigid_burden_of(mover);
 
     varve_axes inverse = rigid_inverse_inertia(mover);
     rigid_solver_body *body = &solver->bodies.items[rank];

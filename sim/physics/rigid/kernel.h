@@ -7,6 +7,10 @@
 /* Bodies that overlap part no faster than this, in m/s. */
 #define RIGID_PARTING_SPEED 1.0F
 
+/* A point of contact resists twisting as a patch would whose radius is this share of its distance
+ * from the body's centre. Otherwise a body could spin on a corner for ever. */
+#define RIGID_PATCH 0.01F
+
 /* A pass over the solver's batches from `first` up to but excluding `end`. */
 typedef void rigid_pass(const rigid_solver *solver, size_t first, size_t end);
 

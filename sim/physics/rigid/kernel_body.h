@@ -40,7 +40,7 @@ typedef struct batch {
     real friction, friction_mass, twist_mass, friction_impulse[2], twist_impulse;
     struct {
         real separation;
-        real lever; /* its distance from the friction anchor */
+        real lever; /* of its friction about the anchor */
     } found[RIGID_MOST_POINTS];
 
     /* Few batches use these. */
@@ -208,6 +208,7 @@ static ALWAYS_INLINE real prepare_points(const rigid_solver *solver, batch *c, c
     real linear = dot(c->normal, sub(a.linear, b.linear)), closing = real_of(0);
     real fall = real_of((float)(varve_length(context->gravity) * context->dt * context->dt));
     vec arm_a = cross(c->anchor_a, c->normal), arm_b = cross(c->anchor_b, c->normal);
+    real patch2 = dot(c->anchor_a, c->anchor_a) * (RIGID_PATCH * RIGID_PATCH);
     real impulses[RIGID_MOST_POINTS];
     real_load_rows(manifolds, FLOAT_AT(rigid_manifold, impulses.points), impulses);
     for (uint32_t i = 0; i < c->point_count; i++) {
@@ -220,7 +221,7 @@ static ALWAYS_INLINE real prepare_points(const rigid_solver *solver, batch *c, c
         c->found[i].separation = p->separation;
         p->mass = reciprocal(c->inertia_a.inverse_mass + c->inertia_b.inverse_mass +
                              coupling(c, p->arm_a, p->arm_b, p->arm_a, p->arm_b));
-        c->found[i].lever = real_sqrt(dot(lever, lever));
+        c->found[i].lever = real_sqrt(dot(lever, lever) + patch2);
         real speed = -along_normal(p, linear, &a, &b);
         closing = real_max(
             real_if_less(p->separation - speed * (float)(1.01 * context->dt), fall, speed, closing),

@@ -15,6 +15,7 @@ sim_sources += files(
   'joints.c',
   'kernel_baseline.c',
   'kernel_reference.c',
+  'loads.c',
   'manifolds.c',
   'obstacles.c',
   'patch.c',

@@ -13,10 +13,11 @@
 #define PATIENCE 4.0
 #define WIDEST_SWAY 4.0
 
-/* Damping sets in after this many seconds of dwelling. Its rate, in 1/s, then grows each second. */
+/* Damping sets in after this many seconds of dwelling. Its rate, in 1/s, then grows each second,
+ * up to a limit: more would turn a slow swing into a creep that takes minutes. */
 #define DAMPING_DELAY 1.0
 #define DAMPING_GROWTH 4.0
-#define MOST_DAMPING 30.0
+#define MOST_DAMPING 8.0
 
 /* How far a shift and a turn can take a point of a body. */
 static double extent_of(const rigid_body *body, varve_vec3 shift, varve_vec3 turn) {
@@ -76,7 +77,7 @@ static void join_by_contacts(rigid_solver *solver) {
             stepped[contact->a].supported = true;
             stepped[contact->a].carried |= contact->b > fixed;
             solver->physics->sleep.grounded.items[contact->a] |=
-                contact->b == fixed && contact->loaded;
+                contact->b == fixed && contact->load > 0;
             if (contact->b < fixed) {
                 stepped[contact->b].supported = true;
                 physics_join_sleep_groups(solver->physics, contact->a, contact->b);

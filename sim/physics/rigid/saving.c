@@ -5,12 +5,15 @@
 _Static_assert(sizeof(rigid_manifold) == 192 && sizeof(varve_impact) == 64, "no padding is hashed");
 
 uint64_t rigid_hash_body(const rigid_body *body, uint64_t seed) {
-    const varve_vec3 motion[] = {
-        body->orientation.v,    {body->orientation.w, body->moved_frame, body->sway.time},
-        body->angular_velocity, body->rest_turn,
-        body->sway.shift,       body->sway.turn,
-        body->dwell.shift,      body->dwell.turn,
-        {.x = body->dwell.time}};
+    const varve_vec3 motion[] = {body->orientation.v,
+                                 {body->orientation.w, body->moved_frame, body->sway.time},
+                                 body->angular_velocity,
+                                 body->rest_turn,
+                                 body->sway.shift,
+                                 body->sway.turn,
+                                 body->dwell.shift,
+                                 body->dwell.turn,
+                                 {.x = body->dwell.time, .y = body->lent_mass}};
     uint64_t hash = varve_hash(motion, sizeof motion, seed);
     hash = body->impact.speed == 0 ? hash : varve_hash(&body->impact, sizeof body->impact, hash);
     size_t bytes = body->manifolds.count * sizeof(rigid_manifold);
@@ -32,6 +35,7 @@ static const varve_field body_fields[] = {
     {VARVE_FIELD_AS("dwell_shift", rigid_body, dwell.shift), WITHIN(1e30), .help = "As sway_shift"},
     {VARVE_FIELD_AS("dwell_turn", rigid_body, dwell.turn), WITHIN(1e30), .help = "As sway_turn"},
     {VARVE_FIELD_AS("dwell_time", rigid_body, dwell.time), WITHIN(1e30), .help = "As sway_time"},
+    {VARVE_FIELD(rigid_body, lent_mass), .min = 0, .max = 1e12, .help = "For its load"},
     {VARVE_FIELD(rigid_body, moved_frame), .help = "When it was last stepped"},
     {VARVE_FIELD_AS("impact_speed", rigid_body, impact.speed), .help = "Of its hardest hit"},
     {VARVE_FIELD_AS("impact_point", rigid_body, impact.point), .help = "Of its hardest hit"},

@@ -62,10 +62,17 @@ typedef struct rigid_contact {
     uint32_t a, b;        /* solver bodies */
     float impact_speed, impact_impulse;
     float time; /* the share of the frame after which its points were found */
+    float load; /* its impulse along the normal, in the last frame's last substep */
     uint32_t slot;
     uint8_t count;
-    bool loaded; /* it bore a load in the last frame */
 } rigid_contact;
+
+/* A body's mass in the substeps, and what decides it. */
+typedef struct rigid_burden {
+    float mass, own_mass;
+    float offer;   /* the mass that it would lend to another */
+    float impulse; /* the sum of its contacts' loads */
+} rigid_burden;
 
 /* What the end of a frame has to tell of a contact. */
 typedef enum rigid_news_kind {
@@ -123,6 +130,7 @@ typedef struct rigid_solver {
 
     VARVE_LIST(rigid_stepped) stepped;    /* by rank */
     VARVE_LIST(rigid_solver_body) bodies; /* the same, then one that is fixed, then the platforms */
+    VARVE_LIST(rigid_burden) burdens;     /* by solver body */
     VARVE_LIST(rigid_profile) profiles;   /* by rank */
     VARVE_LIST(uint32_t) ranks;           /* by mover; see rigid_rank_of */
     rigid_obstacles obstacles;            /* those that no task could ask for */
@@ -267,6 +275,10 @@ bool rigid_trace_sphere(rigid_solver *solver, const physics_mover *mover, varve_
 /* collide.c: a task, which finds the manifolds of one chunk of bodies. */
 struct rigid_scratch *rigid_create_scratch(varve_context *context);
 void rigid_collide_chunk(void *user, size_t index, uint32_t worker);
+
+/* loads.c: the first is for any thread, and the second needs the contacts. */
+rigid_burden rigid_burden_of(const physics_mover *mover);
+void rigid_lend_mass(rigid_solver *solver);
 
 /* batches.c: the second is for any thread, and for some batches of one colour. */
 varve_status rigid_make_batches(rigid_solver *solver);

@@ -58,6 +58,7 @@ static varve_status list_bodies(rigid_solver *solver) {
         !VARVE_RESERVE(memory, &solver->ranks, physics->movers.count) ||
         !VARVE_RESERVE(memory, &solver->first_obstacle, count + 1) ||
         !VARVE_RESERVE(memory, &solver->bodies, all) ||
+        !VARVE_RESERVE(memory, &solver->burdens, all) ||
         !VARVE_RESERVE(memory, &solver->colours_used, all) ||
         (solver->chunk_count > solver->chunks.count &&
          !VARVE_RESIZE(memory, &solver->chunks, solver->chunk_count))) {
@@ -144,6 +145,7 @@ varve_status rigid_step(physics_state *physics) {
     VARVE_TRY(rigid_list_joints(solver));
     VARVE_TRY(rigid_gather_obstacles(solver));
     VARVE_TRY(collide(solver));
+    rigid_lend_mass(solver);
     rigid_steady_links(solver);
     VARVE_TRY(rigid_solve(solver));
     for_each_chunk(solver, end_motions);

@@ -80,10 +80,11 @@ static void accelerate(const rigid_solver *solver, size_t first, size_t end) {
     for (size_t rank = first; rank < end; rank++) {
         rigid_solver_body *body = &solver->bodies.items[rank];
         rigid_twist now = body->velocity, before = body->base;
+        const rigid_burden *burden = &solver->burdens.items[rank];
+        float share = burden->own_mass / burden->mass; /* what is lent has no weight */
         for (int i = 0; i < 4; i++) {
-            body->base.linear[i] = now.linear[i] + fall[i];
-            body->velocity.linear[i] =
-                (now.linear[i] + fall[i]) + (now.linear[i] - before.linear[i]);
+            float fallen = body->base.linear[i] = now.linear[i] + fall[i] * share;
+            body->velocity.linear[i] = fallen + (now.linear[i] - before.linear[i]);
             body->base.angular[i] = now.angular[i];
             body->velocity.angular[i] = now.angular[i] + (now.angular[i] - before.angular[i]);
         }
