@@ -210,7 +210,7 @@ static void ride(blood_state *blood, size_t i, const blood_shift *shift) {
     }
     put(blood, i, from, shift->before.velocity);
     pool->carriers[i] = 0;
-    pool->tags[i] &= ~(uint32_t)(BLOOD_RESTING | BLOOD_SLIDING);
+    pool->tags[i] = blood_tag_in_air(pool->tags[i]) & ~(uint32_t)BLOOD_RESTING;
 }
 
 /* Its own carrier comes first, and then the first that has run into it: as the mover sees
