@@ -148,12 +148,9 @@ static varve_status add_cutter(gathering *work, ibox box) {
                                                                           : VARVE_NO_MEMORY;
 }
 
-static varve_status add_fill(gathering *work, const terrain_fill *fill) {
-    const terrain_site *site = work->site;
-    terrain_range range = {
-        ibox_intersection(terrain_fill_box(fill), terrain_blocks_in(work->chunks)), fill->type};
+static varve_status add_part_of_fill(gathering *work, const terrain_fill *fill, ibox part) {
+    terrain_range range = {part, fill->type};
     work->cutters.count = 0;
-    VARVE_TRY(add_cutter(work, site->shown ? terrain_blocks_in(site->shown->whole) : site->hole));
     for (size_t i = 0; i < work->rows.count; i++) {
         VARVE_TRY(add_cutter(work, work->rows.items[i]));
     }
@@ -163,6 +160,24 @@ static varve_status add_fill(gathering *work, const terrain_fill *fill) {
         VARVE_TRY(other > fill ? add_cutter(work, terrain_fill_box(other)) : VARVE_OK);
     }
     return carve(work, range, work->cutters.items, work->cutters.count);
+}
+
+/* The hole is cut out first, so that edits within it, for which no ring is trimmed again, cannot
+ * change how the rest is split. */
+static varve_status add_fill(gathering *work, const terrain_fill *fill) {
+    const terrain_site *site = work->site;
+    ibox rest = ibox_intersection(terrain_fill_box(fill), terrain_blocks_in(work->chunks));
+    ibox hole =
+        ibox_intersection(rest, site->shown ? terrain_blocks_in(site->shown->whole) : site->hole);
+    if (ibox_empty(hole)) {
+        return add_part_of_fill(work, fill, rest);
+    }
+    for (int face = 0; face < 6; face++) {
+        ibox slab = rest;
+        *ibox_face(&slab, face ^ 1) = *ibox_face(&rest, face) = *ibox_face(&hole, face);
+        VARVE_TRY(ibox_empty(slab) ? VARVE_OK : add_part_of_fill(work, fill, slab));
+    }
+    return VARVE_OK;
 }
 
 static varve_status gather(gathering *work) {

@@ -16,6 +16,16 @@ varve_status terrain_outdate(terrain_state *state, ibox box) {
     return terrain_meshes_outdate(&state->meshes, box);
 }
 
+/* A chunk with a run of its own is outlined apart from the fills beneath it. So the far builds
+ * change when a run comes or goes, even if no block does. */
+void terrain_outdate_builds(terrain_state *state, ibox chunks) {
+    for (size_t i = 0; i < state->viewers.count && state->params->lod_builds; i++) {
+        for (size_t level = 0; level < TERRAIN_MAX_RINGS; level++) {
+            terrain_ring_untrim(&state->viewers.items[i].rings[level], terrain_blocks_in(chunks));
+        }
+    }
+}
+
 /* Tells the world that the blocks of a box have been written. */
 static varve_status note_edit(terrain_state *state, ibox box, int32_t type, uint64_t count) {
     varve_bounds bounds = ibox_bounds(box);
@@ -127,10 +137,10 @@ static bool check_bake(const void *params, const void *args, varve_complaint *co
 static varve_status apply_bake(void *self, const varve_call *call) {
     terrain_state *state = self;
     const box_args *bake = call->args;
+    ibox box = ibox_intersection(ibox_inclusive(bake->first, bake->last), state->blocks.face);
+    terrain_outdate_builds(state, terrain_chunks_of(box));
     varve_timer_start(state->context, TERRAIN_TIMER_STORE);
-    varve_status status =
-        terrain_bake(&state->blocks, ibox_intersection(ibox_inclusive(bake->first, bake->last),
-                                                       state->blocks.face));
+    varve_status status = terrain_bake(&state->blocks, box);
     varve_timer_stop(state->context, TERRAIN_TIMER_STORE);
     return status;
 }

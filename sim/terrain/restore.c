@@ -122,6 +122,7 @@ static varve_status put_run(terrain_state *state, const difference *found, int32
     terrain_run run = found->run;
     if (run.type == TERRAIN_MIXED) {
         terrain_discard(&state->blocks, ibox_cell(terrain_chunk_at(run.first)));
+        terrain_outdate_builds(state, ibox_cell(terrain_chunk_at(run.first)));
         VARVE_TRY(outdate_box(state, found->changed));
         VARVE_TRY(terrain_store_touch(state->blocks.store, run.first));
     }

@@ -9,12 +9,16 @@ static varve_ivec3 column_at(const terrain_ring *ring, ibox face, int32_t x, int
                  terrain_clamp(ring->origin.z + z * ring->cell, face.low.z, face.high.z - 1));
 }
 
+void terrain_ring_untrim(terrain_ring *ring, ibox box) {
+    bool inside = !ring->patched && ibox_covers(ibox_grow(ring->hole, -1), box);
+    ring->trimmed &= inside || !ibox_overlaps(terrain_ring_area(ring), box);
+}
+
 void terrain_ring_outdate(terrain_ring *ring, ibox face, ibox box) {
     if (ring->cells == 0) {
         return;
     }
-    bool inside = !ring->patched && ibox_covers(ibox_grow(ring->hole, -1), box);
-    ring->trimmed &= inside || !ibox_overlaps(terrain_ring_area(ring), box);
+    terrain_ring_untrim(ring, box);
     for (int32_t z = 0; z <= ring->cells; z++) {
         int32_t row = column_at(ring, face, 0, z).z;
         for (int32_t x = 0; x <= ring->cells && row >= box.low.z && row < box.high.z; x++) {

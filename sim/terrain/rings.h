@@ -42,6 +42,9 @@ varve_status terrain_ring_trim(terrain_blocks *blocks, terrain_outlines *outline
 /* Notes that a box of blocks has been edited. */
 void terrain_ring_outdate(terrain_ring *ring, ibox face, ibox box);
 
+/* Notes only that its trimmings may have changed there. */
+void terrain_ring_untrim(terrain_ring *ring, ibox box);
+
 void terrain_ring_free(terrain_ring *ring);
 
 /* ---- For seams.c ---------------------------------------------------------------------------- */

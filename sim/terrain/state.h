@@ -109,6 +109,7 @@ varve_status terrain_probes_exchange(terrain_state *state, terrain_probes *loade
 
 /* commands.c */
 varve_status terrain_outdate(terrain_state *state, ibox box);
+void terrain_outdate_builds(terrain_state *state, ibox chunks);
 enum { TERRAIN_COMMANDS = 11 };
 extern const varve_command_type terrain_commands[TERRAIN_COMMANDS];
 

@@ -20,6 +20,12 @@ static void restore(varve_run *run, saved from) {
     assert_int_equal(test_hash(run), from.hash);
 }
 
+static void assert_as_rebuilt(varve_run *run) {
+    uint64_t hash = test_hash(run);
+    assert_ok(varve_world_rebuild(varve_run_world(run), &test_error));
+    assert_int_equal(test_hash(run), hash);
+}
+
 static void act(varve_run *run, uint64_t *stream, bool *there) {
     varve_ivec3 at = rig_place(stream, (ibox){{-70, 40, -70}, {70, 140, 70}});
     int32_t choice = rig_random(stream, 0, 9), which = rig_random(stream, 0, 3);
@@ -67,12 +73,38 @@ static void random_rollbacks_leave_what_a_rebuild_would(void **state) {
                 assert_ok(varve_world_check(varve_run_world(run), &test_error));
             }
         }
-        uint64_t hash = test_hash(run);
-        assert_ok(varve_world_rebuild(varve_run_world(run), &test_error));
-        assert_int_equal(test_hash(run), hash);
+        assert_as_rebuilt(run);
         test_end(run);
         varve_memory_destroy(memory);
     }
+}
+
+/* None of these changes a block that the rings show, but each changes what a large fill is cut by.
+ */
+static void far_builds_do_not_depend_on_the_history(void **state) {
+    (void)state;
+    varve_memory *memory = varve_memory_create(NULL);
+    varve_run *run = test_run(
+        NULL,
+        "{'frames': 99, 'terrain': {'ground': 100, 'relief': 0, 'lod_levels': 2, "
+        "'lod_builds': true, 'viewers': [{'id': 'eye', 'radius': 1, 'position': [1, 100, 1]}]}}");
+    rig_fill(run, (ibox){{-400, 110, -400}, {400, 112, 400}}, 1);
+    rig_fill(run, ibox_cell(ivec3(-80, 110, 40)), 2);
+    for (int i = 0; i < 3; i++) {
+        rig_step(run);
+    }
+    for (int32_t x = -20; x < 60; x += 32) {
+        rig_fill(run, ibox_cell(ivec3(x, 110, 5)), 2);
+        rig_step(run);
+        assert_as_rebuilt(run);
+    }
+    saved before = save(run, memory);
+    test_command(run, "terrain.bake", "{'min': [70, 110, 70], 'max': [70, 110, 70]}");
+    rig_step(run);
+    assert_as_rebuilt(run);
+    restore(run, before);
+    test_end(run);
+    varve_memory_destroy(memory);
 }
 
 typedef struct changes {
@@ -137,6 +169,7 @@ static void an_edit_visits_only_the_probes_that_it_reaches(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_rollbacks_leave_what_a_rebuild_would),
+        cmocka_unit_test(far_builds_do_not_depend_on_the_history),
         cmocka_unit_test(undoing_one_block_changes_one_mesh_and_one_probe),
         cmocka_unit_test(an_edit_visits_only_the_probes_that_it_reaches),
     };
