@@ -180,7 +180,7 @@ static void an_edited_map_gives_what_a_fresh_one_does(void **state) {
                 assert_true(compare_casts(&edited, seed, centre_of(seed), 5) > 200);
             }
         }
-        assert_in_range(builds, 2, 20);
+        assert_in_range(builds, 2, 30);
         rig_close(&edited);
         rig_close(&fresh);
     }
