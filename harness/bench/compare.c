@@ -60,8 +60,13 @@ static varve_status check_plugins(const cli_args *args, varve_error *error) {
     return VARVE_OK;
 }
 
+static bool is_named_as_plugin(const char *path) {
+    return text_has_extension(path, ".so") || text_has_extension(path, ".dll") ||
+           text_has_extension(path, ".dylib");
+}
+
 varve_status compare_open(const bench *suite, baseline *other, varve_error *error) {
-    if (text_has_extension(other->path, ".so") || text_has_extension(other->path, ".dll")) {
+    if (is_named_as_plugin(other->path)) {
         return varve_error_set(error, VARVE_BAD_INPUT,
                                "--against takes a program or results: give a plugin's earlier "
                                "build with --against-plugin");
