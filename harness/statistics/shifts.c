@@ -108,8 +108,8 @@ static double log_density(double residual, double noise) {
 }
 
 /* Maximum likelihood, for a step between two levels. Sets the shift's three places. */
-static void place(const series *s, size_t first, size_t end, double before, double after,
-                  statistics_shift *shift) {
+static void place_shift(const series *s, size_t first, size_t end, double before, double after,
+                        statistics_shift *shift) {
     double *likelihood = s->scratch, sum = 0;
     shift->at = first + 1;
     for (size_t i = first + 1; i < end; i++) {
@@ -158,7 +158,7 @@ static void segment(series *s, size_t first, size_t end) {
     size_t at = first + (odd.first > 0 ? odd.first : odd.end),
            limit = odd.first > 0 ? first + odd.end : end;
     statistics_shift shift = {0};
-    place(s, first, limit, median_of(s, first, at), median_of(s, at, limit), &shift);
+    place_shift(s, first, limit, median_of(s, first, at), median_of(s, at, limit), &shift);
     segment(s, first, shift.at);
     s->shifts[s->shift_count++] = shift;
     segment(s, shift.at, end);
@@ -191,8 +191,8 @@ static void prune(series *s, size_t count) {
 static void settle_places(series *s, size_t count) {
     for (size_t i = 0; i < s->shift_count; i++) {
         statistics_shift *shift = &s->shifts[i];
-        place(s, i > 0 ? shift[-1].at : 0, i + 1 < s->shift_count ? shift[1].at : count,
-              log(shift->before), log(shift->after), shift);
+        place_shift(s, i > 0 ? shift[-1].at : 0, i + 1 < s->shift_count ? shift[1].at : count,
+                    log(shift->before), log(shift->after), shift);
     }
 }
 

@@ -6,7 +6,10 @@
 
 #include <assert.h>
 
-enum { BLOCKS_PER_TASK = 8, DEFERRED_PER_TASK = 1000, DROPS_PER_SCOUT = 8 };
+enum { BLOCKS_PER_TASK = 8, DEFERRED_PER_TASK = 1000 };
+
+/* Of the drops over unknown tiles, one in this many is left to the stepping thread. */
+enum { DEFERRED_ONE_IN = 8 };
 
 _Static_assert(BLOOD_MAX_HITS *BLOOD_BLOCK <= UINT16_MAX + 1, "a deferred drop takes 16 bits");
 
@@ -61,7 +64,7 @@ static size_t list_rays(blood_state *blood, blood_worker *worker) {
                                       blood_tile_under(tiles, move.from, move.to));
         }
         size_t turn = worker->flights[i].index + (size_t)blood->context->frame;
-        if (state == BLOOD_UNKNOWN && turn % DROPS_PER_SCOUT == 0) {
+        if (state == BLOOD_UNKNOWN && turn % DEFERRED_ONE_IN == 0) {
             worker->contacts[i].t = VARVE_UNANSWERED;
         } else if (state != BLOOD_CLEAR) {
             worker->rays[count] = blood_world_ray(blood, &worker->flights[i]);

@@ -2,7 +2,7 @@
  * have cost about as much as to build it again. */
 #include "blood/blood.h"
 
-/* Its normal is zero, and it ends before it starts. */
+/* No move meets it: its normal is zero, and it ends before it starts. */
 static const blood_segment removed_segment = {.low = 1};
 
 static blood_box bounds_of(const blood_surface *surface) {
@@ -63,6 +63,7 @@ static void note_change(blood_surfaces *surfaces, const varve_context *context) 
     surfaces->stamp = context->stamp;
 }
 
+/* Gives up, and leaves the grid stale, once the cells written would have paid for a build. */
 static varve_status insert_segments(blood_surfaces *surfaces, varve_context *context,
                                     const blood_surface *surface) {
     blood_line line;
@@ -181,9 +182,9 @@ static varve_status cut_into_segments(blood_surfaces *surfaces, varve_memory *me
 /* Chains take memory and slow every cast, and so do removed segments. The map goes with the last
  * surface. */
 static bool is_worn(const blood_surfaces *surfaces) {
-    size_t build = blood_lattice_size(&surfaces->grid.fine) / 8 + 4 * surfaces->point_count;
+    size_t build_cost = blood_lattice_size(&surfaces->grid.fine) / 8 + 4 * surfaces->point_count;
     size_t most_removed = surfaces->point_count > 0 ? surfaces->point_count + 64 : 0;
-    return surfaces->grid.links.count + surfaces->chained_casts > build ||
+    return surfaces->grid.links.count + surfaces->chained_casts > build_cost ||
            surfaces->points_removed > most_removed;
 }
 

@@ -90,10 +90,10 @@ typedef struct blood_surfaces {
     uint64_t stamp;
 
     /* What decides that the grid is better built again than edited. */
-    bool outgrown;
+    bool outgrown;       /* a surface fell outside its room, so the next gets some to spare */
     size_t cells_edited; /* since the last refresh */
     size_t points_removed;
-    uint64_t chained_casts;
+    uint64_t chained_casts; /* made while it had chains */
 } blood_surfaces;
 
 /* These two give the box that changed. */

@@ -29,7 +29,7 @@ bool varve_motion_check(const varve_motion *motion, varve_complaint *complaint) 
     return true;
 }
 
-/* The core's own counter is the last. */
+/* paths.keys is the last counter. The host, which has no descriptor, is not counted. */
 static void count_keys(const core_instance *instance, size_t keys) {
     if (instance->descriptor != NULL) {
         instance->world->counters.items[instance->world->counters.count - 1].value += keys;

@@ -59,22 +59,22 @@ static int32_t predict_level(const terrain_profile *layers, const uint8_t *level
 /* ---- Encoding ------------------------------------------------------------------------------- */
 
 /* A chunk's columns as runs of equal ones, which are few but near the surface. */
-typedef struct survey {
+typedef struct column_runs {
     const terrain_chunk *chunk;
     size_t count;
     uint16_t starts[TERRAIN_COLUMNS + 1];
     uint32_t edges[TERRAIN_COLUMNS]; /* of each run */
-} survey;
+} column_runs;
 
-static const uint16_t *column_of(const survey *runs, size_t run) {
+static const uint16_t *column_of(const column_runs *runs, size_t run) {
     return (const uint16_t *)runs->chunk->blocks + runs->starts[run] * TERRAIN_SIDE;
 }
 
-static size_t length_of(const survey *runs, size_t run) {
+static size_t length_of(const column_runs *runs, size_t run) {
     return (size_t)(runs->starts[run + 1] - runs->starts[run]);
 }
 
-static void find_runs(const terrain_chunk *chunk, survey *runs) {
+static void find_runs(const terrain_chunk *chunk, column_runs *runs) {
     size_t count = 1;
     runs->starts[0] = 0;
     for (size_t i = 1; i < TERRAIN_COLUMNS; i++) {
@@ -99,7 +99,7 @@ static uint64_t shape_of(const uint16_t *column, uint32_t edges) {
     return shape;
 }
 
-static size_t count_fits(const survey *runs, const terrain_profile *layers) {
+static size_t count_fits(const column_runs *runs, const terrain_profile *layers) {
     size_t fits = 0;
     for (size_t run = 0; run < runs->count; run++) {
         const uint16_t *column = column_of(runs, run);
@@ -111,7 +111,7 @@ static size_t count_fits(const survey *runs, const terrain_profile *layers) {
 
 /* A Boyer-Moore majority vote finds the commonest shape of each number of edges; the one that fits
  * most wins. */
-static void choose_profile(const survey *runs, terrain_profile *best) {
+static void choose_profile(const column_runs *runs, terrain_profile *best) {
     struct {
         const uint16_t *column;
         uint64_t shape;
@@ -195,7 +195,7 @@ static uint8_t *put_patches(uint8_t *at, const uint16_t *column, uint32_t edges,
 }
 
 /* Stops soon after the page that starts at `out` has grown too large. */
-static uint8_t *put_all_patches(uint8_t *at, const uint8_t *out, const survey *runs,
+static uint8_t *put_all_patches(uint8_t *at, const uint8_t *out, const column_runs *runs,
                                 const terrain_profile *layers, const uint8_t *levels) {
     const terrain_chunk *chunk = runs->chunk;
     uint32_t wrong[TERRAIN_COLUMNS];
@@ -221,7 +221,7 @@ static uint8_t *put_all_patches(uint8_t *at, const uint8_t *out, const survey *r
     return at;
 }
 
-static void find_levels(const survey *runs, const terrain_profile *layers, uint8_t *levels) {
+static void find_levels(const column_runs *runs, const terrain_profile *layers, uint8_t *levels) {
     for (size_t run = 0; run < runs->count; run++) {
         memset(levels + runs->starts[run], level_of(layers, column_of(runs, run), runs->edges[run]),
                length_of(runs, run));
@@ -230,14 +230,14 @@ static void find_levels(const survey *runs, const terrain_profile *layers, uint8
 
 void terrain_page_levels(const terrain_chunk *chunk, const terrain_profile *profile,
                          uint8_t *levels) {
-    survey runs;
+    column_runs runs;
     find_runs(chunk, &runs);
     find_levels(&runs, profile, levels);
 }
 
 size_t terrain_page_encode_tied(const terrain_chunk *chunk, const terrain_profile *profile,
                                 const uint8_t *levels, uint8_t *out) {
-    survey runs;
+    column_runs runs;
     find_runs(chunk, &runs);
     out[0] = TERRAIN_CODEC_TIED;
     uint8_t *at = put_all_patches(put_profile(out + 1, profile), out, &runs, profile, levels);
@@ -254,7 +254,7 @@ size_t terrain_page_untie(const uint8_t *bytes, size_t size, const terrain_profi
 }
 
 size_t terrain_page_encode(const terrain_chunk *chunk, uint8_t *out) {
-    survey runs;
+    column_runs runs;
     uint8_t levels[TERRAIN_COLUMNS];
     terrain_profile layers;
     find_runs(chunk, &runs);

@@ -12,9 +12,8 @@
 enum {
     WITH_HEIGHTS = 1, /* as a group's first byte, which no zstd frame has */
     MAX_HEIGHTS_BYTES = TERRAIN_TILE * TERRAIN_TILE,
-    SMALL_GROUP = 128, /* bytes, which are not worth a millisecond to shrink */
-    SURFACE_SHARE =
-        10, /* nor is a surface of under one part in this, such as the floors of caves */
+    SMALL_GROUP = 128,  /* bytes, which are not worth a millisecond to shrink */
+    SURFACE_SHARE = 10, /* nor is a surface of under one part in this, as in caves */
     LEVEL = 6,
     SHORTEST_MATCH = 7, /* shorter ones among levels are chance, and cost more than they save */
     MAX_GROUP_BYTES = TERRAIN_GROUP_PAGES * (TERRAIN_MAX_PAGE + TERRAIN_NUMBER_BYTES),

@@ -10,15 +10,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct sitting {
+typedef struct playback {
     varve_memory *memory;
     varve_run *run;
     char golden[4096], snapshot[4096];
     varve_golden *expected, *found;
     varve_error error;
-} sitting;
+} playback;
 
-static varve_status read_file(sitting *s, const char *path, void **bytes, size_t *size) {
+static varve_status read_file(playback *s, const char *path, void **bytes, size_t *size) {
     FILE *file = fopen(path, "rb");
     *size = file && fseek(file, 0, SEEK_END) == 0 ? (size_t)ftell(file) : 0;
     *bytes = varve_alloc(s->memory, *size + 1, 1);
@@ -30,7 +30,7 @@ static varve_status read_file(sitting *s, const char *path, void **bytes, size_t
     return read ? VARVE_OK : varve_error_set(&s->error, VARVE_SYSTEM, "cannot read %s", path);
 }
 
-static varve_status leave_snapshot(sitting *s) {
+static varve_status leave_snapshot(playback *s) {
     void *bytes;
     size_t size;
     VARVE_TRY(varve_run_snapshot(s->run, s->memory, &bytes, &size, &s->error));
@@ -41,7 +41,7 @@ static varve_status leave_snapshot(sitting *s) {
                    : varve_error_set(&s->error, VARVE_SYSTEM, "cannot write %s", s->snapshot);
 }
 
-static varve_status check(sitting *s) {
+static varve_status check(playback *s) {
     varve_world *world = varve_run_world(s->run);
     VARVE_TRY(varve_golden_create(&s->found, &s->error));
     for (int32_t frame = 0; frame <= varve_run_frames(s->run); frame++) {
@@ -56,7 +56,7 @@ static varve_status check(sitting *s) {
                : varve_error_set(&s->error, VARVE_BROKEN, "%s", report);
 }
 
-static varve_status resume(sitting *s) {
+static varve_status resume(playback *s) {
     void *bytes;
     size_t size;
     VARVE_TRY(read_file(s, s->snapshot, &bytes, &size));
@@ -74,7 +74,7 @@ static varve_status resume(sitting *s) {
                : varve_error_set(&s->error, VARVE_BROKEN, "it ends with another hash");
 }
 
-static varve_status play(sitting *s, varve_scenario *scenario, bool resuming) {
+static varve_status play(playback *s, varve_scenario *scenario, bool resuming) {
     void *bytes;
     size_t size;
     VARVE_TRY(read_file(s, s->golden, &bytes, &size));
@@ -89,7 +89,7 @@ static varve_status play(sitting *s, varve_scenario *scenario, bool resuming) {
 int main(int argc, char **argv) {
     int passed = 0, failed = 0;
     for (int i = 4; i < argc; i++) {
-        sitting s = {.memory = varve_memory_create(NULL)};
+        playback s = {.memory = varve_memory_create(NULL)};
         const char *slash = strrchr(argv[i], '/'), *name = slash ? slash + 1 : argv[i];
         int length = (int)(strlen(name) - strlen(".json"));
         snprintf(s.golden, sizeof s.golden, "%s/%.*s.golden", argv[2], length, name);
