@@ -175,22 +175,42 @@ static uint32_t triangles_shown(const rocks_formation *f, size_t shard) {
                : f->shards.lumps[shard].mesh.triangle_count;
 }
 
+static void stamp_rows(rocks_formation *f, size_t first, size_t end, uint64_t now) {
+    for (size_t block = first / VARVE_BLOCK; block < (end + VARVE_BLOCK - 1) / VARVE_BLOCK;
+         block++) {
+        f->shown_stamps[block] = now;
+    }
+}
+
 /* Numbers the rows of `mesh`, and stamps those that have changed. That is all of them if a shard's
  * count has, since a host must then make its copy anew. */
 static void refresh_rows(rocks_formation *f, uint64_t now) {
-    bool moved = false;
+    bool whole = !rocks_shows_parts(f), moved = false;
+    uint64_t since = f->stamp < now ? f->stamp + 1 : now;
+    uint32_t first = 0, old_first = 0, *ends = f->first_shown + 1;
     for (size_t i = 0; i < f->shards.count; i++) {
-        uint32_t end = f->first_shown[i] + triangles_shown(f, i);
-        moved |= end != f->first_shown[i + 1];
-        f->first_shown[i + 1] = end;
-    }
-    for (size_t i = 0; i < f->shards.count && !rocks_shows_parts(f); i++) {
-        bool changed = moved || f->shard_stamps[i] > f->stamp || f->shard_stamps[i] == now;
-        for (size_t block = f->first_shown[i] / VARVE_BLOCK;
-             changed && block * VARVE_BLOCK < f->first_shown[i + 1]; block++) {
-            f->shown_stamps[block] = now;
+        uint32_t count = ends[i] - old_first;
+        if (f->shard_stamps[i] >= since) {
+            moved |= triangles_shown(f, i) != count;
+            count = triangles_shown(f, i);
+            stamp_rows(f, first, whole ? first + count : 0, now);
         }
+        old_first = ends[i];
+        ends[i] = first += count;
     }
+    stamp_rows(f, 0, whole && moved ? first : 0, now);
+}
+
+/* The links between standing shards, and the most stress in one. */
+static size_t count_intact_links(const rocks_formation *f, double *stress) {
+    size_t count = 0;
+    for (size_t i = 0; i < f->links.count; i++) {
+        count += rocks_is_intact(f, i);
+    }
+    for (size_t i = 0; f->stress.of_link && i < f->links.count; i++) {
+        *stress = rocks_is_intact(f, i) ? varve_max(*stress, f->stress.of_link[i]) : *stress;
+    }
+    return count;
 }
 
 void rocks_formation_refresh(const rocks_state *rocks, rocks_formation *f) {
@@ -223,13 +243,7 @@ void rocks_formation_refresh(const rocks_state *rocks, rocks_formation *f) {
             gone_volume += f->shards.lumps[i].volume;
         }
     }
-    for (size_t i = 0; i < f->links.count; i++) {
-        const uint32_t *shards = f->links.items[i].shards;
-        bool intact =
-            (f->status[shards[0]] | f->status[shards[1]] | f->broken[i]) == ROCKS_STANDING;
-        standing.links += intact;
-        stress = intact && f->stress.of_link ? varve_max(stress, f->stress.of_link[i]) : stress;
-    }
+    standing.links = count_intact_links(f, &stress);
     sort_items(f->falling, f->falling_count);
     f->stale = false;
     f->stamp = f->moved_stamp = rocks->context->stamp;

@@ -85,6 +85,12 @@ static inline varve_vec3 rocks_shard_origin(const rocks_state *rocks, const rock
     return varve_advance(f->origin, rocks->down, f->drop[shard]);
 }
 
+/* Whether a link is whole, and joins two shards that stand. */
+static inline bool rocks_is_intact(const rocks_formation *f, size_t link) {
+    const uint32_t *ends = f->links.items[link].shards;
+    return (f->status[ends[0]] | f->status[ends[1]] | f->broken[link]) == ROCKS_STANDING;
+}
+
 /* Where a shard now is. One that is not loose is only shifted, by `position`. */
 typedef struct rocks_pose {
     bool loose;

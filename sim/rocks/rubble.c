@@ -181,7 +181,10 @@ varve_status rocks_regroup(rocks_state *rocks, rocks_formation *f, uint32_t lead
     rocks_pose pose = rocks_pose_of_body(&body, old.pivot);
     size_t count = 0;
     ROCKS_EACH_MEMBER(shard, f, leader) {
-        f->status[shard] = there ? f->status[shard] : ROCKS_GONE;
+        if (!there) {
+            f->status[shard] = ROCKS_GONE;
+            f->shard_stamps[shard] = rocks->context->stamp;
+        }
         f->former[count++] = (sort_item){f->leaf_ranks[shard], shard};
         f->reached[shard] = f->status[shard] != ROCKS_LOOSE;
     }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { RAYS_A_RUN = 16 };
+enum { RAYS_A_RUN = 16, SHARDS_A_RUN = 16 };
 
 double rocks_slack(const rocks_formation *f, const varve_ray *ray) {
     return ROCKS_NOTHING * f->scale + 1e-15 * (varve_length(ray->from) + varve_length(f->origin));
@@ -32,19 +32,39 @@ bool rocks_cast_shard(const rocks_formation *f, uint32_t index, const varve_ray 
     return met;
 }
 
+/* The next few standing shards whose boxes a search's ray enters, nearest first. */
+static size_t next_shards(const rocks_formation *f, bvh_search *search,
+                          sort_item shards[SHARDS_A_RUN]) {
+    size_t count = 0;
+    for (uint32_t i; count < SHARDS_A_RUN && bvh_search_next(search, &i);) {
+        if (f->status[i] == ROCKS_STANDING) {
+            varve_bounds box = varve_bounds_grow(f->shards.lumps[i].bounds, search->margin);
+            double t = ray_box_enter(search->ray->from, search->ray->along, box, search->limit);
+            shards[count] = (sort_item){sort_key_of(t), i};
+            count += t >= 0;
+        }
+    }
+    sort_items(shards, count);
+    return count;
+}
+
+/* A hit on a near shard spares the triangles of all those behind it. */
 static varve_hit cast_formation(const rocks_formation *f, const varve_ray *ray, double limit) {
     varve_ray local = {varve_sub(ray->from, f->origin), ray->along};
     double slack = rocks_slack(f, ray);
     varve_hit best = {.t = VARVE_MISS};
     bvh_search search = bvh_search_ray(&f->tree, 0, &local, slack);
     search.limit = varve_min(limit, 1);
-    for (uint32_t i; bvh_search_next(&search, &i);) {
-        varve_hit hit;
-        if (f->status[i] == ROCKS_STANDING &&
-            rocks_cast_shard(f, i, &local, slack, search.limit, &hit) &&
-            (hit.t < best.t || (hit.t == best.t && i < best.part))) {
-            best = (varve_hit){hit.t, hit.normal, f->def->id, i};
-            search.limit = varve_min(search.limit, hit.t);
+    sort_item shards[SHARDS_A_RUN];
+    for (size_t count; (count = next_shards(f, &search, shards)) > 0;) {
+        for (size_t k = 0; k < count; k++) {
+            uint32_t i = shards[k].value;
+            varve_hit hit;
+            if (rocks_cast_shard(f, i, &local, slack, search.limit, &hit) &&
+                (hit.t < best.t || (hit.t == best.t && i < best.part))) {
+                best = (varve_hit){hit.t, hit.normal, f->def->id, i};
+                search.limit = varve_min(search.limit, hit.t);
+            }
         }
     }
     return best;

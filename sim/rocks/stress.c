@@ -93,18 +93,12 @@ static void invert(rocks_block *block) {
     memcpy(block, m, sizeof m);
 }
 
-static bool is_intact(const rocks_formation *f, uint32_t link) {
-    const uint32_t *ends = f->links.items[link].shards;
-    return !f->broken[link] && f->status[ends[0]] == ROCKS_STANDING &&
-           f->status[ends[1]] == ROCKS_STANDING;
-}
-
 static void invert_block(rocks_formation *f, uint32_t shard) {
     rocks_block block = {0};
     for (uint32_t i = f->info[shard].first_neighbour; i < f->info[shard + 1].first_neighbour; i++) {
         uint32_t link = f->neighbours[i].link;
         int own = f->links.items[link].shards[1] == shard;
-        for (int k = 0; k < 6 && is_intact(f, link); k++) {
+        for (int k = 0; k < 6 && rocks_is_intact(f, link); k++) {
             rocks_twist x[2] = {0}, other = {0};
             *(k < 3 ? &x[own].linear : &x[own].angular) = rocks_with(varve_v3(0, 0, 0), k % 3, 1);
             add_response(&f->stress.springs[link], &x[0], &x[1], own ? &other : &block.rows[k],
@@ -127,14 +121,14 @@ void rocks_stress_prepare(const rocks_state *rocks, rocks_formation *f) {
     for (uint32_t i = 0; i < f->links.count; i++) {
         const uint32_t *ends = f->links.items[i].shards;
         s->bearing[s->bearing_count] = i;
-        s->bearing_count += is_intact(f, i) && (is_free(f, ends[0]) || is_free(f, ends[1]));
+        s->bearing_count += rocks_is_intact(f, i) && (is_free(f, ends[0]) || is_free(f, ends[1]));
     }
     s->load2 = 0;
     for (uint32_t i = 0; i < f->shards.count; i++) {
         uint32_t degree = 0;
         for (uint32_t k = f->info[i].first_neighbour;
              is_free(f, i) && k < f->info[i + 1].first_neighbour; k++) {
-            degree += is_intact(f, f->neighbours[k].link);
+            degree += rocks_is_intact(f, f->neighbours[k].link);
         }
         if (degree == 0) {
             s->inverses[i] = (rocks_block){0};
