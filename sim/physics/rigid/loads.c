@@ -18,6 +18,9 @@
 #define LEAST_ACCELERATION 12.5
 #define STOPPING_DISTANCE 0.05
 
+/* Nor more than so many times its own: a chip must give way under a cliff, as if crushed. */
+#define MOST_TIMES 16.0
+
 /* In m/s. Slower approaches do not count, or a heap that trembles would keep changing its masses.
  */
 #define BLOW 1.0
@@ -89,6 +92,7 @@ static void take_offer(rigid_solver *solver, size_t rank) {
     double load = burden->impulse / (2 * solver->h);
     double most =
         load / (LEAST_ACCELERATION + varve_dot(velocity, velocity) / (2 * STOPPING_DISTANCE));
+    most = varve_min(most, MOST_TIMES * burden->own_mass);
     burden->mass = (float)varve_clamp(most, burden->own_mass, burden->mass);
     scale_mobility(body, burden->own_mass / burden->mass);
 }

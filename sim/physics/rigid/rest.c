@@ -38,8 +38,14 @@ static bool only_sways(const varve_context *context, const rigid_stepped *steppe
     rigid_body *body = stepped->mover->rigid;
     double limit = varve_min(varve_min(SWAY_DISTANCE, stepped->mover->margin),
                              varve_length(context->gravity) * SWAY_TIME * SWAY_TIME / 1000);
+    bool slow = body->sway.time > SWAY_TIME / 8;
     time_stay(stepped, context->dt,
               limit * varve_clamp(body->dwell.time / PATIENCE, 1, WIDEST_SWAY), &body->sway);
+    /* So slow a move is no stroke of a rocking, and damping would draw it out for ever. It counts
+     * as a move away from here. */
+    if (slow && body->sway.time == 0) {
+        body->dwell = (rigid_stay){.time = body->dwell.time};
+    }
     return body->sway.time >= SWAY_TIME;
 }
 
