@@ -51,7 +51,7 @@ static void require_mass_of_grid(const hull *shape) {
         xx += inside * r.x * r.x;
         xy += inside * r.x * r.y;
     }
-    assert_near(shape->volume / volume, 1, 0.02);
+    assert_near(shape->volume, volume, 0.02 * sqrt(volume)); /* the samples' own noise */
     assert_near(varve_length(first) / volume, 0, cell / 3);
     assert_near(shape->second_moment.x.x / volume, xx / volume, 0.008);
     assert_near(shape->second_moment.x.y / volume, xy / volume, 0.008);
