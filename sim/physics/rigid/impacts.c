@@ -14,12 +14,18 @@ enum { MOST_ROUNDS = 16, POINT_PASSES = 8 };
 /* In newtons for each kilogram of an actor. A blow in every frame would move tonnes. */
 #define STRONGEST_SHOVE 50.0
 
+/* A contact with an actor. */
+typedef struct actor_push {
+    uint32_t contact;
+    double left; /* of the frame's impulse */
+} actor_push;
+
 typedef struct rigid_impacts {
     VARVE_LIST(uint32_t) watched; /* the contacts that may close in this frame */
-    VARVE_LIST(uint32_t) shoved;  /* those with an actor */
-    VARVE_LIST(uint8_t) flags;    /* by contact */
-    VARVE_LIST(sort_item) due;    /* in this round, by time */
-    VARVE_LIST(uint32_t) next;    /* to look at in the next */
+    VARVE_LIST(actor_push) shoved;
+    VARVE_LIST(uint8_t) flags; /* by contact */
+    VARVE_LIST(sort_item) due; /* in this round, by time */
+    VARVE_LIST(uint32_t) next; /* to look at in the next */
 
     /* Each body's contacts, once there has been an impact. */
     VARVE_LIST(uint32_t) first_of, contacts_of;
@@ -210,9 +216,11 @@ static bool strike(rigid_solver *solver, rigid_contact *contact, const approach 
     return true;
 }
 
-/* An actor throws its mass against what it walks into, and makes up for friction. It does so
- * in every substep: a whole frame's push at once would nudge what friction can hold. */
-static void shove(rigid_solver *solver, rigid_contact *contact) {
+/* An actor throws its mass against what it walks into, and makes up for friction. Its strength
+ * is shared among the substeps, or it would nudge what friction can hold. It throws itself only
+ * once a frame, or it would press a crate into a wall. */
+static void shove(rigid_solver *solver, actor_push *frame) {
+    rigid_contact *contact = solver->edges.items[frame->contact].contact;
     const varve_context *context = solver->physics->context;
     const physics_actor *actor = contact->other->actor;
     const physics_mover *mover = solver->stepped.items[contact->a].mover;
@@ -233,11 +241,13 @@ static void shove(rigid_solver *solver, rigid_contact *contact) {
     double has = varve_dot(way, rigid_widen(body->velocity.linear)) +
                  varve_dot(push.moment_a, rigid_widen(body->velocity.angular));
     contact->impact_speed = (float)varve_max(speed - has, contact->impact_speed);
-    speed += mover->friction * fabs(context->gravity.y) * solver->h;
-    double size = varve_max(speed - has, 0) /
-                  (response(body, &solver->bodies.items[contact->b], &push, &push) +
-                   1 / contact->other->mass);
+    double slowing = mover->friction * fabs(context->gravity.y);
+    double mass = 1 / (response(body, &solver->bodies.items[contact->b], &push, &push) +
+                       1 / contact->other->mass);
+    frame->left = varve_min(frame->left, mass * varve_max(speed - has + slowing * context->dt, 0));
+    double size = varve_min(mass * varve_max(speed - has + slowing * solver->h, 0), frame->left);
     size = varve_min(size, contact->other->mass * STRONGEST_SHOVE * solver->h);
+    frame->left -= size;
     rigid_kick(body, varve_scale(way, size), varve_scale(push.moment_a, size), 0);
 }
 
@@ -302,7 +312,7 @@ static void begin_frame(rigid_solver *solver, rigid_impacts *impacts) {
             impacts->watched.items[impacts->watched.count++] = index;
         }
         if ((flags & SHOVED) != 0) {
-            impacts->shoved.items[impacts->shoved.count++] = index;
+            impacts->shoved.items[impacts->shoved.count++] = (actor_push){index, INFINITY};
         }
     }
 }
@@ -329,7 +339,7 @@ void rigid_solve_impacts(rigid_solver *solver, int substep) {
         begin_frame(solver, impacts);
     }
     for (size_t i = 0; i < impacts->shoved.count; i++) {
-        shove(solver, solver->edges.items[impacts->shoved.items[i]].contact);
+        shove(solver, &impacts->shoved.items[i]);
     }
     for (impacts->next.count = 0; impacts->next.count < impacts->watched.count;
          impacts->next.count++) {
