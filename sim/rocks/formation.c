@@ -176,6 +176,9 @@ static uint32_t triangles_shown(const rocks_formation *f, size_t shard) {
 }
 
 static void stamp_rows(rocks_formation *f, size_t first, size_t end, uint64_t now) {
+    if (rocks_shows_parts(f)) {
+        return; /* it has no single `mesh` */
+    }
     for (size_t block = first / VARVE_BLOCK; block < (end + VARVE_BLOCK - 1) / VARVE_BLOCK;
          block++) {
         f->shown_stamps[block] = now;
@@ -183,9 +186,10 @@ static void stamp_rows(rocks_formation *f, size_t first, size_t end, uint64_t no
 }
 
 /* Numbers the rows of `mesh`, and stamps those that have changed. That is all of them if a shard's
- * count has, since a host must then make its copy anew. */
+ * count has, since a host must then make its copy anew. It reads only the shards with a newer
+ * stamp, so whatever changes a status or a damage must set that. */
 static void refresh_rows(rocks_formation *f, uint64_t now) {
-    bool whole = !rocks_shows_parts(f), moved = false;
+    bool moved = false;
     uint64_t since = f->stamp < now ? f->stamp + 1 : now;
     uint32_t first = 0, old_first = 0, *ends = f->first_shown + 1;
     for (size_t i = 0; i < f->shards.count; i++) {
@@ -193,12 +197,14 @@ static void refresh_rows(rocks_formation *f, uint64_t now) {
         if (f->shard_stamps[i] >= since) {
             moved |= triangles_shown(f, i) != count;
             count = triangles_shown(f, i);
-            stamp_rows(f, first, whole ? first + count : 0, now);
+            stamp_rows(f, first, first + count, now);
         }
         old_first = ends[i];
         ends[i] = first += count;
     }
-    stamp_rows(f, 0, whole && moved ? first : 0, now);
+    if (moved) {
+        stamp_rows(f, 0, first, now);
+    }
 }
 
 /* The links between standing shards, and the most stress in one. */

@@ -125,7 +125,8 @@ static bool meets_mover(const rigid_solver *solver, const rigid_stepped *stepped
                                 &(rigid_pose){.axes = other->shape.axes}, mover->slop, deep, hit);
 }
 
-/* What two shifts have in common: the shortest that lies between them. */
+/* What two shifts have in common: the shortest that lies between them. For equal ones the
+ * share is NaN, which the clamp takes to 0. */
 static varve_vec3 common_shift(varve_vec3 a, varve_vec3 b) {
     varve_vec3 between = varve_sub(b, a);
     return varve_advance(a, between,

@@ -219,8 +219,8 @@ static bool strike(rigid_solver *solver, rigid_contact *contact, const approach 
 /* An actor throws its mass against what it walks into, and makes up for friction. Its strength
  * is shared among the substeps, or it would nudge what friction can hold. It throws itself only
  * once a frame, or it would press a crate into a wall. */
-static void shove(rigid_solver *solver, actor_push *frame) {
-    rigid_contact *contact = solver->edges.items[frame->contact].contact;
+static void shove(rigid_solver *solver, actor_push *effort) {
+    rigid_contact *contact = solver->edges.items[effort->contact].contact;
     const varve_context *context = solver->physics->context;
     const physics_actor *actor = contact->other->actor;
     const physics_mover *mover = solver->stepped.items[contact->a].mover;
@@ -244,10 +244,11 @@ static void shove(rigid_solver *solver, actor_push *frame) {
     double slowing = mover->friction * fabs(context->gravity.y);
     double mass = 1 / (response(body, &solver->bodies.items[contact->b], &push, &push) +
                        1 / contact->other->mass);
-    frame->left = varve_min(frame->left, mass * varve_max(speed - has + slowing * context->dt, 0));
-    double size = varve_min(mass * varve_max(speed - has + slowing * solver->h, 0), frame->left);
+    effort->left =
+        varve_min(effort->left, mass * varve_max(speed - has + slowing * context->dt, 0));
+    double size = varve_min(mass * varve_max(speed - has + slowing * solver->h, 0), effort->left);
     size = varve_min(size, contact->other->mass * STRONGEST_SHOVE * solver->h);
-    frame->left -= size;
+    effort->left -= size;
     rigid_kick(body, varve_scale(way, size), varve_scale(push.moment_a, size), 0);
 }
 

@@ -5,7 +5,9 @@
  * its load lets it, and its own inertia hardly counts. So the substeps give it a share of the heavy
  * one's mass, and only its own weight: the mass scaling of quasi-static finite elements.
  *
- * That share goes by masses. If it followed the load it would feed every swing of that. */
+ * That share goes by masses. If it followed the load it would feed every swing of that.
+ *
+ * A load is the normal impulse on a contact, and an offer is the mass that a body would lend. */
 #include "physics/rigid/solver.h"
 
 /* A body offers this share of its own mass to those that it presses on, or this of what it has been
@@ -19,11 +21,11 @@
 #define STOPPING_DISTANCE 0.05
 
 /* Nor more than so many times its own: a chip must give way under a cliff, as if crushed. */
-#define MOST_TIMES 16.0
+#define MOST_MASS_RATIO 16.0
 
 /* In m/s. Slower approaches do not count, or a heap that trembles would keep changing its masses.
  */
-#define BLOW 1.0
+#define LEAST_BLOW_SPEED 1.0
 
 rigid_burden rigid_burden_of(const physics_mover *mover) {
     double offer = varve_max(OWN_SHARE * mover->mass, LENT_SHARE * mover->rigid->lent_mass);
@@ -60,7 +62,7 @@ static void press(rigid_solver *solver, const rigid_contact *contact) {
 }
 
 /* A body that is about to be struck by one of its like meets that with its own mass. */
-static void bare_to_blows(rigid_solver *solver, const rigid_contact *contact) {
+static void withdraw_before_blow(rigid_solver *solver, const rigid_contact *contact) {
     rigid_burden *a = &solver->burdens.items[contact->a], *b = &solver->burdens.items[contact->b];
     if (contact->load > 0 || contact->b >= rigid_fixed_body(solver) ||
         (a->mass == a->own_mass && b->mass == b->own_mass)) {
@@ -68,7 +70,7 @@ static void bare_to_blows(rigid_solver *solver, const rigid_contact *contact) {
     }
     varve_vec3 velocity = varve_sub(rigid_widen(solver->bodies.items[contact->a].velocity.linear),
                                     rigid_widen(solver->bodies.items[contact->b].velocity.linear));
-    if (-varve_dot(velocity, rigid_widen(contact->manifold->normal)) > BLOW) {
+    if (-varve_dot(velocity, rigid_widen(contact->manifold->normal)) > LEAST_BLOW_SPEED) {
         a->mass = b->offer > a->own_mass ? a->mass : a->own_mass;
         b->mass = a->offer > b->own_mass ? b->mass : b->own_mass;
     }
@@ -92,7 +94,7 @@ static void take_offer(rigid_solver *solver, size_t rank) {
     double load = burden->impulse / (2 * solver->h);
     double most =
         load / (LEAST_ACCELERATION + varve_dot(velocity, velocity) / (2 * STOPPING_DISTANCE));
-    most = varve_min(most, MOST_TIMES * burden->own_mass);
+    most = varve_min(most, MOST_MASS_RATIO * burden->own_mass);
     burden->mass = (float)varve_clamp(most, burden->own_mass, burden->mass);
     scale_mobility(body, burden->own_mass / burden->mass);
 }
@@ -104,7 +106,7 @@ void rigid_lend_mass(rigid_solver *solver) {
     size_t fixed = rigid_fixed_body(solver);
     memset(&solver->burdens.items[fixed], 0, (solver->bodies.count - fixed) * sizeof(rigid_burden));
     for_each_contact(solver, press);
-    for_each_contact(solver, bare_to_blows);
+    for_each_contact(solver, withdraw_before_blow);
     for (size_t rank = 0; rank < fixed; rank++) {
         if (solver->burdens.items[rank].mass > solver->burdens.items[rank].own_mass) {
             take_offer(solver, rank);
