@@ -88,14 +88,19 @@ static void create_on_disk(trace_file *file) {
     if (!trace_file_ok(file)) {
         return;
     }
-    bool taken;
-    file->disk.failure = os_disk_claim(&file->disk.file, first_name, &taken);
-    if (file->disk.failure != 0) {
-        return;
-    }
-    file->on_disk = taken ? NULL : first_name;
+    /* It is marked before it is made, so that no interrupt can fall between the two. */
+    bool taken = os_disk_is_claimed(first_name);
     if (!taken) {
         os_mark_litter(first_name);
+        file->disk.failure = os_disk_claim(&file->disk.file, first_name, &taken);
+    }
+    if (taken || file->disk.failure != 0) {
+        os_unmark_litter(first_name);
+    } else {
+        file->on_disk = first_name;
+    }
+    if (file->disk.failure != 0) {
+        return;
     }
     if (taken || os_disk_is_claimed(file->partial)) {
         trace_file_fail(file, VARVE_SYSTEM, "another run is writing this trace");
