@@ -148,10 +148,9 @@ static bool changes_nothing(const smooth_feature *feature, const smooth_vertex *
  * this block one there, and the two must agree on the vertex. */
 static void list_crossed_cells(const int16_t *distances, smooth_net *net) {
     net->cell_count = 0;
-    for (int32_t cell = 0; cell < SMOOTH_WINDOW; cell++) {
-        if (!ibox_contains(ibox_cube(ivec3(1, 1, 1), VARVE_BLOCK + 1), smooth_coordinates(cell))) {
-            continue;
-        }
+    const ibox cells = ibox_cube(ivec3(1, 1, 1), VARVE_BLOCK + 1);
+    IBOX_EACH(at, cells) {
+        int32_t cell = smooth_index(at);
         int inner = 0;
         for (int corner = 0; corner < 8; corner++) {
             inner += distances[cell + smooth_corner(corner)] < 0;
