@@ -149,9 +149,8 @@ static void a_box_off_the_grid_keeps_its_edges(void **state) {
         scene_start(&s);
         mesh m = read_mesh(&s, 0);
         assert_closed(&m);
-        /* Edges cut back by half a voxel would lose 27 voxels. Flat faces, of 1,854 square
-         * voxels, are placed to within half of a distance's step of 1 / 1024. */
-        assert_near(volume_of(&m), 21.3 * 17.7 * 14.1, turned ? 6 : 1854.0 / 2048);
+        /* Edges cut back by half a voxel would lose 27 voxels. */
+        assert_near(volume_of(&m), 21.3 * 17.7 * 14.1, turned ? 6 : 0.2);
         for (size_t i = 0; i < m.triangles.count && !turned; i++) {
             varve_vec3 n = m.triangles.items[i].normals[i % 3];
             assert_near(varve_max(fabs(n.x), varve_max(fabs(n.y), fabs(n.z))), 1, 1e-3);
